@@ -41,6 +41,10 @@ type Model struct {
 	// Chat says that Handler takes Messages and Tools. Without it, Handler is
 	// only given a Prompt, and the agent plans in XML.
 	Chat bool
+	// ContextLength, if set, returns how many tokens the model holds, prompt and
+	// answer together, or 0 if that is not known. The agent cuts its prompts to fit.
+	// It is called before every plan, so it should remember what a server told it.
+	ContextLength func(ctx context.Context) int
 	// Handler reports a vendor's refusal or outage as a [*ModelError].
 	Handler func(ctx context.Context, rt Runtime, request ModelRequest) (ModelResponse, error)
 }
@@ -55,8 +59,13 @@ type ModelRequest struct {
 	Prompt   string        `json:"prompt,omitempty"`
 	Messages []ChatMessage `json:"messages,omitempty"`
 	Tools    []Tool        `json:"tools,omitempty"`
-	// Schema is the JSON Schema of the object to generate.
+	// Schema is the JSON Schema of the object to generate. A text model's handler
+	// holds the answer to it if its server can, and otherwise ignores it.
 	Schema json.RawMessage `json:"schema,omitempty"`
+	// Grammar is the form of the answer in GBNF, for a server that can hold a text
+	// model to one. Others ignore it, so the prompt must describe the form too.
+	// A request with both gets Grammar where it is supported, and else Schema.
+	Grammar string `json:"grammar,omitempty"`
 	// Inputs are the texts to embed.
 	Inputs []string `json:"inputs,omitempty"`
 	// Media is the image to describe, or the audio to transcribe.
@@ -92,6 +101,9 @@ type Sampling struct {
 type ModelResponse struct {
 	Text      string     `json:"text,omitempty"`
 	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
+	// Opaque is vendor data that must go back with this answer, such as signed
+	// reasoning. The agent returns it in [ChatMessage.Opaque], and shows it to nobody.
+	Opaque json.RawMessage `json:"opaque,omitempty"`
 	// Vectors has one embedding for each input, in order.
 	Vectors [][]float32 `json:"vectors,omitempty"`
 	Media   []Media     `json:"media,omitempty"`
@@ -124,6 +136,9 @@ type ChatMessage struct {
 	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
 	// ToolCallID is the call that a [ChatTool] message answers.
 	ToolCallID string `json:"toolCallId,omitempty"`
+	// Opaque is the [ModelResponse.Opaque] of a [ChatAssistant] message. After a
+	// fallback it may be another vendor's, which a handler must ignore.
+	Opaque json.RawMessage `json:"opaque,omitempty"`
 }
 
 // ChatRole is the author of a [ChatMessage].
@@ -176,6 +191,7 @@ type ModelFault string
 // What went wrong, and so what the runtime does next.
 const (
 	FaultRefused       ModelFault = "refused"         // try the next provider
+	FaultDeclined      ModelFault = "declined"        // likewise, but only this request's content is at fault
 	FaultTemporary     ModelFault = "temporary"       // wait and retry, then try the next provider
 	FaultPromptTooLong ModelFault = "prompt_too_long" // plan again with a shorter prompt
 	FaultNoTools       ModelFault = "no_tools"        // plan again in XML
