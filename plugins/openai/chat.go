@@ -17,6 +17,8 @@ type chatModel struct {
 	logger   *slog.Logger
 	// quirks begins as the vendor's, and grows as the server refuses fields.
 	quirks atomic.Uint32
+	// hosting is nil where the server has nothing to say.
+	hosting *modelapi.Lookup[hosting]
 }
 
 func (a account) textModels(choice setting, text, object elizago.ModelType) []elizago.Model {
@@ -24,9 +26,13 @@ func (a account) textModels(choice setting, text, object elizago.ModelType) []el
 	if m == nil {
 		return nil
 	}
+	length := func(ctx context.Context) int { return m.hosted(ctx).contextLength }
+	if chosen := a.settings.Count(a.contextLength); chosen > 0 {
+		length = func(context.Context) int { return chosen }
+	}
 	return []elizago.Model{
-		{Type: text, Name: m.name, Chat: true, Handler: m.text},
-		{Type: object, Name: m.name, Chat: true, Handler: modelapi.Object(m.jsonText)},
+		{Type: text, Name: m.name, Chat: true, ContextLength: length, Handler: m.text},
+		{Type: object, Name: m.name, Chat: true, ContextLength: length, Handler: modelapi.Object(m.jsonText)},
 	}
 }
 
@@ -38,11 +44,34 @@ func (a account) chatModel(choice setting) *chatModel {
 	}
 	m := &chatModel{name: name, vendor: a.name, endpoint: a.server.Endpoint("chat/completions", choice.Name), logger: a.logger}
 	m.quirks.Store(uint32(a.quirks))
+	if a.listsLengths {
+		m.hosting = &modelapi.Lookup[hosting]{Ask: surveyor{a.server, name, a.software, a.generic}.survey}
+	}
 	return m
 }
 
+func (m *chatModel) hosted(ctx context.Context) hosting {
+	if m.hosting == nil {
+		return hosting{}
+	}
+	return m.hosting.Get(ctx)
+}
+
 func (m *chatModel) text(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	return m.complete(ctx, m.newRequest(request), request.OnText)
+	chat := m.newRequest(request)
+	if len(request.Tools) == 0 {
+		switch {
+		case request.Grammar != "" && m.hosted(ctx).software == llamaCpp:
+			chat.Grammar, chat.Template = request.Grammar, &templateOptions{}
+		case len(request.Schema) > 0:
+			chat.ResponseFormat = formatFor(request.Schema)
+		}
+	}
+	response, err := m.complete(ctx, chat, request.OnText)
+	if m.hosting != nil && m.hosting.Last().idle {
+		m.hosting.Expire()
+	}
+	return response, err
 }
 
 func (m *chatModel) jsonText(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {

@@ -12,6 +12,7 @@ const (
 	aboutBaseURL       = "The address of the API."
 	aboutSmall         = "The model for quick decisions."
 	aboutLarge         = "The model for plans and replies."
+	aboutLength        = "The most tokens that the text models hold, in place of what the server says."
 	aboutEmbedding     = "The model for embeddings."
 	aboutWidth         = "The width of an embedding, if not the model's own."
 	aboutVision        = "The model that describes images."
@@ -35,6 +36,8 @@ func openAI() vendor {
 		small: setting{Name: "OPENAI_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "gpt-5.4-mini"},
 		large: setting{Name: "OPENAI_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gpt-5.4"},
 
+		contextLength: setting{Name: "OPENAI_CONTEXT_LENGTH", About: aboutLength},
+
 		embedding:      setting{Name: "OPENAI_EMBEDDING_MODEL", About: aboutEmbedding, Default: "text-embedding-3-small"},
 		embeddingWidth: setting{Name: "OPENAI_EMBEDDING_DIMENSIONS", About: aboutWidth},
 		embeddingURL:   setting{Name: "OPENAI_EMBEDDING_URL", About: "The base URL of a separate server for embeddings."},
@@ -52,15 +55,19 @@ func openAI() vendor {
 
 func ollama() vendor {
 	return vendor{
-		name:        "ollama",
-		description: "Models served by Ollama",
-		keyless:     true,
-		locate:      ollamaCompatibleAPI,
+		name:         "ollama",
+		description:  "Models served by Ollama",
+		keyless:      true,
+		listsLengths: true,
+		software:     ollamaServer,
+		locate:       ollamaCompatibleAPI,
 
 		key:     setting{Name: "OLLAMA_API_KEY", About: "The API key, if the server wants one.", Sensitive: true},
 		baseURL: setting{Name: "OLLAMA_API_ENDPOINT", About: "The server, with or without /api.", Alias: "OLLAMA_API_URL", Default: "http://localhost:11434"},
 		small:   setting{Name: "OLLAMA_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "gemma3:latest"},
 		large:   setting{Name: "OLLAMA_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gemma3:latest"},
+
+		contextLength: setting{Name: "OLLAMA_CONTEXT_LENGTH", About: aboutLength},
 
 		embedding: setting{Name: "OLLAMA_EMBEDDING_MODEL", About: aboutEmbedding, Default: "nomic-embed-text:latest"},
 		vision:    setting{Name: "OLLAMA_IMAGE_DESCRIPTION_MODEL", About: aboutVision},
@@ -75,6 +82,7 @@ func openRouter() vendor {
 	return vendor{
 		name:         "openrouter",
 		description:  "Models from many vendors, through OpenRouter",
+		listsLengths: true,
 		imagesByChat: true,
 		speechFormat: "mp3",
 
@@ -84,6 +92,8 @@ func openRouter() vendor {
 		appName: setting{Name: "OPENROUTER_X_TITLE", About: "Your app's name, for OpenRouter's rankings."},
 		small:   setting{Name: "OPENROUTER_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "openai/gpt-5.4-mini"},
 		large:   setting{Name: "OPENROUTER_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "openai/gpt-5.4"},
+
+		contextLength: setting{Name: "OPENROUTER_CONTEXT_LENGTH", About: aboutLength},
 
 		embedding:      setting{Name: "OPENROUTER_EMBEDDING_MODEL", About: aboutEmbedding, Alias: "EMBEDDING_MODEL", Default: "openai/text-embedding-3-small"},
 		embeddingWidth: setting{Name: "OPENROUTER_EMBEDDING_DIMENSIONS", About: aboutWidth, Alias: "EMBEDDING_DIMENSIONS"},
@@ -101,12 +111,15 @@ func groq() vendor {
 		name:         "groq",
 		description:  "Models served by Groq",
 		quirks:       wantsCompletionTokens | noPenalties | noExtendedSampling,
+		listsLengths: true,
 		speechFormat: "wav",
 
 		key:     setting{Name: "GROQ_API_KEY", About: aboutKey, Sensitive: true},
 		baseURL: setting{Name: "GROQ_BASE_URL", About: aboutBaseURL, Default: "https://api.groq.com/openai/v1"},
 		small:   setting{Name: "GROQ_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "openai/gpt-oss-20b"},
 		large:   setting{Name: "GROQ_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "openai/gpt-oss-120b"},
+
+		contextLength: setting{Name: "GROQ_CONTEXT_LENGTH", About: aboutLength},
 
 		vision:        setting{Name: "GROQ_IMAGE_DESCRIPTION_MODEL", About: aboutVision},
 		transcription: setting{Name: "GROQ_TRANSCRIPTION_MODEL", About: aboutTranscription, Default: "whisper-large-v3-turbo"},
@@ -126,6 +139,8 @@ func gemini() vendor {
 		baseURL: setting{Name: "GOOGLE_BASE_URL", About: aboutBaseURL, Default: "https://generativelanguage.googleapis.com/v1beta/openai"},
 		small:   setting{Name: "GOOGLE_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "gemini-flash-lite-latest"},
 		large:   setting{Name: "GOOGLE_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gemini-flash-latest"},
+
+		contextLength: setting{Name: "GOOGLE_CONTEXT_LENGTH", About: aboutLength},
 
 		embedding:      setting{Name: "GOOGLE_EMBEDDING_MODEL", About: aboutEmbedding, Default: "gemini-embedding-001"},
 		embeddingWidth: setting{Name: "GOOGLE_EMBEDDING_DIMENSIONS", About: aboutWidth},

@@ -8,13 +8,15 @@ import (
 )
 
 type chatRequest struct {
-	Model          string          `json:"model"`
-	Tools          []tool          `json:"tools,omitempty"`
-	Messages       []message       `json:"messages"`
-	ResponseFormat *responseFormat `json:"response_format,omitempty"`
-	Modalities     []string        `json:"modalities,omitempty"`
-	Stream         bool            `json:"stream,omitempty"`
-	StreamOptions  *streamOptions  `json:"stream_options,omitempty"`
+	Model          string           `json:"model"`
+	Tools          []tool           `json:"tools,omitempty"`
+	Messages       []message        `json:"messages"`
+	ResponseFormat *responseFormat  `json:"response_format,omitempty"`
+	Grammar        string           `json:"grammar,omitempty"` // llama.cpp
+	Template       *templateOptions `json:"chat_template_kwargs,omitempty"`
+	Modalities     []string         `json:"modalities,omitempty"`
+	Stream         bool             `json:"stream,omitempty"`
+	StreamOptions  *streamOptions   `json:"stream_options,omitempty"`
 
 	MaxTokens           int      `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int      `json:"max_completion_tokens,omitempty"`
@@ -28,6 +30,10 @@ type chatRequest struct {
 	MinP                *float64 `json:"min_p,omitempty"`
 	RepetitionPenalty   *float64 `json:"repetition_penalty,omitempty"` // vLLM's name
 	RepeatPenalty       *float64 `json:"repeat_penalty,omitempty"`     // llama.cpp's name
+}
+
+type templateOptions struct {
+	Thinking bool `json:"enable_thinking"`
 }
 
 type streamOptions struct {

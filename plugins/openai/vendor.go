@@ -25,15 +25,19 @@ type vendor struct {
 	// locate turns the configured address into the base URL, if they differ.
 	locate func(*url.URL)
 
+	// listsLengths says that the server can be asked for a model's context length.
+	listsLengths bool
+	software     software
+
 	quirks        quirk
 	imagesByChat  bool
 	imageEncoding string
 	speechFormat  string
 
-	key, baseURL, appURL, appName, small, large           setting
-	embedding, embeddingWidth, embeddingURL, embeddingKey setting
-	vision, visionTokens, image                           setting
-	transcription, speech, voice, delivery                setting
+	key, baseURL, appURL, appName, small, large, contextLength setting
+	embedding, embeddingWidth, embeddingURL, embeddingKey      setting
+	vision, visionTokens, image                                setting
+	transcription, speech, voice, delivery                     setting
 }
 
 func (v vendor) plugin() elizago.Plugin {
@@ -41,7 +45,7 @@ func (v vendor) plugin() elizago.Plugin {
 		Name:        v.name,
 		Description: v.description,
 		Parameters: modelapi.Parameters(
-			v.key, v.baseURL, v.appURL, v.appName, v.small, v.large,
+			v.key, v.baseURL, v.appURL, v.appName, v.small, v.large, v.contextLength,
 			v.embedding, v.embeddingWidth, v.embeddingURL, v.embeddingKey,
 			v.vision, v.visionTokens, v.image,
 			v.transcription, v.speech, v.voice, v.delivery,
@@ -60,7 +64,7 @@ func (v vendor) models(settings *modelapi.Settings, logger *slog.Logger) []eliza
 	}
 	if v.generic && !atVendor {
 		// Most compatible servers offer no more than text and embeddings.
-		a.quirks = 0
+		a.quirks, a.listsLengths = 0, true
 		a.vision.Default, a.image.Default, a.transcription.Default, a.speech.Default = "", "", "", ""
 	}
 	return slices.Concat(

@@ -91,7 +91,7 @@ func (e *Endpoint) Call(ctx context.Context, request any, reply Reply) error {
 	if err != nil {
 		return err
 	}
-	response, err := e.open(ctx, body)
+	response, err := e.send(ctx, http.MethodPost, body)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ var answerBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Post sends a body and returns the whole answer.
 func (e *Endpoint) Post(ctx context.Context, body Body) (Body, error) {
-	response, err := e.open(ctx, body)
+	response, err := e.send(ctx, http.MethodPost, body)
 	if err != nil {
 		return Body{}, err
 	}
@@ -138,14 +138,16 @@ func (e *Endpoint) Decode(data []byte, reply Reply) error {
 	return nil
 }
 
-// open returns a response whose status is a success.
-func (e *Endpoint) open(ctx context.Context, body Body) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body.Data))
+// send returns a response whose status is a success.
+func (e *Endpoint) send(ctx context.Context, method string, body Body) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, e.url, bytes.NewReader(body.Data))
 	if err != nil {
 		return nil, Refused(err)
 	}
 	maps.Copy(request.Header, e.server.Header)
-	request.Header.Set("Content-Type", body.Type)
+	if body.Type != "" {
+		request.Header.Set("Content-Type", body.Type)
+	}
 	request.Header.Set("User-Agent", "elizago")
 
 	response, err := client.Do(request)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"net/http"
 	"strings"
 	"time"
 )
@@ -26,7 +27,7 @@ func (e *Endpoint) Stream(ctx context.Context, request any, handle func(data []b
 	}
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	response, err := e.open(ctx, body)
+	response, err := e.send(ctx, http.MethodPost, body)
 	if err != nil {
 		return err
 	}

@@ -51,11 +51,22 @@ func (m *Models) Logged() []string { return slices.Collect(strings.Lines(m.log.S
 // Call makes one attempt with the model of a type.
 func (m *Models) Call(modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {
 	m.t.Helper()
+	return m.model(modelType).Handler(m.t.Context(), nil, request)
+}
+
+// ContextLength asks for that of the large text model.
+func (m *Models) ContextLength() int {
+	m.t.Helper()
+	return m.model(elizago.TextLarge).ContextLength(m.t.Context())
+}
+
+func (m *Models) model(modelType elizago.ModelType) elizago.Model {
+	m.t.Helper()
 	i := slices.IndexFunc(m.list, func(model elizago.Model) bool { return model.Type == modelType })
 	if m.Err != nil || i < 0 {
 		m.t.Fatalf("no %s model (bad settings: %v)", modelType, m.Err)
 	}
-	return m.list[i].Handler(m.t.Context(), nil, request)
+	return m.list[i]
 }
 
 // MustCall is Call for an attempt that should succeed.

@@ -18,6 +18,8 @@ type Server struct {
 
 	mu       sync.Mutex
 	requests []Request
+	pages    map[string]http.HandlerFunc
+	lookups  int
 }
 
 // Request is what a [Server] was sent.
@@ -32,8 +34,12 @@ type Request struct {
 
 // NewServer starts a server that stops with the test.
 func NewServer(t testing.TB, replies ...http.HandlerFunc) *Server {
-	s := &Server{}
+	s := &Server{pages: map[string]http.HandlerFunc{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if page := s.page(r); page != nil {
+			page(w, r)
+			return
+		}
 		body, err := io.ReadAll(r.Body)
 		if err != nil || r.Method != http.MethodPost {
 			t.Errorf("got a %s request, read with error %v", r.Method, err)
@@ -47,6 +53,34 @@ func NewServer(t testing.TB, replies ...http.HandlerFunc) *Server {
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+// Page sets the reply at a path where the server describes itself. Requests for
+// pages are only counted, and a GET of any other is not found.
+func (s *Server) Page(path string, reply http.HandlerFunc) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pages[path] = reply
+}
+
+func (s *Server) page(r *http.Request) http.HandlerFunc {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	page := s.pages[r.URL.Path]
+	if page == nil && r.Method == http.MethodGet {
+		page = http.NotFound
+	}
+	if page != nil {
+		s.lookups++
+	}
+	return page
+}
+
+// Lookups counts the requests for pages.
+func (s *Server) Lookups() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lookups
 }
 
 // Requests returns what the server has been sent, oldest first.

@@ -1,0 +1,192 @@
+package openai
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/internal/modelapi"
+)
+
+// software is a program that serves models. The first two are named as in their lists of models.
+type software string
+
+const (
+	llamaCpp     software = "llamacpp"
+	vLLM         software = "vllm"
+	lmStudio     software = "lmstudio"
+	ollamaServer software = "ollama"
+)
+
+// ollamaDefaultLength is what Ollama gives a model on a machine with less than 24 GiB of video memory.
+const ollamaDefaultLength = 4096
+
+// hosting is how a server runs one model.
+type hosting struct {
+	software      software
+	contextLength int
+	// idle says that the model is not loaded, so its length is still to be decided.
+	idle bool
+}
+
+// surveyor asks a server how it runs a model.
+type surveyor struct {
+	server modelapi.Server
+	model  string
+	// software is set if the plugin is for one program.
+	software software
+	// anySoftware says that the server may be a program with an API of its own.
+	anySoftware bool
+}
+
+func (s surveyor) survey(ctx context.Context, last hosting) (hosting, time.Duration) {
+	found, err := s.ask(ctx, cmp.Or(s.software, last.software))
+	holds := modelapi.Lasting
+	if failure, ok := errors.AsType[*elizago.ModelError](err); ok && failure.Fault == elizago.FaultTemporary {
+		holds = modelapi.Brief
+	}
+	found.software = cmp.Or(found.software, s.software, last.software)
+	if err != nil || found.idle {
+		found.contextLength = cmp.Or(found.contextLength, last.contextLength)
+	}
+	if found.software == ollamaServer && found.contextLength == 0 && (err != nil || found.idle) {
+		found.contextLength = ollamaDefaultLength
+	}
+	return found, holds
+}
+
+func (s surveyor) ask(ctx context.Context, known software) (hosting, error) {
+	if known == ollamaServer {
+		return s.askOllama(ctx)
+	}
+	found, err := s.askList(ctx)
+	switch {
+	case found.contextLength > 0, !s.anySoftware:
+		return found, err
+	case found.software == llamaCpp:
+		return s.askLlamaCpp(ctx)
+	}
+	for _, ask := range []func(context.Context) (hosting, error){s.askOllama, s.askLMStudio} {
+		if own, err := ask(ctx); own.software != "" {
+			return own, err
+		}
+	}
+	return found, err
+}
+
+// root is the server's own API, which lies beside the compatible one.
+func (s surveyor) root() modelapi.Server {
+	root, address := s.server, *s.server.URL
+	address.Path = strings.TrimSuffix(address.Path, "/v1")
+	root.URL = &address
+	return root
+}
+
+type modelList struct {
+	modelapi.Envelope
+	Data []listedModel `json:"data"`
+}
+
+type listedModel struct {
+	ID    string   `json:"id"`
+	Owner software `json:"owned_by"`
+	Meta  struct {
+		Length int `json:"n_ctx"` // llama.cpp
+	} `json:"meta"`
+	ModelLength   int `json:"max_model_len"`  // vLLM
+	Window        int `json:"context_window"` // Groq
+	ContextLength int `json:"context_length"` // OpenRouter
+
+	State        string `json:"state"` // LM Studio's own list
+	LoadedLength int    `json:"loaded_context_length"`
+}
+
+func (l modelList) find(id string) listedModel {
+	plain, _, _ := strings.Cut(id, ":") // OpenRouter does not list its routing hints, such as :nitro.
+	for _, id := range []string{id, plain} {
+		if i := slices.IndexFunc(l.Data, func(m listedModel) bool { return m.ID == id }); i >= 0 {
+			return l.Data[i]
+		}
+	}
+	if len(l.Data) == 1 && l.Data[0].Owner == llamaCpp {
+		return l.Data[0] // It answers to any name.
+	}
+	return listedModel{}
+}
+
+func (s surveyor) askList(ctx context.Context) (hosting, error) {
+	var list modelList
+	if err := s.server.Get(ctx, "models", nil, &list); err != nil {
+		return hosting{}, err
+	}
+	m := list.find(s.model)
+	found := hosting{contextLength: max(cmp.Or(m.Meta.Length, m.ModelLength, m.Window, m.ContextLength), 0)}
+	if m.Owner == llamaCpp || m.Owner == vLLM {
+		found.software = m.Owner
+	}
+	return found, nil
+}
+
+// askLlamaCpp is for the older versions and the router, which list no length.
+func (s surveyor) askLlamaCpp(ctx context.Context) (hosting, error) {
+	var props struct {
+		modelapi.Envelope
+		Slot struct {
+			Length int `json:"n_ctx"`
+		} `json:"default_generation_settings"`
+	}
+	err := s.root().Get(ctx, "props", url.Values{"model": {s.model}, "autoload": {"false"}}, &props)
+	return hosting{software: llamaCpp, contextLength: props.Slot.Length, idle: props.Slot.Length == 0}, err
+}
+
+func (s surveyor) askLMStudio(ctx context.Context) (hosting, error) {
+	var list modelList
+	if err := s.root().Get(ctx, "api/v0/models", nil, &list); err != nil || len(list.Data) == 0 || list.Data[0].State == "" {
+		return hosting{}, err
+	}
+	m := list.find(s.model)
+	return hosting{software: lmStudio, contextLength: m.LoadedLength, idle: m.State == "not-loaded"}, nil
+}
+
+var ollamaLengthParameter = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
+
+// askOllama finds the length that the model runs with, which is seldom the one that it was trained for.
+func (s surveyor) askOllama(ctx context.Context) (hosting, error) {
+	var running struct {
+		modelapi.Envelope
+		Models []struct {
+			Name   string `json:"name"`
+			Length int    `json:"context_length"`
+		} `json:"models"`
+	}
+	if err := s.root().Get(ctx, "api/ps", nil, &running); err != nil || running.Models == nil {
+		return hosting{}, cmp.Or(err, errors.New("the server is not Ollama"))
+	}
+	for _, m := range running.Models {
+		if (strings.EqualFold(m.Name, s.model) || strings.EqualFold(m.Name, s.model+":latest")) && m.Length > 0 {
+			return hosting{software: ollamaServer, contextLength: m.Length}, nil
+		}
+	}
+
+	var shown struct {
+		modelapi.Envelope
+		Parameters string `json:"parameters"`
+		RemoteHost string `json:"remote_host"`
+	}
+	err := s.root().Endpoint("api/show", "").Call(ctx, map[string]string{"model": s.model}, &shown)
+	if shown.RemoteHost != "" || strings.HasSuffix(s.model, "cloud") || s.server.URL.Hostname() == "ollama.com" {
+		return hosting{software: ollamaServer}, nil // Ollama's cloud runs a model at its full length.
+	}
+	found := hosting{software: ollamaServer, idle: true}
+	if parameter := ollamaLengthParameter.FindStringSubmatch(shown.Parameters); parameter != nil {
+		found.contextLength, _ = strconv.Atoi(parameter[1]) // It is all digits.
+	}
+	return found, err
+}

@@ -1,0 +1,85 @@
+package openai
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/internal/modeltest"
+)
+
+type pages = map[string]string
+
+const (
+	llamaCppList = `{"data":[{"id":"any.gguf","owned_by":"llamacpp","meta":{"n_ctx":8192,"n_ctx_train":32768}}]}`
+	vLLMList     = `{"data":[{"id":"other","owned_by":"vllm","max_model_len":1},{"id":"m","owned_by":"vllm","max_model_len":16000}]}`
+	ollamaIdle   = `{"models":[]}`
+	ollamaLoaded = `{"models":[{"name":"other:latest","context_length":1},{"name":"m:latest","context_length":32768}]}`
+)
+
+// serveModel serves a model called m, from a server that has the given pages.
+func serveModel(t *testing.T, v vendor, about pages, replies ...http.HandlerFunc) (*modeltest.Models, *modeltest.Server) {
+	models, server := serve(t, v, modeltest.Settings{"LARGE_MODEL": "m"}, append(replies, modeltest.JSON(helloReply))...)
+	for path, body := range about {
+		server.Page(path, modeltest.JSON(body))
+	}
+	return models, server
+}
+
+func TestContextLength(t *testing.T) {
+	const trained = `"model_info":{"llama.context_length":131072}`
+	tests := []struct {
+		name   string
+		vendor vendor
+		pages  pages
+		want   int
+	}{
+		{"llama.cpp", openAI(), pages{"/v1/models": llamaCppList}, 8192},
+		{"an older llama.cpp", openAI(), pages{
+			"/v1/models": `{"data":[{"id":"any.gguf","owned_by":"llamacpp","meta":{"n_ctx_train":32768}}]}`,
+			"/props":     `{"default_generation_settings":{"n_ctx":2048}}`,
+		}, 2048},
+		{"vLLM", openAI(), pages{"/v1/models": vLLMList}, 16000},
+		{"LM Studio", openAI(), pages{
+			"/v1/models":     `{"data":[{"id":"m","owned_by":"organization_owner"}]}`,
+			"/api/ps":        `{"error":"Unexpected endpoint or method."}`,
+			"/api/v0/models": `{"data":[{"id":"m","state":"loaded","max_context_length":131072,"loaded_context_length":9000}]}`,
+		}, 9000},
+		{"OpenRouter", openRouter(), pages{"/v1/models": `{"data":[{"id":"m","context_length":200000}]}`}, 200000},
+		{"Groq", groq(), pages{"/v1/models": `{"data":[{"id":"m","context_window":131072}]}`}, 131072},
+		{"Ollama", ollama(), pages{"/api/ps": ollamaLoaded}, 32768},
+		{"Ollama as a compatible server", openAI(), pages{"/v1/models": `{"data":[{"id":"m:latest"}]}`, "/api/ps": ollamaLoaded}, 32768},
+		{"Ollama, idle", ollama(), pages{"/api/ps": ollamaIdle, "/api/show": `{` + trained + `}`}, 4096},
+		{"Ollama, idle, with a Modelfile", ollama(), pages{"/api/ps": ollamaIdle, "/api/show": `{"parameters":"top_k 4\nnum_ctx    12000",` + trained + `}`}, 12000},
+		{"Ollama's cloud", ollama(), pages{"/api/ps": ollamaIdle, "/api/show": `{"remote_host":"https://ollama.com:443"}`}, 0},
+		{"Ollama behind a proxy", ollama(), nil, 4096},
+		{"a server that does not say", openAI(), nil, 0},
+		{"a page that is not a list", openAI(), pages{"/v1/models": `<html>`}, 0},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			models, server := serveModel(t, test.vendor, test.pages)
+			modeltest.Equal(t, server.Lookups(), 0)
+			modeltest.Equal(t, models.ContextLength(), test.want)
+			asked := server.Lookups()
+			modeltest.Equal(t, models.ContextLength(), test.want)
+			modeltest.Equal(t, server.Lookups(), asked)
+		})
+	}
+}
+
+func TestOllamaIsAskedAgainOnceTheModelIsLoaded(t *testing.T) {
+	models, server := serveModel(t, ollama(), pages{"/api/ps": ollamaIdle, "/api/show": `{}`})
+	modeltest.Equal(t, models.ContextLength(), 4096)
+	models.MustCall(elizago.TextLarge, hi)
+	server.Page("/api/ps", modeltest.JSON(ollamaLoaded))
+	modeltest.Equal(t, models.ContextLength(), 32768)
+}
+
+func TestContextLengthSetting(t *testing.T) {
+	for _, v := range []vendor{openAI(), ollama(), openRouter(), groq(), gemini()} {
+		models, server := serve(t, v, modeltest.Settings{v.contextLength.Name: "5000"})
+		modeltest.Equal(t, models.ContextLength(), 5000)
+		modeltest.Equal(t, server.Lookups(), 0)
+	}
+}
