@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,6 +21,22 @@ func typeOf(value any) string {
 		return "object"
 	}
 	return "null"
+}
+
+// toType converts a value to the first of the types that can hold it, unless it has one of them.
+func toType(value any, types []string) any {
+	if slices.Contains(types, typeOf(value)) {
+		return value
+	}
+	if typeOf(value) == "number" && slices.Contains(types, "integer") {
+		types = append([]string{"integer"}, types...)
+	}
+	for _, want := range types {
+		if converted, ok := convert(value, want); ok {
+			return converted
+		}
+	}
+	return value
 }
 
 // convert changes a value's type only where that loses nothing. XML and command

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -16,23 +16,26 @@ import (
 
 // Checker fits arguments to one schema. A nil Checker takes any object.
 type Checker struct {
-	resolved *jsonschema.Resolved
+	root *jsonschema.Schema
+	// validators has a *jsonschema.Resolved for the root, and for each schema in it that was needed alone.
+	validators sync.Map
 }
 
-// Compile prepares a schema for use. An empty one gives a nil Checker.
+// Compile prepares a schema for use. An empty one gives a nil Checker. It fails only
+// for what is not JSON: a constraint that is malformed, or beyond the validator, goes unchecked.
 func Compile(source json.RawMessage) (*Checker, error) {
 	if len(source) == 0 {
 		return nil, nil
 	}
-	var s jsonschema.Schema
-	if err := json.Unmarshal(source, &s); err != nil {
-		return nil, err
+	if !json.Valid(source) {
+		return nil, errors.New("it is not JSON")
 	}
-	resolved, err := s.Resolve(nil)
-	if err != nil {
-		return nil, err
+	c := &Checker{}
+	repaired, err := jsonx.Marshal(repair(decode(source)))
+	if err != nil || json.Unmarshal(repaired, &c.root) != nil {
+		return nil, nil // Such as for a number that no float holds.
 	}
-	return &Checker{resolved}, nil
+	return c, nil
 }
 
 // Fit converts args to the types that the schema declares, fills in defaults,
@@ -65,23 +68,55 @@ func (c *Checker) Conform(doc json.RawMessage) (json.RawMessage, error) {
 }
 
 func (c *Checker) fit(value any) (json.RawMessage, error) {
-	root := c.resolved.Schema()
-	fitted, err := jsonx.Marshal(coercer{root}.value(value, root))
-	if err != nil {
-		return nil, err
+	fitter := coercer{Checker: c}
+	value = fitter.value(value, c.root)
+	if err := c.validate(value, c.root); err != nil {
+		return nil, explainUnion(err, fitter.mismatch)
+	}
+	return jsonx.Marshal(value)
+}
+
+// validate checks a value against the root, or against a schema inside it.
+func (c *Checker) validate(value any, s *jsonschema.Schema) error {
+	validator, known := c.validators.Load(s)
+	if !known {
+		whole := *s
+		whole.Defs = c.root.Defs
+		resolved, err := whole.Resolve(nil)
+		if err != nil {
+			return err
+		}
+		validator, _ = c.validators.LoadOrStore(s, resolved)
 	}
 	// The validator takes float64 for a number, not json.Number.
 	var plain any
-	if err := json.Unmarshal(fitted, &plain); err != nil {
-		return nil, err
+	doc, err := jsonx.Marshal(value)
+	if err == nil {
+		err = json.Unmarshal(doc, &plain)
 	}
-	if err := c.resolved.Validate(plain); err != nil {
-		return nil, errors.New(validatorNoise.ReplaceAllString(err.Error(), ""))
+	if err != nil {
+		return err
 	}
-	return fitted, nil
+	if err := validator.(*jsonschema.Resolved).Validate(plain); err != nil {
+		return errors.New(validatorNoise.ReplaceAllString(err.Error(), ""))
+	}
+	return nil
 }
 
 var validatorNoise = regexp.MustCompile(`validating root: |validating |/properties/`)
+
+// explainUnion replaces the validator's words about a union, from which a model could not mend its call.
+func explainUnion(err, mismatch error) error {
+	if place, _, ok := strings.Cut(err.Error(), "oneOf: validated against both"); ok {
+		return errors.New(place + "it fits more than one of the options; give the properties of only one")
+	}
+	for _, words := range []string{"oneOf: did not validate", "anyOf: did not validate"} {
+		if place, _, ok := strings.Cut(err.Error(), words); ok && mismatch != nil {
+			return fmt.Errorf("%s%w", place, mismatch)
+		}
+	}
+	return err
+}
 
 // decode returns nil for invalid JSON.
 func decode(data []byte) any {
@@ -93,99 +128,4 @@ func decode(data []byte) any {
 	var value any
 	_ = decoder.Decode(&value) // It is valid.
 	return value
-}
-
-type coercer struct{ root *jsonschema.Schema }
-
-func (c coercer) object(object map[string]any, s *jsonschema.Schema) map[string]any {
-	for name, property := range s.Properties {
-		value, given := object[name]
-		types := c.types(property)
-		// Models fill the optional fields that they have no use for with null or nothing.
-		blank := value == nil && !slices.Contains(types, "null") || value == "" && len(types) > 0 && !slices.Contains(types, "string")
-		switch {
-		case given && !blank:
-			object[name] = c.value(value, property)
-		case property != nil && property.Default != nil:
-			object[name] = decode(property.Default)
-		case len(types) > 0:
-			delete(object, name)
-		}
-	}
-	return object
-}
-
-func (c coercer) value(value any, s *jsonschema.Schema) any {
-	types := c.types(s)
-	if !slices.Contains(types, typeOf(value)) {
-		for _, want := range types {
-			if converted, ok := convert(value, want); ok {
-				value = converted
-				break
-			}
-		}
-	}
-	for _, s := range c.alternatives(s, 0) {
-		switch v := value.(type) {
-		case map[string]any:
-			if s.Properties != nil {
-				return c.object(v, s)
-			}
-		case []any:
-			if s.Items != nil {
-				for i := range v {
-					v[i] = c.value(v[i], s.Items)
-				}
-				return v
-			}
-		case string:
-			if member, ok := enumMember(v, s.Enum); ok {
-				return member
-			}
-		}
-	}
-	return value
-}
-
-// enumMember corrects the case of text, unless it is a member as it stands.
-func enumMember(text string, enum []any) (match string, ok bool) {
-	for _, member := range enum {
-		if name, _ := member.(string); name == text {
-			return text, true
-		} else if strings.EqualFold(name, text) {
-			match, ok = name, true
-		}
-	}
-	return match, ok
-}
-
-// maxRefDepth ends the walk through a schema that refers to itself.
-const maxRefDepth = 8
-
-// alternatives flattens references and unions.
-func (c coercer) alternatives(s *jsonschema.Schema, depth int) []*jsonschema.Schema {
-	if s == nil || depth > maxRefDepth {
-		return nil
-	}
-	all := []*jsonschema.Schema{s}
-	if name, ok := strings.CutPrefix(s.Ref, "#/$defs/"); ok {
-		all = append(all, c.alternatives(c.root.Defs[name], depth+1)...)
-	} else if name, ok := strings.CutPrefix(s.Ref, "#/definitions/"); ok {
-		all = append(all, c.alternatives(c.root.Definitions[name], depth+1)...)
-	}
-	for _, option := range slices.Concat(s.AnyOf, s.OneOf, s.AllOf) {
-		all = append(all, c.alternatives(option, depth+1)...)
-	}
-	return all
-}
-
-func (c coercer) types(s *jsonschema.Schema) []string {
-	var types []string
-	for _, s := range c.alternatives(s, 0) {
-		if s.Type != "" {
-			types = append(types, s.Type)
-		}
-		types = append(types, s.Types...)
-	}
-	return types
 }
