@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -8,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"mime"
+	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -34,9 +37,11 @@ func report(ctx context.Context, turn *elizago.Turn, result *sdk.CallToolResult)
 	for _, content := range result.Content {
 		found.add(content)
 	}
-	structured, _ := json.Marshal(result.StructuredContent) // It was decoded from JSON.
-	if len(found.texts) == 0 && result.StructuredContent != nil {
-		found.texts = []string{string(structured)}
+	structured := encode(result.StructuredContent)
+	// The protocol asks servers to repeat it as text, and many write a summary there instead.
+	repeats := func(text string) bool { return holdsOnly(text, structured) }
+	if result.StructuredContent != nil && !slices.ContainsFunc(found.texts, repeats) {
+		found.texts = append(found.texts, string(structured))
 	}
 	if result.IsError {
 		return elizago.Result{}, errors.New(cmp.Or(clip(found.text(), maxDescriptionBytes), "the tool failed, and did not say why"))
@@ -46,6 +51,30 @@ func report(ctx context.Context, turn *elizago.Turn, result *sdk.CallToolResult)
 		reported.Data, _ = result.StructuredContent.(map[string]any)
 	}
 	return reported, err
+}
+
+// encode leaves such as the & of a URL as they are, for the model to copy.
+func encode(decoded any) []byte {
+	var doc bytes.Buffer
+	encoder := json.NewEncoder(&doc)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(decoded) // It came from JSON.
+	return bytes.TrimSpace(doc.Bytes())
+}
+
+// holdsOnly reports whether text is the document, however it is laid out.
+func holdsOnly(text string, doc []byte) bool {
+	var said, wanted any
+	_ = json.Unmarshal(doc, &wanted) // We encoded it.
+	// Servers wrap a plain value in an object of one member, such as {"result": "the same text"}.
+	if wrapper, ok := wanted.(map[string]any); ok && len(wrapper) == 1 {
+		for _, inner := range wrapper {
+			if inner == text {
+				return true
+			}
+		}
+	}
+	return wanted == text || json.Unmarshal([]byte(text), &said) == nil && reflect.DeepEqual(said, wanted)
 }
 
 func (f *findings) add(content sdk.Content) {

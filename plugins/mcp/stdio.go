@@ -24,6 +24,8 @@ const (
 
 // inherited names the variables that a program gets unasked. The agent's keys are not among them.
 var inherited = strings.Fields(`PATH HOME USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR
+	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy
+	NODE_USE_ENV_PROXY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
 	APPDATA LOCALAPPDATA USERPROFILE USERNAME HOMEDRIVE HOMEPATH SYSTEMDRIVE SYSTEMROOT PROGRAMFILES COMSPEC PATHEXT TEMP TMP`)
 
 // startProgram runs the server's command. Release ends it, with all that it has

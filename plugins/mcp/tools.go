@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,21 +49,10 @@ func (s *server) registerTools(ctx context.Context, tools []*sdk.Tool) {
 			_ = old.remove(ctx) // As above.
 			delete(s.actions, tool.Name)
 		}
-		if remove, err := s.add(ctx, action); err == nil {
+		if remove, err := s.rt.Add(ctx, action); err == nil { // It fails only for an agent that has stopped.
 			s.actions[tool.Name] = registration{action, remove}
 		}
 	}
-}
-
-// add fails only for an agent that has stopped.
-func (s *server) add(ctx context.Context, action elizago.Action) (remove func(context.Context) error, err error) {
-	if remove, err = s.rt.Add(ctx, action); err == nil || errors.Is(err, elizago.ErrStopped) {
-		return remove, err
-	}
-	s.log.Warn("the schema of an MCP tool cannot be used, so only its server checks the arguments", "error", err)
-	action.Description += "\nIts arguments, as JSON Schema: " + string(action.Schema)
-	action.Schema = nil
-	return s.rt.Add(ctx, action)
 }
 
 func (s *server) newAction(tool *sdk.Tool) elizago.Action {

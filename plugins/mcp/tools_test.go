@@ -29,6 +29,9 @@ func TestEachKindOfResult(t *testing.T) {
 	for name, result := range map[string]sdk.CallToolResult{
 		"fail":    {IsError: true, Content: saying("out of oars").Content},
 		"data":    {StructuredContent: map[string]any{"oars": 2}},
+		"both":    {Content: saying("Found one.").Content, StructuredContent: map[string]any{"id": 7}},
+		"twice":   {Content: saying("{\n \"b\": 1.0, \"a\": \"<\"}").Content, StructuredContent: map[string]any{"a": "<", "b": 1}},
+		"wrapped": {Content: saying("A file.").Content, StructuredContent: map[string]any{"content": "A file."}},
 		"long":    *saying(strings.Repeat("é", 100_000)),
 		"picture": {Content: []sdk.Content{&sdk.ImageContent{MIMEType: "image/png", Data: []byte("png")}}},
 	} {
@@ -37,6 +40,11 @@ func TestEachKindOfResult(t *testing.T) {
 	a := start(t, newSite(t, shop, true).entry(""))
 	a.wantFailure("SHOP_FAIL", "{}", "out of oars")
 	contains(t, fmt.Sprint(a.Run("SHOP_DATA", "{}").Steps[0].Result), `{"oars":2}`, "map[oars:2]")
+	for action, want := range map[string]string{"SHOP_BOTH": "Found one.\n{\"id\":7}", "SHOP_TWICE": "{\n \"b\": 1.0, \"a\": \"<\"}", "SHOP_WRAPPED": "A file."} {
+		if got := a.result(action, "{}"); got != want {
+			t.Errorf("%s gave %q, want %q", action, got, want)
+		}
+	}
 	contains(t, a.result("SHOP_LONG", "{}"), "é\n[68928 more bytes are left out]")
 
 	a.Script(plugintest.Call("SHOP_PICTURE", nil), plugintest.Say("There."))
@@ -51,15 +59,23 @@ func TestAwkwardToolsStillRun(t *testing.T) {
 		"look-up":   `"properties": {"a": {"type": "string", "pattern": "^(?!x)"}}`,
 		"lookup":    `"$schema": "http://json-schema.org/draft-04/schema#"`,
 		"shop.sell": `"properties": {"a": {"$ref": "#/$defs/absent"}}`,
+		"old":       `"properties": {"a": {"type": "string", "required": true}}`,
+		"loop":      `"$ref": "#"`,
+		"either":    `"oneOf": [{"properties": {"a": {"pattern": "^(?!x)"}}}, {"properties": {"a": {"pattern": "^(?=x)"}}}]`,
 	} {
 		shop.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type": "object", ` + schema + `}`)}, func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			return saying(name + string(request.Params.Arguments)), nil
 		})
 	}
 	a := start(t, newSite(t, shop, true).entry(""))
-	for action, tool := range map[string]string{"SHOP_LOOK_UP": "look-up", "SHOP_LOOKUP_2": "lookup", "SHOP_SELL": "shop.sell"} {
-		contains(t, a.result(action, `{"a": "b"}`), tool+`{"a":"b"}`)
+	for action, tool := range map[string]string{
+		"SHOP_LOOK_UP": "look-up", "SHOP_LOOKUP_2": "lookup", "SHOP_SELL": "shop.sell",
+		"SHOP_OLD": "old", "SHOP_LOOP": "loop", "SHOP_EITHER": "either",
+	} {
+		a.Script(plugintest.Call(action, `{"a": "b"}`), plugintest.Say("Done."))
+		contains(t, a.Send("Go on").Steps[0].Result.Text, tool+`{"a":"b"}`)
 	}
+	a.wantFailure("SHOP_OLD", "{}", "required")
 }
 
 func TestResourcesAreListedOnRequestAndRead(t *testing.T) {
