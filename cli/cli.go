@@ -34,8 +34,9 @@ func Main(plugins ...elizago.Plugin) {
 	root.AddCommand(
 		startCommand(available), chatCommand(available), mcpCommand(available), checkCommand(available),
 		agentCommand(), approvalsCommand(), backupCommand(), restoreCommand(), importCommand(),
-		createCommand(), buildCommand(), tidyCommand(), devCommand(available), testCommand(available), envCommand(available),
-		pluginsCommand(available), publishCommand(available), migrateCommand("migrate", available), versionCommand(),
+		withEnvironment(createCommand()), withEnvironment(buildCommand()), withEnvironment(tidyCommand()),
+		devCommand(available), testCommand(available), envCommand(available),
+		pluginsCommand(available), publishCommand(available), withEnvironment(migrateCommand("migrate", available)), versionCommand(),
 	)
 	root.SetFlagErrorFunc(seeHelp)
 	explainArguments(root)

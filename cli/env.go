@@ -40,10 +40,14 @@ func envListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the variables of .env, with their values masked", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			variables, err := envfile.Read(envfile.Name)
+			file, err := envfile.Read(envfile.Name)
 			if err != nil {
 				return err
 			}
+			for _, warning := range file.Warnings {
+				console.New().Warn("%s", warning)
+			}
+			variables := file.Variables
 			for name, value := range variables {
 				warnIfOverridden(name, value)
 				if !harmless.MatchString(value) || value != "" && isSecretName(name) {
@@ -121,13 +125,13 @@ func envUnsetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "unset NAME...", Short: "Remove variables from .env", Args: cobra.MinimumNArgs(1), ValidArgsFunction: completeVariables,
 		RunE: func(_ *cobra.Command, names []string) error {
-			variables, err := envfile.Read(envfile.Name)
+			file, err := envfile.Read(envfile.Name)
 			if err != nil {
 				return err
 			}
 			changes := map[string]*string{}
 			for _, name := range names {
-				if _, ok := variables[name]; !ok {
+				if _, ok := file.Variables[name]; !ok {
 					return fmt.Errorf("%s has no %s, so nothing has changed; elizago env list shows what it has", envfile.Name, name)
 				}
 				changes[name] = nil
@@ -142,8 +146,8 @@ func envUnsetCommand() *cobra.Command {
 }
 
 func completeVariables(cmd *cobra.Command, given []string, _ string) ([]string, cobra.ShellCompDirective) {
-	variables, _ := envfile.Read(envfile.Name) // A broken file offers none.
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(variables)), func(name string) bool {
+	file, _ := envfile.Read(envfile.Name) // A broken file offers none.
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(file.Variables)), func(name string) bool {
 		return slices.Contains(given, name) || cmd.Name() == "set" && len(given) > 0
 	})
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -4,21 +4,56 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
+	"os"
 	"strings"
+	"sync"
 
+	"github.com/spf13/cobra"
+
+	"github.com/elizago/elizago/internal/console"
 	"github.com/elizago/elizago/internal/envfile"
 	"github.com/elizago/elizago/internal/settings"
 )
 
-// readEnvironment lays the variables of the process over those of .env.
+// inherited returns the variables of the process as they were before any of .env joined them.
+var inherited = sync.OnceValue(settings.FromProcess)
+
+// readEnvironment is loadEnvironment for a command that goes on after a warning.
 func readEnvironment() (settings.Environment, error) {
-	env, err := envfile.Read(envfile.Name)
-	if err != nil {
-		return nil, err
+	env, warnings, err := loadEnvironment()
+	for _, warning := range warnings {
+		if env.Get("LOG_JSON_FORMAT").Bool() {
+			slog.New(slog.NewJSONHandler(os.Stderr, nil)).Warn(warning)
+		} else {
+			console.New().Warn("%s", warning)
+		}
 	}
-	maps.Copy(env, settings.FromProcess())
-	return env, nil
+	return env, err
+}
+
+// loadEnvironment lays the variables of the process over those of .env, and gives
+// the process those of .env that libraries and tools look for there.
+func loadEnvironment() (env settings.Environment, warnings []string, err error) {
+	file, err := envfile.Read(envfile.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	env, forProcess := settings.Layer(inherited(), file.Variables)
+	for name, value := range forProcess {
+		if err := os.Setenv(name, value); err != nil {
+			return nil, nil, fmt.Errorf("%s: %s: %w", envfile.Name, name, err)
+		}
+	}
+	return env, file.Warnings, nil
+}
+
+// withEnvironment is for a command that reads no setting itself, but runs go or npm.
+func withEnvironment(cmd *cobra.Command) *cobra.Command {
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		_, err := readEnvironment()
+		return err
+	}
+	return cmd
 }
 
 // logLevels has ElizaOS's names too.

@@ -2,20 +2,14 @@ package envfile
 
 import (
 	"errors"
-	"iter"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/joho/godotenv"
+	"unicode/utf8"
 )
-
-// MaxBytes is the size of the largest file that Update writes.
-const MaxBytes = 1 << 20
 
 var updating sync.Mutex
 
@@ -24,16 +18,17 @@ var updating sync.Mutex
 func Update(path string, changes map[string]*string) error {
 	updating.Lock()
 	defer updating.Unlock()
-	text, wanted, err := read(path)
+	text, err := readText(path)
 	if err != nil {
 		return err
 	}
+	wanted := unexpanded(text)
 	assignments := map[string]string{} // An empty one removes the variable.
 	for name, value := range changes {
 		if old, exists := wanted[name]; value == nil {
 			assignments[name] = ""
 			delete(wanted, name)
-		} else if !exists || old != *value {
+		} else if !exists || old != *value || strings.Contains(old, "$") { // The old $ may be a reference.
 			if assignments[name], err = assignment(name, *value); err != nil {
 				return err
 			}
@@ -43,12 +38,21 @@ func Update(path string, changes map[string]*string) error {
 	if text = rewrite(text, assignments); len(text) > MaxBytes {
 		return errorf("%s would be over the limit of %d bytes", path, MaxBytes)
 	}
-	// The values of the others may differ, as one can refer to another.
-	got, err := godotenv.Unmarshal(text)
-	if err != nil || !slices.Equal(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(wanted))) {
-		return errorf("%s cannot be edited safely; give each variable a line of its own", path)
+	if !maps.Equal(unexpanded(text), wanted) {
+		return errorf("%s cannot be edited safely, since one line would run on into the next; close its quotes, and write each variable as NAME=value", path)
 	}
 	return replace(path, text)
+}
+
+// unexpanded returns the variables with their references as they are written.
+func unexpanded(text string) map[string]string {
+	variables := map[string]string{}
+	for s := range statements(text) {
+		if s.name != "" {
+			variables[s.name] = s.value
+		}
+	}
+	return variables
 }
 
 func rewrite(text string, assignments map[string]string) string {
@@ -58,15 +62,19 @@ func rewrite(text string, assignments map[string]string) string {
 	}
 	var out strings.Builder
 	missing := maps.Clone(assignments)
-	for name, statement := range statements(text) {
-		delete(missing, name)
-		if line, changed := assignments[name]; !changed {
-			out.WriteString(statement)
+	for s := range statements(text) {
+		delete(missing, s.name)
+		if line, changed := assignments[s.name]; !changed || s.name == "" {
+			out.WriteString(s.text)
 		} else if line != "" {
-			if strings.HasPrefix(statement, "export ") {
+			if s.exported {
 				line = "export " + line
 			}
-			out.WriteString(line + trailingComment(name, statement) + newline)
+			comment := strings.TrimPrefix(s.comment, afterBackslash)
+			if strings.HasPrefix(comment, "#") {
+				comment = " " + comment
+			}
+			out.WriteString(line + comment + newline)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(missing)) {
@@ -81,64 +89,26 @@ func rewrite(text string, assignments map[string]string) string {
 	return out.String()
 }
 
-// statements cuts a valid file into the shortest runs of lines that parse, each
-// with the name that it sets, if any.
-func statements(text string) iter.Seq2[string, string] {
-	return func(yield func(name, statement string) bool) {
-		start, end := 0, 0
-		for line := range strings.Lines(text) {
-			end += len(line)
-			variables, err := godotenv.Unmarshal(text[start:end])
-			if err != nil {
-				continue
-			}
-			name := ""
-			if names := slices.Collect(maps.Keys(variables)); len(names) == 1 {
-				name = names[0]
-			}
-			if !yield(name, text[start:end]) {
-				return
-			}
-			start = end
-		}
-	}
-}
+// afterBackslash follows a value that ends in \'. Its first quote ends the search
+// for a later closing one, which could otherwise be found on another line.
+const afterBackslash = ` # the last '\' is part of the value`
 
-func trailingComment(name, statement string) string {
-	at := strings.LastIndex(statement, " #")
-	if whole, _ := godotenv.Unmarshal(statement); at < 0 || !sets(statement[:at], name, whole[name]) {
-		return ""
-	}
-	return strings.TrimRight(statement[at:], "\r\n")
-}
-
-func sets(statement, name, value string) bool {
-	variables, err := godotenv.Unmarshal(statement + "\n")
-	return err == nil && maps.Equal(variables, map[string]string{name: value})
-}
-
-var (
-	validName = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
-	plainText = regexp.MustCompile(`^[\w./:@,+=-]*$`)
-	// A shell that sources the file runs nothing inside the quotes either.
-	escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "\n", `\n`, "\r", `\r`)
-)
-
-// assignment returns a line that is known to read back as the value.
+// assignment returns a line that reads back as the value.
 func assignment(name, value string) (string, error) {
-	if !validName.MatchString(name) {
-		return "", errorf("%.64q is not a variable's name; use letters, digits, _ and .", name)
+	needsQuotes := func(r rune) bool { return !isInName(r) && !strings.ContainsRune("/:@,+=", r) }
+	switch {
+	case name == "" || strings.TrimLeftFunc(name, isInName) != "":
+		return "", errorf("%.64q is not a variable's name; use A to Z, digits, _, - and .", name)
+	case strings.ContainsRune(value, 0) || !utf8.ValidString(value):
+		return "", errorf("the value of %s is not text; encode it, as base64 for example", name)
+	case !strings.ContainsFunc(value, needsQuotes):
+		return name + "=" + value, nil
+	case needsEscapes(value):
+		return name + `="` + escapes.Replace(value) + `"`, nil
+	case strings.HasSuffix(value, `\`):
+		return name + "='" + value + "'" + afterBackslash, nil
 	}
-	line := name + `="` + escapes.Replace(value) + `"`
-	if plainText.MatchString(value) {
-		line = name + "=" + value
-	} else if !strings.ContainsAny(value, "'\r\n") {
-		line = name + "='" + value + "'"
-	}
-	if strings.ContainsRune(value, 0) || !sets(line, name, value) {
-		return "", errorf("the value of %s cannot be quoted so that it reads back the same; set it in the environment instead", name)
-	}
-	return line, nil
+	return name + "='" + value + "'", nil
 }
 
 // replace is atomic, and leaves a file that only its owner can read.

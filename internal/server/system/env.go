@@ -23,13 +23,13 @@ func (s system) envRoutes() []api.Route {
 }
 
 func readEnv(context.Context, api.None) (map[string]string, error) {
-	variables, err := envfile.Read(envfile.Name)
-	for name, value := range variables {
+	file, err := envfile.Read(envfile.Name)
+	for name, value := range file.Variables {
 		if value != "" {
-			variables[name] = secret.Mask
+			file.Variables[name] = secret.Mask
 		}
 	}
-	return variables, explainEnv(err)
+	return file.Variables, explainEnv(err)
 }
 
 type envChange struct {
