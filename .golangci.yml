@@ -38,6 +38,14 @@ linters:
           deny:
             - pkg: github.com/elizago/elizago/internal
               desc: a plugin uses only what an outside author could use
+          list-mode: lax
+          allow:
+            - github.com/elizago/elizago/internal/vendortest
+        only-tests-fake-vendors:
+          files: ["!${base-path}/plugins/internal/modeltest/**", "!$test"]
+          deny:
+            - pkg: github.com/elizago/elizago/internal/vendortest
+              desc: the fake vendors stay out of the binary
         internal-imports-point-down:
           files: ["${base-path}/internal/**", "!$test"]
           deny:

@@ -48,7 +48,7 @@ func neededFiles(t *testing.T, env ...string) []string {
 		}
 		folder, ours := strings.CutPrefix(p.ImportPath, gosdk.Path)
 		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles, p.IgnoredGoFiles, p.IgnoredOtherFiles, p.EmbedFiles) {
-			if ours && !strings.HasSuffix(name, "_test.go") {
+			if ours && folder != "/internal/vendortest" && !strings.HasSuffix(name, "_test.go") {
 				files = append(files, path.Join(".", folder, name))
 			}
 		}
@@ -87,7 +87,7 @@ func TestCarriedSourceIsComplete(t *testing.T) {
 func TestCarriedSourceHasNoFixturesOrPackages(t *testing.T) {
 	for folder, part := range carried.Parts {
 		err := fs.WalkDir(part, ".", func(name string, _ fs.DirEntry, err error) error {
-			if base := path.Base(name); base == "node_modules" || base == "testdata" {
+			if base := path.Base(name); base == "node_modules" || base == "testdata" || base == "vendortest" {
 				t.Errorf("the binary carries %s; narrow the patterns in %s", path.Join(folder, name), path.Join(folder, "source.go"))
 			}
 			return err
