@@ -27,7 +27,7 @@ var Anthropic = Vendor{
 	Name: "Anthropic", Path: "/v1", Model: "claude-sonnet-5", Context: 200_000,
 	apis: []API{Messages}, errorBody: anthropicError, describe: anthropicModels,
 	rules: []rule{
-		{name: "key", source: anthropicSDK + "client.ts", status: 401, code: "authentication_error", check: keyIn("invalid x-api-key", "x-api-key")},
+		{name: "key", source: anthropicSDK + "client.ts", status: 401, code: "authentication_error", check: keyIn("invalid x-api-key", "x-api-key", "Authorization")},
 		{name: "version", source: anthropicSDK + "client.ts", check: anthropicVersion},
 		{name: "required fields", source: messagesSource, check: required("model messages max_tokens")},
 		{name: "retiring model", source: anthropicSDK + "internal/data/deprecated-models.ts, and the models in resources/messages/messages.ts", status: 404, code: "not_found_error",
