@@ -54,6 +54,8 @@ var Anthropic = Vendor{
 		{name: "valid schema", source: github + "MarkusPfundstein/mcp-gsuite/issues/53", check: anywhere(invalid)},
 		{name: "property names", source: github + "anthropics/claude-code/issues/79418", check: atRoot(propertyNames)},
 		{name: "arguments", source: messagesSource, check: jsonArguments},
+		{name: "call IDs", source: github + "maximhq/bifrost/issues/5097, and " + github + "trycua/cua/issues/524", check: toolUseIDs},
+		{name: "cache marks", source: github + "tghamm/Anthropic.SDK/issues/50", check: cacheMarks},
 		{name: "tool results", source: github + "anthropics/claude-code/issues/8210", check: results(
 			"`tool_use` ids were found without `tool_result` blocks immediately after: %s.", "unexpected `tool_use_id` found in `tool_result` blocks: %s.")},
 		{name: "signed reasoning", source: messagesSource, check: signed("Invalid `signature` in `thinking` block")},
@@ -114,6 +116,29 @@ func thinkingConfig(r *Request) *Refusal {
 func prefill(r *Request) *Refusal {
 	if n := len(r.Messages); n > 0 && r.Messages[n-1].Role == "assistant" && !claudeUpTo45(r) {
 		return refuse("", "This model does not support assistant message prefill. The conversation must end with a user message.")
+	}
+	return nil
+}
+
+var toolUseID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+func toolUseIDs(r *Request) *Refusal {
+	seen := map[string]bool{}
+	for _, message := range r.Messages {
+		for _, call := range message.calls() {
+			if seen[call.id] || !toolUseID.MatchString(call.id) {
+				return refuse("", "`tool_use` ids must be unique, and should match pattern '%s'", toolUseID)
+			}
+			seen[call.id] = true
+		}
+	}
+	return nil
+}
+
+func cacheMarks(r *Request) *Refusal {
+	marks := r.Body.Get("[cache_control,tools.#.cache_control,system.#.cache_control,messages.#.content.#.cache_control]").Get(`@flatten:{"deep":true}`)
+	if n := len(marks.Array()); n > 4 {
+		return refuse("", "A maximum of 4 blocks with cache_control may be provided. Found %d.", n)
 	}
 	return nil
 }

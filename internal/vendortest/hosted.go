@@ -151,7 +151,7 @@ func formats(message string, types ...string) check {
 }
 
 func saysJSON(r *Request) *Refusal {
-	if r.Body.Get("response_format.type").Str == "json_object" && !strings.Contains(strings.ToLower(r.Prompt()), "json") {
+	if r.Body.Get("response_format.type").Str+r.Body.Get("text.format.type").Str == "json_object" && !strings.Contains(strings.ToLower(r.Prompt()), "json") {
 		return refuse("", "Prompt must contain the word 'json' in some form to use 'response_format' of type 'json_object'.")
 	}
 	return nil

@@ -2,6 +2,7 @@ package vendortest
 
 import (
 	"cmp"
+	"math"
 	"net/http"
 	"regexp"
 	"slices"
@@ -108,6 +109,8 @@ var openAIRules = slices.Concat([]rule{
 	{name: "stream options", source: chatSource, on: both, check: streamOptions},
 	{name: "max_tokens", source: chatSource, on: chat, code: "unsupported_parameter", check: when(reasoningModel,
 		noFields(unsupportedParameter+" Use 'max_completion_tokens' instead.", "max_tokens"))},
+	{name: "max_output_tokens", source: github + "vectorize-io/hindsight/issues/58", on: responses, code: "integer_below_min_value", check: between("max_output_tokens", 16, math.MaxInt32)},
+	{name: "the word json", source: openAISDK + "resources/shared.ts", on: both, check: saysJSON},
 	{name: "stop", source: chatSource, on: chat, code: "unsupported_parameter", check: when(gpt6, noFields(unsupportedParameter, "stop"))},
 	{name: "effort", source: capabilities, on: both, code: "unsupported_value", check: efforts},
 	{name: "sampling while reasoning", source: capabilities, on: both, code: "unsupported_parameter", check: when(
@@ -117,7 +120,7 @@ var openAIRules = slices.Concat([]rule{
 }, openAISchemas, []rule{
 	{name: "call IDs", source: github + "vercel/ai/issues/5171", on: chat, code: "string_above_max_length", check: noLongerThan(40, "messages.#.tool_calls.#.id|@flatten")},
 	{name: "tool results", source: github + "FoundationAgents/OpenManus/issues/744", on: chat, check: chatResults},
-	{name: "tool results", source: github + "lace-ai/gai/pull/49", on: responses, check: results(
+	{name: "tool results", source: github + "symgraph/GhidrAssist/issues/78", on: responses, check: results(
 		"No tool output found for function call %s.", "No tool call found for function call output with call_id %s.")},
 	{name: "stored reasoning", source: github + "vercel/ai/issues/7543", on: responses, status: 404, check: storedReasoning},
 	{name: "signed reasoning", source: respSource, on: responses, code: "invalid_encrypted_content", check: signed("The encrypted content could not be verified.")},

@@ -61,11 +61,12 @@ func repeated(item string, n int) string { return "[" + strings.Repeat(item+",",
 func long(n int) string { return `"` + strings.Repeat("x", n) + `"` }
 
 const (
-	aTool    = `{"type":"function","function":{"name":"F"}}`
-	anImage  = `messages.0.content=[{"type":"image_url","image_url":{"url":"%"}}]`
-	closed   = `SCHEMA.additionalProperties=false & TOOL.strict=true`
-	binding  = `model="claude-sonnet-5-5" & `
-	claude45 = `model="claude-haiku-4-5" & `
+	aTool     = `{"type":"function","function":{"name":"F"}}`
+	anImage   = `messages.0.content=[{"type":"image_url","image_url":{"url":"%"}}]`
+	closed    = `SCHEMA.additionalProperties=false & TOOL.strict=true`
+	binding   = `model="claude-sonnet-5-5" & `
+	fourMarks = `TOOL.cache_control={} & system=[{"type":"text","text":"Be kind.","cache_control":{}}] & messages.1.content.1.cache_control={} & RESULT.content.0.cache_control={}`
+	claude45  = `model="claude-haiku-4-5" & `
 )
 
 var examples = []example{
@@ -130,13 +131,20 @@ var examples = []example{
 	{"the maker's schemas", "", `SCHEMA.oneOf=[{}]`, `model="qwen/qwen3" & SCHEMA.oneOf=[{}]`},
 	{"json_schema", "", `response_format={"type":"json_schema"}`, `response_format={"type":"text"}`},
 	{"json_object", "", `response_format={"type":"json_object"}`, `response_format={"type":"json_schema"}`},
-	{"the word json", "", `response_format={"type":"json_object"}`, `response_format={"type":"json_object"} & messages.0.content="In JSON."`},
+	{"the word json", "/chat/completions", `response_format={"type":"json_object"}`, `response_format={"type":"json_object"} & messages.0.content="In JSON."`},
 	{"grammar with tools", "", `grammar="root ::= x"`, `grammar="root ::= x" & tools=`},
 	{"grammar with a schema", "", `tools= & grammar="root ::= x" & json_schema={}`, `tools= & json_schema={}`},
 	{"image URLs", "", strings.Replace(anImage, "%", "https://example.com/a.png", 1), strings.Replace(anImage, "%", "data:image/png;base64,AA==", 1)},
 	{"arguments", "/chat/completions", `messages.1.tool_calls.0.function.arguments=""`, ``},
 	{"arguments", "/messages", `messages.1.content.1.input="{}"`, ``},
-	{"call IDs", "", `messages.1.tool_calls.0.id=` + long(41), `messages.1.tool_calls.0.id=` + long(40) + ` & RESULT.tool_call_id=` + long(40)},
+	{"call IDs", "/messages", `messages.1.content.1.id="functions.F:0"`, ``},
+	{"call IDs", "/messages", `messages.1.content.-1={"type":"tool_use","id":"c1","name":"F","input":{}}`, ``},
+	{"cache marks", "", fourMarks + ` & cache_control={}`, fourMarks},
+	{"max_output_tokens", "", `max_output_tokens=15`, `max_output_tokens=16`},
+	{"system first", "", `messages.3={"role":"system","content":"Be kind."}`, `messages.0.role="system"`},
+	{"alternating roles", "", `model="Devstral" & messages.3={"role":"user","content":"Well?"}`, `model="Devstral" & messages.3={"role":"assistant","content":"So."}`},
+	{"the word json", "/responses", `text.format.type="json_object"`, `text.format.type="json_object" & instructions="In JSON."`},
+	{"call IDs", "/chat/completions", `messages.1.tool_calls.0.id=` + long(41), `messages.1.tool_calls.0.id=` + long(40) + ` & RESULT.tool_call_id=` + long(40)},
 	{"tool results", "", `RESULT={"role":"user","content":"Well?"}`, ``},
 	{"tool results", "/chat/completions", `messages.1=`, ``},
 	{"stored reasoning", "", `input.1.encrypted_content=`, ``},
@@ -216,7 +224,13 @@ func TestEveryRuleRefusesTheBadAndPassesTheGood(t *testing.T) {
 					good := parse(edited(t, v, api, ""), v, nil)
 					sent := answer{prefix: good.prefix(min(1, len(good.Messages)))}
 					sent.Parts = []Part{{Thought: "Hm.", signature: "s1", Redacted: api == Responses, id: "t1"}, {Tool: "F", id: "c1", signature: "s1"}}
-					judge := func(edits string) *Refusal { return v.judge(parse(edited(t, v, api, edits), v, []answer{sent})) }
+					judge := func(edits string) *Refusal {
+						request := parse(edited(t, v, api, edits), v, []answer{sent})
+						if rule.name != "served model" {
+							request.vendor.Model = request.Model
+						}
+						return v.judge(request)
+					}
 					tried := false
 					for i, e := range examples {
 						if e.rule != rule.name || !slices.Contains([]string{"", v.Name, string(api)}, e.only) {
