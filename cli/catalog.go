@@ -16,6 +16,7 @@ func newCatalog(linked []elizago.Plugin) catalog.Catalog {
 		// When several are set up, this is the order of fallback.
 		Vendors: []catalog.Vendor{
 			{Plugin: openai.Plugin(), Settings: []string{"OPENAI_API_KEY", "OPENAI_BASE_URL"}},
+			{Plugin: openai.Azure(), Settings: []string{"AZURE_OPENAI_ENDPOINT"}},
 			{Plugin: anthropic.Plugin(), Settings: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"}},
 			{Plugin: openai.OpenRouter(), Settings: []string{"OPENROUTER_API_KEY", "OPENROUTER_BASE_URL"}},
 			{Plugin: openai.Gemini(), Settings: []string{"GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_BASE_URL"}},

@@ -72,7 +72,7 @@ type answer struct {
 type partialBlock struct {
 	content
 	index int
-	// added is the streamed part of a call's input, or of a thought.
+	// added is the streamed part of a text, a thought or a call's input.
 	added []byte
 }
 
@@ -109,6 +109,9 @@ func (a *answer) add(e *event) {
 }
 
 func (a *answer) start(index int, block content) {
+	if block.Type == "text" && a.text.Len() > 0 && len(a.blocks) > 0 && a.blocks[len(a.blocks)-1].Type != "text" {
+		a.say("\n\n") // A thought or a call came between.
+	}
 	a.blocks = append(a.blocks, &partialBlock{content: block, index: index})
 	a.say(block.Text)
 }
@@ -117,7 +120,7 @@ func (a *answer) extend(index int, delta content) {
 	a.say(delta.Text)
 	for _, block := range slices.Backward(a.blocks) {
 		if block.index == index {
-			block.added = append(block.added, cmp.Or(delta.PartialJSON, delta.Thinking)...)
+			block.added = append(block.added, cmp.Or(delta.Text, delta.PartialJSON, delta.Thinking)...)
 			block.Signature = cmp.Or(delta.Signature, block.Signature)
 			return
 		}
@@ -136,7 +139,7 @@ func (a *answer) response() (elizago.ModelResponse, error) {
 		return elizago.ModelResponse{}, modelapi.Temporary(modelapi.ErrCutShort)
 	}
 	if a.stopReason == "refusal" {
-		return elizago.ModelResponse{}, modelapi.Refused(errors.New("the model declined to answer"))
+		return elizago.ModelResponse{}, modelapi.Declined(errors.New("the model declined to answer"))
 	}
 	response := elizago.ModelResponse{
 		Text:      a.text.String(),
@@ -158,15 +161,24 @@ func (a *answer) response() (elizago.ModelResponse, error) {
 	return response, nil
 }
 
-func (a *answer) thoughts() []block {
-	var thoughts []block
+// said returns the answer's blocks in their order, without a call that was cut off.
+func (a *answer) said(calls []elizago.ToolCall) []block {
+	var said []block
 	for _, b := range a.blocks {
-		switch b.Type {
-		case "thinking":
-			thoughts = append(thoughts, block{Type: b.Type, Thinking: new(b.Thinking + string(b.added)), Signature: b.Signature})
-		case "redacted_thinking":
-			thoughts = append(thoughts, block{Type: b.Type, Data: b.Data})
+		switch text := b.Text + string(b.added); {
+		case b.Type == "thinking":
+			said = append(said, block{Type: b.Type, Thinking: new(b.Thinking + string(b.added)), Signature: b.Signature})
+		case b.Type == "redacted_thinking":
+			said = append(said, block{Type: b.Type, Data: b.Data})
+		case b.Type == "text" && !isBlank(text):
+			said = append(said, block{Type: b.Type, Text: text})
+		case b.Type == "tool_use" && len(calls) > 0:
+			said = append(said, block{Type: b.Type, ID: b.ID, Name: b.Name, Input: json.RawMessage(modelapi.Arguments(calls[0]))})
+			calls = calls[1:]
 		}
 	}
-	return thoughts
+	for len(said) > 0 && said[len(said)-1].isThought() { // A message may not end with one.
+		said = said[:len(said)-1]
+	}
+	return said
 }

@@ -47,7 +47,7 @@ func TestWholeAndStreamedAnswersAgree(t *testing.T) {
 
 	modeltest.Equal(t, pieces, []string{"One ", "moment."})
 	modeltest.Equal(t, streamed, whole)
-	whole.ToolCalls[0].Opaque = nil
+	whole.Opaque = nil
 	modeltest.Equal(t, whole, elizago.ModelResponse{
 		Text:      "One moment.",
 		ToolCalls: []elizago.ToolCall{{ID: "a", Name: "LOOK", Arguments: `{"at":1}`}, {ID: "b", Name: "WAIT", Arguments: "{}"}},
@@ -73,7 +73,7 @@ func TestFailedAnswers(t *testing.T) {
 	}{
 		{"ends early", modeltest.Events(begun...), elizago.FaultTemporary, "broke off"},
 		{"overloaded", modeltest.Events(append(begun, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`)...), elizago.FaultTemporary, "Overloaded"},
-		{"declined", modeltest.JSON(`{"type":"message","content":[],"stop_reason":"refusal"}`), elizago.FaultRefused, "declined"},
+		{"declined", modeltest.JSON(`{"type":"message","content":[],"stop_reason":"refusal"}`), elizago.FaultDeclined, "declined"},
 		{"unknown model", modeltest.Reply(http.StatusNotFound, `{"type":"error","error":{"type":"not_found_error","message":"model: big"}}`), elizago.FaultRefused, "ANTHROPIC_LARGE_MODEL"},
 	}
 	for _, test := range tests {

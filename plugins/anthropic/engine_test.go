@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/internal/modeltest"
 	"github.com/elizago/elizago/plugintest"
 )
@@ -17,12 +18,12 @@ func TestThroughTheEngine(t *testing.T) {
 	forecast := func(_ context.Context, _ *elizago.Turn, args args) (elizago.Result, error) {
 		return elizago.Result{Text: "Rain in " + args.City}, nil
 	}
-	server := modeltest.NewServer(t,
+	server := modeltest.NewVendor(t, vendortest.Anthropic,
 		modeltest.JSON(`{"type":"message","stop_reason":"tool_use",
 			"content":[{"type":"tool_use","id":"c1","name":"FORECAST","input":{"city":"Oslo"}}]}`),
 		modeltest.JSON(helloReply))
 	h := plugintest.New(t, Plugin(), plugintest.WithoutModel(),
-		plugintest.WithSettings(modeltest.Settings{"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_SMALL_MODEL": "small", "ANTHROPIC_LARGE_MODEL": "big"}),
+		plugintest.WithSettings(modeltest.Settings{"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_API_KEY": "k", "ANTHROPIC_SMALL_MODEL": "small", "ANTHROPIC_LARGE_MODEL": "big"}),
 		plugintest.WithPlugins(elizago.Plugin{Name: "weather", Actions: []elizago.Action{elizago.NewAction("FORECAST", "Look up a forecast", forecast)}}))
 
 	for modelType, name := range map[elizago.ModelType]string{elizago.TextSmall: "small", elizago.TextLarge: "big"} {

@@ -3,6 +3,7 @@
 package anthropic
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -25,6 +26,8 @@ var (
 	smallSetting     = modelapi.Setting{Name: "ANTHROPIC_SMALL_MODEL", About: "The model for quick decisions.", Default: "claude-haiku-4-5"}
 	largeSetting     = modelapi.Setting{Name: "ANTHROPIC_LARGE_MODEL", About: "The model for plans and replies.", Default: "claude-sonnet-4-6"}
 	visionSetting    = modelapi.Setting{Name: "ANTHROPIC_IMAGE_DESCRIPTION_MODEL", About: "The model that describes images.", Default: "claude-haiku-4-5"}
+	lengthSetting    = modelapi.Setting{Name: "ANTHROPIC_CONTEXT_LENGTH", About: "The most tokens that the text models hold."}
+	effortSetting    = modelapi.Setting{Name: "ANTHROPIC_REASONING_EFFORT", About: "How hard the text models think: none, low, medium, high, xhigh or max."}
 	maxTokensSetting = modelapi.Setting{Name: "ANTHROPIC_MAX_TOKENS", About: "The most tokens in an answer, when the request sets no limit.", Default: "8192"}
 )
 
@@ -35,7 +38,7 @@ func Plugin() elizago.Plugin {
 	return elizago.Plugin{
 		Name:        pluginName,
 		Description: "Anthropic's Claude models",
-		Parameters:  modelapi.Parameters(keySetting, baseURLSetting, smallSetting, largeSetting, visionSetting, maxTokensSetting),
+		Parameters:  modelapi.Parameters(keySetting, baseURLSetting, smallSetting, largeSetting, visionSetting, lengthSetting, effortSetting, maxTokensSetting),
 		Init:        modelapi.Init(models),
 	}
 }
@@ -48,23 +51,22 @@ func models(settings *modelapi.Settings, logger *slog.Logger) []elizago.Model {
 		return nil
 	}
 	maxTokens := settings.Count(maxTokensSetting)
-	choose := func(choice modelapi.Setting) *model {
-		return &model{
-			name:      settings.Model(choice),
-			maxTokens: maxTokens,
-			endpoint:  server.Endpoint("v1/messages", choice.Name),
-			logger:    logger,
-		}
-	}
+	length := settings.Count(lengthSetting)
+	effort := settings.Word(effortSetting, "none", "low", "medium", "high", "xhigh", "max")
+	small, large := settings.TextModels(smallSetting, largeSetting, func(name string) bool {
+		maker := modelapi.MakerOf(name) // Other servers speak this API too.
+		return maker == modelapi.Anthropic || maker == "" && server.URL.Hostname() != vendorHost
+	}, logger)
 
 	var models []elizago.Model
-	if m := choose(smallSetting); m.name != "" {
-		models = append(models, m.textModels(elizago.TextSmall, elizago.ObjectSmall)...)
+	addText := func(choice modelapi.Choice, text, object elizago.ModelType) {
+		m := newModel(server, choice, maxTokens, effort, logger)
+		models = append(models, choice.Text(text, object, func(context.Context) int { return length }, m.text, m.text)...)
 	}
-	if m := choose(largeSetting); m.name != "" {
-		models = append(models, m.textModels(elizago.TextLarge, elizago.ObjectLarge)...)
-	}
-	if m := choose(visionSetting); m.name != "" {
+	addText(small, elizago.TextSmall, elizago.ObjectSmall)
+	addText(large, elizago.TextLarge, elizago.ObjectLarge)
+	if choice := settings.Choose(visionSetting); choice.Name != "" {
+		m := newModel(server, choice, maxTokens, "", logger)
 		models = append(models, elizago.Model{Type: elizago.ImageDescription, Name: m.name, Handler: m.describe})
 	}
 	return models

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
@@ -15,8 +16,8 @@ var hi = elizago.ModelRequest{Prompt: "hi"}
 
 // serve points the plugin at a fake server.
 func serve(t *testing.T, replies ...http.HandlerFunc) (*modeltest.Models, *modeltest.Server) {
-	server := modeltest.NewServer(t, replies...)
-	return modeltest.Load(t, models, modeltest.Settings{"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_LARGE_MODEL": "big"}), server
+	server := modeltest.NewVendor(t, vendortest.Anthropic, replies...)
+	return modeltest.Load(t, models, modeltest.Settings{"ANTHROPIC_BASE_URL": server.URL, "ANTHROPIC_API_KEY": "k", "ANTHROPIC_LARGE_MODEL": "claude-sonnet-4-6"}), server
 }
 
 func TestPluginIsDocumented(t *testing.T) { modeltest.WantDocumented(t, Plugin()) }
@@ -48,7 +49,7 @@ func TestBadSettingsAreAllNamed(t *testing.T) {
 }
 
 func TestAddressAndHeaders(t *testing.T) {
-	server := modeltest.NewServer(t, modeltest.JSON(helloReply))
+	server := modeltest.NewVendor(t, vendortest.Anthropic, modeltest.JSON(helloReply))
 	for _, suffix := range []string{"", "/", "/v1", "/v1/"} {
 		modeltest.Load(t, models, modeltest.Settings{"ANTHROPIC_BASE_URL": server.URL + suffix, "ANTHROPIC_API_KEY": "k"}).MustCall(elizago.TextSmall, hi)
 		sent := server.Last()

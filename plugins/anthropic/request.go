@@ -9,6 +9,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/plugins/internal/toolschema"
 )
 
 const (
@@ -24,7 +25,23 @@ type messagesRequest struct {
 	Messages  []message `json:"messages"`
 	Stop      []string  `json:"stop_sequences,omitempty"`
 	Stream    bool      `json:"stream,omitempty"`
+	Thinking  thinking  `json:"thinking,omitzero"`
+	Output    output    `json:"output_config,omitzero"`
 	sampling
+}
+
+type thinking struct {
+	Type string `json:"type"`
+}
+
+type output struct {
+	Effort string `json:"effort,omitempty"`
+	Format format `json:"format,omitzero"`
+}
+
+type format struct {
+	Type   string          `json:"type"`
+	Schema json.RawMessage `json:"schema"`
 }
 
 type sampling struct {
@@ -75,28 +92,37 @@ type source struct {
 	URL       string `json:"url,omitempty"`
 }
 
-func (m *model) newRequest(request elizago.ModelRequest) *messagesRequest {
+func (m *model) newRequest(request elizago.ModelRequest, tools []modelapi.Tool, quirks quirk) *messagesRequest {
 	body := &messagesRequest{
 		Model:     m.name,
 		MaxTokens: cmp.Or(request.Sampling.MaxTokens, m.maxTokens),
-		Tools:     make([]tool, len(request.Tools)),
+		Tools:     make([]tool, len(tools)),
 		Messages:  make([]message, 0, len(request.Messages)+1),
 		// Blank text is refused everywhere: here, in System and in messages.
 		Stop: slices.DeleteFunc(slices.Clone(request.Sampling.Stop), isBlank),
 	}
-	if !m.fixedSampling.Load() {
+	body.reason(m.effort, quirks)
+	if quirks&noSampling == 0 && body.Thinking.Type != "adaptive" {
 		body.sampling = newSampling(request.Sampling)
+	}
+	if len(request.Schema) > 0 && len(tools) == 0 && quirks&(noFormat|notThisFormat) == 0 {
+		if answer := toolschema.Claude.Answer(request.Schema); answer.Strict {
+			body.Output.Format = format{Type: "json_schema", Schema: answer.Schema}
+		}
 	}
 	if !isBlank(request.System) {
 		body.System = []block{{Type: "text", Text: request.System}}
 	}
-	for i, t := range request.Tools {
-		body.Tools[i] = tool{Name: t.Name, Description: t.Description, Schema: modelapi.ToolSchema(t)}
+	for i, t := range tools {
+		body.Tools[i] = tool{Name: t.Name, Description: t.Description, Schema: t.Schema}
 	}
 	for i, chat := range request.Messages {
 		switch chat.Role {
 		case elizago.ChatAssistant:
-			body.add(roleAssistant, m.recallThoughts(request, i)...)
+			if said := m.recall(request, i, quirks); said != nil {
+				body.add(roleAssistant, said...)
+				continue
+			}
 			body.addText(roleAssistant, chat.Text)
 			for _, call := range chat.ToolCalls {
 				input := json.RawMessage(modelapi.Arguments(call))
@@ -110,6 +136,22 @@ func (m *model) newRequest(request elizago.ModelRequest) *messagesRequest {
 	}
 	body.addText(roleUser, request.Prompt)
 	return body
+}
+
+func (r *messagesRequest) reason(effort string, quirks quirk) {
+	if effort == "" {
+		return
+	}
+	r.Thinking.Type = "disabled"
+	if effort != "none" {
+		r.Thinking.Type, r.Output.Effort = "adaptive", effort
+	}
+	if quirks&noThinkingMode != 0 {
+		r.Thinking.Type = ""
+	}
+	if quirks&noEffort != 0 {
+		r.Output.Effort = ""
+	}
 }
 
 // newSampling fits settings that are shared between vendors to Claude, which takes

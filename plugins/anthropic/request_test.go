@@ -2,7 +2,6 @@ package anthropic
 
 import (
 	"encoding/json"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -37,8 +36,8 @@ func TestSecondRoundOfATurn(t *testing.T) {
 		Sampling: elizago.Sampling{Stop: []string{"\n", "END"}, Temperature: new(1.5), TopP: new(0.9), TopK: new(40), Seed: new(7)},
 	})
 	server.Last().Want(t, `{
-		"model": "big", "max_tokens": 8192, "stop_sequences": ["END"], "temperature": 1, "top_k": 40,
-		"tools": [{"name": "LOOK", "description": "Looks", "input_schema": {"type": "object"}}],
+		"model": "claude-sonnet-4-6", "max_tokens": 8192, "stop_sequences": ["END"], "temperature": 1, "top_k": 40,
+		"tools": [{"name": "LOOK", "description": "Looks", "input_schema": {"type": "object", "properties": {}}}],
 		"system": [{"type": "text", "text": "Be brief.", `+cached+`}],
 		"messages": [
 			{"role": "user", "content": [{"type": "text", "text": "Hi."}]},
@@ -56,45 +55,11 @@ func TestTheLastWordsAreNeverCached(t *testing.T) {
 	claude, server := serve(t, modeltest.JSON(helloReply))
 
 	claude.MustCall(elizago.TextLarge, hi)
-	server.Last().Want(t, `{"model": "big", "max_tokens": 8192, "messages": [{"role": "user", "content": [{"type": "text", "text": "hi"}]}]}`)
+	server.Last().Want(t, `{"model": "claude-sonnet-4-6", "max_tokens": 8192, "messages": [{"role": "user", "content": [{"type": "text", "text": "hi"}]}]}`)
 
 	claude.MustCall(elizago.TextLarge, elizago.ModelRequest{Tools: []elizago.Tool{{Name: "WAIT"}}, Messages: []elizago.ChatMessage{user("old")}, Prompt: "new"})
 	server.Last().WantField(t, "tools", `[{"name": "WAIT", "input_schema": {"type": "object", "properties": {}}, `+cached+`}]`)
 	server.Last().WantField(t, "messages", `[{"role": "user", "content": [{"type": "text", "text": "old", `+cached+`}, {"type": "text", "text": "new"}]}]`)
-}
-
-func TestThoughtsGoBackWhileTheConversationHolds(t *testing.T) {
-	claude, server := serve(t, modeltest.Events(callEvents...), modeltest.JSON(helloReply))
-	first := elizago.ModelRequest{Prompt: "Look.", Tools: []elizago.Tool{{Name: "LOOK"}}, OnText: func(string) {}}
-	said := claude.MustCall(elizago.TextLarge, first)
-	second := elizago.ModelRequest{Tools: first.Tools, Messages: []elizago.ChatMessage{user("Look."), assistant("", said.ToolCalls[0]), result("a", "a cat")}}
-	messages := func(thoughts string) string {
-		return `[{"role": "user", "content": [{"type": "text", "text": "Look."}]},
-			{"role": "assistant", "content": [` + thoughts + `{"type": "tool_use", "id": "a", "name": "LOOK", "input": {"at": 1}}]},
-			{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": "a cat", ` + cached + `}]}]`
-	}
-
-	claude.MustCall(elizago.TextLarge, second)
-	server.Last().WantField(t, "messages", messages(`{"type": "thinking", "thinking": "", "signature": "sig"}, {"type": "redacted_thinking", "data": "xyz"},`))
-
-	second.Tools = append(second.Tools, elizago.Tool{Name: "WAIT"})
-	claude.MustCall(elizago.TextLarge, second)
-	server.Last().WantField(t, "messages", messages(""))
-}
-
-func TestRefusedSamplingIsAvoided(t *testing.T) {
-	claude, server := serve(t, modeltest.Reply(http.StatusBadRequest,
-		`{"type":"error","error":{"type":"invalid_request_error","message":"temperature is deprecated for this model."}}`))
-	request := elizago.ModelRequest{Prompt: "hi", Sampling: elizago.Sampling{Temperature: new(0.5)}}
-
-	_, err := claude.Call(elizago.TextLarge, request)
-	modeltest.WantFault(t, err, elizago.FaultTemporary, "next attempt")
-
-	// The same complaint again teaches nothing, so the retries end.
-	_, err = claude.Call(elizago.TextLarge, request)
-	modeltest.WantFault(t, err, elizago.FaultRefused, "")
-	server.Last().WantField(t, "temperature", "")
-	modeltest.Equal(t, len(claude.Logged()), 1)
 }
 
 func TestObject(t *testing.T) {

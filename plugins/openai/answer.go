@@ -15,23 +15,23 @@ import (
 
 // answer gathers what a model says. A whole reply is a stream of one chunk.
 type answer struct {
-	vendor string
 	onText func(string)
 
-	text, refusal, thought strings.Builder
-	sealedThoughts         []json.RawMessage
-	calls                  []*partialCall
-	images                 []elizago.Media
-	usage                  usage
-	finishReason           string
-	begun, complete        bool
+	text, refusal   strings.Builder
+	thoughts        thoughts
+	calls           []*partialCall
+	signatures      []*json.RawMessage // of the calls in the response
+	media           []elizago.Media
+	usage           usage
+	finishReason    string
+	begun, complete bool
 }
 
 type partialCall struct {
 	index        *int
 	id, name     string
 	arguments    []byte
-	extraContent json.RawMessage
+	extraContent *json.RawMessage
 }
 
 // addEvent takes one event of a stream, and reports whether it was the last.
@@ -68,9 +68,12 @@ func (a *answer) add(reply *chatReply) {
 		a.onText(string(delta.Content))
 	}
 	a.refusal.WriteString(delta.Refusal)
-	a.addReasoning(delta.reasoning)
+	a.thoughts.add(delta, whole)
+	if len(delta.Audio.Data) > 0 {
+		a.media = append(a.media, elizago.Media{Data: delta.Audio.Data})
+	}
 	for _, part := range delta.Images {
-		a.images = append(a.images, elizago.Media{URL: part.Image.URL})
+		a.media = append(a.media, elizago.Media{URL: part.Image.URL})
 	}
 	for _, piece := range delta.ToolCalls {
 		call := a.continuedBy(piece)
@@ -81,20 +84,7 @@ func (a *answer) add(reply *chatReply) {
 		call.id = cmp.Or(call.id, piece.ID)
 		call.name = cmp.Or(call.name, piece.Function.Name)
 		call.arguments = append(call.arguments, piece.Function.Arguments...)
-		if piece.ExtraContent != nil {
-			call.extraContent = *piece.ExtraContent
-		}
-	}
-}
-
-func (a *answer) addReasoning(r reasoning) {
-	a.thought.WriteString(r.ReasoningContent)
-	for _, detail := range r.ReasoningDetails {
-		// Only these are needed again, and only these arrive in one piece.
-		var kind struct{ Type string }
-		if json.Unmarshal(detail, &kind) == nil && kind.Type == "reasoning.encrypted" {
-			a.sealedThoughts = append(a.sealedThoughts, detail)
-		}
+		call.extraContent = cmp.Or(piece.ExtraContent, call.extraContent)
 	}
 }
 
@@ -127,20 +117,29 @@ func (c *partialCall) endsBefore(piece callDelta) bool {
 	return piece.Function.Name != c.name || (piece.Function.Arguments != "" && json.Valid(c.arguments))
 }
 
+var (
+	// Gemini gives reasons of its own, alone or after the usual one.
+	filtered    = modelapi.LazyPattern(`(?i)^(content_filter|safety|prohibited_content|recitation|blocklist|spii)`)
+	errFiltered = errors.New("the vendor's content filter withheld the answer")
+)
+
+func declinedWith(refusal string) error {
+	return modelapi.Declined(fmt.Errorf("the model declined: %s", refusal))
+}
+
 func (a *answer) response() (elizago.ModelResponse, error) {
-	empty := a.text.Len() == 0 && len(a.calls) == 0
 	switch {
-	case !a.complete, a.finishReason == "error":
+	case !a.complete, a.finishReason == "error", a.finishReason == "insufficient_system_resource":
 		return elizago.ModelResponse{}, modelapi.Temporary(modelapi.ErrCutShort)
-	case empty && a.refusal.Len() > 0:
-		return elizago.ModelResponse{}, modelapi.Refused(fmt.Errorf("the model declined: %s", a.refusal.String()))
-	case empty && strings.HasPrefix(a.finishReason, "content_filter"):
-		return elizago.ModelResponse{}, modelapi.Refused(errors.New("the vendor's content filter withheld the answer"))
+	case a.text.Len() == 0 && len(a.calls) == 0 && a.refusal.Len() > 0:
+		return elizago.ModelResponse{}, declinedWith(a.refusal.String())
+	case filtered().MatchString(a.finishReason):
+		return elizago.ModelResponse{}, modelapi.Declined(errFiltered)
 	}
 	return elizago.ModelResponse{
 		Text:      a.text.String(),
 		ToolCalls: a.toolCalls(),
-		Media:     a.images,
+		Media:     a.media,
 		Truncated: a.finishReason == "length",
 		Usage:     a.usage.counts(),
 	}, nil
@@ -159,14 +158,17 @@ func (a *answer) toolCalls() []elizago.ToolCall {
 		if call.ID == "" || slices.ContainsFunc(calls, func(c elizago.ToolCall) bool { return c.ID == call.ID }) {
 			call.ID = rand.Text()[:9] // Mistral's chat templates take no other length.
 		}
-		kept := opaque{Vendor: a.vendor, ExtraContent: partial.extraContent}
-		if len(calls) == 0 {
-			kept.reasoning = reasoning{ReasoningContent: a.thought.String(), ReasoningDetails: a.sealedThoughts}
-		}
-		if kept.ExtraContent != nil || kept.ReasoningContent != "" || kept.ReasoningDetails != nil {
-			call.Opaque, _ = json.Marshal(kept) // It was decoded from JSON.
-		}
 		calls = append(calls, call)
+		a.signatures = append(a.signatures, partial.extraContent)
 	}
 	return calls
+}
+
+// state returns what goes back with the response.
+func (a *answer) state() state {
+	s := state{reasoning: a.thoughts.reasoning()}
+	if slices.ContainsFunc(a.signatures, func(signature *json.RawMessage) bool { return signature != nil }) {
+		s.Signatures = a.signatures
+	}
+	return s
 }

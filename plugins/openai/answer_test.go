@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strings"
@@ -39,6 +40,9 @@ func TestStreamedText(t *testing.T) {
 		pieces []string
 	}{
 		{"OpenAI", modeltest.Events(chunk(`{"content":""}`), he, llo, cutOff, `{"choices":[],"usage":`+counts+`}`, "[DONE]"), []string{"he", "llo"}},
+		{"after reasoning", modeltest.Events(
+			chunk(`{"reasoning":"hm","reasoning_content":"hm","reasoning_details":[{"type":"reasoning.text","text":"hm"}]}`), chunk(`{"reasoning":{"text":"hm"}}`),
+			he, llo, cutOff, `{"usage":`+counts+`}`), []string{"he", "llo"}},
 		{"Groq's usage, and no end mark", modeltest.Events(he, llo, cutOff, `{"x_groq":{"usage":`+counts+`}}`), []string{"he", "llo"}},
 		{"not streamed, and in parts", modeltest.JSON(`{"usage":` + counts + `,"choices":[{"finish_reason":"length","message":{"content":
 			[{"type":"thinking","thinking":[]},{"type":"text","text":"he"},{"type":"text","text":"llo"}]}}]}`), []string{"hello"}},
@@ -131,8 +135,9 @@ func TestFailedAnswers(t *testing.T) {
 		{"error event", modeltest.Events(some, `{"error":{"message":"fell over"}}`, "[DONE]"), elizago.FaultTemporary, "fell over"},
 		{"error as the reason", modeltest.Events(some, `{"choices":[{"finish_reason":"error"}]}`, "[DONE]"), elizago.FaultTemporary, "broke off"},
 		{"no choices", modeltest.JSON(`{"choices":[]}`), elizago.FaultTemporary, "broke off"},
-		{"declined", modeltest.Events(chunk(`{"refusal":"I won't."}`), "[DONE]"), elizago.FaultRefused, "I won't."},
-		{"filtered", modeltest.Events(`{"choices":[{"finish_reason":"content_filter"}]}`), elizago.FaultRefused, "filter"},
+		{"declined", modeltest.Events(chunk(`{"refusal":"I won't."}`), "[DONE]"), elizago.FaultDeclined, "I won't."},
+		{"filtered", modeltest.Events(`{"choices":[{"finish_reason":"content_filter"}]}`), elizago.FaultDeclined, "filter"},
+		{"filtered midway", modeltest.Events(some, `{"choices":[{"finish_reason":"content_filter: PROHIBITED_CONTENT"}]}`), elizago.FaultDeclined, "filter"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -144,6 +149,7 @@ func TestFailedAnswers(t *testing.T) {
 
 func FuzzAnswer(f *testing.F) {
 	f.Add(helloReply)
+	f.Add(strings.Join(signedPieces, "\n"))
 	for _, pieces := range callStreams {
 		f.Add(chunk(`{"content":"a"}`) + "\n" + callChunk(pieces[0]) + "\n" + callChunk(pieces[1]) + "\n[DONE]")
 	}
@@ -157,6 +163,9 @@ func FuzzAnswer(f *testing.F) {
 		}
 		if response, err := a.response(); err == nil {
 			modeltest.Equal(t, response.Text, streamed.String())
+			if kept := (&chatModel{}).keep(a.state()); kept != nil && !json.Valid(kept) {
+				t.Errorf("kept %s", kept)
+			}
 			wantDistinctIDs(t, response.ToolCalls)
 		}
 	})

@@ -2,7 +2,6 @@ package openai
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"mime/multipart"
@@ -17,7 +16,7 @@ func (a account) transcriptionModels() []elizago.Model {
 	if name == "" {
 		return nil
 	}
-	t := transcriber{name: name, endpoint: a.server.Endpoint("audio/transcriptions", a.transcription.Name)}
+	t := transcriber{name: name, endpoint: a.site.endpoint("audio/transcriptions", name, a.transcription.Name)}
 	return []elizago.Model{{Type: elizago.Transcription, Name: name, Handler: t.transcribe}}
 }
 
@@ -61,10 +60,15 @@ func (t transcriber) form(request elizago.ModelRequest) (modelapi.Body, error) {
 		return modelapi.Body{}, modelapi.Refused(errors.New("a transcription needs the audio itself: download the URL into Media.Data"))
 	}
 
+	language := "language"
+	if strings.Contains(t.name, "gpt-transcribe") {
+		language = "languages[]"
+	}
+
 	// Writing to a buffer cannot fail.
 	var buffer bytes.Buffer
 	form := multipart.NewWriter(&buffer)
-	for _, field := range [][2]string{{"model", t.name}, {"prompt", request.Prompt}, {"language", options.Language}} {
+	for _, field := range [][2]string{{"model", t.name}, {"prompt", request.Prompt}, {language, options.Language}} {
 		if name, value := field[0], field[1]; value != "" {
 			_ = form.WriteField(name, value)
 		}
@@ -87,71 +91,4 @@ func audioExtension(mediaType string) string {
 		return "ogg"
 	}
 	return "mp3" // It is the one that often has no signature to detect.
-}
-
-func (a account) speechModels() []elizago.Model {
-	name := a.settings.Model(a.speech)
-	if name == "" {
-		return nil
-	}
-	s := speaker{
-		endpoint: a.server.Endpoint("audio/speech", a.speech.Name),
-		defaults: speechRequest{
-			Model:        name,
-			Voice:        a.settings.Text(a.voice),
-			Instructions: a.settings.Text(a.delivery),
-			Format:       a.speechFormat,
-		},
-	}
-	return []elizago.Model{{Type: elizago.TextToSpeech, Name: name, Handler: s.speak}}
-}
-
-type speaker struct {
-	endpoint *modelapi.Endpoint
-	defaults speechRequest
-}
-
-type speechOptions struct {
-	Voice, Instructions, Format string
-	Speed                       float64
-}
-
-type speechRequest struct {
-	Model        string  `json:"model"`
-	Input        string  `json:"input"`
-	Voice        string  `json:"voice,omitempty"`
-	Instructions string  `json:"instructions,omitempty"`
-	Format       string  `json:"response_format"`
-	Speed        float64 `json:"speed,omitempty"`
-}
-
-func (s speaker) speak(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	options, err := optionsOf[speechOptions](request)
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	body, err := modelapi.JSON(speechRequest{
-		Model:        s.defaults.Model,
-		Input:        request.Prompt,
-		Voice:        cmp.Or(options.Voice, s.defaults.Voice),
-		Instructions: cmp.Or(options.Instructions, s.defaults.Instructions),
-		Format:       cmp.Or(options.Format, s.defaults.Format),
-		Speed:        options.Speed,
-	})
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	answer, err := s.endpoint.Post(ctx, body)
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	if len(answer.Data) == 0 || strings.HasPrefix(answer.Type, "application/json") || strings.HasPrefix(answer.Type, "text/html") {
-		failure := s.endpoint.Decode(answer.Data, &modelapi.Envelope{})
-		return elizago.ModelResponse{}, cmp.Or(failure, modelapi.Temporary(errors.New("the server sent no audio")))
-	}
-	audio, err := modelapi.Resolve(elizago.Media{Type: answer.Type, Data: answer.Data})
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	return elizago.ModelResponse{Media: []elizago.Media{audio}}, nil
 }

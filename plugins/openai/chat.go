@@ -2,50 +2,80 @@ package openai
 
 import (
 	"context"
-	"log/slog"
-	"sync/atomic"
+	"errors"
+	"slices"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/internal/modelapi"
 )
 
-// chatModel is one model behind a Chat Completions endpoint.
+// maxTools is the limit at OpenAI, Groq, Gemini and DeepSeek.
+const maxTools = 128
+
+// chatModel is one model behind Chat Completions, or behind Responses where it needs that.
 type chatModel struct {
-	name     string
-	vendor   string
-	endpoint *modelapi.Endpoint
-	logger   *slog.Logger
-	// quirks begins as the vendor's, and grows as the server refuses fields.
-	quirks atomic.Uint32
+	// name is what requests call the model.
+	name, vendor, effort   string
+	completions, responses *modelapi.Endpoint
+	quirks                 modelapi.Quirks[quirk]
+	tools                  modelapi.Toolbox
 	// hosting is nil where the server has nothing to say.
 	hosting *modelapi.Lookup[hosting]
 }
 
-func (a account) textModels(choice setting, text, object elizago.ModelType) []elizago.Model {
-	m := a.chatModel(choice)
-	if m == nil {
-		return nil
-	}
-	length := func(ctx context.Context) int { return m.hosted(ctx).contextLength }
-	if chosen := a.settings.Count(a.contextLength); chosen > 0 {
-		length = func(context.Context) int { return chosen }
-	}
-	return []elizago.Model{
-		{Type: text, Name: m.name, Chat: true, ContextLength: length, Handler: m.text},
-		{Type: object, Name: m.name, Chat: true, ContextLength: length, Handler: modelapi.Object(m.jsonText)},
-	}
+// call is one request to a chat model.
+type call struct {
+	elizago.ModelRequest
+	// json says that the answer is JSON, with or without a schema.
+	json bool
+	// image is the URL of one that goes with the prompt.
+	image string
+	// modalities are the kinds of output, if text is not all.
+	modalities []string
+	audio      audioOptions
+
+	// These may change from one attempt to the next.
+	tools    []modelapi.Tool
+	quirks   quirk
+	software software
 }
 
-// chatModel returns the model that a setting chooses, or nil.
-func (a account) chatModel(choice setting) *chatModel {
-	name := a.settings.Model(choice)
-	if name == "" {
-		return nil
+func (a account) textModels() []elizago.Model {
+	effort := a.settings.Word(a.effort, "none", "minimal", "low", "medium", "high", "xhigh", "max", "default")
+	chosenLength := a.settings.Count(a.contextLength)
+	models := func(choice modelapi.Choice, text, object elizago.ModelType) []elizago.Model {
+		m := a.chatModel(choice, effort)
+		length := func(ctx context.Context) int {
+			if chosenLength > 0 {
+				return chosenLength
+			}
+			return m.hosted(ctx).contextLength
+		}
+		return choice.Text(text, object, length, m.text, m.jsonText)
 	}
-	m := &chatModel{name: name, vendor: a.name, endpoint: a.server.Endpoint("chat/completions", choice.Name), logger: a.logger}
-	m.quirks.Store(uint32(a.quirks))
+	small, large := a.settings.TextModels(a.small, a.large, a.serves, a.logger)
+	return slices.Concat(models(small, elizago.TextSmall, elizago.ObjectSmall), models(large, elizago.TextLarge, elizago.ObjectLarge))
+}
+
+func (a account) chatModel(choice modelapi.Choice, effort string) *chatModel {
+	logger := a.logger.With("model", choice.Name)
+	quirks, dialect := a.foresee(choice, effort)
+	name := choice.Name
+	if a.site.deployment != "" && (choice.Setting == a.small.Name || choice.Setting == a.large.Name) {
+		name = a.site.deployment // The setting only says what is deployed there.
+	}
+	m := &chatModel{
+		name:        name,
+		vendor:      a.name,
+		effort:      effort,
+		completions: a.site.endpoint("chat/completions", name, choice.Setting),
+		responses:   a.site.endpoint("responses", "", choice.Setting),
+		quirks:      modelapi.Quirks[quirk]{Find: findQuirks, Passing: passing, Logger: logger},
+		tools:       modelapi.Toolbox{Dialect: dialect, Limit: maxTools, Logger: logger},
+	}
+	m.quirks.Assume(quirks)
 	if a.listsLengths {
-		m.hosting = &modelapi.Lookup[hosting]{Ask: surveyor{a.server, name, a.software, a.generic}.survey}
+		m.hosting = &modelapi.Lookup[hosting]{Ask: surveyor{a.site.Server, choice.Name, a.software, a.generic}.survey}
 	}
 	return m
 }
@@ -58,53 +88,64 @@ func (m *chatModel) hosted(ctx context.Context) hosting {
 }
 
 func (m *chatModel) text(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	chat := m.newRequest(request)
-	if len(request.Tools) == 0 {
-		switch {
-		case request.Grammar != "" && m.hosted(ctx).software == llamaCpp:
-			chat.Grammar, chat.Template = request.Grammar, &templateOptions{}
-		case len(request.Schema) > 0:
-			chat.ResponseFormat = formatFor(request.Schema)
-		}
+	return m.complete(ctx, call{ModelRequest: request})
+}
+
+func (m *chatModel) jsonText(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+	return m.complete(ctx, call{ModelRequest: request, json: true})
+}
+
+func (m *chatModel) complete(ctx context.Context, c call) (elizago.ModelResponse, error) {
+	if c.Grammar != "" || c.json && len(c.Schema) == 0 {
+		c.software = m.hosted(ctx).software
 	}
-	response, err := m.complete(ctx, chat, request.OnText)
-	if m.hosting != nil && m.hosting.Last().idle {
-		m.hosting.Expire()
+	response, err := m.quirks.Mend(c.ModelRequest, &m.tools, func(request elizago.ModelRequest, tools []modelapi.Tool, quirks quirk) (elizago.ModelResponse, error) {
+		c.ModelRequest, c.tools, c.quirks = request, tools, quirks
+		if quirks.useResponses() {
+			return m.respond(ctx, c)
+		}
+		return m.chat(ctx, c)
+	})
+	failure, _ := errors.AsType[*elizago.ModelError](err)
+	if m.hosting != nil && (m.hosting.Last().idle || failure != nil && failure.Fault == elizago.FaultPromptTooLong) {
+		m.hosting.Expire() // The model has been loaded since the server was asked.
 	}
 	return response, err
 }
 
-func (m *chatModel) jsonText(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	chat := m.newRequest(request)
-	chat.ResponseFormat = formatFor(request.Schema)
-	return m.complete(ctx, chat, nil)
-}
-
-// complete makes one call, which is streamed if there is an onText.
-func (m *chatModel) complete(ctx context.Context, request *chatRequest, onText func(string)) (elizago.ModelResponse, error) {
-	if onText != nil {
-		request.Stream, request.StreamOptions = true, &streamOptions{IncludeUsage: true}
-	}
-	known := quirk(m.quirks.Load())
-	request.accommodate(known)
-
-	answer := &answer{vendor: m.vendor, onText: onText}
+// chat makes one attempt through Chat Completions.
+func (m *chatModel) chat(ctx context.Context, c call) (elizago.ModelResponse, error) {
+	request := m.newRequest(c)
+	answer := &answer{onText: c.OnText}
 	if err := m.exchange(ctx, request, answer); err != nil {
-		return elizago.ModelResponse{}, m.learn(err, known)
+		return elizago.ModelResponse{}, err
 	}
-	return answer.response()
+	response, err := answer.response()
+	if err != nil {
+		return response, err
+	}
+	if request.Grammar != "" && response.Text == "" && answer.thoughts.begun() {
+		// The template began a thought, which the grammar gave the model no way to end.
+		m.quirks.Assume(noGrammar)
+		c.quirks |= noGrammar
+		return m.chat(ctx, c)
+	}
+	if len(response.ToolCalls) > 0 || c.quirks.has(wantsReasoning) {
+		response.Opaque = m.keep(answer.state())
+	}
+	return response, nil
 }
 
 func (m *chatModel) exchange(ctx context.Context, request *chatRequest, answer *answer) error {
 	if !request.Stream {
 		var reply chatReply
-		if err := m.endpoint.Call(ctx, request, &reply); err != nil {
+		if err := m.completions.Call(ctx, request, &reply); err != nil {
 			return err
 		}
 		answer.add(&reply)
 		return nil
 	}
-	return m.endpoint.Stream(ctx, request, func(data []byte) (bool, error) {
-		return answer.addEvent(m.endpoint, data)
+	return m.completions.Stream(ctx, request, func(data []byte) (bool, error) {
+		return answer.addEvent(m.completions, data)
 	})
 }

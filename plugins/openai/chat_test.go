@@ -2,7 +2,6 @@ package openai
 
 import (
 	"encoding/json"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -44,7 +43,7 @@ func TestChat(t *testing.T) {
 			{"role": "tool", "content": "", "tool_call_id": "c1"},
 			{"role": "user", "content": "Again."}],
 		"tools": [
-			{"type": "function", "function": {"name": "LOOK", "description": "Looks", "parameters": {"type": "object"}}},
+			{"type": "function", "function": {"name": "LOOK", "description": "Looks", "parameters": {"type": "object", "properties": {}, "additionalProperties": true}}},
 			{"type": "function", "function": {"name": "WAIT", "parameters": {"type": "object", "properties": {}}}}],
 		"max_tokens": 50, "stop": ["END"], "temperature": 0, "top_p": 0.9, "top_k": 40, "min_p": 0.1, "seed": 7,
 		"repetition_penalty": 1.1, "repeat_penalty": 1.1, "frequency_penalty": 0.2, "presence_penalty": 0.3}`)
@@ -56,95 +55,19 @@ func TestChat(t *testing.T) {
 
 func TestVendorsGetOnlyTheFieldsTheyKnow(t *testing.T) {
 	const common = `"model": "m", "messages": [{"role": "user", "content": "hi"}], "stop": ["END"], "temperature": 0, "top_p": 0.9`
-	atOpenAI := openAI()
-	atOpenAI.generic = false // It then takes the fake for OpenAI itself.
 	for want, v := range map[string]vendor{
-		`"max_completion_tokens": 50, "seed": 7, "frequency_penalty": 0.2, "presence_penalty": 0.3`: atOpenAI,
-		`"max_completion_tokens": 50, "seed": 7`:                                                    groq(),
-		`"max_tokens": 50`:                                                                          gemini(),
+		`"max_completion_tokens": 50, "seed": 7`: groq(),
+		`"max_tokens": 50`:                       gemini(),
 	} {
 		models, server := serve(t, v, modeltest.Settings{"SMALL_MODEL": "m"}, modeltest.JSON(helloReply))
 		models.MustCall(elizago.TextSmall, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling})
 		server.Last().Want(t, "{"+common+","+want+"}")
 	}
-}
 
-func TestRefusedFieldIsAvoided(t *testing.T) {
-	for field, refusal := range map[string]string{
-		"max_tokens":      `{"error":{"message":"Use 'max_completion_tokens'.","param":"max_tokens","code":"unsupported_parameter"}}`,
-		"temperature":     `{"error":{"message":"Only the default (1).","param":"temperature","code":"unsupported_value"}}`,
-		"stop":            `{"error":{"message":"No.","param":"stop","code":"unsupported_parameter"}}`,
-		"seed":            `[{"error":{"code":400,"message":"Unknown name \"seed\": Cannot find field."}}]`,
-		"top_k":           `{"error":{"message":"Unrecognized request argument supplied: top_k"}}`,
-		"response_format": `{"error":"'response_format.type' must be 'json_schema' or 'text'"}`,
-	} {
-		t.Run(field, func(t *testing.T) {
-			models, server := serve(t, openAI(), nil, modeltest.Reply(http.StatusBadRequest, refusal))
-			request := elizago.ModelRequest{Prompt: "hi", Sampling: everySampling}
-
-			_, err := models.Call(elizago.ObjectSmall, request)
-			modeltest.WantFault(t, err, elizago.FaultTemporary, "next attempt")
-
-			// The same complaint again teaches nothing, so the retries end.
-			_, err = models.Call(elizago.ObjectSmall, request)
-			modeltest.WantFault(t, err, elizago.FaultRefused, "")
-			server.Last().WantField(t, field, "")
-			modeltest.Equal(t, len(models.Logged()), 1)
-		})
-	}
-}
-
-func TestValueOutOfRangeIsRefused(t *testing.T) {
-	models, _ := serve(t, openAI(), nil, modeltest.Reply(http.StatusBadRequest,
-		`{"error":{"message":"Invalid 'temperature': above 2.","param":"temperature","code":"decimal_above_max_value"}}`))
-	_, err := models.Call(elizago.TextSmall, elizago.ModelRequest{Prompt: "hi", Sampling: elizago.Sampling{Temperature: new(5.0)}})
-	modeltest.WantFault(t, err, elizago.FaultRefused, "above 2")
-}
-
-func TestThoughtsGoBackToTheirVendorOnly(t *testing.T) {
-	const (
-		call      = `"id": "c1", "type": "function", "function": {"name": "LOOK", "arguments": "{}"}`
-		signature = `"extra_content": {"google": {"thought_signature": "abc"}}`
-		sealed    = `"reasoning_details": [{"type": "reasoning.encrypted", "data": "abc"}]`
-	)
-	turn := func(extra, inCall string) string {
-		return `{"role": "assistant", "content": null, ` + extra + `"tool_calls": [{` + inCall + call + `}]}`
-	}
-	signed := turn("", signature+",")
-	tests := []struct {
-		name       string
-		from, to   vendor
-		said, want string
-	}{
-		{"Gemini", gemini(), gemini(), signed, signed},
-		{"OpenRouter", openRouter(), openRouter(), turn(sealed+",", ""), turn(sealed+",", "")},
-		{"DeepSeek", openAI(), openAI(), turn(`"reasoning_content": "hm",`, ""), turn(`"reasoning_content": "hm",`, "")},
-		{"away from Gemini", gemini(), groq(), signed, turn("", "")},
-		{"to Gemini", groq(), gemini(), turn("", ""), turn("", `"extra_content":`+unsigned+",")},
-	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			first, _ := serve(t, test.from, nil, modeltest.JSON(`{"choices": [{"message": `+test.said+`}]}`))
-			calls := first.MustCall(elizago.TextLarge, hi).ToolCalls
-
-			second, server := serve(t, test.to, nil, modeltest.JSON(helloReply))
-			second.MustCall(elizago.TextLarge, elizago.ModelRequest{Messages: []elizago.ChatMessage{{Role: elizago.ChatAssistant, ToolCalls: calls}}})
-			server.Last().WantField(t, "messages", "["+test.want+"]")
-		})
-	}
-}
-
-func TestObject(t *testing.T) {
-	for schema, format := range map[string]string{
-		``:                  `{"type": "json_object"}`,
-		`{"type":"object"}`: `{"type": "json_schema", "json_schema": {"name": "answer", "schema": {"type": "object"}}}`,
-		`{"type":"array"}`:  ``,
-	} {
-		models, server := serve(t, openAI(), nil, modeltest.JSON(`{"choices":[{"message":{"content":"Here: {\"n\":1} Enjoy!"}}]}`))
-		response := models.MustCall(elizago.ObjectLarge, elizago.ModelRequest{Prompt: "Count.", Schema: json.RawMessage(schema)})
-		modeltest.Equal(t, response.Text, `{"n":1}`)
-		server.Last().WantField(t, "response_format", format)
-	}
+	models, server := serveOpenAI(t, "gpt-5.4", modeltest.JSON(helloReply))
+	models.MustCall(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling})
+	server.Last().Want(t, `{"model": "gpt-5.4", "messages": [{"role": "user", "content": "hi"}], "stop": ["END"], "temperature": 0, "top_p": 0.9,
+		"max_completion_tokens": 50, "seed": 7, "frequency_penalty": 0.2, "presence_penalty": 0.3}`)
 }
 
 func TestObjectThatIsNotOne(t *testing.T) {
@@ -167,7 +90,7 @@ func BenchmarkChat(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		var whole answer
-		_, sendErr := modelapi.JSON(m.newRequest(request))
+		_, sendErr := modelapi.JSON(m.newRequest(call{ModelRequest: request}))
 		_, readErr := whole.addEvent(nowhere, []byte(helloReply))
 		if sendErr != nil || readErr != nil {
 			b.Fatal(sendErr, readErr)

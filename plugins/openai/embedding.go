@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -49,27 +48,33 @@ type embedding struct {
 }
 
 func (a account) embeddingModels() []elizago.Model {
-	name := a.settings.Model(a.embedding)
+	serves := func(model string) bool { return a.settings.IsSet(a.embeddingURL) || a.serves(model) }
+	choice := a.settings.EmbeddingModel(a.embedding, serves, a.logger)
+	name := choice.Name
 	if name == "" {
 		return nil
 	}
-	server := a.server
+	address, key := a.baseURL, a.key
 	if a.settings.IsSet(a.embeddingURL) {
-		server.URL, server.URLSetting = a.settings.URL(a.embeddingURL), a.embeddingURL.Name
+		address = a.embeddingURL
 	}
-	if key := a.settings.Header(a.embeddingKey); key != "" {
-		server.Header, server.KeySetting = http.Header{"Authorization": {"Bearer " + key}}, a.embeddingKey.Name
+	if a.settings.IsSet(a.embeddingKey) {
+		key = a.embeddingKey
+	}
+	server, deployment := a.newSite(a.settings, address, key), name
+	if address == a.embeddingURL {
+		deployment = cmp.Or(server.deployment, name)
 	}
 	e := &embedder{
 		name:         name,
-		endpoint:     server.Endpoint("embeddings", a.embedding.Name),
+		endpoint:     server.endpoint("embeddings", deployment, choice.Setting),
 		width:        a.settings.Count(a.embeddingWidth),
 		widthSetting: a.embeddingWidth.Name,
 	}
 	if e.width > 0 {
 		name = fmt.Sprintf("%s@%d", name, e.width) // Stored vectors are keyed by the name.
 	}
-	return []elizago.Model{{Type: elizago.TextEmbedding, Name: name, Handler: e.embed}}
+	return []elizago.Model{{Type: elizago.TextEmbedding, Name: name, Priority: choice.Priority, Handler: e.embed}}
 }
 
 func (e *embedder) embed(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
@@ -15,7 +16,7 @@ func embeddings(n int) string {
 }
 
 func TestEmbeddings(t *testing.T) {
-	other := modeltest.NewServer(t, modeltest.JSON(
+	other := modeltest.NewVendor(t, vendortest.OpenAI, modeltest.JSON(
 		`{"data":[{"index":1,"embedding":[3,4]},{"index":0,"embedding":"AACAPwAAAEA="}],"usage":{"prompt_tokens":2}}`))
 	models, _ := serve(t, openAI(), modeltest.Settings{
 		"OPENAI_API_KEY": "main", "OPENAI_EMBEDDING_API_KEY": "own", "OPENAI_EMBEDDING_URL": other.URL, "OPENAI_EMBEDDING_DIMENSIONS": "2",

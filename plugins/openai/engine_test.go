@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/internal/modeltest"
 	"github.com/elizago/elizago/plugintest"
 )
@@ -17,13 +18,14 @@ func TestThroughTheEngine(t *testing.T) {
 	forecast := func(_ context.Context, _ *elizago.Turn, args args) (elizago.Result, error) {
 		return elizago.Result{Text: "Rain in " + args.City}, nil
 	}
-	server := modeltest.NewServer(t,
+	server := modeltest.NewVendor(t, vendortest.LlamaCPP,
 		modeltest.JSON(`{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant",
 			"tool_calls":[{"id":"c1","type":"function","function":{"name":"FORECAST","arguments":"{\"city\":\"Oslo\"}"}}]}}]}`),
 		modeltest.JSON(helloReply))
 	h := plugintest.New(t, Plugin(), plugintest.WithoutModel(),
+		plugintest.WithCharacter(elizago.Character{Name: "Ada", Settings: map[string]any{"model": "big"}}),
 		plugintest.WithSettings(modeltest.Settings{
-			"OPENAI_BASE_URL": server.URL, "OPENAI_SMALL_MODEL": "small", "OPENAI_LARGE_MODEL": "big",
+			"OPENAI_BASE_URL": server.URL, "OPENAI_SMALL_MODEL": "small",
 			"OPENAI_EMBEDDING_MODEL": "none", // The fake only chats.
 		}),
 		plugintest.WithPlugins(elizago.Plugin{Name: "weather", Actions: []elizago.Action{elizago.NewAction("FORECAST", "Look up a forecast", forecast)}}))

@@ -11,12 +11,12 @@ import (
 )
 
 func (a account) visionModels() []elizago.Model {
-	chat := a.chatModel(a.vision)
-	if chat == nil {
+	choice := a.settings.Choose(a.vision)
+	if choice.Name == "" {
 		return nil
 	}
-	d := describer{chat: chat, maxTokens: a.settings.Count(a.visionTokens)}
-	return []elizago.Model{{Type: elizago.ImageDescription, Name: chat.name, Handler: d.describe}}
+	d := describer{chat: a.chatModel(choice, ""), maxTokens: a.settings.Count(a.visionTokens)}
+	return []elizago.Model{{Type: elizago.ImageDescription, Name: choice.Name, Handler: d.describe}}
 }
 
 type describer struct {
@@ -32,13 +32,9 @@ func (d describer) describe(ctx context.Context, _ elizago.Runtime, request eliz
 	if len(image.Data) > 0 {
 		image.URL = "data:" + image.Type + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 	}
-	chat := d.chat.newRequest(elizago.ModelRequest{System: request.System, Sampling: request.Sampling})
-	chat.MaxTokens = cmp.Or(chat.MaxTokens, d.maxTokens)
-	chat.Messages = append(chat.Messages, message{Role: "user", Content: []part{
-		{Type: "text", Text: cmp.Or(request.Prompt, modelapi.DescribePrompt)},
-		{Type: "image_url", Image: imageLink{image.URL}},
-	}})
-	return d.chat.complete(ctx, chat, request.OnText)
+	request.Prompt = cmp.Or(request.Prompt, modelapi.DescribePrompt)
+	request.Sampling.MaxTokens = cmp.Or(request.Sampling.MaxTokens, d.maxTokens)
+	return d.chat.complete(ctx, call{ModelRequest: request, image: image.URL})
 }
 
 func (a account) imageModels() []elizago.Model {
@@ -47,9 +43,9 @@ func (a account) imageModels() []elizago.Model {
 		return nil
 	}
 	if a.imagesByChat {
-		return []elizago.Model{{Type: elizago.Image, Name: name, Handler: a.chatModel(a.image).paint}}
+		return []elizago.Model{{Type: elizago.Image, Name: name, Handler: a.chatModel(a.settings.Choose(a.image), "").paint}}
 	}
-	p := painter{name: name, encoding: a.imageEncoding, endpoint: a.server.Endpoint("images/generations", a.image.Name)}
+	p := painter{name: name, encoding: a.imageEncoding, endpoint: a.site.endpoint("images/generations", name, a.image.Name)}
 	return []elizago.Model{{Type: elizago.Image, Name: name, Handler: p.paint}}
 }
 
@@ -107,9 +103,7 @@ func (p painter) paint(ctx context.Context, _ elizago.Runtime, request elizago.M
 
 // paint asks for an image as part of a chat message, as OpenRouter offers it.
 func (m *chatModel) paint(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	chat := m.newRequest(elizago.ModelRequest{Prompt: request.Prompt})
-	chat.Modalities = []string{"image", "text"}
-	response, err := m.complete(ctx, chat, nil)
+	response, err := m.complete(ctx, call{ModelRequest: elizago.ModelRequest{Prompt: request.Prompt}, modalities: []string{"image", "text"}})
 	if err != nil {
 		return elizago.ModelResponse{}, err
 	}
@@ -119,7 +113,7 @@ func (m *chatModel) paint(ctx context.Context, _ elizago.Runtime, request elizag
 // withImages checks that a response has images, and finds their types.
 func withImages(response elizago.ModelResponse) (elizago.ModelResponse, error) {
 	if len(response.Media) == 0 {
-		return elizago.ModelResponse{}, modelapi.Refused(errors.New("the model made no image: it may have declined the prompt"))
+		return elizago.ModelResponse{}, modelapi.Declined(errors.New("the model made no image: it may have declined the prompt"))
 	}
 	for i, image := range response.Media {
 		var err error

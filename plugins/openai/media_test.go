@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
@@ -34,7 +35,7 @@ func TestImageDescription(t *testing.T) {
 }
 
 func TestImage(t *testing.T) {
-	models, server := serve(t, openAI(), mediaModels, modeltest.JSON(
+	models, server := serveAs(t, vendortest.OpenAI, openAI(), mediaModels, modeltest.JSON(
 		`{"data":[{"b64_json":"R0lGODlh"},{"url":"https://example.com/a.png"}],"usage":{"input_tokens":3,"output_tokens":9}}`))
 
 	response := models.MustCall(elizago.Image, elizago.ModelRequest{Prompt: "A cat", Options: map[string]any{"size": "1024x1024", "count": 2.0, "other": true}})
@@ -61,11 +62,11 @@ func TestImageFromOpenRouter(t *testing.T) {
 	server.Last().WantField(t, "modalities", `["image", "text"]`)
 
 	_, err := models.Call(elizago.Image, hi)
-	modeltest.WantFault(t, err, elizago.FaultRefused, "no image")
+	modeltest.WantFault(t, err, elizago.FaultDeclined, "no image")
 }
 
 func TestTranscription(t *testing.T) {
-	models, server := serve(t, openAI(), mediaModels, modeltest.JSON(`{"text":" Hei","usage":{"type":"duration","seconds":1}}`))
+	models, server := serveAs(t, vendortest.OpenAI, openAI(), mediaModels, modeltest.JSON(`{"text":" Hei","usage":{"type":"duration","seconds":1}}`))
 	for filename, audio := range map[string]elizago.Media{
 		"audio.ogg": {Data: []byte("OggS\x00")},
 		"audio.wav": {Data: []byte("RIFF....WAVE")},
@@ -90,7 +91,7 @@ func TestTranscription(t *testing.T) {
 }
 
 func TestSpeech(t *testing.T) {
-	models, server := serve(t, openAI(), mediaModels,
+	models, server := serveAs(t, vendortest.OpenAI, openAI(), mediaModels,
 		modeltest.Reply(http.StatusOK, "sound", "Content-Type", "audio/mpeg"),
 		modeltest.JSON(`{"error":{"message":"no such voice","code":400}}`))
 
@@ -102,6 +103,34 @@ func TestSpeech(t *testing.T) {
 
 	_, err := models.Call(elizago.TextToSpeech, hi)
 	modeltest.WantFault(t, err, elizago.FaultRefused, "no such voice")
+}
+
+func TestDefaultsSuitOpenAI(t *testing.T) {
+	v := openAI()
+	v.generic = false // It then takes the fake for OpenAI itself.
+	models, server := serveAs(t, vendortest.OpenAI, v, modeltest.Settings{"OPENAI_TTS_INSTRUCTIONS": "Calm."},
+		modeltest.JSON(helloReply), modeltest.JSON(helloReply), modeltest.JSON(helloReply),
+		modeltest.JSON(embeddings(1)), modeltest.JSON(`{"data":[{"b64_json":"R0lGODlh"}]}`), modeltest.JSON(`{"text":"Hei"}`),
+		modeltest.JSON(`{"choices":[{"message":{"content":null,"audio":{"data":"c291bmQ=","transcript":"Hello"}}}]}`),
+		modeltest.JSON(helloReply))
+	request := elizago.ModelRequest{Prompt: "Hello", Inputs: []string{"a"}, Media: gif, Options: map[string]any{"language": "no"}}
+	for _, modelType := range []elizago.ModelType{
+		elizago.TextSmall, elizago.TextLarge, elizago.ImageDescription, elizago.TextEmbedding, elizago.Image, elizago.Transcription,
+	} {
+		models.MustCall(modelType, request)
+	}
+	if !bytes.Contains(server.Last().Body, []byte("name=\"languages[]\"\r\n\r\nno\r\n")) {
+		t.Errorf("the language was not sent: %s", server.Last().Body)
+	}
+
+	speech := models.MustCall(elizago.TextToSpeech, request)
+	modeltest.Equal(t, speech, elizago.ModelResponse{Media: []elizago.Media{{Type: "audio/mpeg", Data: []byte("sound")}}})
+	modeltest.Equal(t, server.Last().URI, "/v1/chat/completions")
+	server.Last().Want(t, `{"model": "gpt-audio-1.5", "modalities": ["text", "audio"], "audio": {"voice": "nova", "format": "mp3"},
+		"messages": [{"role": "system", "content": "`+recitePrompt+`\nHow to sound: Calm."}, {"role": "user", "content": "Hello"}]}`)
+
+	_, err := models.Call(elizago.TextToSpeech, request)
+	modeltest.WantFault(t, err, elizago.FaultTemporary, "no audio")
 }
 
 func TestBadMediaRequestsAreNotSent(t *testing.T) {

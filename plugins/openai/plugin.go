@@ -12,6 +12,9 @@ import "github.com/elizago/elizago"
 // compatible server that OPENAI_BASE_URL names, such as llama.cpp, vLLM or LM Studio.
 func Plugin() elizago.Plugin { return openAI().plugin() }
 
+// Azure provides the models that are deployed at AZURE_OPENAI_ENDPOINT.
+func Azure() elizago.Plugin { return azure().plugin() }
+
 // Ollama provides the models of the Ollama server at OLLAMA_API_ENDPOINT, or on
 // this machine. It needs no settings.
 func Ollama() elizago.Plugin { return ollama().plugin() }

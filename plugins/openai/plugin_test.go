@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
@@ -15,16 +16,31 @@ const helloReply = `{"choices":[{"message":{"role":"assistant","content":"hello"
 
 var hi = elizago.ModelRequest{Prompt: "hi"}
 
+// rules are those of each plugin's fake server. To the openai plugin, any fake is a compatible server.
+var rules = map[string]vendortest.Vendor{
+	"openai": vendortest.LlamaCPP, "ollama": vendortest.Ollama, "openrouter": vendortest.OpenRouter,
+	"groq": vendortest.Groq, "google-genai": vendortest.Gemini,
+}
+
 // serve points a vendor's plugin at a fake server.
 func serve(t testing.TB, v vendor, settings modeltest.Settings, replies ...http.HandlerFunc) (*modeltest.Models, *modeltest.Server) {
-	server := modeltest.NewServer(t, replies...)
-	all := modeltest.Settings{v.baseURL.Name: server.URL + "/v1"}
+	return serveAs(t, rules[v.name], v, settings, replies...)
+}
+
+// serveOpenAI points the openai plugin at a gateway to one of OpenAI's models.
+func serveOpenAI(t testing.TB, model string, replies ...http.HandlerFunc) (*modeltest.Models, *modeltest.Server) {
+	return serveAs(t, vendortest.OpenAI, openAI(), modeltest.Settings{"OPENAI_LARGE_MODEL": model}, replies...)
+}
+
+func serveAs(t testing.TB, rules vendortest.Vendor, v vendor, settings modeltest.Settings, replies ...http.HandlerFunc) (*modeltest.Models, *modeltest.Server) {
+	server := modeltest.NewVendor(t, rules, replies...)
+	all := modeltest.Settings{v.baseURL.Name: server.URL + "/v1", v.key.Name: "k"}
 	maps.Copy(all, settings)
 	return modeltest.Load(t, v.models, all), server
 }
 
 func TestPluginsAreDocumented(t *testing.T) {
-	for _, plugin := range []elizago.Plugin{Plugin(), Ollama(), OpenRouter(), Groq(), Gemini()} {
+	for _, plugin := range []elizago.Plugin{Plugin(), Azure(), Ollama(), OpenRouter(), Groq(), Gemini()} {
 		modeltest.WantDocumented(t, plugin)
 		for _, parameter := range plugin.Parameters {
 			if parameter.Required || parameter.Sensitive != strings.HasSuffix(parameter.Name, "_KEY") {
@@ -101,7 +117,7 @@ func TestBadSettingsAreAllNamedAndNoneShown(t *testing.T) {
 }
 
 func TestOllamaEndpointForms(t *testing.T) {
-	server := modeltest.NewServer(t, modeltest.JSON(helloReply))
+	server := modeltest.NewVendor(t, vendortest.Ollama, modeltest.JSON(helloReply))
 	for _, suffix := range []string{"", "/", "/api", "/api/", "/v1"} {
 		modeltest.Load(t, ollama().models, modeltest.Settings{"OLLAMA_API_ENDPOINT": server.URL + suffix}).MustCall(elizago.TextSmall, hi)
 		modeltest.Equal(t, server.Last().URI, "/v1/chat/completions")

@@ -3,6 +3,9 @@ package openai
 import (
 	"net/url"
 	"strings"
+
+	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/plugins/internal/toolschema"
 )
 
 // The names of the settings are those of the matching ElizaOS plugins, where they have one.
@@ -13,6 +16,8 @@ const (
 	aboutSmall         = "The model for quick decisions."
 	aboutLarge         = "The model for plans and replies."
 	aboutLength        = "The most tokens that the text models hold, in place of what the server says."
+	aboutEffortLevel   = "How hard the text models think: none, minimal, low, medium, high, xhigh or max."
+	aboutVersion       = "The date of Azure's API, such as 2025-04-01-preview, if it is not v1."
 	aboutEmbedding     = "The model for embeddings."
 	aboutWidth         = "The width of an embedding, if not the model's own."
 	aboutVision        = "The model that describes images."
@@ -27,16 +32,19 @@ func openAI() vendor {
 		name:         "openai",
 		description:  "Models from OpenAI, or from any server with a compatible API",
 		generic:      true,
-		quirks:       wantsCompletionTokens | noExtendedSampling,
+		serves:       madeBy(modelapi.OpenAI),
+		quirks:       openAIQuirks,
 		speechFormat: "mp3",
 
-		key:     setting{Name: "OPENAI_API_KEY", About: aboutKey, Sensitive: true},
-		baseURL: setting{Name: "OPENAI_BASE_URL", About: aboutBaseURL, Default: "https://api.openai.com/v1"},
-		// Later models reason by default, and then take no tools in Chat Completions.
+		key:        setting{Name: "OPENAI_API_KEY", About: aboutKey, Sensitive: true},
+		baseURL:    setting{Name: "OPENAI_BASE_URL", About: aboutBaseURL, Default: "https://api.openai.com/v1"},
+		apiVersion: setting{Name: "OPENAI_API_VERSION", About: aboutVersion},
+		// Later models reason by default, which slows a conversation.
 		small: setting{Name: "OPENAI_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "gpt-5.4-mini"},
 		large: setting{Name: "OPENAI_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gpt-5.4"},
 
 		contextLength: setting{Name: "OPENAI_CONTEXT_LENGTH", About: aboutLength},
+		effort:        setting{Name: "OPENAI_REASONING_EFFORT", About: aboutEffortLevel},
 
 		embedding:      setting{Name: "OPENAI_EMBEDDING_MODEL", About: aboutEmbedding, Default: "text-embedding-3-small"},
 		embeddingWidth: setting{Name: "OPENAI_EMBEDDING_DIMENSIONS", About: aboutWidth},
@@ -47,10 +55,44 @@ func openAI() vendor {
 		visionTokens:  setting{Name: "OPENAI_IMAGE_DESCRIPTION_MAX_TOKENS", About: "The most tokens in a description of an image."},
 		image:         setting{Name: "OPENAI_IMAGE_MODEL", About: aboutImage, Default: "gpt-image-2.5-flare"},
 		transcription: setting{Name: "OPENAI_TRANSCRIPTION_MODEL", About: aboutTranscription, Default: "gpt-transcribe"},
-		speech:        setting{Name: "OPENAI_TTS_MODEL", About: aboutSpeech, Default: "gpt-4o-mini-tts"},
+		speech:        setting{Name: "OPENAI_TTS_MODEL", About: aboutSpeech, Default: "gpt-audio-1.5"},
 		voice:         setting{Name: "OPENAI_TTS_VOICE", About: aboutVoice, Default: "nova"},
 		delivery:      setting{Name: "OPENAI_TTS_INSTRUCTIONS", About: "How the voice should sound."},
 	}
+}
+
+func azure() vendor {
+	return vendor{
+		name:         "azure-openai",
+		description:  "Models deployed at Azure OpenAI",
+		generic:      true,
+		azure:        true,
+		quirks:       openAIQuirks,
+		speechFormat: "mp3",
+
+		key:        setting{Name: "AZURE_OPENAI_API_KEY", About: "The API key, or an Entra token.", Sensitive: true},
+		baseURL:    setting{Name: "AZURE_OPENAI_ENDPOINT", About: "The address of the resource, or the target of a deployment."},
+		apiVersion: setting{Name: "AZURE_OPENAI_API_VERSION", About: aboutVersion, Alias: "OPENAI_API_VERSION"},
+		deployment: setting{Name: "AZURE_OPENAI_DEPLOYMENT", About: "The deployment for all text.", Alias: "AZURE_OPENAI_DEPLOYMENT_NAME", Default: "gpt-5.4"},
+		small:      setting{Name: "AZURE_OPENAI_SMALL_MODEL", About: "Another deployment for quick decisions."},
+		large:      setting{Name: "AZURE_OPENAI_LARGE_MODEL", About: "Another deployment for plans and replies."},
+
+		contextLength: setting{Name: "AZURE_OPENAI_CONTEXT_LENGTH", About: aboutLength},
+		effort:        setting{Name: "AZURE_OPENAI_REASONING_EFFORT", About: aboutEffortLevel},
+
+		embedding:      setting{Name: "AZURE_OPENAI_EMBEDDING_MODEL", About: aboutEmbedding, Alias: "AZURE_OPENAI_EMBEDDING_DEPLOYMENT"},
+		embeddingWidth: setting{Name: "AZURE_OPENAI_EMBEDDING_DIMENSIONS", About: aboutWidth},
+
+		vision:        setting{Name: "AZURE_OPENAI_IMAGE_DESCRIPTION_MODEL", About: aboutVision},
+		image:         setting{Name: "AZURE_OPENAI_IMAGE_MODEL", About: aboutImage},
+		transcription: setting{Name: "AZURE_OPENAI_TRANSCRIPTION_MODEL", About: aboutTranscription},
+		speech:        setting{Name: "AZURE_OPENAI_TTS_MODEL", About: aboutSpeech},
+		voice:         setting{Name: "AZURE_OPENAI_TTS_VOICE", About: aboutVoice, Default: "nova"},
+	}
+}
+
+func madeBy(maker modelapi.Maker) func(string) bool {
+	return func(model string) bool { return modelapi.MakerOf(model) == maker }
 }
 
 func ollama() vendor {
@@ -60,6 +102,8 @@ func ollama() vendor {
 		keyless:      true,
 		listsLengths: true,
 		software:     ollamaServer,
+		serves:       madeBy(""),
+		dialect:      toolschema.Local,
 		locate:       ollamaCompatibleAPI,
 
 		key:     setting{Name: "OLLAMA_API_KEY", About: "The API key, if the server wants one.", Sensitive: true},
@@ -68,6 +112,7 @@ func ollama() vendor {
 		large:   setting{Name: "OLLAMA_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gemma3:latest"},
 
 		contextLength: setting{Name: "OLLAMA_CONTEXT_LENGTH", About: aboutLength},
+		effort:        setting{Name: "OLLAMA_REASONING_EFFORT", About: aboutEffortLevel},
 
 		embedding: setting{Name: "OLLAMA_EMBEDDING_MODEL", About: aboutEmbedding, Default: "nomic-embed-text:latest"},
 		vision:    setting{Name: "OLLAMA_IMAGE_DESCRIPTION_MODEL", About: aboutVision},
@@ -83,6 +128,9 @@ func openRouter() vendor {
 		name:         "openrouter",
 		description:  "Models from many vendors, through OpenRouter",
 		listsLengths: true,
+		serves:       func(model string) bool { return strings.Contains(model, "/") },
+		routes:       true,
+		dialect:      toolschema.Local,
 		imagesByChat: true,
 		speechFormat: "mp3",
 
@@ -94,6 +142,7 @@ func openRouter() vendor {
 		large:   setting{Name: "OPENROUTER_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "openai/gpt-5.4"},
 
 		contextLength: setting{Name: "OPENROUTER_CONTEXT_LENGTH", About: aboutLength},
+		effort:        setting{Name: "OPENROUTER_REASONING_EFFORT", About: aboutEffortLevel},
 
 		embedding:      setting{Name: "OPENROUTER_EMBEDDING_MODEL", About: aboutEmbedding, Alias: "EMBEDDING_MODEL", Default: "openai/text-embedding-3-small"},
 		embeddingWidth: setting{Name: "OPENROUTER_EMBEDDING_DIMENSIONS", About: aboutWidth, Alias: "EMBEDDING_DIMENSIONS"},
@@ -108,11 +157,13 @@ func openRouter() vendor {
 
 func groq() vendor {
 	return vendor{
-		name:         "groq",
-		description:  "Models served by Groq",
-		quirks:       wantsCompletionTokens | noPenalties | noExtendedSampling,
-		listsLengths: true,
-		speechFormat: "wav",
+		name:            "groq",
+		description:     "Models served by Groq",
+		serves:          func(model string) bool { return modelapi.MakerOf(model) == "" && !strings.Contains(model, ":") }, // A tag is Ollama's.
+		quirks:          openAIQuirks | noPenalties,
+		parsesReasoning: true,
+		listsLengths:    true,
+		speechFormat:    "wav",
 
 		key:     setting{Name: "GROQ_API_KEY", About: aboutKey, Sensitive: true},
 		baseURL: setting{Name: "GROQ_BASE_URL", About: aboutBaseURL, Default: "https://api.groq.com/openai/v1"},
@@ -120,6 +171,7 @@ func groq() vendor {
 		large:   setting{Name: "GROQ_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "openai/gpt-oss-120b"},
 
 		contextLength: setting{Name: "GROQ_CONTEXT_LENGTH", About: aboutLength},
+		effort:        setting{Name: "GROQ_REASONING_EFFORT", About: aboutEffortLevel},
 
 		vision:        setting{Name: "GROQ_IMAGE_DESCRIPTION_MODEL", About: aboutVision},
 		transcription: setting{Name: "GROQ_TRANSCRIPTION_MODEL", About: aboutTranscription, Default: "whisper-large-v3-turbo"},
@@ -130,9 +182,13 @@ func groq() vendor {
 
 func gemini() vendor {
 	return vendor{
-		name:          "google-genai",
-		description:   "Google's Gemini models",
-		quirks:        wantsSignatures | noPenalties | noSeed | noExtendedSampling,
+		name:        "google-genai",
+		description: "Google's Gemini models",
+		serves: func(model string) bool {
+			return modelapi.MakerOf(model) == modelapi.Google || strings.HasPrefix(model, "gemma-")
+		},
+		quirks:        geminiQuirks,
+		dialect:       toolschema.Gemini,
 		imageEncoding: "b64_json",
 
 		key:     setting{Name: "GOOGLE_GENERATIVE_AI_API_KEY", About: aboutKey, Sensitive: true},
@@ -141,6 +197,7 @@ func gemini() vendor {
 		large:   setting{Name: "GOOGLE_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gemini-flash-latest"},
 
 		contextLength: setting{Name: "GOOGLE_CONTEXT_LENGTH", About: aboutLength},
+		effort:        setting{Name: "GOOGLE_REASONING_EFFORT", About: aboutEffortLevel},
 
 		embedding:      setting{Name: "GOOGLE_EMBEDDING_MODEL", About: aboutEmbedding, Default: "gemini-embedding-001"},
 		embeddingWidth: setting{Name: "GOOGLE_EMBEDDING_DIMENSIONS", About: aboutWidth},

@@ -28,7 +28,13 @@ type delta struct {
 	Refusal   string      `json:"refusal"`
 	ToolCalls []callDelta `json:"tool_calls"`
 	Images    []part      `json:"images"`
-	reasoning
+	Audio     struct {
+		Data []byte `json:"data"`
+	} `json:"audio"`
+
+	ReasoningContent content                      `json:"reasoning_content"`
+	Reasoning        content                      `json:"reasoning"`
+	ReasoningDetails []map[string]json.RawMessage `json:"reasoning_details"`
 }
 
 type callDelta struct {
@@ -53,7 +59,7 @@ func (u usage) counts() elizago.Usage {
 	return elizago.Usage{Input: u.Prompt, CachedInput: u.Details.Cached, Output: u.Completion}
 }
 
-// mediaUsage is how the endpoints for images and audio count.
+// mediaUsage is how the endpoints for images, audio and responses count.
 type mediaUsage struct {
 	Input  int `json:"input_tokens"`
 	Output int `json:"output_tokens"`
@@ -61,10 +67,14 @@ type mediaUsage struct {
 
 func (u mediaUsage) counts() elizago.Usage { return elizago.Usage{Input: u.Input, Output: u.Output} }
 
-// content is text that arrives as a string, as null or as a list of parts.
+// content is text that arrives as a string, as null or as a list of parts, of
+// which only the text counts. A lone object holds none.
 type content string
 
 func (c *content) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("{")) {
+		return nil
+	}
 	if !bytes.HasPrefix(data, []byte("[")) {
 		return json.Unmarshal(data, (*string)(c))
 	}

@@ -1,22 +1,26 @@
 package openai
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/plugins/internal/toolschema"
 )
 
 type chatRequest struct {
-	Model          string           `json:"model"`
-	Tools          []tool           `json:"tools,omitempty"`
-	Messages       []message        `json:"messages"`
-	ResponseFormat *responseFormat  `json:"response_format,omitempty"`
-	Grammar        string           `json:"grammar,omitempty"` // llama.cpp
-	Template       *templateOptions `json:"chat_template_kwargs,omitempty"`
-	Modalities     []string         `json:"modalities,omitempty"`
-	Stream         bool             `json:"stream,omitempty"`
-	StreamOptions  *streamOptions   `json:"stream_options,omitempty"`
+	Model          string         `json:"model"`
+	Tools          []tool         `json:"tools,omitempty"`
+	Messages       []message      `json:"messages"`
+	ResponseFormat responseFormat `json:"response_format,omitzero"`
+	Modalities     []string       `json:"modalities,omitempty"`
+	Audio          audioOptions   `json:"audio,omitzero"`
+	Effort         string         `json:"reasoning_effort,omitempty"`
+	Stream         bool           `json:"stream,omitempty"`
+	StreamOptions  *streamOptions `json:"stream_options,omitempty"`
 
 	MaxTokens           int      `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int      `json:"max_completion_tokens,omitempty"`
@@ -30,6 +34,20 @@ type chatRequest struct {
 	MinP                *float64 `json:"min_p,omitempty"`
 	RepetitionPenalty   *float64 `json:"repetition_penalty,omitempty"` // vLLM's name
 	RepeatPenalty       *float64 `json:"repeat_penalty,omitempty"`     // llama.cpp's name
+
+	Grammar         string           `json:"grammar,omitempty"`              // llama.cpp
+	Template        *templateOptions `json:"chat_template_kwargs,omitempty"` // llama.cpp
+	Structure       structure        `json:"structured_outputs,omitzero"`    // vLLM
+	ReasoningFormat string           `json:"reasoning_format,omitempty"`     // Groq
+}
+
+type structure struct {
+	Grammar string `json:"grammar"`
+}
+
+type audioOptions struct {
+	Voice  string `json:"voice"`
+	Format string `json:"format"`
 }
 
 type templateOptions struct {
@@ -45,20 +63,9 @@ type responseFormat struct {
 	JSONSchema namedSchema `json:"json_schema,omitzero"`
 }
 
-type namedSchema struct {
-	Name   string          `json:"name"`
-	Schema json.RawMessage `json:"schema"`
-}
-
 type tool struct {
 	Type     string   `json:"type"`
 	Function function `json:"function"`
-}
-
-type function struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitempty"`
-	Parameters  json.RawMessage `json:"parameters"`
 }
 
 type message struct {
@@ -82,10 +89,10 @@ type imageLink struct {
 }
 
 type toolCall struct {
-	ID           string          `json:"id"`
-	Type         string          `json:"type"`
-	Function     functionCall    `json:"function"`
-	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
+	ID           string           `json:"id"`
+	Type         string           `json:"type"`
+	Function     functionCall     `json:"function"`
+	ExtraContent *json.RawMessage `json:"extra_content,omitempty"`
 }
 
 type functionCall struct {
@@ -93,88 +100,124 @@ type functionCall struct {
 	Arguments string `json:"arguments"`
 }
 
-// reasoning is the thought behind a message's tool calls, which DeepSeek and
-// OpenRouter want back with the results.
-type reasoning struct {
-	ReasoningContent string            `json:"reasoning_content,omitempty"`
-	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
+// maxCallID is the length of the longest id that OpenAI takes for a call.
+const maxCallID = 40
+
+// unsigned is Google's stand-in for the signature of a call that Gemini did not make.
+const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+func (m *chatModel) newRequest(c call) *chatRequest {
+	r := &chatRequest{
+		Model:      m.name,
+		Tools:      make([]tool, len(c.tools)),
+		Messages:   make([]message, 0, len(c.Messages)+2),
+		Modalities: c.modalities,
+		Audio:      c.audio,
+		Stream:     c.OnText != nil,
+	}
+	for i, t := range c.tools {
+		r.Tools[i] = tool{Type: "function", Function: c.declare(t)}
+	}
+	if c.System != "" {
+		r.Messages = append(r.Messages, message{Role: "system", Content: c.System})
+	}
+	for _, chat := range c.Messages {
+		r.Messages = append(r.Messages, newMessage(chat, m.recall(chat, c.quirks), c.quirks))
+	}
+	if m.tools.Dialect == toolschema.OpenAI {
+		r.shortenCallIDs()
+	}
+	if c.image != "" {
+		r.Messages = append(r.Messages, message{Role: "user", Content: []part{{Type: "text", Text: c.Prompt}, {Type: "image_url", Image: imageLink{c.image}}}})
+	} else if c.Prompt != "" {
+		r.Messages = append(r.Messages, message{Role: "user", Content: c.Prompt})
+	}
+
+	r.ResponseFormat.Type, r.ResponseFormat.JSONSchema = c.format(m.tools.Dialect)
+	if grammar := c.grammar(); grammar != "" && c.software == llamaCpp {
+		// Here a grammar holds from the first token, which leaves no room for a thought.
+		r.Grammar, r.Template = grammar, &templateOptions{Thinking: false}
+	} else {
+		r.Structure.Grammar = grammar
+	}
+	if r.Stream && !c.quirks.has(noStreamOptions) {
+		r.StreamOptions = &streamOptions{IncludeUsage: true}
+	}
+	r.reason(m.effort, c.quirks)
+	r.sample(c.Sampling, c.quirks)
+	return r
 }
 
-// opaque is what this package keeps in [elizago.ToolCall.Opaque].
-type opaque struct {
-	// Vendor stops the data from reaching another one after a fallback.
-	Vendor string `json:"vendor"`
-	// ExtraContent holds Gemini's thought signature.
-	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
-	reasoning
-}
-
-func (m *chatModel) newRequest(request elizago.ModelRequest) *chatRequest {
-	messages := make([]message, 0, len(request.Messages)+2)
-	if request.System != "" {
-		messages = append(messages, message{Role: "system", Content: request.System})
+// shortenCallIDs makes the ids of another vendor's calls acceptable, after a fallback.
+func (r *chatRequest) shortenCallIDs() {
+	shorten := func(id *string) {
+		if len(*id) > maxCallID {
+			*id = fmt.Sprintf("%x", sha256.Sum256([]byte(*id)))[:maxCallID]
+		}
 	}
-	for _, chat := range request.Messages {
-		messages = append(messages, m.newMessage(chat))
-	}
-	if request.Prompt != "" {
-		messages = append(messages, message{Role: "user", Content: request.Prompt})
-	}
-	tools := make([]tool, len(request.Tools))
-	for i, t := range request.Tools {
-		tools[i] = tool{Type: "function", Function: function{t.Name, t.Description, modelapi.ToolSchema(t)}}
-	}
-	sampling := request.Sampling
-	return &chatRequest{
-		Model:             m.name,
-		Tools:             tools,
-		Messages:          messages,
-		MaxTokens:         sampling.MaxTokens,
-		Stop:              sampling.Stop,
-		Temperature:       sampling.Temperature,
-		TopP:              sampling.TopP,
-		Seed:              sampling.Seed,
-		FrequencyPenalty:  sampling.FrequencyPenalty,
-		PresencePenalty:   sampling.PresencePenalty,
-		TopK:              sampling.TopK,
-		MinP:              sampling.MinP,
-		RepetitionPenalty: sampling.RepetitionPenalty,
-		RepeatPenalty:     sampling.RepetitionPenalty,
+	for i := range r.Messages {
+		shorten(&r.Messages[i].ToolCallID)
+		for j := range r.Messages[i].ToolCalls {
+			shorten(&r.Messages[i].ToolCalls[j].ID)
+		}
 	}
 }
 
-// formatFor returns nil for the schema of anything but an object, which is all
-// that OpenAI's formats allow at the top.
-func formatFor(schema json.RawMessage) *responseFormat {
-	if len(schema) == 0 {
-		return &responseFormat{Type: "json_object"}
+func (r *chatRequest) reason(effort string, quirks quirk) {
+	switch {
+	case quirks.has(noEffort):
+	case quirks.has(noReasoningWithTools) && len(r.Tools) > 0:
+		r.Effort = "none"
+	default:
+		r.Effort = effort
 	}
-	var root struct{ Type string }
-	if json.Unmarshal(schema, &root) != nil || root.Type != "object" {
-		return nil
+	if quirks.has(wantsParsedReasoning) && !quirks.has(noReasoningFormat) {
+		r.ReasoningFormat = "parsed"
 	}
-	return &responseFormat{Type: "json_schema", JSONSchema: namedSchema{Name: "answer", Schema: schema}}
 }
 
-func (m *chatModel) newMessage(chat elizago.ChatMessage) message {
-	result := message{Role: string(chat.Role), Content: chat.Text, ToolCallID: chat.ToolCallID}
+func (r *chatRequest) sample(s elizago.Sampling, quirks quirk) {
+	if quirks.has(wantsCompletionTokens) && !quirks.has(noCompletionTokens) {
+		r.MaxCompletionTokens = s.MaxTokens
+	} else {
+		r.MaxTokens = s.MaxTokens
+	}
+	if !quirks.has(noTemperature) {
+		r.Temperature, r.TopP = s.Temperature, s.TopP
+	}
+	if !quirks.has(noPenalties) {
+		r.FrequencyPenalty, r.PresencePenalty = s.FrequencyPenalty, s.PresencePenalty
+	}
+	if !quirks.has(noSeed) {
+		r.Seed = s.Seed
+	}
+	if !quirks.has(noStop) {
+		r.Stop = s.Stop
+	}
+	if !quirks.has(noExtendedSampling) {
+		r.TopK, r.MinP, r.RepetitionPenalty, r.RepeatPenalty = s.TopK, s.MinP, s.RepetitionPenalty, s.RepetitionPenalty
+	}
+}
+
+func newMessage(chat elizago.ChatMessage, kept state, quirks quirk) message {
+	m := message{Role: string(chat.Role), Content: chat.Text, ToolCallID: chat.ToolCallID, reasoning: kept.reasoning}
 	if chat.Text == "" && len(chat.ToolCalls) > 0 {
-		result.Content = nil
+		m.Content = nil
+	}
+	if quirks.has(noReasoning) {
+		m.ReasoningContent, m.Plain = "", ""
+	} else if quirks.has(wantsReasoning) && chat.Role == elizago.ChatAssistant {
+		m.ReasoningContent = cmp.Or(m.ReasoningContent, " ") // The least that DeepSeek takes.
 	}
 	for i, call := range chat.ToolCalls {
-		var kept opaque
-		if len(call.Opaque) > 0 && (json.Unmarshal(call.Opaque, &kept) != nil || kept.Vendor != m.vendor) {
-			kept = opaque{}
+		sent := toolCall{ID: call.ID, Type: "function", Function: functionCall{Name: call.Name, Arguments: modelapi.Arguments(call)}}
+		if len(kept.Signatures) == len(chat.ToolCalls) {
+			sent.ExtraContent = kept.Signatures[i]
 		}
-		if i == 0 {
-			result.reasoning = kept.reasoning
+		if i == 0 && sent.ExtraContent == nil && quirks.has(wantsSignatures) {
+			sent.ExtraContent = new(json.RawMessage(unsigned))
 		}
-		result.ToolCalls = append(result.ToolCalls, toolCall{
-			ID:           call.ID,
-			Type:         "function",
-			Function:     functionCall{Name: call.Name, Arguments: modelapi.Arguments(call)},
-			ExtraContent: kept.ExtraContent,
-		})
+		m.ToolCalls = append(m.ToolCalls, sent)
 	}
-	return result
+	return m
 }

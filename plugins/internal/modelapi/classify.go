@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,6 +31,14 @@ func Refused(err error) error {
 	return &elizago.ModelError{Fault: elizago.FaultRefused, Err: err}
 }
 
+// Declined marks a refusal of one request's content.
+func Declined(err error) error {
+	return &elizago.ModelError{Fault: elizago.FaultDeclined, Err: err}
+}
+
+// Fail explains a failure that came in the place of an answer.
+func (e *Endpoint) Fail(f *Failure) error { return e.classify(f.impliedStatus(), f) }
+
 // rejected explains a response whose status is an error.
 func (e *Endpoint) rejected(response *http.Response) error {
 	// If the body breaks off, the status still tells enough.
@@ -46,6 +55,8 @@ func (e *Endpoint) classify(status int, f *Failure) error {
 	switch {
 	case status == http.StatusPaymentRequired, f.outOfCredit():
 		remedy = "add credit to the account behind " + e.server.KeySetting
+	case f.declined(): // OpenRouter says it with a 403.
+		fault = elizago.FaultDeclined
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		remedy = "check " + e.server.KeySetting
 	case status == http.StatusRequestEntityTooLarge, f.promptTooLong():
@@ -85,14 +96,16 @@ func passes(status int) bool {
 
 // Words are the last resort, for the servers that give these failures no code.
 var (
-	noToolsWords = lazyPattern(`(?i)--jinja|--enable-auto-tool-choice|--tool-call-parser|` +
+	noToolsWords = LazyPattern(`(?i)--jinja|--enable-auto-tool-choice|--tool-call-parser|` +
 		`(not|that) support (tool|function)|(tools|tool (use|calling)|function calling)\b[^.]* not (supported|enabled)|unsupported param\w*: '?tools`)
-	tooLongWords = lazyPattern(`(?i)(prompt|input) is too long|maximum context length|maximum model length|` +
+	tooLongWords = LazyPattern(`(?i)(prompt|input) is too long|maximum context length|maximum model length|` +
 		`(exceed|greater than|overflow)[^.]* context (length|size|window|limit)|context (length|size)[^.]* exceeded|` +
-		`input token count[^.]* exceeds|reduce the length of the messages`)
-	noCreditWords = lazyPattern(`(?i)credit balance is too low`)
-	badKeyWords   = lazyPattern(`(?i)API key`)
-	tokenRate     = lazyPattern(`Limit (\d+),(?: Used \d+,)? Requested ~?(\d+)`)
+		`input token count[^.]* exceeds|reduce the length of the messages|trying to keep the first \d+ tokens|n_keep\b.*\bn_ctx`)
+	declinedWords = LazyPattern(`(?i)content (management |filtering )?polic|content exists risk|was flagged|` +
+		`(by|of) (our|the) safety (system|filter)|PROHIBITED_CONTENT|blocked (due to|for) safety`)
+	noCreditWords = LazyPattern(`(?i)credit balance is too low`)
+	badKeyWords   = LazyPattern(`(?i)API key`)
+	tokenRate     = LazyPattern(`Limit (\d+),(?: Used \d+,)? Requested ~?(\d+)`)
 )
 
 func (f *Failure) is(codes ...string) bool {
@@ -101,6 +114,11 @@ func (f *Failure) is(codes ...string) bool {
 
 func (f *Failure) outOfCredit() bool {
 	return f.is("insufficient_quota", "billing_hard_limit_reached", "billing_error") || noCreditWords().MatchString(f.Message)
+}
+
+func (f *Failure) declined() bool {
+	return f.is("content_filter", "contentFilter", "invalid_prompt", "moderation_blocked", "data_inspection_failed") ||
+		strings.HasSuffix(f.Code, "_policy") || strings.HasSuffix(f.Code, "_policy_violation") || declinedWords().MatchString(f.Message)
 }
 
 func (f *Failure) promptTooLong() bool {
@@ -131,7 +149,7 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 	return 0
 }
 
-// lazyPattern spares every start the milliseconds that these take to compile.
-func lazyPattern(pattern string) func() *regexp.Regexp {
+// LazyPattern spares every start the milliseconds that a pattern takes to compile.
+func LazyPattern(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

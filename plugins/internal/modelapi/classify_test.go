@@ -17,6 +17,7 @@ func TestFailures(t *testing.T) {
 		refused   = elizago.FaultRefused
 		temporary = elizago.FaultTemporary
 		tooLong   = elizago.FaultPromptTooLong
+		declined  = elizago.FaultDeclined
 		noTools   = elizago.FaultNoTools
 	)
 	tests := []struct {
@@ -48,11 +49,20 @@ func TestFailures(t *testing.T) {
 		{"unknown model", 404, `{"error":"model 'x' not found"}`, refused, "THE_MODEL"},
 		{"not implemented", 501, `{"error":{"code":501,"message":"no embeddings"}}`, refused, "THE_MODEL"},
 
+		{"Azure's filter", 400, `{"error":{"message":"The response was filtered.","param":"prompt","code":"content_filter"}}`, declined, "filtered"},
+		{"OpenAI's filter", 400, `{"error":{"message":"Invalid prompt.","code":"invalid_prompt"}}`, declined, ""},
+		{"OpenAI's filter of images", 400, `{"error":{"code":"content_policy_violation"}}`, declined, ""},
+		{"OpenRouter's moderation", 403, `{"error":{"code":403,"message":"Your input was flagged for violence."}}`, declined, ""},
+		{"Anthropic's filter", 400, `{"error":{"message":"Output blocked by content filtering policy"}}`, declined, ""},
+		{"Google's filter", 400, `[{"error":{"code":400,"message":"Request blocked: PROHIBITED_CONTENT"}}]`, declined, ""},
+
 		{"context code", 400, `{"error":{"code":"context_length_exceeded"}}`, tooLong, ""},
 		{"llama.cpp's context", 400, `{"error":{"code":400,"type":"exceed_context_size_error"}}`, tooLong, ""},
 		{"vLLM's context", 400, `{"object":"error","message":"This model's maximum context length is 4096 tokens.","code":400}`, tooLong, ": This model"},
 		{"Anthropic's context", 400, `{"error":{"message":"prompt is too long: 210000 tokens > 200000 maximum"}}`, tooLong, ""},
 		{"Google's context", 400, `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]`, tooLong, ""},
+		{"LM Studio's context", 400, `{"error":"Trying to keep the first 9000 tokens when context the overflows."}`, tooLong, ""},
+		{"LM Studio's newer words", 400, `{"error":"Cannot truncate prompt with n_keep (9000) >= n_ctx (4096)"}`, tooLong, ""},
 		{"large body", 413, ``, tooLong, ""},
 		{"more than the allowance", 429, `{"error":{"message":"(TPM): Limit 6000, Requested 6294, please","code":"rate_limit_exceeded"}}`, tooLong, ""},
 

@@ -133,7 +133,7 @@ func (e *Endpoint) Decode(data []byte, reply Reply) error {
 		return Temporary(fmt.Errorf("%s did not answer with the JSON of this API: %w (check %s)", e.server.URL.Host, err, e.server.URLSetting))
 	}
 	if failure := reply.failure(); failure != nil {
-		return e.classify(failure.impliedStatus(), failure)
+		return e.Fail(failure)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -50,7 +51,7 @@ func Parameters(settings ...Setting) []elizago.Parameter {
 // unless build came upon a bad setting.
 func Init(build func(*Settings, *slog.Logger) []elizago.Model) func(context.Context, elizago.Runtime, map[string]string) error {
 	return func(ctx context.Context, rt elizago.Runtime, _ map[string]string) error {
-		settings := &Settings{Lookup: func(name string) string { return rt.Setting(name).String() }}
+		settings := &Settings{Lookup: func(name string) string { return rt.Setting(name).String() }, Character: rt.Character().Settings}
 		var components []elizago.Component
 		for _, model := range build(settings, rt.Logger()) {
 			components = append(components, model)
@@ -67,11 +68,18 @@ func Init(build func(*Settings, *slog.Logger) []elizago.Model) func(context.Cont
 // so that they are all reported at once, and without their values, which may be secret.
 type Settings struct {
 	Lookup func(name string) string
-	errs   []error
+	// Character holds those that come from the character.
+	Character map[string]any
+	problems  []string
 }
 
 // Err describes the bad settings among those read so far.
-func (s *Settings) Err() error { return errors.Join(s.errs...) }
+func (s *Settings) Err() error {
+	if len(s.problems) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(s.problems, "\n"))
+}
 
 // IsSet reports whether the operator gave the setting a value.
 func (s *Settings) IsSet(setting Setting) bool { return s.chosen(setting) != "" }
@@ -94,6 +102,15 @@ func (s *Settings) Header(setting Setting) string {
 		s.reject(setting, "one line of text")
 	}
 	return text
+}
+
+// Word returns one of the words, in lower case, or "" if the setting has no value.
+func (s *Settings) Word(setting Setting, words ...string) string {
+	word := strings.ToLower(s.Text(setting))
+	if word != "" && !slices.Contains(words, word) {
+		s.reject(setting, "one of "+strings.Join(words, ", "))
+	}
+	return word
 }
 
 // Count returns a positive number, or 0 if the setting has no value.
@@ -134,5 +151,7 @@ func (s *Settings) reject(setting Setting, want string) {
 	if setting.Alias != "" {
 		name += " (or " + setting.Alias + ")"
 	}
-	s.errs = append(s.errs, fmt.Errorf("setting %s must be %s", name, want))
+	if problem := fmt.Sprintf("setting %s must be %s", name, want); !slices.Contains(s.problems, problem) {
+		s.problems = append(s.problems, problem)
+	}
 }

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,9 +29,19 @@ type Models struct {
 }
 
 // Load runs the function that a plugin gives to [modelapi.Init].
-func Load(t testing.TB, build func(*modelapi.Settings, *slog.Logger) []elizago.Model, values Settings) *Models {
+func Load(t testing.TB, build Build, values Settings) *Models {
+	return LoadCharacter(t, build, nil, values)
+}
+
+// Build makes a plugin's models.
+type Build = func(*modelapi.Settings, *slog.Logger) []elizago.Model
+
+// LoadCharacter is Load for an agent whose character has settings, which come before the environment.
+func LoadCharacter(t testing.TB, build Build, character map[string]any, env Settings) *Models {
 	m := &Models{t: t}
-	settings := &modelapi.Settings{Lookup: func(name string) string { return values[name] }}
+	settings := &modelapi.Settings{Character: character, Lookup: func(name string) string {
+		return cmp.Or(elizago.Setting{Value: character[name]}.String(), env[name])
+	}}
 	m.list = build(settings, slog.New(slog.NewTextHandler(&m.log, nil)))
 	m.Err = settings.Err()
 	return m
@@ -51,16 +62,17 @@ func (m *Models) Logged() []string { return slices.Collect(strings.Lines(m.log.S
 // Call makes one attempt with the model of a type.
 func (m *Models) Call(modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {
 	m.t.Helper()
-	return m.model(modelType).Handler(m.t.Context(), nil, request)
+	return m.Model(modelType).Handler(m.t.Context(), nil, request)
 }
 
 // ContextLength asks for that of the large text model.
 func (m *Models) ContextLength() int {
 	m.t.Helper()
-	return m.model(elizago.TextLarge).ContextLength(m.t.Context())
+	return m.Model(elizago.TextLarge).ContextLength(m.t.Context())
 }
 
-func (m *Models) model(modelType elizago.ModelType) elizago.Model {
+// Model returns the model of a type.
+func (m *Models) Model(modelType elizago.ModelType) elizago.Model {
 	m.t.Helper()
 	i := slices.IndexFunc(m.list, func(model elizago.Model) bool { return model.Type == modelType })
 	if m.Err != nil || i < 0 {

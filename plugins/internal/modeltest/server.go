@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 // Server gives its replies in order, repeating the last, and records what it is sent.
@@ -34,8 +36,13 @@ type Request struct {
 
 // NewServer starts a server that stops with the test.
 func NewServer(t testing.TB, replies ...http.HandlerFunc) *Server {
+	return NewVendor(t, vendortest.Vendor{}, replies...)
+}
+
+// NewVendor is NewServer behind a vendor's rules. A request that breaks one fails the test.
+func NewVendor(t testing.TB, vendor vendortest.Vendor, replies ...http.HandlerFunc) *Server {
 	s := &Server{pages: map[string]http.HandlerFunc{}}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(vendor.Guard(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if page := s.page(r); page != nil {
 			page(w, r)
 			return
@@ -49,7 +56,7 @@ func NewServer(t testing.TB, replies ...http.HandlerFunc) *Server {
 		s.requests = append(s.requests, Request{URI: r.RequestURI, Header: r.Header, Body: body, Client: r.RemoteAddr})
 		s.mu.Unlock()
 		reply(w, r)
-	}))
+	})))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
