@@ -32,7 +32,7 @@ func Main(plugins ...elizago.Plugin) {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		startCommand(available), chatCommand(available), mcpCommand(available), checkCommand(available),
+		startCommand(available), chatCommand(available), mcpCommand(available), checkCommand(available), doctorCommand(available),
 		agentCommand(), approvalsCommand(), backupCommand(), restoreCommand(), importCommand(),
 		withEnvironment(createCommand()), withEnvironment(buildCommand()), withEnvironment(tidyCommand()),
 		devCommand(available), testCommand(available), envCommand(available),

@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 		"elizago-bank":      func() { cli.Main(bank()) },
 		"bank-child":        func() { child.Serve(bank()) },
 		"elizago-mcp":       func() { cli.Main(probe(), mcp.Plugin()) },
+		"elizago-doctor":    doctorProgram,
 		"elizago-front":     func() { cli.Main(frontEndPlugin()) },
 		"elizago-pages":     func() { cli.Main(pagesPlugin("pages"), pagesPlugin("v1"), pagesPlugin("media")) },
 		"pages-child":       func() { child.Serve(pagesPlugin("pages")) },

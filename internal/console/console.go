@@ -82,6 +82,16 @@ func (c *Console) Step(title string, work func() error) error {
 	return err
 }
 
+// While shows that work is under way, and leaves it to the caller to say how it went.
+func (c *Console) While(title string, work func()) {
+	done := make(chan error)
+	go func() {
+		defer close(done)
+		work()
+	}()
+	_ = c.await(title, time.Now(), done) // Nothing is sent.
+}
+
 func (c *Console) await(title string, start time.Time, done <-chan error) error {
 	if !c.live {
 		select {

@@ -169,7 +169,7 @@ func cutLine(text string) (line, rest string) {
 // isBlankOrComment looks at the first line of the text.
 func isBlankOrComment(text string) bool {
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return isSpace(r) && r != '\r' && r != '\n' })
-	return text == "" || strings.Contains("#\r\n", text[:1])
+	return text == "" || strings.ContainsAny(text[:1], "#\r\n")
 }
 
 func skipSpace(text string) string { return strings.TrimLeftFunc(text, isSpace) }

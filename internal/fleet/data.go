@@ -11,6 +11,7 @@ import (
 
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres"
 	"github.com/elizago/elizago/internal/store/sqlite"
 )
@@ -40,24 +41,38 @@ func (c Config) openData(ctx context.Context) (*engine.Installation, error) {
 	return installation, err
 }
 
+// ExamineData finds out whether the data could be opened. It changes and creates nothing.
+func (c Config) ExamineData(ctx context.Context) (store.Examination, error) {
+	if !c.isShared() {
+		return sqlite.Examine(ctx, c.DataDir, c.Env["SECRET_SALT"])
+	}
+	config, err := c.postgresConfig()
+	if err != nil {
+		return store.Examination{}, err
+	}
+	return postgres.Examine(ctx, config)
+}
+
 func (c Config) openPostgres(ctx context.Context) (*engine.Installation, error) {
-	keepTraces, err := engine.TraceRetention(c.Env)
+	config, err := c.postgresConfig()
 	if err != nil {
 		return nil, err
 	}
-	millis, err := settings.Positive(c.Env.Get("CLUSTER_LEASE_MS"), 10_000)
-	if err != nil {
-		return nil, err
-	}
-	lease := time.Duration(millis) * time.Millisecond
-	if lease < shortestLease {
-		return nil, fmt.Errorf("setting CLUSTER_LEASE_MS must be at least %d", shortestLease.Milliseconds())
-	}
-	db, err := postgres.Open(ctx, postgres.Config{
-		URL: c.Env["POSTGRES_URL"], Salt: c.Env["SECRET_SALT"], DataDir: c.DataDir, KeepTraces: keepTraces, Lease: lease, Logger: c.Logger,
-	})
+	db, err := postgres.Open(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	return engine.NewInstallation(db, db.Keys()), nil
+}
+
+func (c Config) postgresConfig() (postgres.Config, error) {
+	keepTraces, badRetention := engine.TraceRetention(c.Env)
+	millis, badLease := settings.Positive(c.Env.Get("CLUSTER_LEASE_MS"), 10_000)
+	lease := time.Duration(millis) * time.Millisecond
+	if lease < shortestLease {
+		badLease = fmt.Errorf("setting CLUSTER_LEASE_MS must be at least %d", shortestLease.Milliseconds())
+	}
+	return postgres.Config{
+		URL: c.Env["POSTGRES_URL"], Salt: c.Env["SECRET_SALT"], DataDir: c.DataDir, KeepTraces: keepTraces, Lease: lease, Logger: c.Logger,
+	}, errors.Join(badRetention, badLease)
 }

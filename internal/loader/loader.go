@@ -57,6 +57,8 @@ type Children struct {
 	Plugins []elizago.Plugin
 	// HaveModel says that one of the plugins brings a text model.
 	HaveModel bool
+	// WithModels names those that bring a model of any type.
+	WithModels []string
 	// Missing lists the names that are no plugin to be found.
 	Missing []string
 	// Agents has the character files of a project that was named as a plugin.
@@ -138,6 +140,14 @@ func (r Request) resolve(children *Children) ([]source, error) {
 	return sources, nil
 }
 
+// HasScripts reports whether loading needs Node or Bun.
+func (r Request) HasScripts() bool {
+	sources, _ := r.resolve(&Children{}) // Load tells of a name that cannot be found.
+	return slices.ContainsFunc(sources, isScript)
+}
+
+func isScript(s source) bool { return s.kind == script || s.kind == npmPackage }
+
 // Check returns nil if a name can be found, without starting anything.
 func Check(name string, character elizago.Character) error {
 	_, err := Request{Character: character, Required: []string{name}}.resolve(nil)
@@ -188,7 +198,6 @@ func newLauncher(request Request) (*launcher, error) {
 
 func (l *launcher) launchAll(ctx context.Context, sources []source, children *Children) error {
 	var configs []remote.Config
-	isScript := func(s source) bool { return s.kind == script || s.kind == npmPackage }
 	if scripts := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return !isScript(s) }); len(scripts) > 0 {
 		config, err := l.typeScriptHost(ctx, scripts)
 		if err != nil {
@@ -217,6 +226,9 @@ func (c *Children) launch(ctx context.Context, configs []remote.Config) error {
 		c.Agents = append(c.Agents, child.Loaded().Agents...)
 		for _, plugin := range child.Loaded().Plugins {
 			c.HaveModel = c.HaveModel || slices.Contains(plugin.Models, elizago.TextLarge)
+			if len(plugin.Models) > 0 {
+				c.WithModels = append(c.WithModels, plugin.Name)
+			}
 			if origin := cmp.Or(plugin.Source, config.Origin); origin != "" {
 				c.Origins[plugin.Name] = origin
 			}

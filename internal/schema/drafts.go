@@ -16,9 +16,10 @@ func (r *repairer) modernise(given object) object {
 	listTypes(s)
 	gatherRequired(s)
 	for exclusive, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
-		if s[exclusive] == true {
+		switch s[exclusive] {
+		case true:
 			s[exclusive] = s[bound]
-		} else if s[exclusive] == false {
+		case false:
 			delete(s, exclusive)
 		}
 	}

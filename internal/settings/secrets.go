@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/base64"
 	"net/url"
 	"regexp"
 
@@ -47,8 +48,21 @@ func (s *Settings) teach(redactor *secret.Redactor, name string, value any) {
 			redactor.Add(value)
 		}
 		if address, err := url.Parse(value); err == nil {
-			password, _ := address.User.Password()
-			redactor.Add(password)
+			s.teachURL(redactor, address)
+		}
+	}
+}
+
+// teachURL also gives the password as it is written, and as a server that echoes its headers would show it.
+func (s *Settings) teachURL(redactor *secret.Redactor, address *url.URL) {
+	if password, _ := address.User.Password(); password != "" {
+		redactor.Add(password)
+		redactor.Add(address.User.String())
+		redactor.Add(base64.StdEncoding.EncodeToString([]byte(address.User.Username() + ":" + password)))
+	}
+	for name, values := range address.Query() {
+		if s.IsSecret(name) {
+			redactor.Add(values[0])
 		}
 	}
 }

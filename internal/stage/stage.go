@@ -49,11 +49,9 @@ func (s Stage) Each(ctx context.Context, blueprints []fleet.Blueprint, visit fun
 		if err != nil {
 			return err
 		}
-		if exported := actor.Children.Agents; len(exported) > 0 {
-			if err := actor.Close(); err != nil || b.Project != nil || len(s.Plugins) == 0 {
-				return errors.Join(err, errors.New("an ElizaOS project brings its own agents, and is no plugin; run this in its folder"))
-			}
-			if blueprints, err = fleet.ProjectBlueprints(s.Plugins[0], exported); err != nil {
+		if len(actor.Children.Agents) > 0 {
+			blueprints, err := s.ProjectOf(actor)
+			if err = errors.Join(actor.Close(), err); err != nil {
 				return err
 			}
 			return s.Each(ctx, blueprints, visit)
@@ -72,16 +70,32 @@ func (s Stage) Load(ctx context.Context, b fleet.Blueprint) (*Actor, error) {
 	if err != nil {
 		return nil, err
 	}
+	request := s.request(b)
+	request.DataDir = dataDir
+	children, err := loader.Load(ctx, request)
+	return &Actor{Blueprint: b, Children: children, stage: s, dataDir: dataDir}, err
+}
+
+// HasScripts reports whether loading an agent needs Node or Bun.
+func (s Stage) HasScripts(b fleet.Blueprint) bool { return s.request(b).HasScripts() }
+
+func (s Stage) request(b fleet.Blueprint) loader.Request {
 	required := s.Plugins
 	if b.Project != nil {
 		required = required[1:]
 	}
-	children, err := loader.Load(ctx, loader.Request{
+	return loader.Request{
 		Character: b.Character, Project: b.Project, Named: s.Catalog.Unlinked(b.Character.Plugins), Required: s.Catalog.Unlinked(required),
-		Provided: s.Catalog.Provided(), Env: s.Env, Logger: s.Logger,
-		DataDir: dataDir, BuildDir: filepath.Join(s.Dir, "build"), FromSource: true,
-	})
-	return &Actor{Blueprint: b, Children: children, stage: s, dataDir: dataDir}, err
+		Provided: s.Catalog.Provided(), Env: s.Env, Logger: s.Logger, BuildDir: filepath.Join(s.Dir, "build"), FromSource: true,
+	}
+}
+
+// ProjectOf returns the agents of the ElizaOS project that an actor has loaded as if it were a plugin.
+func (s Stage) ProjectOf(actor *Actor) ([]fleet.Blueprint, error) {
+	if actor.Blueprint.Project != nil || len(s.Plugins) == 0 {
+		return nil, errors.New("an ElizaOS project brings its own agents, and is no plugin; run this in its folder")
+	}
+	return fleet.ProjectBlueprints(s.Plugins[0], actor.Children.Agents)
 }
 
 // Plugins lists all that the agent would have.

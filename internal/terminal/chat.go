@@ -185,6 +185,9 @@ func (c *Chat) takeTurn(ctx context.Context, direct bool, begin func() (elizago.
 	case outcome.Err == nil && len(outcome.Replies) == 0:
 		c.screen.aside("(no reply" + c.whySilent(ctx) + ")")
 	}
+	if _, fromModel := errors.AsType[*elizago.ModelError](outcome.Err); fromModel {
+		return fmt.Errorf("%w; elizago doctor checks the whole set-up", outcome.Err)
+	}
 	return outcome.Err
 }
 

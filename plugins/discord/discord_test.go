@@ -149,7 +149,7 @@ func TestLongAbsenceIsReadFromTheHistory(t *testing.T) {
 func TestLastSessionsOfTheDayAreSpared(t *testing.T) {
 	d, agent := prepare(t)
 	d.sessionsLeft = spareSessions
-	platform, err := open(t.Context(), plugintest.New(t, elizago.Plugin{Name: "none"}, plugintest.WithSettings(agent.Settings)).Runtime, token)
+	platform, err := open(plugintest.New(t, elizago.Plugin{Name: "none"}, plugintest.WithSettings(agent.Settings)).Runtime, token)
 	if err != nil {
 		t.Fatal(err)
 	}

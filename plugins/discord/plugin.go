@@ -33,6 +33,7 @@ func Plugin() elizago.Plugin {
 		MaxText:        2000,
 		TypingInterval: 8 * time.Second,
 		Open:           open,
+		BadToken:       errBadToken,
 	}.Plugin()
 }
 
@@ -45,7 +46,7 @@ type client struct {
 	patient, hasty api
 }
 
-func open(ctx context.Context, rt elizago.Runtime, token string) (connector.Platform, error) {
+func open(rt elizago.Runtime, token string) (connector.Platform, error) {
 	settings, err := readSettings(rt)
 	if err != nil {
 		return nil, err
@@ -55,13 +56,11 @@ func open(ctx context.Context, rt elizago.Runtime, token string) (connector.Plat
 		return nil, fmt.Errorf("setting %s must be the token alone, as the Developer Portal gives it", tokenSetting)
 	}
 	paced := &pacer{next: http.DefaultTransport, blocked: map[string]time.Time{}}
-	c := &client{
+	return &client{
 		settings: settings, rt: rt, token: token,
 		patient: api{settings.root, token, connector.Retrier{Client: &http.Client{Transport: paced}, Logger: rt.Logger()}},
 		hasty:   api{settings.root, token, &http.Client{Transport: paced, Timeout: connector.ShortTimeout}},
-	}
-	if err := c.hasty.get(ctx, "/users/@me", nil); errors.Is(err, errBadToken) {
-		return nil, err
-	}
-	return c, nil
+	}, nil
 }
+
+func (c *client) Identify(ctx context.Context) error { return c.hasty.get(ctx, "/users/@me", nil) }

@@ -15,7 +15,7 @@ import (
 )
 
 const notice = "I am not a language model: none is set up, so I answer by rule. " +
-	"To give me one, set OPENAI_API_KEY, ANTHROPIC_API_KEY, OLLAMA_API_ENDPOINT or OPENAI_BASE_URL, and start me again."
+	"To give me one, set OPENAI_API_KEY, ANTHROPIC_API_KEY, OLLAMA_API_ENDPOINT or OPENAI_BASE_URL, and start me again. elizago doctor checks that it works."
 
 // Plugin returns the offline plugin. Load it last: it stands down if the agent
 // has a text model, so it never hides a real one's failure.
@@ -27,7 +27,7 @@ func Plugin() elizago.Plugin {
 			if len(rt.Models(elizago.TextLarge)) > 0 {
 				return nil
 			}
-			rt.Logger().Warn("no language model is set up, so the agent answers by rule; set OPENAI_API_KEY, ANTHROPIC_API_KEY, OLLAMA_API_ENDPOINT or OPENAI_BASE_URL")
+			rt.Logger().Warn("no language model is set up, so the agent answers by rule; set OPENAI_API_KEY, ANTHROPIC_API_KEY, OLLAMA_API_ENDPOINT or OPENAI_BASE_URL, and run elizago doctor")
 			// The lowest priority lets a model that is added later take over.
 			_, err := rt.Add(ctx, elizago.Model{Type: elizago.TextLarge, Chat: true, Priority: -1 << 30, Handler: answer})
 			return err

@@ -40,6 +40,7 @@ func Plugin() elizago.Plugin {
 		MaxText:        4096,
 		TypingInterval: 4 * time.Second,
 		Open:           open,
+		BadToken:       errBadToken,
 	}.Plugin()
 }
 
@@ -57,7 +58,7 @@ type client struct {
 	allowed    []string
 }
 
-func open(ctx context.Context, rt elizago.Runtime, token string) (connector.Platform, error) {
+func open(rt elizago.Runtime, token string) (connector.Platform, error) {
 	root, badRoot := connector.Root(rt.Setting(rootSetting), "https://api.telegram.org")
 	allowed, badList := connector.IDs(rt.Setting(allowedSetting))
 	if err := errors.Join(badRoot, badList); err != nil {
@@ -81,11 +82,10 @@ func open(ctx context.Context, rt elizago.Runtime, token string) (connector.Plat
 	if c.hasty, err = through(&http.Client{Timeout: connector.ShortTimeout}); err != nil {
 		return nil, err
 	}
-	if err := c.identify(ctx, c.hasty); errors.Is(err, errBadToken) {
-		return nil, err
-	}
 	return c, nil
 }
+
+func (c *client) Identify(ctx context.Context) error { return c.identify(ctx, c.hasty) }
 
 func (c *client) identify(ctx context.Context, api *bot.Bot) error {
 	self, err := api.GetMe(ctx)

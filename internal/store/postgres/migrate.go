@@ -55,7 +55,7 @@ func migrate(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	if version > len(names) {
-		return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, len(names))
+		return newerFormat(version, len(names))
 	}
 	for ; version < len(names); version++ {
 		script, err := migrations.ReadFile(names[version])
@@ -68,6 +68,10 @@ func migrate(ctx context.Context, conn *pgx.Conn) error {
 		}
 	}
 	return nil
+}
+
+func newerFormat(version, newest int) error {
+	return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, newest)
 }
 
 // readVersion creates only what is missing, so that a role which owns the schema needs no other right.

@@ -17,6 +17,8 @@ const (
 	indexedFrom = 1000
 )
 
+var errOldPgvector = errors.New("pgvector is older than 0.8; install a later one, and have an administrator run ALTER EXTENSION vector UPDATE")
+
 // pgvector is the quoted name of the extension's schema, or empty if it cannot be used.
 type pgvector string
 
@@ -34,7 +36,7 @@ func findPgvector(ctx context.Context, conn *pgx.Conn) (found pgvector, err erro
 		err = look()
 	}
 	if err == nil && !recent {
-		return "", errors.New("pgvector is older than 0.8; install a later one, and have an administrator run ALTER EXTENSION vector UPDATE")
+		return "", errOldPgvector
 	}
 	return found, err
 }

@@ -14,16 +14,9 @@ var migrations embed.FS
 // migrate applies the migrations that the database lacks, each in a transaction.
 // The format's version is the number of migrations applied.
 func migrate(ctx context.Context, db *sql.DB) error {
-	names, err := fs.Glob(migrations, "migrations/*.sql")
+	version, names, err := readFormat(ctx, db)
 	if err != nil {
 		return err
-	}
-	var version int
-	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
-		return err
-	}
-	if version > len(names) {
-		return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, len(names))
 	}
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
@@ -39,4 +32,13 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		}
 	}
 	return nil
+}
+
+// readFormat returns the database's version and the names of all migrations, unless it is newer than they are.
+func readFormat(ctx context.Context, db *sql.DB) (version int, names []string, err error) {
+	names, _ = fs.Glob(migrations, "migrations/*.sql") // The pattern is valid.
+	if err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err == nil && version > len(names) {
+		err = fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, len(names))
+	}
+	return version, names, err
 }

@@ -96,15 +96,19 @@ func Open(ctx context.Context, dir string, keepTraces int) (_ *DB, err error) {
 
 func openPool(path string, size int, pragmas ...string) (*pool, error) {
 	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)", "temp_store(MEMORY)"}, pragmas...)}
-	// A file URI's path starts with a slash, even before a Windows drive letter.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
-	db, err := sql.Open("sqlite", uri.String())
+	db, err := sql.Open("sqlite", fileURI(path, query))
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
 	return &pool{db: db, turns: make(chan struct{}, size)}, nil
+}
+
+func fileURI(path string, query url.Values) string {
+	// A file URI's path starts with a slash, even before a Windows drive letter.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
+	return uri.String()
 }
 
 // Uploads implements [store.Database].

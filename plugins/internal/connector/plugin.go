@@ -4,6 +4,7 @@ package connector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -22,6 +23,8 @@ type Platform interface {
 	RemoveButtons(ctx context.Context, room elizago.Room, postID string) error
 	// ShowTyping tries once.
 	ShowTyping(ctx context.Context, room elizago.Room) error
+	// Identify asks once whose token this is, and changes nothing on the platform.
+	Identify(ctx context.Context) error
 }
 
 // Spec describes a platform.
@@ -36,8 +39,10 @@ type Spec struct {
 	MaxText int
 	// TypingInterval is a little less than the time for which a sign of typing lasts.
 	TypingInterval time.Duration
-	// Open checks the settings. An outage is no reason for it to fail.
-	Open func(ctx context.Context, rt elizago.Runtime, token string) (Platform, error)
+	// Open checks the settings, and calls nobody.
+	Open func(rt elizago.Runtime, token string) (Platform, error)
+	// BadToken is what the platform's methods return when it does not know the token.
+	BadToken error
 }
 
 func (s Spec) source() string { return strings.ToLower(s.Name) }
@@ -56,6 +61,7 @@ func (s Spec) Plugin() elizago.Plugin {
 			s.on(elizago.EventRunStarted, (*service).turnStarted),
 			s.on(elizago.EventRunEnded, (*service).turnEnded),
 		},
+		Tests: []elizago.Test{{Name: "doctor: token", Run: s.checkToken}},
 	}
 }
 
@@ -76,18 +82,15 @@ type service struct {
 }
 
 func (s Spec) start(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, error) {
-	token := strings.TrimSpace(rt.Setting(s.Token.Name).String())
-	if token == "" {
+	platform, owners, err := s.open(rt)
+	if errors.Is(err, errors.ErrUnsupported) {
 		// Characters are passed around with their connectors listed, and without their tokens.
 		rt.Logger().Warn("the agent stays off a platform until its token is set", "platform", s.Name, "setting", s.Token.Name)
 		return nil, nil
-	}
-	owners, err := IDs(rt.Setting(s.Owners.Name))
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	platform, err := s.Open(ctx, rt, token)
-	if err != nil {
+	if err := platform.Identify(ctx); errors.Is(err, s.BadToken) { // An outage is no reason to fail.
 		return nil, err
 	}
 	running := &service{Spec: s, rt: rt, platform: platform}

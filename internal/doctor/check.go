@@ -1,0 +1,86 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Check is one finding. Its JSON form is that of --json.
+type Check struct {
+	// Agent is empty for what all agents share.
+	Agent  string `json:"agent,omitempty"`
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail,omitempty"`
+	// Remedy says what to do, where Detail does not.
+	Remedy string   `json:"remedy,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+	Millis int64    `json:"ms"`
+}
+
+// Status is how a check went.
+type Status string
+
+// Only Fail makes the set-up count as broken.
+const (
+	Pass Status = "pass"
+	Warn Status = "warn"
+	Fail Status = "fail"
+	Skip Status = "skip"
+)
+
+func passed(format string, args ...any) Check {
+	return Check{Status: Pass, Detail: fmt.Sprintf(format, args...)}
+}
+
+func failed(err error, remedy string) Check {
+	return Check{Status: Fail, Detail: err.Error(), Remedy: remedy}
+}
+
+// Report is all of a run's checks.
+type Report struct {
+	OK     bool    `json:"ok"`
+	Checks []Check `json:"checks"`
+}
+
+// Count returns how many checks have a status.
+func (r Report) Count(status Status) (n int) {
+	for _, c := range r.Checks {
+		if c.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Printer writes checks for a person, under the name of their agent.
+type Printer struct {
+	Out   io.Writer
+	agent string
+}
+
+// Print writes one check.
+func (p *Printer) Print(c Check) {
+	if c.Agent != p.agent {
+		p.agent = c.Agent
+		fmt.Fprintf(p.Out, "\n%s\n", cmp.Or(c.Agent, "All agents"))
+	}
+	line := c.Name
+	if c.Detail != "" {
+		line += ": " + c.Detail
+	}
+	if c.Millis >= 1000 && c.Status == Pass {
+		line += fmt.Sprintf(" (%d s)", c.Millis/1000)
+	}
+	for _, note := range c.Notes {
+		line += "\nNote: " + note
+	}
+	if c.Remedy != "" {
+		line += "\n→ " + c.Remedy
+	}
+	fmt.Fprintf(p.Out, "%s %s\n", marks[c.Status], strings.ReplaceAll(line, "\n", "\n    "))
+}
+
+var marks = map[Status]string{Pass: "✓", Warn: "!", Fail: "✗", Skip: "-"}
