@@ -62,15 +62,23 @@ func (c *coercer) object(members object, s *jsonschema.Schema) {
 		types := c.types(property)
 		// Models fill the optional fields that they have no use for with null or nothing.
 		blank := value == nil && !slices.Contains(types, "null") || value == "" && len(types) > 0 && !slices.Contains(types, "string")
-		switch {
-		case given && !blank:
+		if given && !blank {
 			members[name] = c.value(value, property)
-		case property.Default != nil && (string(property.Default) != "null" || c.validate(nil, property) == nil):
-			members[name] = decode(property.Default)
-		case len(types) > 0:
+		} else if standard, ok := c.defaultOf(property); ok {
+			members[name] = standard
+		} else if len(types) > 0 {
 			delete(members, name)
 		}
 	}
+}
+
+// defaultOf passes over a default that breaks its own schema, and so would fail every call without that argument.
+func (c *coercer) defaultOf(s *jsonschema.Schema) (any, bool) {
+	if s.Default == nil {
+		return nil, false
+	}
+	value := toType(decode(s.Default), c.types(s))
+	return value, c.validate(value, s) == nil
 }
 
 // union fits a value to one of the options. It prefers the one that names the

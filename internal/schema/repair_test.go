@@ -24,6 +24,8 @@ var awkward = map[string]map[string]string{
 	`[]`:                                    {`{"a":1}`: `{"a":1}`},
 	`{"properties":{"a":{"enum":[1e999]}}}`: {`{}`: `{}`},
 
+	`{"properties":{"a":{"minimum":1,"default":0},"b":{"type":"integer","default":"5"}}}`: {`{}`: `{"b":5}`},
+
 	// Earlier drafts, and OpenAPI.
 	`{"required":true,"properties":{"a":{"type":"integer","required":true},"b":{"required":false}}}`: {`{"a":"1"}`: `{"a":1}`, `{"b":1}`: `!"a"`},
 	`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"a":{"type":"number","minimum":0,"exclusiveMinimum":true,"maximum":1,"exclusiveMaximum":false}}}`: {
