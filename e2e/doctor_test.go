@@ -46,7 +46,7 @@ func courier(r *vendortest.Request) []vendortest.Part {
 	}
 	switch {
 	case len(r.Tools) > 0 && calls:
-		return []vendortest.Part{{Thought: "I should look."}, {Tool: "TRACK_PARCEL", Args: `{"number":"4711"}`}}
+		return []vendortest.Part{{Tool: "TRACK_PARCEL", Args: `{"number":"4711"}`}}
 	case calls:
 		text = "<response><actions>TRACK_PARCEL</actions><params><number>4711</number></params></response>"
 	case len(r.Tools) == 0:
@@ -119,7 +119,7 @@ func (d diagnosis) hides(secrets ...string) {
 func TestDoctorPassesEveryModelAndLeavesNothingBehind(t *testing.T) {
 	temporary := t.TempDir()
 	s := newPatient(t, "OPENAI_EMBEDDING_MODEL=", "ANTHROPIC_API_KEY=sk-ant-0123", "APPROVAL_REQUIRED=*", "BOOTSTRAP_DEFLLMOFF=true", "TMPDIR="+temporary)
-	d := s.withVendor("OPENAI_BASE_URL", vendortest.OpenAI.Without("properties"), courier).withVendor("ANTHROPIC_BASE_URL", vendortest.Anthropic, courier).doctor()
+	d := s.withVendor("OPENAI_BASE_URL", vendortest.OpenAI, courier).withVendor("ANTHROPIC_BASE_URL", vendortest.Anthropic, courier).doctor()
 	for _, model := range []string{"openai/*(large)", "openai/*(small)", "anthropic/*(large)", "anthropic/*(small)"} {
 		d.want(model+", plain turn", doctor.Pass, "Hello.").want(model+", tool call", doctor.Pass, "Bergen").want(model+", second turn", doctor.Pass)
 	}

@@ -68,7 +68,7 @@ func TestTheTimeZoneInDotEnvIsUsed(t *testing.T) {
 
 func TestABaseURLAloneLoadsItsPlugin(t *testing.T) {
 	for setting, vendor := range map[string]vendortest.Vendor{
-		"ANTHROPIC_BASE_URL": vendortest.Anthropic, "OPENROUTER_BASE_URL": vendortest.OpenRouter.Without("the maker's schemas"),
+		"ANTHROPIC_BASE_URL": vendortest.Anthropic, "OPENROUTER_BASE_URL": vendortest.OpenRouter,
 		"GROQ_BASE_URL": vendortest.Groq, "GOOGLE_BASE_URL": vendortest.Gemini,
 	} {
 		t.Run(setting, func(t *testing.T) {
