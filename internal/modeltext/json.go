@@ -21,8 +21,9 @@ var (
 // JSON returns the first object or array in text. Valid JSON comes back as it
 // is. Only invalid JSON is repaired, and a value that was cut off is an error
 // rather than a guess.
-func JSON(text string) (json.RawMessage, error) {
-	text = WithoutReasoning(text)
+func JSON(text string) (json.RawMessage, error) { return firstJSON(WithoutReasoning(text)) }
+
+func firstJSON(text string) (json.RawMessage, error) {
 	var aside json.RawMessage
 	for falseStarts := 0; falseStarts < maxFalseStarts; {
 		start := strings.IndexAny(text, "{[")
