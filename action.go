@@ -26,6 +26,14 @@ type Action struct {
 	// which goes into the trace. It is asked before the action is offered to the
 	// model, and again just before Handler. Nil means always.
 	Validate func(ctx context.Context, turn *Turn) error
+	// Relevant, if set, keeps the action out of the prompt unless the message bears on
+	// it, since a small model calls whatever it is offered. It may miss a request: a
+	// larger model can still search for the action.
+	Relevant func(ctx context.Context, turn *Turn) bool
+	// Verbatim names the arguments that a model must not invent, such as an address.
+	// A call is refused unless their values stand in what people have said in the
+	// conversation, or in a result of this turn. Case and punctuation are ignored.
+	Verbatim []string
 	// Handler is given a JSON object that has passed Schema. An error or a panic
 	// ends the planned list of actions and is shown to the model, with the result's
 	// Text if it has one, and the action is not run again in that turn.

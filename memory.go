@@ -20,6 +20,10 @@ type Memory struct {
 	CreatedAt time.Time      `json:"createdAt"`
 }
 
+// MetadataOpaque is the key under which a reply's Metadata has the
+// [ModelResponse.Opaque] that came with its text, in base64.
+const MetadataOpaque = "modelOpaque"
+
 // Table names a kind of memory.
 type Table string
 

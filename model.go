@@ -41,12 +41,19 @@ type Model struct {
 	// Chat says that Handler takes Messages and Tools. Without it, Handler is
 	// only given a Prompt, and the agent plans in XML.
 	Chat bool
-	// ContextLength, if set, returns how many tokens the model holds, prompt and
-	// answer together, or 0 if that is not known. The agent cuts its prompts to fit.
-	// It is called before every plan, so it should remember what a server told it.
-	ContextLength func(ctx context.Context) int
+	// Profile, if set, says what the agent should fit its prompts to. It is called
+	// before every plan, so it should remember what a server has told it.
+	Profile func(ctx context.Context) ModelProfile
 	// Handler reports a vendor's refusal or outage as a [*ModelError].
 	Handler func(ctx context.Context, rt Runtime, request ModelRequest) (ModelResponse, error)
+}
+
+// ModelProfile describes a model. What is not known is zero.
+type ModelProfile struct {
+	// ContextLength is how many tokens it holds, prompt and answer together.
+	ContextLength int `json:"contextLength,omitempty"`
+	// Parameters is its size. A very small model is offered less.
+	Parameters int64 `json:"parameters,omitempty"`
 }
 
 // ModelRequest is the input of a model call. Its [ModelType] says which fields apply.

@@ -11,6 +11,9 @@ type Provider struct {
 	Position int
 	// Dynamic providers run only when the model or a plugin asks for them.
 	Dynamic bool
+	// Relevant, if set, says whether a dynamic provider has anything to tell. If
+	// not, the model is not invited to ask for it.
+	Relevant func(ctx context.Context, turn *Turn) bool
 	// Private providers run only when a plugin asks for them.
 	Private bool
 	// Stable says that the text rarely changes between turns. It then goes ahead

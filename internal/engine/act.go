@@ -43,6 +43,9 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 			err = fmt.Errorf("it is not available now: %w", reason)
 		}
 	}
+	if err == nil && t.incoming.Call == nil && !t.isCleared() {
+		err = t.checkVerbatim(found.item, step.Args)
+	}
 	switch {
 	case err != nil:
 	case t.isCleared() && !sameCall(step.Call, t.clearance.call):
@@ -107,7 +110,10 @@ func (a *Agent) findAction(name string) (action, bool) {
 	if at := planner.Find(items(actions), name); at >= 0 {
 		return actions[at], true
 	}
-	return a.finder(name)
+	if planner.Key(name) == planner.Key(planner.FindActions) {
+		return a.finder(), true
+	}
+	return action{}, false
 }
 
 // skips reports whether a call would repeat one that succeeded, or say what the
@@ -139,6 +145,9 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 
 	s := a.scopeOf(ctx)
 	s.plugin, s.turn, s.action, s.thought = found.plugin, view, call.Action, t.Thought
+	if answer := t.Answers[t.Round]; call.Action == planner.Reply && len(answer.ToolCalls) == 0 {
+		s.opaque = answer.Opaque
+	}
 	result, err := guarded(withScope(ctx, s), a.limits.action, func(ctx context.Context) (elizago.Result, error) {
 		return found.handler(ctx, snapshot(view), call.Args)
 	})

@@ -21,7 +21,7 @@ type composition struct {
 	state     elizago.State
 	sections  []planner.Section
 	offered   []elizago.Action
-	// unlisted are valid too, but too many for the prompt. The hint describes some.
+	// unlisted are valid too, but not relevant, or too many for the prompt. The hint describes some.
 	unlisted []elizago.Action
 	hint     string
 }

@@ -1,30 +1,17 @@
 package engine
 
 import (
-	"context"
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/shortlist"
 )
 
-const (
-	findActions = "FIND_ACTIONS"
-	// hintMessages is how much of the conversation says which actions are relevant.
-	hintMessages = 3
-	// maxFound bounds the actions that a search has validated.
-	maxFound = 64
-)
-
-// crowd is what an agent with more actions than PROMPT_ACTION_LIMIT has besides.
-type crowd struct {
-	*shortlist.Shortlist
-	finder action
-}
+// hintMessages is how much of the conversation says which actions are relevant.
+const hintMessages = 3
 
 // crowd is nil if the prompt has room for all actions.
-func (a *Agent) crowd() *crowd {
+func (a *Agent) crowd() *shortlist.Shortlist {
 	c := a.registry.snapshot()
 	if len(c.actions) <= a.limits.promptActions {
 		return nil
@@ -39,44 +26,10 @@ func (a *Agent) crowd() *crowd {
 			plugins[places[candidate.plugin]] = append(plugins[places[candidate.plugin]], candidate.item)
 		}
 		if list := shortlist.New(plugins, a.limits.promptActions); slices.ContainsFunc(items(c.actions), list.Omits) {
-			c.crowd = &crowd{list, a.newFinder(list)}
+			c.crowd = list
 		}
 	})
 	return c.crowd
-}
-
-type findArgs struct {
-	Query string `json:"query" jsonschema:"a few words for what the action should do, or its name"`
-}
-
-// newFinder makes an action that is not registered: it is the planner's, and no plugin's.
-func (a *Agent) newFinder(list *shortlist.Shortlist) action {
-	description := "Search for an action, before you say that you cannot do something. " + list.Summary()
-	finder := elizago.NewAction(findActions, description, func(ctx context.Context, turn *elizago.Turn, args findArgs) (elizago.Result, error) {
-		found := list.Search(args.Query)
-		if found = a.valid(ctx, turn, found[:min(len(found), maxFound)]); len(found) == 0 {
-			return elizago.Result{Text: "No action that is available matches. Try other words, or English ones."}, nil
-		}
-		return elizago.Result{Text: "You can run these:\n" + shortlist.Describe(found)}, nil
-	})
-	checker, _ := compile(finder.Schema) // It comes from a Go type.
-	return action{finder, &entry{component: finder, plugin: application, handler: finder.Handler, checker: checker}}
-}
-
-// valid drops the actions that cannot run now.
-func (a *Agent) valid(ctx context.Context, view *elizago.Turn, actions []elizago.Action) []elizago.Action {
-	var doubtful []action
-	for _, candidate := range a.registry.snapshot().actions {
-		if candidate.item.Validate != nil && holds(actions, candidate.item) {
-			doubtful = append(doubtful, candidate)
-		}
-	}
-	for i, err := range a.validate(ctx, view, doubtful...) {
-		if err != nil {
-			actions = slices.DeleteFunc(actions, func(other elizago.Action) bool { return other.Name == doubtful[i].item.Name })
-		}
-	}
-	return actions
 }
 
 func holds(actions []elizago.Action, wanted elizago.Action) bool {
@@ -87,18 +40,18 @@ func holds(actions []elizago.Action, wanted elizago.Action) bool {
 // that bear on the conversation become a hint, which goes late in the prompt.
 func (a *Agent) thin(c *composition, message elizago.Memory) {
 	crowd := a.crowd()
-	if c.unlisted, c.hint = nil, ""; crowd == nil {
+	if c.hint = ""; crowd == nil {
 		return
 	}
 	available := map[string]bool{}
 	for _, action := range c.offered {
-		if available[action.Name] = true; crowd.Omits(action) {
-			c.unlisted = append(c.unlisted, action)
+		if crowd.Omits(action) {
+			c.unlisted, available[action.Name] = append(c.unlisted, action), true
 		}
 	}
-	c.offered = append(slices.DeleteFunc(c.offered, crowd.Omits), crowd.finder.item)
+	c.offered = slices.DeleteFunc(c.offered, crowd.Omits)
 
-	relevant := slices.DeleteFunc(crowd.Search(c.latest(message)...), func(action elizago.Action) bool { return !available[action.Name] })
+	relevant := slices.DeleteFunc(a.actionIndex().Search(c.latest(message)...), func(action elizago.Action) bool { return !available[action.Name] })
 	if len(relevant) > 0 {
 		c.hint = "# More actions that you can run\n" + shortlist.Describe(relevant)
 	}
@@ -115,12 +68,4 @@ func (c *composition) latest(message elizago.Memory) []string {
 		}
 	}
 	return texts
-}
-
-// finder returns the search for actions, if name is its name and the agent has one.
-func (a *Agent) finder(name string) (action, bool) {
-	if crowd := a.crowd(); crowd != nil && planner.Key(name) == planner.Key(findActions) {
-		return crowd.finder, true
-	}
-	return action{}, false
 }

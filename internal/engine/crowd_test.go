@@ -107,6 +107,6 @@ func TestFewActionsNeedNoSearch(t *testing.T) {
 		f.env["PROMPT_ACTION_LIMIT"] = "400"
 		f.startCrowded()
 		f.ask("Send the invoice", say("Later."))
-		f.wantInPrompt(0, map[string]bool{"FILLER_7": true, "FIND_ACTIONS": false, "RUN_ACTION": false, "More actions": false})
+		f.wantInPrompt(0, map[string]bool{"FILLER_7": true, "more actions than": false, "RUN_ACTION": false, "More actions": false})
 	})
 }

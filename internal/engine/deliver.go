@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -153,7 +154,11 @@ func (r *run) storeReply(ctx context.Context, message *elizago.Memory) error {
 		time.Sleep(time.Until(o.lastStamp.Add(time.Millisecond)))
 	}
 	message.ID, message.CreatedAt = r.replyID(len(o.replies)), now()
-	if err := r.agent.Store().PutMemories(ctx, *message); err != nil {
+	stored := *message
+	if opaque := r.agent.scopeOf(ctx).opaque; len(opaque) > 0 && len(opaque) <= maxOpaqueBytes {
+		stored.Metadata = map[string]any{elizago.MetadataOpaque: base64.StdEncoding.EncodeToString(opaque)}
+	}
+	if err := r.agent.Store().PutMemories(ctx, stored); err != nil {
 		return err
 	}
 	r.streamUpTo(message.Content.Text)
@@ -176,6 +181,7 @@ func (r *run) storedReplies(ctx context.Context) ([]elizago.Memory, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		delete(reply.Metadata, elizago.MetadataOpaque)
 		replies = append(replies, reply)
 	}
 }

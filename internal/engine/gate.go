@@ -66,8 +66,8 @@ func (t *turn) askGate(ctx context.Context) (bool, error) {
 	selection := elizago.Compose{Include: []string{"CHARACTER", "RECENT_MESSAGES"}, Only: a.Character().Templates[planner.GateTemplate] == ""}
 	composed := a.compose(ctx, t.view(), selection, nil)
 	in := planner.Input{Character: a.Character(), Message: t.message, Sections: composed.sections, State: composed.state}
-	response, err := a.askWithinBudget(ctx, elizago.TextSmall, func(budget int) (elizago.ModelRequest, error) {
-		in.Budget = budget
+	response, err := a.askFitted(ctx, elizago.TextSmall, nil, func(fit modelFit) (elizago.ModelRequest, error) {
+		in.Budget = fit.budget
 		return planner.GateRequest(in)
 	})
 	return err == nil && planner.ParseGate(response.Text), err

@@ -3,8 +3,6 @@ package engine
 import (
 	"sync"
 	"time"
-
-	"github.com/elizago/elizago"
 )
 
 const (
@@ -18,16 +16,22 @@ const (
 // modelHealth remembers what failed calls have taught, so that each turn need
 // not pay to learn it again.
 type modelHealth struct {
-	resting lessons[*entry, struct{}]
-	noTools lessons[*entry, struct{}]
-	budgets lessons[elizago.ModelType, int]
+	resting, noTools, noGrammar lessons[*entry, struct{}]
+	// budgets holds the size of prompt, in bytes, that worked after a longer one had failed.
+	budgets lessons[*entry, int]
+	// longest holds the size of the longest prompt that worked.
+	longest lessons[*entry, int]
+	// openings holds how each model's answers begin.
+	openings lessons[*entry, opening]
 }
 
-func (h *modelHealth) rest(m model)         { h.resting.learn(m.entry, struct{}{}, restPeriod) }
-func (h *modelHealth) learnNoTools(m model) { h.noTools.learn(m.entry, struct{}{}, lessonPeriod) }
+func (h *modelHealth) rest(m model)           { h.resting.learn(m.entry, struct{}{}, restPeriod) }
+func (h *modelHealth) learnNoTools(m model)   { h.noTools.learn(m.entry, struct{}{}, lessonPeriod) }
+func (h *modelHealth) learnNoGrammar(m model) { h.noGrammar.learn(m.entry, struct{}{}, lessonPeriod) }
 
-func (h *modelHealth) learnBudget(modelType elizago.ModelType, budget int) {
-	h.budgets.learn(modelType, budget, lessonPeriod)
+func (h *modelHealth) takesGrammar(m model) bool {
+	_, failed := h.noGrammar.recall(m.entry)
+	return !failed
 }
 
 func (h *modelHealth) isResting(m model) bool {
@@ -38,13 +42,6 @@ func (h *modelHealth) isResting(m model) bool {
 func (h *modelHealth) takesTools(m model) bool {
 	_, refused := h.noTools.recall(m.entry)
 	return m.item.Chat && !refused
-}
-
-func (h *modelHealth) promptBudget(modelType elizago.ModelType, configured int) int {
-	if learnt, ok := h.budgets.recall(modelType); ok {
-		return learnt
-	}
-	return configured
 }
 
 // lessons is a map whose entries expire.
@@ -61,6 +58,9 @@ func (l *lessons[K, V]) learn(key K, value V, period time.Duration) {
 
 func (l *lessons[K, V]) recall(key K) (V, bool) {
 	stored, _ := l.entries.Load(key)
-	found, ok := stored.(lesson[V])
-	return found.value, ok && time.Now().Before(found.until)
+	if found, ok := stored.(lesson[V]); ok && time.Now().Before(found.until) {
+		return found.value, true
+	}
+	var none V
+	return none, false
 }

@@ -18,6 +18,7 @@ const (
 	maxReplies      = 1000
 	maxCallsPerPlan = 64
 	maxMessageBytes = 1 << 20
+	maxOpaqueBytes  = 256 << 10
 	maxRecoveries   = 3
 	deliveryGrace   = 5 * time.Second
 

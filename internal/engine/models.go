@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -28,38 +29,57 @@ func (a *Agent) UseModel(ctx context.Context, modelType elizago.ModelType, reque
 }
 
 func (a *Agent) callFirstThatWorks(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+	stream := &textStream{onText: request.OnText}
+	request.Sampling = withDefaults(request.Sampling, a.limits.sampling[modelType])
+	return a.tryInOrder(ctx, modelType, request.Provider, stream, func(m model) (elizago.ModelResponse, error) {
+		return a.callWithRetries(ctx, m, request, stream)
+	})
+}
+
+// tryInOrder falls back from one handler to the next, until call succeeds.
+func (a *Agent) tryInOrder(ctx context.Context, modelType elizago.ModelType, provider string, stream *textStream, call func(model) (elizago.ModelResponse, error)) (elizago.ModelResponse, error) {
 	if err := a.allowance.check(); err != nil {
 		return elizago.ModelResponse{}, err
 	}
-	candidates := a.candidates(modelType, request.Provider)
+	candidates := a.candidates(modelType, provider)
 	if len(candidates) == 0 {
-		return elizago.ModelResponse{}, fmt.Errorf("%w handles %s; add a model plugin that does", elizago.ErrNoModel, strings.TrimSpace(request.Provider+" "+string(modelType)))
+		return elizago.ModelResponse{}, fmt.Errorf("%w handles %s; add a model plugin that does", elizago.ErrNoModel, strings.TrimSpace(provider+" "+string(modelType)))
 	}
-	request.Sampling = withDefaults(request.Sampling, a.limits.sampling[modelType])
-	stream := &textStream{onText: request.OnText}
-
 	var errs []error
 	for i, m := range candidates {
-		response, err := a.callWithRetries(ctx, m, request, stream)
+		response, err := call(m)
 		if err == nil {
-			stream.finish(response.Text)
 			return response, nil
 		}
-		err = fmt.Errorf("model %s: %w", describeModel(m.item), err)
-		if fault := faultOf(err); fault == elizago.FaultPromptTooLong || fault == elizago.FaultNoTools {
-			return elizago.ModelResponse{}, a.redactor.Error(err) // The caller can mend these.
-		}
-		errs = append(errs, err)
+		errs = append(errs, fmt.Errorf("model %s: %w", describeModel(m.item), err))
 		// Text that has been shown cannot be taken back for another model's.
-		if ctx.Err() != nil || stream.begun() {
+		if ctx.Err() != nil || stream.begun() || i == len(candidates)-1 {
 			break
 		}
-		if i < len(candidates)-1 {
+		if !blamesRequest(err) {
 			a.health.rest(m)
-			a.logger.Warn("falling back to the next model", "next", describeModel(candidates[i+1].item), "error", err)
 		}
+		a.logger.Warn("falling back to the next model", "next", describeModel(candidates[i+1].item), "error", errs[i])
 	}
 	return elizago.ModelResponse{}, a.redactor.Error(errors.Join(errs...))
+}
+
+func faultOf(err error) elizago.ModelFault {
+	if failure, ok := errors.AsType[*elizago.ModelError](err); ok {
+		return failure.Fault
+	}
+	return ""
+}
+
+// isBadRequest reports a refusal that names the request as its cause, and no more.
+func isBadRequest(err error) bool {
+	failure, ok := errors.AsType[*elizago.ModelError](err)
+	return ok && failure.Fault == elizago.FaultRefused && (failure.Status == http.StatusBadRequest || failure.Status == http.StatusUnprocessableEntity)
+}
+
+// blamesRequest reports whether a failure says nothing about other requests.
+func blamesRequest(err error) bool {
+	return isBadRequest(err) || slices.Contains([]elizago.ModelFault{elizago.FaultDeclined, elizago.FaultPromptTooLong, elizago.FaultNoTools}, faultOf(err))
 }
 
 // standIns lets one text model do the work of both sizes.
@@ -99,7 +119,7 @@ func (a *Agent) callWithRetries(ctx context.Context, m model, request elizago.Mo
 	}
 	delay := a.limits.retryDelay
 	for attempt := 1; ; attempt++ {
-		response, err := a.callModel(ctx, m, request, stream)
+		response, err := a.callConstrained(ctx, m, request, stream)
 		failure, _ := errors.AsType[*elizago.ModelError](err)
 		if failure != nil && failure.Fault == elizago.FaultNoTools {
 			a.health.learnNoTools(m)
@@ -117,14 +137,31 @@ func (a *Agent) callWithRetries(ctx context.Context, m model, request elizago.Mo
 	}
 }
 
+// callConstrained drops a grammar that leaves the model speechless. That happens when
+// its chat template opens the reasoning, which the grammar then keeps it from closing.
+func (a *Agent) callConstrained(ctx context.Context, m model, request elizago.ModelRequest, stream *textStream) (elizago.ModelResponse, error) {
+	if request.Grammar != "" && a.health.takesGrammar(m) {
+		response, err := a.callModel(ctx, m, request, stream)
+		if err != nil || response.Text != "" || len(response.ToolCalls) > 0 || response.Usage.Output < minLostTokens {
+			return response, err
+		}
+		a.health.learnNoGrammar(m)
+	}
+	request.Grammar = ""
+	return a.callModel(ctx, m, request, stream)
+}
+
+// minLostTokens tells an answer that went astray from one that was empty.
+const minLostTokens = 8
+
 func (a *Agent) callModel(ctx context.Context, m model, request elizago.ModelRequest, stream *textStream) (elizago.ModelResponse, error) {
 	if r := a.scopeOf(ctx).run; r.isLive() {
 		r.leavePacer()
 	}
-	start := time.Now()
+	start, opening := time.Now(), a.openingOf(ctx, m, stream)
 	response, err := guarded(a.asPlugin(ctx, m.plugin), a.limits.model, func(ctx context.Context) (elizago.ModelResponse, error) {
 		own := request
-		own.OnText = stream.writer(ctx)
+		own.OnText = stream.writer(ctx, opening)
 		return m.item.Handler(ctx, a, own)
 	})
 	stream.settle()
@@ -156,6 +193,10 @@ func (a *Agent) callModel(ctx context.Context, m model, request elizago.ModelReq
 			event.Message, event.Room = r.incoming.Message, r.room
 		}
 		a.announce(ctx, event)
+	}
+	if err == nil && m.item.Type != elizago.Transcription && response.Text != "" {
+		response.Text = a.withoutReasoning(m, response)
+		stream.finish(response.Text)
 	}
 	return response, err
 }

@@ -111,11 +111,12 @@ func TestUseModel(t *testing.T) {
 func TestStreamThatHasBegunIsNotMixedWithAnother(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.start(spare(&f.model, true))
+		replied(t, f.ask("hi", say("hello")), "hello") // A model's first answer is not streamed at once.
 		f.model.will(func(context.Context, elizago.ModelRequest) (elizago.ModelResponse, error) {
-			return elizago.ModelResponse{Text: "a"}, &elizago.ModelError{Fault: elizago.FaultTemporary, Err: errBoom}
+			return elizago.ModelResponse{Text: "x"}, &elizago.ModelError{Fault: elizago.FaultTemporary, Err: errBoom}
 		}, raw("b"))
 		_, err := f.complete(elizago.ModelRequest{OnText: f.notes.add})
 		wraps(t, err, errBoom)
-		lists(t, f.notes.all(), "a")
+		lists(t, f.notes.all(), "x")
 	})
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -28,13 +30,13 @@ func (a *Agent) offer(ctx context.Context, c *composition, view *elizago.Turn, w
 			span.Withheld[doubtful[i].item.Name] = a.errorText(err)
 		}
 	}
-	c.offered = nil
+	var valid []action
 	for _, candidate := range actions {
 		if _, out := span.Withheld[candidate.item.Name]; !out {
-			c.offered, span.Offered = append(c.offered, candidate.item), append(span.Offered, candidate.item.Name)
+			valid, span.Offered = append(valid, candidate), append(span.Offered, candidate.item.Name)
 		}
 	}
-	a.thin(c, view.Message)
+	a.list(ctx, c, &seen, valid)
 	for _, action := range c.unlisted {
 		span.Unlisted = append(span.Unlisted, action.Name)
 	}
@@ -47,6 +49,49 @@ func (a *Agent) offer(ctx context.Context, c *composition, view *elizago.Turn, w
 		}
 	}
 	a.runProviders(ctx, c, view, listers)
+}
+
+// list divides the valid actions into those that the prompt lists, and those that have to be found.
+func (a *Agent) list(ctx context.Context, c *composition, view *elizago.Turn, valid []action) {
+	found := foundActions(view.Steps)
+	c.offered = items(relevant(ctx, a, view, valid, func(action elizago.Action) relevance {
+		if slices.Contains(found, action.Name) || strings.Contains(view.Message.Content.Text, action.Name) {
+			return nil
+		}
+		return action.Relevant
+	}))
+	c.unlisted = slices.DeleteFunc(items(valid), func(action elizago.Action) bool { return action.Relevant == nil || holds(c.offered, action) })
+	if a.thin(c, view.Message); len(c.unlisted) > 0 || a.crowd() != nil {
+		c.offered = append(c.offered, a.finder().item)
+	}
+}
+
+type relevance = func(context.Context, *elizago.Turn) bool
+
+// relevant keeps the components that have no test of their relevance, or pass it.
+func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.Turn, components []registered[T], testOf func(T) relevance) []registered[T] {
+	var doubtful []int
+	for i, component := range components {
+		if testOf(component.item) != nil {
+			doubtful = append(doubtful, i)
+		}
+	}
+	s := a.scopeOf(ctx)
+	s.validating = true
+	verdicts := inParallel(withScope(ctx, s), a.limits.provider, len(doubtful), func(ctx context.Context, i int) (bool, error) {
+		component := components[doubtful[i]]
+		return testOf(component.item)(a.asPlugin(ctx, component.plugin), snapshot(view)), nil
+	})
+	kept := slices.Clone(components)
+	for i, verdict := range slices.Backward(verdicts) {
+		if _, panicked := errors.AsType[*panicError](verdict.err); panicked {
+			a.warn("relevance test of plugin", components[doubtful[i]].plugin.Name, verdict.err)
+		}
+		if !verdict.value {
+			kept = slices.Delete(kept, doubtful[i], doubtful[i]+1)
+		}
+	}
+	return kept
 }
 
 // validate asks actions that have a Validate function, all at once.

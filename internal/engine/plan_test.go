@@ -64,7 +64,8 @@ func TestPromptPrefixLastsAcrossTurns(t *testing.T) {
 		<-time.After(time.Minute)
 		f.ask("third question", say("three"))
 		prefix, _, found := strings.Cut(f.model.prompt(1), "first answer")
-		mentions(t, prefix, "WAVE", "the house rules", "first question")
+		mentions(t, prefix, "WAVE", "first question")
+		mentions(t, prefix, "the house rules", "first question")
 		if !found || !strings.HasPrefix(f.model.prompt(2), prefix+"first answer") {
 			t.Errorf("the prefix changed from\n%s\nto\n%s", prefix, f.model.prompt(2))
 		}

@@ -20,6 +20,8 @@ type progress struct {
 	Pending []planner.Call `json:"pending,omitempty"`
 	Running bool           `json:"running,omitempty"`
 	Steps   []planner.Step `json:"steps,omitempty"`
+	// Answers holds the model's own messages, by round, for the vendors that want them back.
+	Answers map[int]planner.Answer `json:"answers,omitempty"`
 	// Withheld gives the reason why an action cannot run again in this turn.
 	Withheld map[string]string `json:"withheld,omitempty"`
 	// Context names the dynamic providers that the model asked for.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/engine/shortlist"
 	"github.com/elizago/elizago/internal/schema"
 )
 
@@ -51,8 +52,12 @@ type components struct {
 	handlers   map[elizago.EventType][]registered[elizago.EventHandler]
 	routes     []*http.ServeMux
 
-	crowdOnce sync.Once
-	crowd     *crowd
+	crowdOnce  sync.Once
+	crowd      *shortlist.Shortlist
+	indexOnce  sync.Once
+	index      *shortlist.Index
+	finderOnce sync.Once
+	finder     action
 }
 
 func (r *registry) snapshot() *components {

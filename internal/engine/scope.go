@@ -16,6 +16,8 @@ type scope struct {
 	turn *elizago.Turn
 	// action and thought label the replies of the action that is running.
 	action, thought string
+	// opaque is the vendor's data that is stored with the reply being said.
+	opaque []byte
 	// validating is set while an action is asked whether it can run.
 	validating bool
 	// depth counts the turns, events and compositions that led here.

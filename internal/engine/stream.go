@@ -2,29 +2,72 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"sync"
+	"time"
+
+	"github.com/elizago/elizago/internal/modeltext"
 )
 
-// textStream passes a handler's pieces on to a caller who asked for them.
+// textStream passes a handler's pieces on to a caller who asked for them, without the model's reasoning.
 type textStream struct {
 	onText func(string)
 
-	mu      sync.Mutex
-	written bool
+	mu sync.Mutex
+	// raw is what the handler has written, and ends where each piece that waits ends in it.
+	raw  strings.Builder
+	ends []int
+	// waiting says that the text so far may prove to be reasoning.
+	waiting bool
+	shown   string
 }
 
 // writer returns one attempt's OnText, which goes deaf when that attempt is over.
-func (s *textStream) writer(attempt context.Context) func(string) {
+func (s *textStream) writer(attempt context.Context, opens opening) func(string) {
 	if s.onText == nil {
 		return nil
 	}
-	return func(piece string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.raw.Reset()
+	s.ends, s.waiting = nil, opens != opensPlainly
+	locked := func(change func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if piece != "" && attempt.Err() == nil {
-			s.written = true
-			s.onText(piece)
+		if attempt.Err() == nil {
+			change()
+			s.flush()
 		}
+	}
+	return func(piece string) {
+		locked(func() {
+			if s.raw.Len() == 0 && opens == opensPlainlyPerhaps {
+				timer := time.AfterFunc(briefWait, func() { locked(func() { s.waiting = false }) })
+				context.AfterFunc(attempt, func() { timer.Stop() })
+			}
+			s.raw.WriteString(piece)
+			if s.ends = append(s.ends, s.raw.Len()); s.waiting && modeltext.HasReasoning(s.raw.String()) {
+				s.ends, s.waiting = s.ends[len(s.ends)-1:], false
+			}
+		})
+	}
+}
+
+// flush shows the pieces that have waited, one by one.
+func (s *textStream) flush() {
+	if s.waiting {
+		return
+	}
+	for _, end := range s.ends {
+		s.show(modeltext.AnswerSoFar(s.raw.String()[:end]))
+	}
+	s.ends = nil
+}
+
+func (s *textStream) show(text string) {
+	if piece, ok := strings.CutPrefix(text, s.shown); ok && piece != "" {
+		s.shown = text
+		s.onText(piece)
 	}
 }
 
@@ -38,12 +81,16 @@ func (s *textStream) settle() {
 func (s *textStream) begun() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.written
+	return s.shown != ""
 }
 
-// finish gives the whole text as one piece, if the handler could not stream.
+// finish shows the rest of the answer, which is all of it if the handler could not stream.
 func (s *textStream) finish(text string) {
-	if s.onText != nil && text != "" && !s.begun() {
-		s.onText(text)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.onText != nil && text != "" {
+		s.waiting = false
+		s.flush()
+		s.show(text)
 	}
 }

@@ -27,8 +27,6 @@ type turn struct {
 	message elizago.Memory
 	// composed is nil until the providers have run.
 	composed *composition
-	// inXML is set once a model has turned out to have no tools.
-	inXML bool
 	// clearance is set for a turn that follows an approval.
 	clearance *clearance
 }

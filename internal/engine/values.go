@@ -33,8 +33,8 @@ func cloneMemory(memory elizago.Memory) elizago.Memory {
 }
 
 // overlay returns a new map with the entries of both.
-func overlay[V any](under, over map[string]V) map[string]V {
-	merged := make(map[string]V, len(under)+len(over))
+func overlay[K comparable, V any](under, over map[K]V) map[K]V {
+	merged := make(map[K]V, len(under)+len(over))
 	maps.Copy(merged, under)
 	maps.Copy(merged, over)
 	return merged

@@ -61,7 +61,7 @@ func models(settings *modelapi.Settings, logger *slog.Logger) []elizago.Model {
 	var models []elizago.Model
 	addText := func(choice modelapi.Choice, text, object elizago.ModelType) {
 		m := newModel(server, choice, maxTokens, effort, logger)
-		models = append(models, choice.Text(text, object, func(context.Context) int { return length }, m.text, m.text)...)
+		models = append(models, choice.Text(text, object, func(context.Context) elizago.ModelProfile { return elizago.ModelProfile{ContextLength: length} }, m.text, m.text)...)
 	}
 	addText(small, elizago.TextSmall, elizago.ObjectSmall)
 	addText(large, elizago.TextLarge, elizago.ObjectLarge)

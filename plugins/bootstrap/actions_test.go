@@ -21,7 +21,7 @@ func TestReplyTemplateSeesResults(t *testing.T) {
 	g := newGuild(t, withTemplate("replyTemplate", "{{agentName}} knows {{actionResults}}"))
 	g.Script(plugintest.Call("UPDATE_CONTACT", fields{"platform": "email", "field": "address", "value": "u@example.com"}),
 		plugintest.Call("REPLY", nil), plugintest.Say("<response><text>Noted.</text></response>"))
-	g.equal(g.Send("save my address").Text(), "Noted.")
+	g.equal(g.Send("save my address, u@example.com").Text(), "Noted.")
 	g.has(g.Prompt(), "Tester knows", "Updated the email address")
 }
 
@@ -75,12 +75,13 @@ func TestSendMessage(t *testing.T) {
 func TestUpdateContact(t *testing.T) {
 	g := newGuild(t)
 	update := func(person, field, value string) string {
-		return g.ask("save it", "UPDATE_CONTACT", fields{"person": person, "platform": "GitHub", "field": field, "value": value})
+		return g.ask("save "+value, "UPDATE_CONTACT", fields{"person": person, "platform": "GitHub", "field": field, "value": value})
 	}
 	g.as(g.mel, g.hall)
 	g.equal(update("", "username", "mel42"), "")
 	g.has(update("Olga", "username", "evil"), "only an owner or an admin")
 	g.has(update("", "", "x"), "give a platform and a field")
+	g.has(g.ask("hello", "UPDATE_CONTACT", fields{"platform": "email", "field": "address", "value": "mel@example.com"}), "nobody gave that value")
 	g.as(g.ann, g.hall)
 	g.equal(update("mel", "team", "docs"), "")
 	components, err := g.store.Components(t.Context(), g.mel.ID)
@@ -88,7 +89,7 @@ func TestUpdateContact(t *testing.T) {
 	g.equal(components[0].Type, "github")
 	g.equal(components[0].Data, fields{"username": "mel42", "team": "docs"})
 
-	g.lacks(g.as(g.mel, g.hall).compose("ENTITIES").Text, "mel42")
+	g.lacks(g.as(g.mel, g.hall).compose("ENTITIES").Text, "username: mel42")
 	g.as(g.mel, g.room("", elizago.RoomDM, g.mel))
 	g.equal(update("Mel", "team", ""), "")
 	text := g.compose("ENTITIES").Text

@@ -19,6 +19,11 @@ var attachmentsProvider = elizago.Provider{
 	Name:        "ATTACHMENTS",
 	Description: "The text of recently attached files",
 	Dynamic:     true,
+	// The message being answered comes with the text of its own.
+	Relevant: func(_ context.Context, turn *elizago.Turn) bool {
+		messages, _ := turn.State.Providers[recentMessagesProvider.Name].Data["recentMessages"].([]elizago.Memory)
+		return slices.ContainsFunc(messages, func(m elizago.Memory) bool { return len(m.Content.Attachments) > 0 && m.ID != turn.Message.ID })
+	},
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 		messages, err := history(ctx, turn)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
 )
 
 // attentionChange is an action that sets how the agent listens to a room. The
@@ -12,6 +13,7 @@ import (
 type attentionChange struct {
 	name, description string
 	similes           []string
+	cue               func(cue.Message) bool
 	// subject is the attention that the action turns on, or off.
 	subject elizago.Attention
 	on      bool
@@ -23,25 +25,25 @@ var (
 	followRoom = attentionChange{
 		name: "FOLLOW_ROOM", description: "Answer every message in this room, when asked to join in.",
 		similes: []string{"FOLLOW_CHAT", "FOLLOW_CHANNEL", "FOLLOW_CONVERSATION", "FOLLOW_THREAD"},
-		subject: elizago.Followed, on: true,
+		cue:     cue.Message.Follow, subject: elizago.Followed, on: true,
 		refusal: "the room is followed already", result: "The room is followed: every message gets an answer.",
 	}.action()
 	unfollowRoom = attentionChange{
 		name: "UNFOLLOW_ROOM", description: "Stop answering every message in this room.",
 		similes: []string{"UNFOLLOW_CHAT", "UNFOLLOW_CONVERSATION", "UNFOLLOW_THREAD"},
-		subject: elizago.Followed,
+		cue:     cue.Message.Unfollow, subject: elizago.Followed,
 		refusal: "the room is not followed", result: "The room is no longer followed.",
 	}.action()
 	muteRoom = attentionChange{
-		name: "MUTE_ROOM", description: "Stay silent here until you are named, when told to be quiet.",
+		name: "MUTE_ROOM", description: "Stop talking and answering in this chat until you are named, when told to be quiet or silent.",
 		similes: []string{"MUTE_CHAT", "MUTE_CONVERSATION", "MUTE_THREAD", "MUTE_CHANNEL"},
-		subject: elizago.Muted, on: true,
+		cue:     cue.Message.Mute, subject: elizago.Muted, on: true,
 		refusal: "the room is muted already", result: "The room is muted: only a message that names the agent is heard.",
 	}.action()
 	unmuteRoom = attentionChange{
-		name: "UNMUTE_ROOM", description: "Listen to this muted room again, when asked to.",
+		name: "UNMUTE_ROOM", description: "Talk in this muted room again, when asked to speak up.",
 		similes: []string{"UNMUTE_CHAT", "UNMUTE_CONVERSATION", "UNMUTE_THREAD"},
-		subject: elizago.Muted,
+		cue:     cue.Message.Unmute, subject: elizago.Muted,
 		refusal: "the room is not muted", result: "The room is no longer muted.",
 	}.action()
 )
@@ -50,7 +52,7 @@ var errAlwaysAnswered = errors.New("a direct room is always answered")
 
 func (c attentionChange) action() elizago.Action {
 	action := elizago.NewAction(c.name, c.description, c.apply)
-	action.Similes, action.Validate = c.similes, c.validate
+	action.Similes, action.Validate, action.Relevant = c.similes, c.validate, when(c.cue)
 	action.Terminal = c.on && c.subject == elizago.Muted
 	return action
 }

@@ -35,7 +35,21 @@ func chooseOption(locks *recordLocks) elizago.Action {
 		}
 		return nil
 	}
+	action.Relevant = mayChoose
 	return action
+}
+
+// maxAssentWords is as long as "yes, go ahead with that one, please".
+const maxAssentWords = 7
+
+// mayChoose reports whether a message names an option, or is short enough to be a plain yes or no.
+func mayChoose(_ context.Context, turn *elizago.Turn) bool {
+	message := messageOf(turn)
+	tasks, _ := turn.State.Providers[choiceProvider.Name].Data["tasks"].([]elizago.Task)
+	return !message.IsQuestion() && message.Words() <= maxAssentWords || slices.ContainsFunc(tasks, func(task elizago.Task) bool {
+		options, _ := decodeAs[[]choiceOption](task.Metadata["options"]) // The provider has read them before.
+		return slices.ContainsFunc(options, func(o choiceOption) bool { return message.Says(o.Name) })
+	})
 }
 
 // claimChoice takes the tag off the stored task before any work is done, so that

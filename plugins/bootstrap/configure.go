@@ -1,9 +1,11 @@
 package bootstrap
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,7 +63,7 @@ func updateSettings(locks *recordLocks) elizago.Action {
 		return elizago.Result{Text: confirmation}, err
 	})
 	action.Similes = []string{"UPDATE_SETTING", "SAVE_SETTING", "SET_CONFIGURATION", "CONFIGURE"}
-	action.SuppressInitialMessage = true
+	action.SuppressInitialMessage, action.Verbatim = true, []string{"value"}
 	action.Validate = func(ctx context.Context, turn *elizago.Turn) error {
 		if !turn.Room.Type.Direct() {
 			return errNotDirect
@@ -117,6 +119,11 @@ func maskSecret(ctx context.Context, turn *elizago.Turn, secret string) error {
 	var masked []elizago.Memory
 	for _, message := range messages {
 		content := &message.Content
+		if opaque := opaqueOf(message); bytes.Contains(opaque, []byte(secret)) { // The model's reasoning quotes it.
+			message.Metadata = maps.Clone(message.Metadata)
+			delete(message.Metadata, elizago.MetadataOpaque)
+			masked = append(masked, message)
+		}
 		if strings.Contains(content.Text+content.Thought, secret) && (len(secret) >= minDistinctSecret || message.ID == turn.Message.ID) {
 			content.Text, content.Thought = strings.ReplaceAll(content.Text, secret, maskedSecret), strings.ReplaceAll(content.Thought, secret, maskedSecret)
 			masked = append(masked, message)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
 )
 
 const (
@@ -22,12 +23,12 @@ const (
 type contactArgs struct {
 	Platform string `json:"platform" jsonschema:"such as email or github"`
 	Field    string `json:"field" jsonschema:"such as address or username"`
-	Value    string `json:"value" jsonschema:"empty removes it"`
+	Value    string `json:"value" jsonschema:"the detail itself, exactly as given; empty removes it"`
 	Person   string `json:"person,omitempty" jsonschema:"omit for the speaker"`
 }
 
 func updateContact(locks *recordLocks) elizago.Action {
-	action := elizago.NewAction("UPDATE_CONTACT", "Save a contact detail.", func(ctx context.Context, turn *elizago.Turn, args contactArgs) (elizago.Result, error) {
+	action := elizago.NewAction("UPDATE_CONTACT", "Save a contact detail that the person has given, such as an email address, a phone number or a username.", func(ctx context.Context, turn *elizago.Turn, args contactArgs) (elizago.Result, error) {
 		args.Platform, args.Field = strings.ToLower(oneLine(args.Platform)), oneLine(args.Field)
 		if err := args.check(); err != nil {
 			return elizago.Result{}, err
@@ -50,6 +51,7 @@ func updateContact(locks *recordLocks) elizago.Action {
 		}, nil
 	})
 	action.Similes = []string{"UPDATE_ENTITY"}
+	action.Relevant, action.Verbatim = when(cue.Message.Contact), []string{"value"}
 	return action
 }
 

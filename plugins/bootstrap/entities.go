@@ -13,6 +13,10 @@ var entitiesProvider = elizago.Provider{
 	Name:        "ENTITIES",
 	Description: "Who is in this room, and saved contact details",
 	Dynamic:     true,
+	Relevant: func(ctx context.Context, turn *elizago.Turn) bool {
+		contacts, _ := describeOwnContacts(ctx, turn) // Without them there is nothing to offer.
+		return len(contacts) > 0 || inGroup(ctx, turn)
+	},
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 		store := turn.Runtime.Store()
 		ids, err := participantIDs(ctx, store, turn.Room.ID)

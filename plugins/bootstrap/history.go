@@ -2,6 +2,8 @@ package bootstrap
 
 import (
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -35,7 +37,7 @@ var recentMessagesProvider = elizago.Provider{
 			lines[i] = attribute(names[message.EntityID], said)
 			switch {
 			case message.EntityID == turn.Runtime.AgentID():
-				chat = append(chat, elizago.ChatMessage{Role: elizago.ChatAssistant, Text: said})
+				chat = append(chat, elizago.ChatMessage{Role: elizago.ChatAssistant, Text: said, Opaque: opaqueOf(message)})
 			case turn.Room.Type.Direct() && names[message.EntityID] == nameless:
 				chat = append(chat, elizago.ChatMessage{Role: elizago.ChatUser, Text: said})
 			default:
@@ -58,6 +60,15 @@ var recentMessagesProvider = elizago.Provider{
 			Data: map[string]any{"recentMessages": messages, "recentInteractions": elsewhere, "actionResults": actionResults(turn.Steps)},
 		}, nil
 	},
+}
+
+// opaqueOf returns what the vendor of the model that wrote a reply wants back with it, if anything.
+func opaqueOf(reply elizago.Memory) json.RawMessage {
+	encoded, _ := reply.Metadata[elizago.MetadataOpaque].(string)
+	if opaque, err := base64.StdEncoding.DecodeString(encoded); err == nil && json.Valid(opaque) {
+		return opaque
+	}
+	return nil
 }
 
 // history returns the conversation, oldest first. While the turn has not spoken

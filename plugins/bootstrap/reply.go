@@ -51,16 +51,22 @@ func writeReply(ctx context.Context, turn *elizago.Turn, template string) (strin
 
 var ignore = elizago.Action{
 	Name:        "IGNORE",
-	Description: "Send no answer at all. Only for abuse or a final goodbye, never for a question or request.",
+	Description: "Send no answer. Only for abuse, a final goodbye or a message for someone else, never for a question or request.",
 	Similes:     []string{"STOP_TALKING", "STOP_CHATTING", "STOP_CONVERSATION"},
-	Handler:     doNothing,
-	Terminal:    true,
+	Relevant: func(ctx context.Context, turn *elizago.Turn) bool {
+		return inGroup(ctx, turn) || messageOf(turn).NoAnswer()
+	},
+	Handler:  doNothing,
+	Terminal: true,
 }
 
+// Saying nothing after a reply means the same, so no prompt has to list it. It stands
+// for 0.x's CONTINUE too, whose text has been sent by then.
 var none = elizago.Action{
 	Name:        "NONE",
 	Description: "Do nothing more, because all is said and done.",
-	Similes:     []string{"NO_ACTION", "NO_RESPONSE", "NO_REACTION"},
+	Similes:     []string{"NO_ACTION", "NO_RESPONSE", "NO_REACTION", "CONTINUE", "ELABORATE", "KEEP_TALKING", "WAIT", "NULL", "N/A"},
+	Relevant:    never,
 	Handler:     doNothing,
 	Terminal:    true,
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
 )
 
 const maxRoleHolders = 20
@@ -106,6 +107,7 @@ func updateRole(locks *recordLocks) elizago.Action {
 		return elizago.Result{Text: fmt.Sprintf("The role of %s is now %s.", displayName(person), role)}, nil
 	})
 	action.Similes = []string{"CHANGE_ROLE", "SET_PERMISSIONS", "ASSIGN_ROLE", "MAKE_ADMIN"}
+	action.Relevant = when(cue.Message.Role)
 	action.Validate = func(ctx context.Context, turn *elizago.Turn) error {
 		if turn.Room.Type.Direct() {
 			return errNotAGroup

@@ -11,6 +11,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
 )
 
 type sendArgs struct {
@@ -21,7 +22,7 @@ type sendArgs struct {
 func sendMessage() elizago.Action {
 	action := elizago.NewAction("SEND_MESSAGE", "Send a message to another room or person.", send)
 	action.Similes = []string{"DM", "MESSAGE", "SEND_DM", "POST_MESSAGE"}
-	action.Validate = newReachCheck().validate
+	action.Validate, action.Relevant = newReachCheck().validate, when(cue.Message.Send)
 	return action
 }
 

@@ -36,6 +36,7 @@ var worldProvider = elizago.Provider{
 	Name:        "WORLD",
 	Description: "This server and its rooms",
 	Dynamic:     true,
+	Relevant:    inGroup,
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 		world, err := worldOf(ctx, turn)
 		if err != nil {

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,13 +46,11 @@ func (a account) textModels() []elizago.Model {
 	chosenLength := a.settings.Count(a.contextLength)
 	models := func(choice modelapi.Choice, text, object elizago.ModelType) []elizago.Model {
 		m := a.chatModel(choice, effort)
-		length := func(ctx context.Context) int {
-			if chosenLength > 0 {
-				return chosenLength
-			}
-			return m.hosted(ctx).contextLength
+		profile := func(ctx context.Context) elizago.ModelProfile {
+			hosted := m.hosted(ctx)
+			return elizago.ModelProfile{ContextLength: cmp.Or(chosenLength, hosted.contextLength), Parameters: hosted.parameters}
 		}
-		return choice.Text(text, object, length, m.text, m.jsonText)
+		return choice.Text(text, object, profile, m.text, m.jsonText)
 	}
 	small, large := a.settings.TextModels(a.small, a.large, a.serves, a.logger)
 	return slices.Concat(models(small, elizago.TextSmall, elizago.ObjectSmall), models(large, elizago.TextLarge, elizago.ObjectLarge))

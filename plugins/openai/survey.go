@@ -32,6 +32,7 @@ const ollamaDefaultLength = 4096
 type hosting struct {
 	software      software
 	contextLength int
+	parameters    int64
 	// idle says that the model is not loaded, so its length is still to be decided.
 	idle bool
 }
@@ -59,7 +60,28 @@ func (s surveyor) survey(ctx context.Context, last hosting) (hosting, time.Durat
 	if found.software == ollamaServer && found.contextLength == 0 && (err != nil || found.idle) {
 		found.contextLength = ollamaDefaultLength
 	}
+	if found.parameters = cmp.Or(found.parameters, last.parameters); found.software != "" {
+		found.parameters = cmp.Or(found.parameters, parametersIn(s.model))
+	}
 	return found, holds
+}
+
+var sizeWord = regexp.MustCompile(`(?i)(?:^|[-_:/])(?:(\d+(?:\.\d+)?)b|(\d{3}(?:\.\d+)?)m)(?:$|[-_:.@])`)
+
+// parametersIn reads a size such as 1.7B or 350m, alone or in a model's name. It returns 0 if there is none.
+func parametersIn(text string) int64 {
+	size := sizeWord.FindStringSubmatch(text)
+	if size == nil {
+		return 0
+	}
+	billions, _ := strconv.ParseFloat(size[1], 64) // One of the two is empty.
+	millions, _ := strconv.ParseFloat(size[2], 64)
+	return int64(billions*1000+millions) * 1e6
+}
+
+// ollamaDetails is part of what Ollama says of a model.
+type ollamaDetails struct {
+	Size string `json:"parameter_size"`
 }
 
 func (s surveyor) ask(ctx context.Context, known software) (hosting, error) {
@@ -71,7 +93,9 @@ func (s surveyor) ask(ctx context.Context, known software) (hosting, error) {
 	case found.contextLength > 0, !s.anySoftware:
 		return found, err
 	case found.software == llamaCpp:
-		return s.askLlamaCpp(ctx)
+		own, err := s.askLlamaCpp(ctx)
+		own.parameters = found.parameters
+		return own, err
 	}
 	for _, ask := range []func(context.Context) (hosting, error){s.askOllama, s.askLMStudio} {
 		if own, err := ask(ctx); own.software != "" {
@@ -98,8 +122,9 @@ type listedModel struct {
 	ID    string   `json:"id"`
 	Owner software `json:"owned_by"`
 	Meta  struct {
-		Length int `json:"n_ctx"` // llama.cpp
-	} `json:"meta"`
+		Length     int   `json:"n_ctx"`
+		Parameters int64 `json:"n_params"`
+	} `json:"meta"` // llama.cpp
 	ModelLength   int `json:"max_model_len"`  // vLLM
 	Window        int `json:"context_window"` // Groq
 	ContextLength int `json:"context_length"` // OpenRouter
@@ -127,7 +152,7 @@ func (s surveyor) askList(ctx context.Context) (hosting, error) {
 		return hosting{}, err
 	}
 	m := list.find(s.model)
-	found := hosting{contextLength: max(cmp.Or(m.Meta.Length, m.ModelLength, m.Window, m.ContextLength), 0)}
+	found := hosting{contextLength: max(cmp.Or(m.Meta.Length, m.ModelLength, m.Window, m.ContextLength), 0), parameters: m.Meta.Parameters}
 	if m.Owner == llamaCpp || m.Owner == vLLM {
 		found.software = m.Owner
 	}
@@ -162,8 +187,9 @@ func (s surveyor) askOllama(ctx context.Context) (hosting, error) {
 	var running struct {
 		modelapi.Envelope
 		Models []struct {
-			Name   string `json:"name"`
-			Length int    `json:"context_length"`
+			Name    string        `json:"name"`
+			Length  int           `json:"context_length"`
+			Details ollamaDetails `json:"details"`
 		} `json:"models"`
 	}
 	if err := s.root().Get(ctx, "api/ps", nil, &running); err != nil || running.Models == nil {
@@ -171,20 +197,21 @@ func (s surveyor) askOllama(ctx context.Context) (hosting, error) {
 	}
 	for _, m := range running.Models {
 		if (strings.EqualFold(m.Name, s.model) || strings.EqualFold(m.Name, s.model+":latest")) && m.Length > 0 {
-			return hosting{software: ollamaServer, contextLength: m.Length}, nil
+			return hosting{software: ollamaServer, contextLength: m.Length, parameters: parametersIn(m.Details.Size)}, nil
 		}
 	}
 
 	var shown struct {
 		modelapi.Envelope
-		Parameters string `json:"parameters"`
-		RemoteHost string `json:"remote_host"`
+		Parameters string        `json:"parameters"`
+		RemoteHost string        `json:"remote_host"`
+		Details    ollamaDetails `json:"details"`
 	}
 	err := s.root().Endpoint("api/show", "").Call(ctx, map[string]string{"model": s.model}, &shown)
 	if shown.RemoteHost != "" || strings.HasSuffix(s.model, "cloud") || s.server.URL.Hostname() == "ollama.com" {
 		return hosting{software: ollamaServer}, nil // Ollama's cloud runs a model at its full length.
 	}
-	found := hosting{software: ollamaServer, idle: true}
+	found := hosting{software: ollamaServer, idle: true, parameters: parametersIn(shown.Details.Size)}
 	if parameter := ollamaLengthParameter.FindStringSubmatch(shown.Parameters); parameter != nil {
 		found.contextLength, _ = strconv.Atoi(parameter[1]) // It is all digits.
 	}

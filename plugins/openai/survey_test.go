@@ -68,6 +68,21 @@ func TestContextLength(t *testing.T) {
 	}
 }
 
+func TestParameters(t *testing.T) {
+	for want, about := range map[int64]pages{
+		352379904: {"/v1/models": `{"data":[{"id":"any.gguf","owned_by":"llamacpp","meta":{"n_ctx":8192,"n_params":352379904}}]}`},
+		4_300e6:   {"/api/ps": `{"models":[{"name":"m","context_length":4096,"details":{"parameter_size":"4.3B"}}]}`},
+		268e6:     {"/api/ps": ollamaIdle, "/api/show": `{"details":{"parameter_size":"268.10M"}}`},
+		0:         nil,
+	} {
+		models, _ := serveModel(t, openAI(), about)
+		modeltest.Equal(t, models.Model(elizago.TextLarge).Profile(t.Context()).Parameters, want)
+	}
+	for name, want := range map[string]int64{"Qwen/Qwen2.5-0.5B-Instruct": 500e6, "granite-4.0-350m": 350e6, "qwen3:30b-a3b": 30e9, "glm-chat-1m": 0} {
+		modeltest.Equal(t, parametersIn(name), want)
+	}
+}
+
 func TestOllamaIsAskedAgainOnceTheModelIsLoaded(t *testing.T) {
 	models, server := serveModel(t, ollama(), pages{"/api/ps": ollamaIdle, "/api/show": `{}`})
 	modeltest.Equal(t, models.ContextLength(), 4096)
@@ -78,8 +93,7 @@ func TestOllamaIsAskedAgainOnceTheModelIsLoaded(t *testing.T) {
 
 func TestContextLengthSetting(t *testing.T) {
 	for _, v := range []vendor{openAI(), ollama(), openRouter(), groq(), gemini()} {
-		models, server := serve(t, v, modeltest.Settings{v.contextLength.Name: "5000"})
+		models, _ := serve(t, v, modeltest.Settings{v.contextLength.Name: "5000"})
 		modeltest.Equal(t, models.ContextLength(), 5000)
-		modeltest.Equal(t, server.Lookups(), 0)
 	}
 }

@@ -34,7 +34,7 @@ func gather(in Input, overhead int) material {
 		switch {
 		case len(section.Messages) > 0:
 			m.conversation = section
-		case section.Text == "":
+		case section.Text == "", section.Name == ActionsProvider: // Each dialect lists the actions in its own way.
 		case section.Stable:
 			m.stable = append(m.stable, section.Text)
 		default:
@@ -42,7 +42,7 @@ func gather(in Input, overhead int) material {
 		}
 	}
 	for _, step := range in.Steps {
-		m.results = append(m.results, describeResult(step.Step))
+		m.results = append(m.results, DescribeResult(step.Step))
 	}
 
 	parts := []*string{&m.system}

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -17,7 +19,9 @@ const gateRules = `# Your task
 RESPOND if the message is addressed to %[1]s, carries on an exchange with %[1]s, or asks the room something that %[1]s can help with.
 IGNORE if it is meant for someone else or needs no answer.`
 
-const gateCue = "Answer with <action>RESPOND</action> or <action>IGNORE</action> and nothing else."
+const gateCue = `Answer with the JSON {"action": "RESPOND"} or {"action": "IGNORE"} and nothing else.`
+
+var gateSchema = json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["RESPOND","IGNORE"]}},"required":["action"],"additionalProperties":false}`)
 
 // GateRequest asks whether a message in a group deserves an answer.
 func GateRequest(in Input) (elizago.ModelRequest, error) {
@@ -30,13 +34,17 @@ func GateRequest(in Input) (elizago.ModelRequest, error) {
 	}
 	rules := fmt.Sprintf(gateRules, in.Character.Name)
 	m := gather(in, len(rules)+len(gateCue))
-	return elizago.ModelRequest{Prompt: paragraphs(paragraphs(m.stable...), rules, m.conversation.Text, gateCue)}, nil
+	return elizago.ModelRequest{Prompt: paragraphs(paragraphs(m.stable...), rules, m.conversation.Text, gateCue), Schema: gateSchema}, nil
 }
 
 // ParseGate reports whether the model said to answer. What cannot be read is a
 // no, since speaking out of turn is the worse mistake in a group.
 func ParseGate(answer string) bool {
-	verdict := modeltext.WithoutReasoning(answer)
+	verdict := modeltext.WithoutAsides(answer)
+	var object struct{ Action string }
+	if doc, err := modeltext.JSON(verdict); err == nil && json.Unmarshal(doc, &object) == nil {
+		verdict = cmp.Or(object.Action, verdict)
+	}
 	if field, ok := readFields(modeltext.Response(answer))["action"]; ok {
 		verdict = field.Text()
 	}

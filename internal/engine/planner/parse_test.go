@@ -38,7 +38,7 @@ func describe(plan planner.Plan, err error) string {
 }
 
 const (
-	empty  = "error: the answer has neither a reply nor an action"
+	empty  = "error: it is no reply: it has neither words nor an action"
 	cutOff = "error: the answer was cut off at the output limit before it was complete"
 )
 
@@ -98,7 +98,7 @@ var toolCases = []parseCase{
 	{name: "XML after all", text: "```xml\n<response><actions>REPLY</actions><text>hi</text></response>```", want: "say hi"},
 	{name: "written call", text: `hi <tool_call>{"name":"TASK","arguments":{"n":1}}</tool_call>`, want: `say hi | TASK{"n":1}`},
 	{name: "written call with quoted arguments", text: `<tool_call>{"name":"TASK","arguments":"{\"n\":1}"}</tool_call>`, want: `TASK{"n":1}`},
-	{name: "written call cut off", text: `<tool_call>{"name":"TA`, want: "error: a tool call is not valid JSON"},
+	{name: "written call cut off", text: `<tool_call>{"name":"TA`, want: "error: it has a tool call as text, which could not be read; call the tool properly, or answer in words"},
 	{name: "only reasoning", text: "<think>hm", want: empty},
 }
 

@@ -19,6 +19,9 @@ const (
 	ActionsProvider = "ACTIONS"
 )
 
+// FindActions is the engine's search for an action that the prompt does not list.
+const FindActions = "FIND_ACTIONS"
+
 // Dialect is one way to ask a model what to do.
 type Dialect interface {
 	Request(in Input) (elizago.ModelRequest, error)
@@ -26,7 +29,7 @@ type Dialect interface {
 	Parse(in Input, response elizago.ModelResponse) (Plan, error)
 	// Preview returns the part of a reply that can be shown while the answer is
 	// still being written. It only grows as the answer does.
-	Preview(answerSoFar string) string
+	Preview(in Input, answerSoFar string) string
 }
 
 // Input is what the model plans from.
@@ -41,7 +44,11 @@ type Input struct {
 	Crowded bool
 	// MoreContext lists the dynamic providers that the model may still ask for.
 	MoreContext []elizago.Provider
-	Steps       []Step
+	// Round is the number of the plan to make, from 1.
+	Round int
+	Steps []Step
+	// Answers holds the model's own messages that led to the steps, by round.
+	Answers map[int]Answer
 	// Note is a word from the engine, such as what was wrong with the last answer.
 	Note string
 	// ReplyOnly asks for words rather than further actions.
@@ -67,6 +74,19 @@ type Plan struct {
 	// Interim says that the model expects to be asked again with that context.
 	// Otherwise its reply is a guess, made without it.
 	Interim bool
+	Answer  Answer
+}
+
+// Answer is what a vendor wants back of a model's message. The engine stores it as JSON.
+type Answer struct {
+	// ToolCalls are all that the model made, whether they ran or not.
+	ToolCalls []elizago.ToolCall `json:"toolCalls,omitempty"`
+	Opaque    json.RawMessage    `json:"opaque,omitempty"`
+}
+
+// IsSilent reports whether the model chose to say and do nothing.
+func (p Plan) IsSilent() bool {
+	return len(p.Providers) == 0 && !slices.ContainsFunc(p.Calls, func(call Call) bool { return !call.isSilent() })
 }
 
 // Call is a planned action. The engine stores it as JSON, to resume after a crash.
@@ -127,10 +147,11 @@ type replyArgs struct {
 	Text string `json:"text"`
 }
 
+func (c Call) isSilent() bool { return c.Is(Ignore) || c.Is(None) }
+
 // withoutSilence drops IGNORE and NONE from a list that does something after all.
 func withoutSilence(calls []Call) []Call {
-	silent := func(call Call) bool { return call.Is(Ignore) || call.Is(None) }
-	if busy := slices.DeleteFunc(slices.Clone(calls), silent); len(busy) > 0 {
+	if busy := slices.DeleteFunc(slices.Clone(calls), Call.isSilent); len(busy) > 0 {
 		return busy
 	}
 	return calls[:min(len(calls), 1)]

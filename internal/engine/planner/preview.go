@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/elizago/elizago/internal/modeltext"
@@ -9,9 +10,21 @@ import (
 // maxEntity is the length of the longest entity that is decoded.
 const maxEntity = len("&#x10FFFF;")
 
+// planTags open a plan in XML.
+var planTags = []string{"<response", "<thought>", "<actions>", "<text>"}
+
+// Preview holds back whatever may turn out to be markup rather than the reply.
+func (Tools) Preview(in Input, answerSoFar string) string {
+	opening := withoutFence(strings.TrimSpace(answerSoFar))
+	if slices.ContainsFunc(planTags, func(tag string) bool { return modeltext.MayOpen(opening, tag) }) {
+		return XML{}.Preview(in, answerSoFar)
+	}
+	return in.previewWords(answerSoFar)
+}
+
 // Preview shows <text> as it is written, if what came before makes it a plain reply.
-func (XML) Preview(answerSoFar string) string {
-	head, body, found := strings.Cut(modeltext.WithoutReasoning(answerSoFar), "<text>")
+func (XML) Preview(in Input, answerSoFar string) string {
+	head, body, found := strings.Cut(answerSoFar, "<text>")
 	if !found {
 		return ""
 	}
@@ -24,30 +37,36 @@ func (XML) Preview(answerSoFar string) string {
 			return ""
 		}
 	}
-	body = before(body, "</text>", "</response>", "<![CDATA[")
+	body = modeltext.Before(body, "</text>", "</response>", "<![CDATA[")
 	if at := strings.LastIndexAny(body, "&; "); at >= 0 && body[at] == '&' && len(body)-at < maxEntity {
 		body = body[:at]
 	}
-	return modeltext.Element{Inner: body}.Text()
+	return in.previewWords(modeltext.Element{Inner: body}.Text())
 }
 
-// before cuts text at the first of the markers, or where one may be starting.
-func before(text string, markers ...string) string {
-	length := len(text)
-	for _, marker := range markers {
-		text, _, _ = strings.Cut(text, marker)
+// previewWords holds back what [Vet] may yet refuse, and what parsing may yet remove.
+func (in Input) previewWords(text string) string {
+	text = modeltext.BeforeCalls(strings.TrimSpace(text), in.toolNames())
+	text = modeltext.BeforeAsides(modeltext.Before(text, append(scaffolding, "<response>")...))
+	if strings.HasPrefix(in.ownName(), text) {
+		return ""
 	}
-	if at := strings.LastIndexByte(text, '<'); at >= 0 && len(text) == length {
-		for _, marker := range markers {
-			if strings.HasPrefix(marker, text[at:]) {
-				return text[:at]
-			}
-		}
+	if text = in.withoutOwnName(text); in.mayBeHollow(text) {
+		return ""
 	}
 	return text
 }
 
-// mayOpen reports whether text starts with marker, or could once it has grown.
-func mayOpen(text, marker string) bool {
-	return strings.HasPrefix(text, marker) || strings.HasPrefix(marker, text)
+// opensPlan tells a plan in XML from a reply.
+func opensPlan(answer string) bool {
+	answer = withoutFence(answer)
+	return slices.ContainsFunc(planTags, func(tag string) bool { return strings.HasPrefix(answer, tag) }) ||
+		strings.Contains(answer, "<response>") && strings.Contains(answer, "</actions>") && !strings.Contains(answer, "`")
+}
+
+func withoutFence(text string) string {
+	if modeltext.MayOpen(text, "```xml") {
+		return strings.TrimSpace(text[min(len(text), len("```xml")):])
+	}
+	return text
 }

@@ -16,7 +16,7 @@ import (
 func lastPreview(t *testing.T, dialect planner.Dialect, answer string) (shown string) {
 	t.Helper()
 	for end := range answer + " " {
-		next := dialect.Preview(answer[:end])
+		next := dialect.Preview(input, answer[:end])
 		if !strings.HasPrefix(next, shown) {
 			t.Fatalf("%T showed %q, and then %q for %q", dialect, shown, next, answer[:end])
 		}
@@ -38,7 +38,7 @@ func TestPreview(t *testing.T) {
 		{planner.XML{}, "<response><actions>TASK, REPLY</actions><text>a guess", ""},
 		{planner.XML{}, "<response><text>before the actions", ""},
 		{planner.Tools{}, "<think>hm</think> hi <tool_call>{", "hi"},
-		{planner.Tools{}, "a <<tool_call>", "a <"},
+		{planner.Tools{}, "a <b <tool_call>", "a <b"},
 		{planner.Tools{}, "```xml\n" + reply + "<text>hi", "hi"},
 		{planner.Tools{}, "```go\nx := 1", "```go\nx := 1"},
 	} {

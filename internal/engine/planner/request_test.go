@@ -68,8 +68,8 @@ func TestTranscriptSuitsStrictVendors(t *testing.T) {
 		got = append(got, line)
 	}
 	want := []string{
-		"user: (The conversation continues.)", "assistant: news", "user: a\n\nb", "assistant: wait own call00002",
-		`toolown: {"n":1}`, "toolcall00002: Failed: boom", "assistant: hm", "user: Go on.",
+		"user: (The conversation continues.)", "assistant: news", "user: a\n\nb", "assistant: wait own c00010002",
+		`toolown: {"n":1}`, "toolc00010002: Failed: boom", "assistant: hm", "user: Go on.",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)

@@ -9,14 +9,18 @@ import (
 	"github.com/elizago/elizago/internal/jsonx"
 )
 
-const replyOnlyNote = "Take no more actions. Answer the last message now, using the results above."
+const (
+	stepsHeading  = "# What you have done about the last message"
+	replyOnlyNote = "Take no more actions. Answer the last message now, using the results above."
+)
 
 // paragraphs joins the parts that are not empty.
 func paragraphs(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "\n\n")
 }
 
-func describeResult(step elizago.Step) string {
+// DescribeResult is what the model is told of a step.
+func DescribeResult(step elizago.Step) string {
 	if step.Error != "" {
 		return paragraphs("Failed: "+step.Error, step.Result.Text)
 	}
@@ -37,7 +41,7 @@ func describeSteps(steps []Step, results []string) string {
 		return ""
 	}
 	var text strings.Builder
-	text.WriteString("# What you have done about the last message")
+	text.WriteString(stepsHeading)
 	for i, step := range steps {
 		if step.Action == Reply && step.Error == "" {
 			fmt.Fprintf(&text, "\nYou said: %s", ReplyText(step.Call))
@@ -57,7 +61,7 @@ func describeProviders(providers []elizago.Provider) string {
 }
 
 func closingNote(in Input) string {
-	if in.ReplyOnly {
+	if in.ReplyOnly && len(in.Steps) > 0 {
 		return paragraphs(in.Note, replyOnlyNote)
 	}
 	return in.Note

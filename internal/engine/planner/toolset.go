@@ -47,6 +47,20 @@ func toolsFor(in Input) []elizago.Tool {
 	return tools
 }
 
+// toolNames lists the names that a model may call, whether they are on offer or not.
+func (in Input) toolNames() []string {
+	names := []string{contextTool, runTool.Name, FindActions}
+	for _, action := range in.Known {
+		names = append(names, toolName(action.Name))
+	}
+	return names
+}
+
+// ListedSize is about how many bytes an action adds to a prompt.
+func ListedSize(action elizago.Action) int {
+	return len(action.Name) + len(describeAction(action)) + len(action.Schema)
+}
+
 // describeAction adds the requests that open an action's examples.
 func describeAction(action elizago.Action) string {
 	lines := []string{action.Description}

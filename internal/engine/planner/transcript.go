@@ -1,7 +1,9 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/elizago/elizago"
 )
@@ -17,31 +19,46 @@ func (t *transcript) add(message elizago.ChatMessage) {
 	if len(*t) > 0 && message.Role != elizago.ChatTool {
 		if last := &(*t)[len(*t)-1]; last.Role == message.Role {
 			last.Text, last.ToolCalls = paragraphs(last.Text, message.Text), append(last.ToolCalls, message.ToolCalls...)
+			last.Opaque = message.Opaque
 			return
 		}
 	}
 	*t = append(*t, message)
 }
 
-// addSteps replays each round as the model's message, followed by its results.
-func (t *transcript) addSteps(steps []Step, results []string) {
-	var answers []elizago.ChatMessage
-	for i, step := range steps {
-		if step.Action == Reply && step.Tool.Name == "" && step.Error == "" {
-			t.add(elizago.ChatMessage{Role: elizago.ChatAssistant, Text: ReplyText(step.Call)})
-		} else {
+// addSteps replays each round as the model's message, followed by a result for each
+// of its calls. Reasoning is signed for the message as it was, so no call is left out.
+func (t *transcript) addSteps(in Input, results []string) {
+	for start, end := 0, 0; start < len(in.Steps); start = end {
+		round := in.Steps[start].Round
+		answer := in.Answers[round]
+		message := elizago.ChatMessage{Role: elizago.ChatAssistant, ToolCalls: slices.Clip(answer.ToolCalls), Opaque: answer.Opaque}
+		resultOf := map[string]string{}
+		for ; end < len(in.Steps) && in.Steps[end].Round == round; end++ {
+			step := in.Steps[end]
 			call := step.Tool
+			if step.Action == Reply && call.Name == "" && step.Error == "" {
+				message.Text = paragraphs(message.Text, ReplyText(step.Call))
+				continue
+			}
 			if call.Name == "" { // It was planned in XML.
 				call = elizago.ToolCall{Name: toolName(step.Action), Arguments: string(step.Args)}
 			}
-			if call.ID == "" {
-				call.ID = fmt.Sprintf("call%05d", i)
+			if call.ID = cmp.Or(call.ID, callID(round, end)); len(answer.ToolCalls) == 0 {
+				message.ToolCalls = append(message.ToolCalls, call)
 			}
-			t.add(elizago.ChatMessage{Role: elizago.ChatAssistant, ToolCalls: []elizago.ToolCall{call}})
-			answers = append(answers, elizago.ChatMessage{Role: elizago.ChatTool, ToolCallID: call.ID, Text: results[i]})
+			resultOf[call.ID] = results[end]
 		}
-		if i == len(steps)-1 || steps[i+1].Round != step.Round {
-			*t, answers = append(*t, answers...), nil
+		t.add(message)
+		for _, call := range message.ToolCalls {
+			result := cmp.Or(resultOf[call.ID], "Not run.")
+			if call.Name == contextTool {
+				result = "It is in the background now."
+			}
+			t.add(elizago.ChatMessage{Role: elizago.ChatTool, ToolCallID: call.ID, Text: result})
 		}
 	}
 }
+
+// callID names a call that came without an id. Mistral's chat templates take nine letters or digits.
+func callID(round, index int) string { return fmt.Sprintf("c%04d%04d", round, index) }

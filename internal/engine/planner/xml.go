@@ -1,7 +1,10 @@
 package planner
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/elizago/elizago"
 )
@@ -12,16 +15,16 @@ type XML struct{}
 // Template names the character's template that replaces the XML prompt.
 const Template = "messageHandlerTemplate"
 
-const xmlRules = `# How to answer
+const (
+	xmlRules = `# How to answer
 Answer with one XML block and nothing else:
-<response>
-<thought>one sentence on what to do</thought>
-<actions>REPLY</actions>
-<text>your message</text>
-</response>
-In <actions>, list the actions to run, in order, with commas between them. REPLY sends your <text>. When an action does what is asked, list it: never pretend to have run one. You will see its result and can answer then.`
-
-const xmlContextRules = "To look something up before you answer, name any of these in a <providers> element ahead of <text>:\n"
+<response><actions>REPLY</actions><text>your message</text></response>`
+	xmlActionRules = `When one of these actions does what is asked, run it instead. You will see its result, and can answer then.
+<response><actions><action><name>ACTION_NAME</name><params><parameter_name>value</parameter_name></params></action></actions></response>
+<actions> may hold several. Write a list or an object as JSON.`
+	xmlContextRules = "To look something up before you answer, name any of these in a <providers> element after <actions>:\n"
+	xmlCueHeading   = "# Your turn"
+)
 
 // Request puts what lasts first, then the history, and what changes every turn
 // at the very end.
@@ -29,19 +32,37 @@ func (XML) Request(in Input) (elizago.ModelRequest, error) {
 	if template := in.Character.Templates[Template]; template != "" {
 		return fromTemplate(in, template)
 	}
+	if in.ReplyOnly {
+		in.Actions, in.MoreContext, in.Crowded = nil, nil, false
+	}
+	in.Actions = slices.DeleteFunc(slices.Clone(in.Actions), func(action elizago.Action) bool { return action.Name == Reply })
 	rules := xmlRules
+	if len(in.Actions) > 0 {
+		rules = paragraphs(rules, xmlActionRules, describeActions(in.Actions))
+	}
 	if len(in.MoreContext) > 0 {
-		rules += "\n" + xmlContextRules + describeProviders(in.MoreContext)
+		rules = paragraphs(rules, xmlContextRules+describeProviders(in.MoreContext))
 	}
 	// Without the form restated, a small model just continues the transcript.
-	cue := "# Your turn\nAnswer the last message of the conversation as " + in.Character.Name +
-		". Write only <response><actions>…</actions><text>…</text></response>, with the blanks filled in."
+	cue := xmlCueHeading + "\nAnswer the last message of the conversation as " + in.Character.Name + ", in a <response> block."
 	m := gather(in, len(rules)+len(cue))
 	return elizago.ModelRequest{
 		System: m.system,
 		Prompt: paragraphs(paragraphs(m.stable...), rules, m.conversation.Text, paragraphs(m.volatile...),
 			describeSteps(in.Steps, m.results), closingNote(in), cue),
+		Grammar: xmlGrammar(in),
 	}, nil
+}
+
+func describeActions(actions []elizago.Action) string {
+	lines := []string{"# Actions"}
+	for _, action := range actions {
+		lines = append(lines, "- "+action.Name+": "+describeAction(action))
+		if bytes.Contains(action.Schema, []byte(`"properties"`)) {
+			lines = append(lines, "  Its parameters, as JSON Schema: "+string(action.Schema))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func fromTemplate(in Input, template string) (elizago.ModelRequest, error) {

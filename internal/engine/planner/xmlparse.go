@@ -21,7 +21,7 @@ func emptyAnswer(response elizago.ModelResponse) error {
 	if response.Truncated {
 		return errCutOff
 	}
-	return errors.New("the answer has neither a reply nor an action")
+	return ErrEmpty
 }
 
 // fields are the first child of each name that a plan can have.
@@ -60,34 +60,45 @@ func (f fields) calls() []Call {
 		}
 		return calls
 	}
-	items := list.Children()
 	if strings.EqualFold(list.Name, "action") {
-		items = []modeltext.Element{list}
+		return appendCalls(nil, []modeltext.Element{list})
 	}
+	return appendCalls(nil, list.Children())
+}
+
+// appendCalls reads <action>NAME</action>, <action><name/><params/></action> and <NAME>params</NAME>.
+// The parts of an <action> that is not closed follow it as its siblings.
+func appendCalls(calls []Call, items []modeltext.Element) []Call {
 	for _, item := range items {
-		calls = append(calls, Call{Call: readCall(item)})
+		switch name := strings.ToLower(item.Name); {
+		case name == "action" && item.Closed && item.IsParent():
+			parts := slices.DeleteFunc(item.Children(), func(part modeltext.Element) bool { return !isCallPart(part.Name) })
+			call := Call{}
+			for _, part := range appendCalls(nil, parts) {
+				call.Action = cmp.Or(call.Action, part.Action)
+				if part.Args != nil {
+					call.Args = part.Args
+				}
+			}
+			calls = append(calls, call)
+		case name == "action" && !item.Closed && strings.HasPrefix(item.Text(), "<"):
+		case name == "action", name == "name":
+			written, _, _ := strings.Cut(item.Text(), "<")
+			calls = append(calls, Call{Call: elizago.Call{Action: strings.TrimSpace(written)}})
+		case isCallPart(name):
+			if len(calls) == 0 {
+				calls = append(calls, Call{})
+			}
+			calls[len(calls)-1].Args = readArgs(item)
+		default:
+			calls = append(calls, Call{Call: elizago.Call{Action: item.Name, Args: readArgs(item)}})
+		}
 	}
 	return calls
 }
 
-// readCall reads <action>NAME</action>, <action><name/><params/></action> and <NAME>params</NAME>.
-func readCall(item modeltext.Element) elizago.Call {
-	if !strings.EqualFold(item.Name, "action") {
-		return elizago.Call{Action: item.Name, Args: readArgs(item)}
-	}
-	if !item.IsParent() {
-		return elizago.Call{Action: item.Text()}
-	}
-	var call elizago.Call
-	for _, part := range item.Children() {
-		switch strings.ToLower(part.Name) {
-		case "name":
-			call.Action = part.Text()
-		case "params", "parameters":
-			call.Args = readArgs(part)
-		}
-	}
-	return call
+func isCallPart(name string) bool {
+	return slices.Contains([]string{"name", "params", "parameters", "arguments"}, strings.ToLower(name))
 }
 
 // Parse recovers what it safely can: prose is a reply, and so is a reply that
@@ -95,7 +106,7 @@ func readCall(item modeltext.Element) elizago.Call {
 func (XML) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
 	root := modeltext.Response(response.Text)
 	f := readFields(root)
-	calls, text := f.calls(), strings.TrimSpace(before(f["text"].Text(), "</response>", "</text>"))
+	calls, text := f.calls(), modeltext.Before(f["text"].Text(), "</response>", "</text>")
 	for i := range calls {
 		calls[i].Action = in.trueName(calls[i].Action)
 	}
@@ -104,12 +115,21 @@ func (XML) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
 	if f["text"].Closed {
 		text = f["text"].Text()
 	}
-	if len(f) == 0 {
+	if _, thinks := f["thought"]; len(f) == 0 || len(f) == 1 && thinks {
 		text = plainReply(root, response.Text)
 		if rewritten, ok := jsonAsXML(text); ok {
-			return XML{}.Parse(in, elizago.ModelResponse{Text: rewritten})
+			return XML{}.Parse(in, elizago.ModelResponse{Text: rewritten, Opaque: response.Opaque})
 		}
+		return in.parseWords(text, response)
 	}
+	// A call in the place of the reply is the whole plan.
+	if words, written, err := modeltext.Calls(text, in.toolNames()); err != nil || len(written) > 0 {
+		if len(calls) == 0 || len(calls) == 1 && calls[0].Is(Reply) {
+			return in.parseWords(text, response)
+		}
+		text = words
+	}
+	text = in.withoutOwnName(modeltext.WithoutAsides(text))
 	acts := slices.ContainsFunc(calls, func(call Call) bool { return !call.Is(Reply) && !call.Is(None) && !call.Is(Ignore) })
 	for name, field := range f {
 		if !field.Closed && name != "thought" && (acts || name != "text") {
@@ -120,7 +140,7 @@ func (XML) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
 		return Plan{}, errCutOff
 	}
 
-	plan := Plan{Thought: f.closed("thought").Text(), Providers: splitNames(f.closed("providers").Text())}
+	plan := Plan{Thought: f.closed("thought").Text(), Providers: splitNames(f.closed("providers").Text()), Answer: Answer{Opaque: response.Opaque}}
 	onlyIgnores := len(calls) == 1 && calls[0].Is(Ignore)
 	if text != "" && !acts && !onlyIgnores {
 		calls = []Call{{Call: elizago.Call{Action: Reply}}} // NONE with a text means: just talk.
@@ -155,12 +175,12 @@ func (in Input) endsInSilence(calls []Call) bool {
 // the stump of one that was to have them.
 func plainReply(root modeltext.Element, answer string) string {
 	if strings.EqualFold(root.Name, "response") {
-		if root.IsParent() || strings.HasPrefix(root.Text(), "<") {
-			return ""
+		if text := modeltext.WithoutAsides(root.Text()); !strings.HasPrefix(text, "<") {
+			return text
 		}
-		return root.Text()
+		return ""
 	}
-	if answer = modeltext.WithoutReasoning(answer); mayOpen(withoutFence(answer), "<response") {
+	if answer = modeltext.WithoutAsides(answer); modeltext.MayOpen(withoutFence(answer), "<response") {
 		return ""
 	}
 	return answer

@@ -22,8 +22,8 @@ const (
 	maxQueryBytes = 4 << 10
 )
 
-// index ranks actions by BM25.
-type index struct {
+// Index ranks actions by BM25.
+type Index struct {
 	actions []elizago.Action
 	// scores holds what each term is worth to each action that has it.
 	scores map[string][]score
@@ -34,8 +34,9 @@ type score struct {
 	value  float64
 }
 
-func newIndex(actions []elizago.Action) index {
-	x := index{actions, map[string][]score{}}
+// NewIndex reads the names, descriptions, arguments and examples of actions.
+func NewIndex(actions []elizago.Action) *Index {
+	x := &Index{actions, map[string][]score{}}
 	lengths, total := make([]float64, len(actions)), 0.0
 	for i, action := range actions {
 		for term, count := range termsOf(action) {
@@ -72,10 +73,10 @@ func termsOf(action elizago.Action) map[string]float64 {
 	return counts
 }
 
-// Search returns the omitted actions that share words with the texts, best first. Each
+// Search returns the actions that share words with the texts, best first. Each
 // text counts for less than the one before it, and an action's exact name for the most.
-func (s *Shortlist) Search(texts ...string) []elizago.Action {
-	x, totals, weight := s.index, map[int]float64{}, 1.0
+func (x *Index) Search(texts ...string) []elizago.Action {
+	totals, weight := map[int]float64{}, 1.0
 	for _, text := range texts {
 		text = text[:min(len(text), maxQueryBytes)]
 		for _, term := range slices.Compact(slices.Sorted(slices.Values(terms(text)))) {
@@ -84,8 +85,8 @@ func (s *Shortlist) Search(texts ...string) []elizago.Action {
 			}
 		}
 		for _, name := range identifier.FindAllString(text, -1) {
-			if s.unlisted[name] {
-				totals[slices.IndexFunc(x.actions, func(action elizago.Action) bool { return action.Name == name })] += weight * maxQueryBytes
+			if at := slices.IndexFunc(x.actions, func(action elizago.Action) bool { return action.Name == name }); at >= 0 {
+				totals[at] += weight * maxQueryBytes
 			}
 		}
 		weight *= earlierWeight
@@ -95,6 +96,17 @@ func (s *Shortlist) Search(texts ...string) []elizago.Action {
 		found = append(found, x.actions[i])
 	}
 	return found
+}
+
+// Beyond returns the words of query that are not among those of text.
+func Beyond(query, text string) string {
+	known := terms(text[:min(len(text), maxQueryBytes)])
+	return word.ReplaceAllStringFunc(query, func(w string) string {
+		if slices.Contains(known, stem(strings.ToLower(w))) {
+			return ""
+		}
+		return w
+	})
 }
 
 var (

@@ -8,7 +8,7 @@ import (
 )
 
 func TestSearchPutsTheBestFirst(t *testing.T) {
-	list := New([][]elizago.Action{{{Name: "REPLY"}}, {
+	list := NewIndex([]elizago.Action{
 		{Name: "GIT_LIST_BRANCHES", Description: "List the branches of a repository"},
 		{Name: "GIT_CREATE_BRANCH", Description: "Make a branch in a repository"},
 		{Name: "GIT_CREATE", Description: "Start an empty repository, with a long description that counts against it"},
@@ -16,11 +16,11 @@ func TestSearchPutsTheBestFirst(t *testing.T) {
 		{Name: "SHIP", Schema: json.RawMessage(`{"properties": {"postalAddress": {}}}`)},
 		{Name: "TIANQI", Description: "查询天气"},
 		{Name: "SWAP", Examples: [][]elizago.Example{{{Content: elizago.Content{Text: "Trade my tokens"}}}}},
-	}}, 1)
+	})
 	for query, want := range map[string]string{
 		"I am creating a branch": "GIT_CREATE_BRANCH", "list branches": "GIT_LIST_BRANCHES", "GIT_CREATE": "GIT_CREATE",
 		"queries": "runQuery", "the database": "runQuery", "addresses": "SHIP", "今天天气": "TIANQI", "trading": "SWAP",
-		"what is the": "", "reply": "", "": "",
+		"what is the": "", "": "",
 	} {
 		got := ""
 		if found := list.Search(query); len(found) > 0 {

@@ -24,7 +24,6 @@ const (
 // Shortlist knows the actions that are left out of the prompt.
 type Shortlist struct {
 	unlisted map[string]bool
-	index    index
 }
 
 // New takes the actions of each plugin. It lists the first plugin's, and then whole
@@ -41,7 +40,6 @@ func New(plugins [][]elizago.Action, limit int) *Shortlist {
 	for _, action := range unlisted {
 		s.unlisted[action.Name] = true
 	}
-	s.index = newIndex(unlisted)
 	return s
 }
 

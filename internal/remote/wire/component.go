@@ -35,6 +35,8 @@ type Component struct {
 	Examples               [][]elizago.Example `json:"examples,omitempty"`
 	Schema                 json.RawMessage     `json:"schema,omitempty"`
 	Validates              bool                `json:"validates,omitempty"`
+	Selective              bool                `json:"selective,omitempty"`
+	Verbatim               []string            `json:"verbatim,omitempty"`
 	NeedsApproval          bool                `json:"needsApproval,omitempty"`
 	Terminal               bool                `json:"terminal,omitempty"`
 	SuppressInitialMessage bool                `json:"suppressInitialMessage,omitempty"`
@@ -48,6 +50,7 @@ type Component struct {
 	Provider string `json:"provider,omitempty"`
 	Priority int    `json:"priority,omitempty"`
 	Chat     bool   `json:"chat,omitempty"`
+	Profiled bool   `json:"profiled,omitempty"`
 
 	Method string `json:"method,omitempty"`
 	Path   string `json:"path,omitempty"`
@@ -64,13 +67,17 @@ func Describe(component elizago.Component) Component {
 		return Component{
 			Kind: Action, Name: c.Name, Description: c.Description, Similes: c.Similes, Examples: c.Examples, Schema: c.Schema,
 			Validates: c.Validate != nil, NeedsApproval: c.NeedsApproval, Terminal: c.Terminal, SuppressInitialMessage: c.SuppressInitialMessage,
+			Selective: c.Relevant != nil, Verbatim: c.Verbatim,
 		}
 	case elizago.Provider:
-		return Component{Kind: Provider, Name: c.Name, Description: c.Description, Position: c.Position, Dynamic: c.Dynamic, Private: c.Private, Stable: c.Stable}
+		return Component{
+			Kind: Provider, Name: c.Name, Description: c.Description, Position: c.Position, Dynamic: c.Dynamic, Private: c.Private, Stable: c.Stable,
+			Selective: c.Relevant != nil,
+		}
 	case elizago.Evaluator:
 		return Component{Kind: Evaluator, Name: c.Name, Description: c.Description, AlwaysRun: c.AlwaysRun, Validates: c.Validate != nil}
 	case elizago.Model:
-		return Component{Kind: Model, Type: string(c.Type), Name: c.Name, Provider: c.Provider, Priority: c.Priority, Chat: c.Chat}
+		return Component{Kind: Model, Type: string(c.Type), Name: c.Name, Provider: c.Provider, Priority: c.Priority, Chat: c.Chat, Profiled: c.Profile != nil}
 	case elizago.EventHandler:
 		return Component{Kind: Event, Type: string(c.On)}
 	case elizago.Sender:

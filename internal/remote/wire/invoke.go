@@ -15,6 +15,9 @@ func Invoke(ctx context.Context, rt elizago.Runtime, component elizago.Component
 		if in.Method == "validate" {
 			return validate(ctx, c.Validate, in.Turn.in(rt)), nil
 		}
+		if in.Method == "relevant" {
+			return c.Relevant == nil || c.Relevant(ctx, in.Turn.in(rt)), nil
+		}
 		result, err := c.Handler(ctx, in.Turn.in(rt), in.Args)
 		if err != nil {
 			err = actionError{err, portable(result)}
@@ -27,9 +30,15 @@ func Invoke(ctx context.Context, rt elizago.Runtime, component elizago.Component
 		result, err := c.Handler(ctx, in.Turn.in(rt))
 		return portable(result), err
 	case elizago.Provider:
+		if in.Method == "relevant" {
+			return c.Relevant == nil || c.Relevant(ctx, in.Turn.in(rt)), nil
+		}
 		result, err := c.Get(ctx, in.Turn.in(rt))
 		return portableProvided(result), err
 	case elizago.Model:
+		if in.Method == "profile" && c.Profile != nil {
+			return c.Profile(ctx), nil
+		}
 		return c.Handler(ctx, rt, Streamed(in.Request, in.Stream, stream))
 	case elizago.EventHandler:
 		return nil, c.Handle(ctx, rt, in.Event)

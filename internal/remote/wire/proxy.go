@@ -19,6 +19,7 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 		return elizago.Action{
 			Name: c.Name, Description: c.Description, Similes: c.Similes, Examples: c.Examples, Schema: c.Schema,
 			NeedsApproval: c.NeedsApproval, Terminal: c.Terminal, SuppressInitialMessage: c.SuppressInitialMessage, Validate: invoke.validator(c),
+			Relevant: invoke.relevance(c), Verbatim: c.Verbatim,
 			Handler: func(ctx context.Context, turn *elizago.Turn, args json.RawMessage) (result elizago.Result, err error) {
 				err = invoke(ctx, Invocation{Method: "act", Turn: turnToWire(turn), Args: args}, &result, nil)
 				if failure, ok := errors.AsType[*remoteError](err); ok {
@@ -30,7 +31,7 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 	case Provider:
 		return elizago.Provider{
 			Name: c.Name, Description: c.Description, Position: c.Position, Dynamic: c.Dynamic, Private: c.Private, Stable: c.Stable,
-			Get: onTurn[elizago.ProviderResult](invoke, "provide"),
+			Relevant: invoke.relevance(c), Get: onTurn[elizago.ProviderResult](invoke, "provide"),
 		}
 	case Evaluator:
 		return elizago.Evaluator{
@@ -39,7 +40,7 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 		}
 	case Model:
 		return elizago.Model{
-			Type: elizago.ModelType(c.Type), Name: c.Name, Provider: c.Provider, Priority: c.Priority, Chat: c.Chat,
+			Type: elizago.ModelType(c.Type), Name: c.Name, Provider: c.Provider, Priority: c.Priority, Chat: c.Chat, Profile: invoke.profile(c),
 			Handler: func(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (response elizago.ModelResponse, err error) {
 				err = invoke(ctx, Invocation{Method: "model", Request: request, Stream: request.OnText != nil}, &response, TextPieces(request))
 				return response, err
@@ -79,6 +80,27 @@ func (invoke Invoker) validator(c Component) func(context.Context, *elizago.Turn
 			err = errors.New(answer.Reason)
 		}
 		return err
+	}
+}
+
+func (invoke Invoker) relevance(c Component) func(context.Context, *elizago.Turn) bool {
+	if !c.Selective {
+		return nil
+	}
+	ask := onTurn[bool](invoke, "relevant")
+	return func(ctx context.Context, turn *elizago.Turn) bool {
+		relevant, err := ask(ctx, turn)
+		return err == nil && relevant
+	}
+}
+
+func (invoke Invoker) profile(c Component) func(context.Context) elizago.ModelProfile {
+	if !c.Profiled {
+		return nil
+	}
+	return func(ctx context.Context) (profile elizago.ModelProfile) {
+		_ = invoke(ctx, Invocation{Method: "profile"}, &profile, nil) // Then nothing is known.
+		return profile
 	}
 }
 

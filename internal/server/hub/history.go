@@ -75,6 +75,7 @@ func cutPoint(page []elizago.Memory, limit int) int {
 // Details returns a message's metadata as a history has it, with all of its content but the text.
 func Details(message elizago.Memory) api.Object {
 	content, metadata := message.Content, api.Fields(maps.Clone(message.Metadata))
+	delete(metadata, elizago.MetadataOpaque)
 	if content.Source == SourceAgent {
 		maps.Copy(metadata, api.Object{"thought": content.Thought, "actions": api.List(content.Actions), "inReplyTo": content.InReplyTo})
 	}

@@ -12,13 +12,13 @@ import (
 type Handler = func(context.Context, elizago.Runtime, elizago.ModelRequest) (elizago.ModelResponse, error)
 
 // Text returns the chosen model, if there is one, as a writer of text and of objects.
-func (c Choice) Text(textType, objectType elizago.ModelType, length func(context.Context) int, text, json Handler) []elizago.Model {
+func (c Choice) Text(textType, objectType elizago.ModelType, profile func(context.Context) elizago.ModelProfile, text, json Handler) []elizago.Model {
 	if c.Name == "" {
 		return nil
 	}
 	return []elizago.Model{
-		{Type: textType, Name: c.Name, Priority: c.Priority, Chat: true, ContextLength: length, Handler: text},
-		{Type: objectType, Name: c.Name, Priority: c.Priority, Chat: true, ContextLength: length, Handler: object(json)},
+		{Type: textType, Name: c.Name, Priority: c.Priority, Chat: true, Profile: profile, Handler: text},
+		{Type: objectType, Name: c.Name, Priority: c.Priority, Chat: true, Profile: profile, Handler: object(json)},
 	}
 }
 

@@ -68,7 +68,7 @@ func (m *Models) Call(modelType elizago.ModelType, request elizago.ModelRequest)
 // ContextLength asks for that of the large text model.
 func (m *Models) ContextLength() int {
 	m.t.Helper()
-	return m.Model(elizago.TextLarge).ContextLength(m.t.Context())
+	return m.Model(elizago.TextLarge).Profile(m.t.Context()).ContextLength
 }
 
 // Model returns the model of a type.

@@ -46,9 +46,6 @@ var (
 
 // readAnswer keeps the items that are whole and new. A useless answer has none.
 func readAnswer(text string) findings {
-	if _, afterThinking, ok := strings.Cut(text, "</think>"); ok {
-		text = afterThinking
-	}
 	facts, relationships := xmlItems(factElement, text), xmlItems(relationshipElement, text)
 	if len(facts)+len(relationships) == 0 {
 		var answer struct{ Facts, Relationships any }

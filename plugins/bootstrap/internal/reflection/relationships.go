@@ -44,6 +44,10 @@ var relationshipsProvider = elizago.Provider{
 	Name:        "RELATIONSHIPS",
 	Description: "How the person who is speaking is related to others",
 	Dynamic:     true,
+	Relevant: func(ctx context.Context, turn *elizago.Turn) bool {
+		relationships, _ := turn.Runtime.Store().Relationships(ctx, turn.Message.EntityID) // Without them there is nothing to offer.
+		return len(relationships) > 0
+	},
 	Get: provide(func(ctx context.Context, a audience, _ *elizago.Turn) (elizago.ProviderResult, error) {
 		bonds, err := a.bonds(ctx)
 		if err != nil || len(bonds) == 0 {

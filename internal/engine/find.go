@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/engine/shortlist"
+)
+
+const (
+	// maxFound bounds the actions that a search has validated.
+	maxFound = 64
+	// maxListedFound is how many of them the next prompt lists.
+	maxListedFound = 8
+	foundKey       = "found"
+)
+
+// The model translates, so the search serves every language.
+const finderDescription = "Search for an action that is not listed. " +
+	"Use it when you are asked to change how you take part here (fall silent, speak up, pass a message on) or to save someone's details."
+
+type findArgs struct {
+	Query string `json:"query" jsonschema:"what the action should do, in a few English words of your own, or its name"`
+}
+
+func (a *Agent) actionIndex() *shortlist.Index {
+	c := a.registry.snapshot()
+	c.indexOnce.Do(func() { c.index = shortlist.NewIndex(items(c.actions)) })
+	return c.index
+}
+
+// finder returns an action that is not registered: it is the planner's, and no plugin's.
+func (a *Agent) finder() action {
+	c := a.registry.snapshot()
+	c.finderOnce.Do(func() {
+		description := finderDescription
+		if crowd := a.crowd(); crowd != nil {
+			description += " Use it also before you say that you cannot do something. " + crowd.Summary()
+		}
+		finder := elizago.NewAction(planner.FindActions, description, a.findActions)
+		checker, _ := compile(finder.Schema) // It comes from a Go type.
+		c.finder = action{finder, &entry{component: finder, plugin: application, handler: finder.Handler, checker: checker}}
+	})
+	return c.finder
+}
+
+func (a *Agent) findActions(ctx context.Context, turn *elizago.Turn, args findArgs) (elizago.Result, error) {
+	found := a.search(args.Query, turn.Message)
+	if found = a.valid(ctx, turn, found[:min(len(found), maxFound)]); len(found) == 0 {
+		return elizago.Result{Text: "No action that is available matches. Try other words, or English ones."}, nil
+	}
+	var names []string
+	for _, action := range found[:min(len(found), maxListedFound)] {
+		names = append(names, action.Name)
+	}
+	return elizago.Result{
+		Text: "You can run these, if one does what is asked:\n" + shortlist.Describe(found),
+		Data: map[string]any{foundKey: strings.Join(names, "\n")},
+	}, nil
+}
+
+// search returns the actions that a query describes. An action that has judged the
+// message's words to be irrelevant is not found by them: a small model searches for
+// anything, with the words that it was given.
+func (a *Agent) search(query string, message elizago.Memory) []elizago.Action {
+	index := a.actionIndex()
+	reworded := index.Search(shortlist.Beyond(query, message.Content.Text))
+	return slices.DeleteFunc(index.Search(query), func(action elizago.Action) bool {
+		return action.Name == planner.Reply || action.Relevant != nil && !holds(reworded, action)
+	})
+}
+
+// foundActions names what the searches of a turn have found.
+func foundActions(steps []elizago.Step) (names []string) {
+	for _, step := range steps {
+		if found, ok := step.Result.Data[foundKey].(string); ok && step.Action == planner.FindActions {
+			names = append(names, strings.Split(found, "\n")...)
+		}
+	}
+	return names
+}
+
+// valid drops the actions that cannot run now.
+func (a *Agent) valid(ctx context.Context, view *elizago.Turn, actions []elizago.Action) []elizago.Action {
+	var doubtful []action
+	for _, candidate := range a.registry.snapshot().actions {
+		if candidate.item.Validate != nil && holds(actions, candidate.item) {
+			doubtful = append(doubtful, candidate)
+		}
+	}
+	for i, err := range a.validate(ctx, view, doubtful...) {
+		if err != nil {
+			actions = without(actions, doubtful[i].item.Name)
+		}
+	}
+	return actions
+}
+
+func without(actions []elizago.Action, names ...string) []elizago.Action {
+	return slices.DeleteFunc(slices.Clone(actions), func(action elizago.Action) bool { return slices.Contains(names, action.Name) })
+}

@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/planner"
+)
+
+// checkVerbatim refuses a call with an argument that the model has made up.
+func (t *turn) checkVerbatim(action elizago.Action, args json.RawMessage) error {
+	if len(action.Verbatim) == 0 {
+		return nil
+	}
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(args, &values) // They have been fitted, so they are an object.
+	sources := t.givenTexts()
+	for _, name := range action.Verbatim {
+		for _, value := range scalars(values[name]) {
+			if !slices.ContainsFunc(sources, func(text string) bool { return quotes(text, value) }) {
+				return fmt.Errorf("nothing was done, because nobody gave that %s; copy it exactly from the conversation, or ask for it", name)
+			}
+		}
+	}
+	return nil
+}
+
+// givenTexts returns what people have said, and what actions have found.
+func (t *turn) givenTexts() []string {
+	texts := []string{t.message.Content.Text}
+	for _, section := range t.composed.sections {
+		for _, message := range section.Messages {
+			if message.Role == elizago.ChatUser {
+				texts = append(texts, message.Text)
+			}
+		}
+	}
+	for _, step := range t.Steps {
+		if step.Error == "" && step.Action != planner.FindActions {
+			texts = append(texts, planner.DescribeResult(step.Step))
+		}
+	}
+	return texts
+}
+
+// scalars returns the text or number that an argument is, or those in its list. A
+// switch has none: nobody says "true" to turn something on.
+func scalars(value json.RawMessage) (found []string) {
+	var list []json.RawMessage
+	if json.Unmarshal(value, &list) == nil {
+		for _, item := range list {
+			found = append(found, scalars(item)...)
+		}
+		return found
+	}
+	text := string(value)
+	_ = json.Unmarshal(value, &text) // A number stays as it is written.
+	if text == "" || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return nil
+	}
+	return []string{text}
+}
+
+// quotes reports whether the letters and digits of value are those of some words
+// in a row. So "555 0100" quotes 555-0100, and "Samuel" does not quote Sam.
+func quotes(text, value string) bool {
+	wanted := strings.Join(splitWords(value), "")
+	if wanted == "" {
+		return strings.Contains(text, value)
+	}
+	words := splitWords(text)
+	for i := range words {
+		rest, ok := wanted, true
+		for j := i; ok && j < len(words); j++ {
+			if rest, ok = strings.CutPrefix(rest, words[j]); rest == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// splitWords takes each letter of a script without case as a word, since most of those have no spaces either.
+func splitWords(text string) []string {
+	var spaced strings.Builder
+	for _, r := range strings.ToLower(text) {
+		switch {
+		case unicode.IsLower(r), unicode.IsDigit(r):
+			spaced.WriteRune(r)
+		case unicode.IsLetter(r):
+			spaced.WriteString(" " + string(r) + " ")
+		default:
+			spaced.WriteByte(' ')
+		}
+	}
+	return strings.Fields(spaced.String())
+}

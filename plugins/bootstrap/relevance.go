@@ -1,0 +1,22 @@
+package bootstrap
+
+import (
+	"context"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+)
+
+// when makes an action relevant to the messages that have a cue.
+func when(hasCue func(cue.Message) bool) func(context.Context, *elizago.Turn) bool {
+	return func(_ context.Context, turn *elizago.Turn) bool { return hasCue(messageOf(turn)) }
+}
+
+func messageOf(turn *elizago.Turn) cue.Message {
+	agent := turn.Runtime.Character()
+	return cue.Read(turn.Message.Content.Text, agent.Name, agent.Username)
+}
+
+func inGroup(_ context.Context, turn *elizago.Turn) bool { return !turn.Room.Type.Direct() }
+
+func never(context.Context, *elizago.Turn) bool { return false }
