@@ -71,13 +71,14 @@ func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 
 	err := doctor.Run(ctx, config)
 	failures := report.Count(doctor.Fail)
+	if report.OK = err == nil && failures == 0; f.asJSON {
+		err = errors.Join(err, writeJSON(out, report))
+	} else if err == nil {
+		fmt.Fprintf(out, "\n%d passed, %d warned, %d failed, %d skipped\n", report.Count(doctor.Pass), report.Count(doctor.Warn), failures, report.Count(doctor.Skip))
+	}
 	if err == nil && failures > 0 {
-		err = fmt.Errorf("%d of %d checks failed", failures, len(report.Checks))
+		return fmt.Errorf("%d of %d checks failed", failures, len(report.Checks))
 	}
-	if report.OK = err == nil; f.asJSON {
-		return errors.Join(err, writeJSON(out, report))
-	}
-	fmt.Fprintf(out, "\n%d passed, %d warned, %d failed, %d skipped\n", report.Count(doctor.Pass), report.Count(doctor.Warn), failures, report.Count(doctor.Skip))
 	return err
 }
 
