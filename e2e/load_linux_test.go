@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 const (
@@ -60,7 +61,7 @@ func BenchmarkConversations(b *testing.B) {
 }
 
 func holdConversations(b *testing.B, binary, transport string, held bool) {
-	model := httptest.NewServer(slowModel())
+	model := httptest.NewServer(vendortest.OpenAI.Guard(b, slowModel()))
 	defer model.Close()
 	var log bytes.Buffer
 	process := exec.Command(binary, "start", "--port", "0")

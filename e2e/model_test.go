@@ -14,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 type object = map[string]any
@@ -26,6 +28,7 @@ type object = map[string]any
 //	[cut:TEXT]        streams TEXT, and breaks off
 //	[status:CODE]     fails, quoting the key that it was given
 //
+// It refuses what OpenAI does, but wants no key.
 // Its images and sounds are text: it describes and transcribes them by quoting their bytes.
 type model struct {
 	*httptest.Server
@@ -62,7 +65,7 @@ func newModel(t testing.TB) *model {
 		text, _ := io.ReadAll(r.Body)
 		m.reports <- string(text)
 	})
-	m.Server = httptest.NewServer(mux)
+	m.Server = httptest.NewServer(vendortest.OpenAI.Without("key").Guard(t, mux))
 	t.Cleanup(m.Close)
 	t.Cleanup(m.release)
 	return m

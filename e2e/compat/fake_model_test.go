@@ -13,12 +13,16 @@ import (
 	"sync"
 	"testing"
 	"unicode"
+
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 // model is a model server that speaks the APIs of OpenAI, Anthropic and Ollama.
 // It says "pong", unless a test has scripted something else.
 type model struct {
 	*httptest.Server
+	// vendor has the rules for requests. Change it before the agent starts.
+	vendor vendortest.Vendor
 
 	mu       sync.Mutex
 	call     object
@@ -35,7 +39,7 @@ type modelRequest struct {
 }
 
 func newModel(t *testing.T) *model {
-	m := &model{}
+	m := &model{vendor: vendortest.OpenAI}
 	mux := http.NewServeMux()
 	for pattern, serve := range map[string]func(http.ResponseWriter, modelRequest){
 		"POST /chat/completions": m.chatCompletions,
@@ -51,7 +55,9 @@ func newModel(t *testing.T) *model {
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(w, m.record(r)) })
 	}
-	m.Server = httptest.NewServer(mux)
+	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		m.vendor.Guard(t, mux).ServeHTTP(w, r)
+	}))
 	t.Cleanup(m.Close)
 	return m
 }

@@ -4,13 +4,18 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 var javaScriptClient = regexp.MustCompile(`^(node|undici|Bun|ai)\b|ai-sdk`)
 
+// oldDefaults is the rule that the published plugins break with their default models.
+const oldDefaults = "retiring model"
+
 func TestOpenAI(t *testing.T) {
 	onNodeAndBun(t, func(t *testing.T, runtime string) {
-		a := newModelAgent(t, "openai", "OPENAI_BASE_URL")
+		a := newModelAgent(t, vendortest.OpenAI.Without(oldDefaults), "openai", "OPENAI_BASE_URL")
 		a.settings["PLUGIN_RUNTIME"] = runtime
 		a.start()
 		a.wantPong("/responses")
@@ -19,37 +24,37 @@ func TestOpenAI(t *testing.T) {
 }
 
 func TestAnthropic(t *testing.T) {
-	a := newModelAgent(t, "anthropic", "ANTHROPIC_BASE_URL")
+	a := newModelAgent(t, vendortest.Anthropic.Without(oldDefaults), "anthropic", "ANTHROPIC_BASE_URL")
 	a.start()
 	a.wantPong("/messages")
 }
 
 func TestGroq(t *testing.T) {
-	a := newModelAgent(t, "groq", "GROQ_BASE_URL")
+	a := newModelAgent(t, vendortest.Groq, "groq", "GROQ_BASE_URL")
 	a.start()
 	a.wantPong("/chat/completions")
 	a.want(decode[string](a, a.postJSON("/driver/speech", object{"text": "ping"})), "a recording")
 }
 
 func TestOpenRouter(t *testing.T) {
-	a := newModelAgent(t, "openrouter", "OPENROUTER_BASE_URL")
+	a := newModelAgent(t, vendortest.OpenRouter, "openrouter", "OPENROUTER_BASE_URL")
 	a.start()
 	a.wantPong("/chat/completions")
 	a.wantStreamedPong()
 }
 
 func TestOllama(t *testing.T) {
-	a := newModelAgent(t, "ollama", "OLLAMA_API_ENDPOINT")
+	a := newModelAgent(t, vendortest.Ollama, "ollama", "OLLAMA_API_ENDPOINT")
 	a.settings["OLLAMA_API_ENDPOINT"] = a.model.URL + "/api"
 	a.start()
 	a.wantPong("/api/chat")
 }
 
 // newModelAgent prepares an agent whose only models are the published plugin's.
-func newModelAgent(t *testing.T, plugin, urlSetting string) *agent {
+func newModelAgent(t *testing.T, vendor vendortest.Vendor, plugin, urlSetting string) *agent {
 	t.Helper()
 	a := newAgent(t, core172, plugin)
-	a.plugins = a.plugins[:1]
+	a.plugins, a.model.vendor = a.plugins[:1], vendor
 	delete(a.settings, "OPENAI_BASE_URL")
 	delete(a.settings, "OPENAI_API_KEY")
 	a.settings[urlSetting] = a.model.URL

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 type object = map[string]any
@@ -63,7 +65,7 @@ func newWitness(t *testing.T) *witness {
 		}
 		dawdle()
 	})
-	w.Server = httptest.NewServer(mux)
+	w.Server = httptest.NewServer(vendortest.OpenAI.Guard(t, mux))
 	t.Cleanup(w.Close)
 	return w
 }
