@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -116,4 +117,27 @@ func TestAServerTakesBackOnlyWhatItSigned(t *testing.T) {
 	if len(s.Refusals()) != 3 || len(s.Requests()) != 2 {
 		t.Errorf("got %d refusals and %d answers", len(s.Refusals()), len(s.Requests()))
 	}
+}
+
+// A fake that panics would hide what was wrong with the request.
+func FuzzRules(f *testing.F) {
+	for _, body := range bodies {
+		f.Add(body)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		issued := []answer{{Message: Message{Parts: []Part{{Thought: "Hm.", signature: "s1"}}}}}
+		for _, v := range Vendors {
+			for _, api := range v.apis {
+				request := parse(httptest.NewRequest(http.MethodPost, v.Path+string(api), strings.NewReader(body)), v, issued)
+				for _, rule := range v.rules {
+					if rule.on != nil && !slices.Contains(rule.on, api) {
+						continue
+					}
+					if refusal := rule.check(request); refusal != nil && refusal.Message == "" {
+						t.Errorf("%s refuses without a word under %q", v.Name, rule.name)
+					}
+				}
+			}
+		}
+	})
 }
