@@ -11,8 +11,9 @@ type Provider struct {
 	Position int
 	// Dynamic providers run only when the model or a plugin asks for them.
 	Dynamic bool
-	// Relevant, if set, says whether a dynamic provider has anything to tell. If
-	// not, the model is not invited to ask for it.
+	// Relevant, if set, says whether the provider has anything to tell about the
+	// message. If not, the model is not invited to ask for a dynamic one, and a small
+	// model, which answers whatever it is shown, does not get the text.
 	Relevant func(ctx context.Context, turn *Turn) bool
 	// Private providers run only when a plugin asks for them.
 	Private bool

@@ -27,9 +27,11 @@ type inquiry struct {
 
 	stream bool
 	draft  strings.Builder
-	// searchedInVain takes the search for actions out of the prompt.
+	// searchedInVain takes the search out of the prompt, and has the model treated as a small one.
 	searchedInVain bool
-	// inWords asks for a reply alone, in the form that a model knows best.
+	// outOfCharacter says that the prompt left the character out, so its words may not be the reply.
+	outOfCharacter bool
+	// inWords is set on the last attempt, which asks for a reply alone.
 	inWords bool
 	// refused is what was wrong with the last answer.
 	refused error
@@ -56,6 +58,9 @@ func (t *turn) ask(ctx context.Context, in planner.Input) (planner.Plan, error) 
 		case err == nil && q.searchesInVain(plan):
 			q.searchedInVain = true
 			continue
+		case err == nil && q.outOfCharacter && q.isPlainTalk(plan):
+			q.in.ReplyOnly = true
+			continue
 		case errors.Is(err, planner.ErrEmpty) && len(t.outbox.sent()) > 0:
 			return planner.Plan{}, nil
 		case err == nil:
@@ -68,7 +73,7 @@ func (t *turn) ask(ctx context.Context, in planner.Input) (planner.Plan, error) 
 			return planner.Plan{}, fmt.Errorf("the model's answer was unusable %d times: %w", planAttempts, err)
 		}
 		q.refused, q.in.Actions = err, without(q.in.Actions, planner.Ignore, planner.None)
-		q.in.Note = "Your last answer could not be used: " + err.Error() + ". Answer again, briefly."
+		q.in.Note = planner.Refusal(err)
 		if q.inWords = attempt == planAttempts && errors.Is(err, planner.ErrNoReply); q.inWords {
 			q.in.Note, q.in.ReplyOnly = "", true
 		}
@@ -79,72 +84,15 @@ func (q *inquiry) call(ctx context.Context) (elizago.ModelResponse, error) {
 	var onText func(string)
 	if q.draft.Reset(); q.stream {
 		onText = func(piece string) {
-			q.draft.WriteString(piece)
-			q.preview(q.dialect.Preview(q.listed, q.draft.String()))
+			if q.draft.WriteString(piece); !q.outOfCharacter {
+				q.preview(q.dialect.Preview(q.listed, q.draft.String()))
+			}
 		}
 	}
 	return q.agent.askFitted(ctx, elizago.TextLarge, onText, func(fit modelFit) (elizago.ModelRequest, error) {
-		q.listed, q.dialect = q.in, q.dialectFor(fit)
-		q.listed.Budget, q.listed.Actions = fit.budget, q.actionsFor(fit)
+		q.tailor(ctx, fit)
 		return q.dialect.Request(q.listed)
 	})
-}
-
-func (q *inquiry) dialectFor(fit modelFit) planner.Dialect {
-	switch chosen := q.agent.limits.planner; {
-	case chosen == "tools":
-		return planner.Tools{}
-	case q.in.Character.Templates[planner.Template] != "":
-		return planner.XML{}
-	case q.inWords && fit.chat, chosen == "" && fit.tools:
-		return planner.Tools{}
-	}
-	return planner.XML{}
-}
-
-// actionsFor returns the actions that suit one model. They get half of its prompt,
-// and those that bear least on the message have to be found.
-func (q *inquiry) actionsFor(fit modelFit) []elizago.Action {
-	actions, size := without(q.in.Actions, planner.FindActions), 0
-	if fit.small {
-		actions = without(actions, planner.Ignore)
-	}
-	for _, action := range actions {
-		size += planner.ListedSize(action)
-	}
-	switch {
-	case size > fit.budget/2:
-	case q.searchedInVain, fit.small && !q.in.Crowded:
-		return actions
-	default:
-		return q.in.Actions
-	}
-	finder := q.agent.finder().item
-	wanted := append(foundActions(q.publicSteps()), planner.Reply)
-	for _, action := range q.agent.actionIndex().Search(q.composed.latest(q.message)...) {
-		wanted = append(wanted, action.Name)
-	}
-	ranked := slices.Clone(actions)
-	slices.SortStableFunc(ranked, func(a, b elizago.Action) int { return rank(wanted, a.Name) - rank(wanted, b.Name) })
-	room := fit.budget/2 - planner.ListedSize(finder)
-	for _, action := range ranked {
-		if size := planner.ListedSize(action); size <= room {
-			room -= size
-		} else {
-			actions = without(actions, action.Name)
-		}
-	}
-	if q.searchedInVain {
-		return actions
-	}
-	return append(actions, finder)
-}
-
-func rank(names []string, name string) int {
-	if at := slices.Index(names, name); at >= 0 {
-		return at
-	}
-	return len(names)
 }
 
 // read's error says what was wrong, in words that the model can act on.
@@ -166,6 +114,16 @@ func (q *inquiry) read(response elizago.ModelResponse) (planner.Plan, error) {
 		return plan, nil
 	}
 	return plan, err
+}
+
+// isPlainTalk reports whether a plan is only words, about a message that has nothing to do with
+// the listed actions. Words about an action, such as a question for its argument, are kept.
+func (q *inquiry) isPlainTalk(plan planner.Plan) bool {
+	listed := func(action elizago.Action) bool {
+		return action.Name != planner.Reply && holds(q.listed.Actions, action)
+	}
+	return len(plan.Calls) == 1 && plan.Calls[0].Is(planner.Reply) && len(plan.Providers) == 0 &&
+		!slices.ContainsFunc(q.agent.actionIndex().Search(q.message.Content.Text), listed)
 }
 
 // owesAnswer reports whether the message is a question to the agent, which has said nothing yet.

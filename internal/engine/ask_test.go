@@ -43,10 +43,27 @@ func TestASmallModelIsOfferedNothingInPlainTalk(t *testing.T) {
 		f.answer(message(group, "@Ada give me a riddle."), say("No."))
 		for n, request := range f.model.requests.all() {
 			equal(t, len(request.Tools), 0)
-			f.wantInPrompt(n, map[string]bool{"FIND_ACTIONS": false, "IGNORE": false, "ENTITIES": false})
+			f.wantInPrompt(n, map[string]bool{"FIND_ACTIONS": false, "IGNORE": false, "ENTITIES": false, "It is now": false, "name is": false})
 		}
+		f.wantInPrompt(1, map[string]bool{"People in this room": true})
+		f.ask("What day is it, and what is my name?", say("Saturday, Sam."))
+		f.wantInPrompt(2, map[string]bool{"It is now Saturday": true, `name is "Sam"`: true})
 		f.ask("Be quiet.", call("MUTE_ROOM"))
-		f.wantInPrompt(2, map[string]bool{"MUTE_ROOM": true})
+		f.wantInPrompt(3, map[string]bool{"MUTE_ROOM": true})
+	})
+}
+
+func TestASmallModelChoosesFirstAndSpeaksInCharacterAfter(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.character.System = "Never gamble."
+		f.withProfile(elizago.ModelProfile{Parameters: 350e6}, f.action("ROLL_DIE", silent))
+		f.streamsOnly("Who are you?", "Ada.", say("No tool does that."), say("Ada."))
+		f.wantInPrompt(0, map[string]bool{"Never gamble.": true, "ROLL_DIE": true, "You are Ada": false})
+		f.wantInPrompt(1, map[string]bool{"Never gamble.": true, "ROLL_DIE": false, "You are Ada": true})
+
+		replied(t, f.ask("Roll one", say("How many sides?")), "How many sides?")
+		replied(t, f.ask("Six", call("ROLL_DIE"), say("Four.")), "Four.")
+		f.wantInPrompt(4, map[string]bool{"You are Ada": true})
 	})
 }
 

@@ -18,12 +18,13 @@ const (
 	foundKey       = "found"
 )
 
-// The model translates, so the search serves every language.
-const finderDescription = "Search for an action that is not listed. " +
-	"Use it when you are asked to change how you take part here (fall silent, speak up, pass a message on) or to save someone's details."
+// The model translates, so the search serves every language. These words are not
+// those of any housekeeping action, since a small model searches for them as they stand.
+const finderDescription = "Search for an unlisted action. Use it if you are ordered to alter your own conduct (to hush, say), " +
+	"to relay something elsewhere, or to keep somebody's particulars."
 
 type findArgs struct {
-	Query string `json:"query" jsonschema:"what the action should do, in a few English words of your own, or its name"`
+	Query string `json:"query" jsonschema:"a few English keywords of your own"`
 }
 
 func (a *Agent) actionIndex() *shortlist.Index {
@@ -67,7 +68,7 @@ func (a *Agent) findActions(ctx context.Context, turn *elizago.Turn, args findAr
 // anything, with the words that it was given.
 func (a *Agent) search(query string, message elizago.Memory) []elizago.Action {
 	index := a.actionIndex()
-	reworded := index.Search(shortlist.Beyond(query, message.Content.Text))
+	reworded := index.Search(shortlist.Beyond(query, finderDescription+" "+message.Content.Text))
 	return slices.DeleteFunc(index.Search(query), func(action elizago.Action) bool {
 		return action.Name == planner.Reply || action.Relevant != nil && !holds(reworded, action)
 	})

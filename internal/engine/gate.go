@@ -63,7 +63,7 @@ func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, 
 func (t *turn) askGate(ctx context.Context) (bool, error) {
 	a := t.agent
 	// A character's own template may use any value. Ours needs two providers.
-	selection := elizago.Compose{Include: []string{"CHARACTER", "RECENT_MESSAGES"}, Only: a.Character().Templates[planner.GateTemplate] == ""}
+	selection := elizago.Compose{Include: []string{characterProvider, "RECENT_MESSAGES"}, Only: a.Character().Templates[planner.GateTemplate] == ""}
 	composed := a.compose(ctx, t.view(), selection, nil)
 	in := planner.Input{Character: a.Character(), Message: t.message, Sections: composed.sections, State: composed.state}
 	response, err := a.askFitted(ctx, elizago.TextSmall, nil, func(fit modelFit) (elizago.ModelRequest, error) {

@@ -68,6 +68,8 @@ func (a *Agent) list(ctx context.Context, c *composition, view *elizago.Turn, va
 
 type relevance = func(context.Context, *elizago.Turn) bool
 
+func providerRelevance(p elizago.Provider) relevance { return p.Relevant }
+
 // relevant keeps the components that have no test of their relevance, or pass it.
 func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.Turn, components []registered[T], testOf func(T) relevance) []registered[T] {
 	var doubtful []int

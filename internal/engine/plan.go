@@ -84,7 +84,7 @@ func (t *turn) moreContext() []provider {
 // contextToOffer returns the providers that the model is invited to ask for. A small
 // model would ask in any case, so it is given those that are known to be relevant.
 func (t *turn) contextToOffer(ctx context.Context) ([]elizago.Provider, error) {
-	more := items(relevant(ctx, t.agent, t.view(), t.moreContext(), func(p elizago.Provider) relevance { return p.Relevant }))
+	more := items(relevant(ctx, t.agent, t.view(), t.moreContext(), providerRelevance))
 	isSure := func(p elizago.Provider) bool { return p.Relevant != nil }
 	if !slices.ContainsFunc(more, isSure) {
 		return more, nil

@@ -35,7 +35,7 @@ func (a *Agent) openingOf(ctx context.Context, m model, stream *textStream) open
 	if ok || stream.onText == nil {
 		return known
 	}
-	// Only a server that one runs oneself tells a model's size, and it may not parse the reasoning.
+	// Only an open model's size is known, and whoever serves it may not parse its reasoning.
 	if reasonerName.MatchString(m.item.Name) || a.profileOf(ctx, m).Parameters > 0 {
 		return opensInReasoningPerhaps
 	}

@@ -21,7 +21,7 @@ func Plugin() elizago.Plugin {
 		},
 		Providers: []elizago.Provider{
 			characterProvider, actionsProvider, anxietyProvider, rolesProvider, settingsProvider, choiceProvider, providersProvider,
-			recentMessagesProvider, actionStateProvider, timeProvider,
+			speakerProvider, recentMessagesProvider, actionStateProvider, timeProvider,
 			entitiesProvider, attachmentsProvider, worldProvider, evaluatorsProvider,
 		},
 		Events: eventHandlers(locks),

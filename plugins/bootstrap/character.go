@@ -23,7 +23,9 @@ var characterProvider = elizago.Provider{
 	Stable:      true,
 	Get: func(_ context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 		c := turn.Runtime.Character()
-		bio := section("About "+c.Name, join("\n", "You are "+c.Name+".", withNames(strings.Join(c.Bio, "\n"), c.Name)))
+		// Under a heading, a small model recites this in place of an answer.
+		about := join(" ", "You are "+c.Name+".", withNames(strings.Join(c.Bio, "\n"), c.Name))
+		bio := section("About "+c.Name, about)
 		topics := sentence(c.Name+" cares about", c.Topics)
 		chatStyle := section("How "+c.Name+" writes", bullets(slices.Concat(c.Style.All, c.Style.Chat)))
 		postStyle := section("How "+c.Name+" posts", bullets(slices.Concat(c.Style.All, c.Style.Post)))
@@ -36,7 +38,7 @@ var characterProvider = elizago.Provider{
 		}
 		topic, adjective := join("", first(c.Topics, 1)...), join("", first(c.Adjectives, 1)...)
 		return elizago.ProviderResult{
-			Text: join("\n\n", join("\n", bio, sentence(c.Name+" is", c.Adjectives), topics), style, examples),
+			Text: join("\n\n", join("\n", about, sentence(c.Name+" is", c.Adjectives), topics), style, examples),
 			Values: map[string]any{
 				"agentName": c.Name, "system": c.System, "bio": bio,
 				"topics": topics, "topic": topic, "adjective": adjective,

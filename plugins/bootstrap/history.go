@@ -38,7 +38,7 @@ var recentMessagesProvider = elizago.Provider{
 			switch {
 			case message.EntityID == turn.Runtime.AgentID():
 				chat = append(chat, elizago.ChatMessage{Role: elizago.ChatAssistant, Text: said, Opaque: opaqueOf(message)})
-			case turn.Room.Type.Direct() && names[message.EntityID] == nameless:
+			case turn.Room.Type.Direct() && len(names) == 2: // The SPEAKER provider has the name.
 				chat = append(chat, elizago.ChatMessage{Role: elizago.ChatUser, Text: said})
 			default:
 				chat = append(chat, elizago.ChatMessage{Role: elizago.ChatUser, Text: lines[i]})

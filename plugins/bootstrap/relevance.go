@@ -7,7 +7,7 @@ import (
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
 )
 
-// when makes an action relevant to the messages that have a cue.
+// when makes a component relevant to the messages that have a cue.
 func when(hasCue func(cue.Message) bool) func(context.Context, *elizago.Turn) bool {
 	return func(_ context.Context, turn *elizago.Turn) bool { return hasCue(messageOf(turn)) }
 }

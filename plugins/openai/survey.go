@@ -60,9 +60,7 @@ func (s surveyor) survey(ctx context.Context, last hosting) (hosting, time.Durat
 	if found.software == ollamaServer && found.contextLength == 0 && (err != nil || found.idle) {
 		found.contextLength = ollamaDefaultLength
 	}
-	if found.parameters = cmp.Or(found.parameters, last.parameters); found.software != "" {
-		found.parameters = cmp.Or(found.parameters, parametersIn(s.model))
-	}
+	found.parameters = cmp.Or(found.parameters, last.parameters, parametersIn(s.model))
 	return found, holds
 }
 

@@ -12,33 +12,30 @@ import (
 	"github.com/elizago/elizago"
 )
 
-// xmlForm is the answer of the XML dialect, in GBNF. A text may hold any markup but its own end.
-const xmlForm = `root ::= "<response><actions>" (reply%s) "</response>"
-reply ::= "REPLY</actions>"%s "<text>" [^< \n] text "</text>"
-text ::= ([^<] | "<" [^/] | "</" [^tr] | "</t" [^e] | "</r" [^e])*
+// xmlForm is the answer of the XML dialect, in GBNF: plain words, or a block that does something.
+const xmlForm = `root ::= [^<] .* | "<response>" (%s) "</response>"
 value ::= ([^<] | "<" [^/])*
 word ::= [A-Za-z_] [A-Za-z0-9_.-]*
 `
 
 // xmlGrammar holds a model to the actions that are listed, and to their parameters.
 func xmlGrammar(in Input) string {
-	var acts, providers string
 	var rules strings.Builder
-	if len(in.MoreContext) > 0 {
-		providers = ` ("<providers>" [^<]* "</providers>")?`
-	}
-	var choices []string
+	var actions, blocks []string
 	for i, action := range in.Actions {
-		choices = append(choices, fmt.Sprint("action", i))
+		actions = append(actions, fmt.Sprint("action", i))
 		fmt.Fprintf(&rules, "action%d ::= %s %s\n", i, literal(action.Name+"</name><params>"), paramsRule(action))
 	}
 	if in.Crowded {
-		choices = append(choices, `[^<]+ "</name><params>" `+anyParams)
+		actions = append(actions, `[^<]+ "</name><params>" `+anyParams)
 	}
-	if len(choices) > 0 {
-		acts = ` | ("<action><name>" (` + strings.Join(choices, " | ") + `) "</params></action>")+ "</actions>"`
+	if len(actions) > 0 {
+		blocks = append(blocks, `"<actions>" ("<action><name>" (`+strings.Join(actions, " | ")+`) "</params></action>")+ "</actions>"`)
 	}
-	return fmt.Sprintf(xmlForm, acts, providers) + rules.String()
+	if len(in.MoreContext) > 0 {
+		blocks = append(blocks, `"<providers>" [^<]+ "</providers>"`)
+	}
+	return fmt.Sprintf(xmlForm, strings.Join(blocks, " | ")) + rules.String()
 }
 
 const anyParams = `("<" word ">" value "</" word ">")*`

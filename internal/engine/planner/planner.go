@@ -53,6 +53,8 @@ type Input struct {
 	Note string
 	// ReplyOnly asks for words rather than further actions.
 	ReplyOnly bool
+	// Chat says that the model takes messages, and Small that it is easily distracted.
+	Chat, Small bool
 	// Budget is the most bytes that the prompt should have.
 	Budget int
 }

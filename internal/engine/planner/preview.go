@@ -17,13 +17,21 @@ var planTags = []string{"<response", "<thought>", "<actions>", "<text>"}
 func (Tools) Preview(in Input, answerSoFar string) string {
 	opening := withoutFence(strings.TrimSpace(answerSoFar))
 	if slices.ContainsFunc(planTags, func(tag string) bool { return modeltext.MayOpen(opening, tag) }) {
-		return XML{}.Preview(in, answerSoFar)
+		return in.previewPlan(answerSoFar)
 	}
 	return in.previewWords(answerSoFar)
 }
 
-// Preview shows <text> as it is written, if what came before makes it a plain reply.
+// Preview takes prose for the reply only if the model was asked for that.
 func (XML) Preview(in Input, answerSoFar string) string {
+	if in.Chat && in.Character.Templates[Template] == "" {
+		return Tools{}.Preview(in, answerSoFar)
+	}
+	return in.previewPlan(answerSoFar)
+}
+
+// previewPlan shows <text> as it is written, if what came before makes it a plain reply.
+func (in Input) previewPlan(answerSoFar string) string {
 	head, body, found := strings.Cut(answerSoFar, "<text>")
 	if !found {
 		return ""

@@ -13,43 +13,13 @@ import (
 // Tools plans with a model's native tool calls. Its text is the reply.
 type Tools struct{}
 
-// Small models copy a tag that they see in a message, and answer whatever comes
-// last. So the background is set off in plain words, ahead of the message.
-const (
-	backgroundOpens = "(Background for you only; mention it only if it helps.\n"
-	backgroundEnds  = "\nEnd of background.)"
-)
-
-// Request puts what lasts first, then the history, and last what is new in this
-// turn: the background, which ends with the clock, and the message.
+// Request lists the actions as tools.
 func (Tools) Request(in Input) (elizago.ModelRequest, error) {
 	var tools []elizago.Tool
 	if !in.ReplyOnly {
 		tools = toolsFor(in)
 	}
-	m := gather(in, toolsSize(tools))
-
-	var chat transcript
-	for i, message := range m.conversation.Messages {
-		if i == len(m.conversation.Messages)-1 && len(m.volatile) > 0 {
-			chat.add(elizago.ChatMessage{Role: elizago.ChatUser, Text: backgroundOpens + paragraphs(m.volatile...) + backgroundEnds})
-		}
-		chat.add(message)
-	}
-	note := closingNote(in)
-	if len(tools) == 0 {
-		// Some vendors refuse tool messages in a request that has no tools.
-		note = paragraphs(describeSteps(in.Steps, m.results), note)
-	} else {
-		chat.addSteps(in, m.results)
-	}
-	if chat[len(chat)-1].Role == elizago.ChatAssistant {
-		note = cmp.Or(note, "Go on.") // A model takes its own last message as text to continue.
-	}
-	if note != "" {
-		chat.add(elizago.ChatMessage{Role: elizago.ChatUser, Text: note})
-	}
-	return elizago.ModelRequest{System: paragraphs(m.system, paragraphs(m.stable...)), Messages: chat, Tools: tools}, nil
+	return chatRequest(in, "", tools), nil
 }
 
 // Parse reads the text as a reply, and the tool calls as the actions after it.

@@ -60,5 +60,23 @@ func (t *transcript) addSteps(in Input, results []string) {
 	}
 }
 
+// addStepsInXML replays each step as the block that asks for it, and its result as the user's answer.
+func (t *transcript) addStepsInXML(steps []Step, results []string) {
+	for i, step := range steps {
+		if step.Action == Reply && step.Error == "" {
+			t.add(elizago.ChatMessage{Role: elizago.ChatAssistant, Text: ReplyText(step.Call)})
+			continue
+		}
+		t.add(elizago.ChatMessage{Role: elizago.ChatAssistant, Text: fmt.Sprintf(xmlStep, step.Action, step.Args)})
+		t.add(elizago.ChatMessage{Role: elizago.ChatUser, Text: resultOpens + results[i] + resultEnds})
+	}
+}
+
+const (
+	xmlStep     = "<response><actions><action><name>%s</name><params>%s</params></action></actions></response>"
+	resultOpens = "(The action's result:\n"
+	resultEnds  = "\nEnd of result.) Now answer me."
+)
+
 // callID names a call that came without an id. Mistral's chat templates take nine letters or digits.
 func callID(round, index int) string { return fmt.Sprintf("c%04d%04d", round, index) }

@@ -27,7 +27,17 @@ var placeholders = []string{
 }
 
 // scaffolding is the text of our prompts that no reply has a reason to quote.
-var scaffolding = []string{backgroundOpens[:len("(Background for you only")], strings.TrimSpace(backgroundEnds), xmlCueHeading, stepsHeading}
+var scaffolding = []string{
+	backgroundOpens[:len("(Background for you only")], strings.TrimSpace(backgroundEnds), xmlCueHeading, stepsHeading,
+	strings.TrimSpace(resultOpens), refusalOpens, replyOnlyNote, smallRule, xmlWordsRule,
+}
+
+const refusalOpens = "answer could not be used: "
+
+// Refusal is the note that tells a model what was wrong.
+func Refusal(err error) string {
+	return "Your last " + refusalOpens + err.Error() + ". Answer again, briefly."
+}
 
 // Vet refuses a plan whose reply is a copy of the message or of the prompt.
 func Vet(in Input, plan Plan) error {

@@ -18,16 +18,18 @@ const Template = "messageHandlerTemplate"
 const (
 	xmlRules = `# How to answer
 Answer with one XML block and nothing else:
-<response><actions>REPLY</actions><text>your message</text></response>`
-	xmlActionRules = `When one of these actions does what is asked, run it instead. You will see its result, and can answer then.
+<response><thought>one sentence on what to do</thought><actions>REPLY</actions><text>your message</text></response>`
+	xmlActionRules = `When one of the actions below does what is asked, run it: never pretend to have. Write only this, and you will see its result:
 <response><actions><action><name>ACTION_NAME</name><params><parameter_name>value</parameter_name></params></action></actions></response>
 <actions> may hold several. Write a list or an object as JSON.`
-	xmlContextRules = "To look something up before you answer, name any of these in a <providers> element after <actions>:\n"
+	xmlContextRules = "To look something up before you answer, write only <response><providers>NAME</providers></response>, with any of these:\n"
+	xmlWordsRule    = "Otherwise answer the user's message directly, in plain words."
 	xmlCueHeading   = "# Your turn"
 )
 
-// Request puts what lasts first, then the history, and what changes every turn
-// at the very end.
+// Request lets a model that takes messages reply in plain words: a small one that has to
+// fill in a form copies the form, or the message. Any other gets one prompt, with what
+// lasts first, then the history, and what changes every turn at the very end.
 func (XML) Request(in Input) (elizago.ModelRequest, error) {
 	if template := in.Character.Templates[Template]; template != "" {
 		return fromTemplate(in, template)
@@ -36,21 +38,28 @@ func (XML) Request(in Input) (elizago.ModelRequest, error) {
 		in.Actions, in.MoreContext, in.Crowded = nil, nil, false
 	}
 	in.Actions = slices.DeleteFunc(slices.Clone(in.Actions), func(action elizago.Action) bool { return action.Name == Reply })
-	rules := xmlRules
+	var rules string
 	if len(in.Actions) > 0 {
-		rules = paragraphs(rules, xmlActionRules, describeActions(in.Actions))
+		rules = paragraphs(xmlActionRules, describeActions(in.Actions))
 	}
 	if len(in.MoreContext) > 0 {
 		rules = paragraphs(rules, xmlContextRules+describeProviders(in.MoreContext))
 	}
-	// Without the form restated, a small model just continues the transcript.
+	if in.Chat && rules == "" {
+		return chatRequest(in, "", nil), nil
+	}
+	if in.Chat {
+		request := chatRequest(in, paragraphs(rules, xmlWordsRule), nil)
+		request.Grammar = xmlGrammar(in)
+		return request, nil
+	}
+	// Without the form restated, a model may just continue the transcript.
 	cue := xmlCueHeading + "\nAnswer the last message of the conversation as " + in.Character.Name + ", in a <response> block."
-	m := gather(in, len(rules)+len(cue))
+	m := gather(in, len(xmlRules)+len(rules)+len(cue))
 	return elizago.ModelRequest{
 		System: m.system,
-		Prompt: paragraphs(paragraphs(m.stable...), rules, m.conversation.Text, paragraphs(m.volatile...),
+		Prompt: paragraphs(paragraphs(m.stable...), xmlRules, rules, m.conversation.Text, paragraphs(m.volatile...),
 			describeSteps(in.Steps, m.results), closingNote(in), cue),
-		Grammar: xmlGrammar(in),
 	}, nil
 }
 

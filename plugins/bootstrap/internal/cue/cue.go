@@ -1,5 +1,5 @@
 // Package cue tells from the words of a message whether it asks for one of
-// bootstrap's housekeeping actions, which are in the prompt only then.
+// bootstrap's housekeeping actions, or bears on its background.
 //
 // A small model runs what it is offered, so a cue should rather miss a request than
 // match plain talk. A larger model finds the action anyway, by searching.

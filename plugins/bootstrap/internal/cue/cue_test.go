@@ -82,6 +82,8 @@ func TestOtherRequests(t *testing.T) {
 	check(t, cue.Message.Unfollow, true, "Stop following this room\nBe quiet")
 	check(t, cue.Message.NoAnswer, true, "Just a test, no need to reply.")
 	check(t, cue.Message.Send, true, "Tell Bo that I am late\nEnvoie ça à Bo")
+	check(t, cue.Message.Time, true, "What day is it?\nWie spät ist es?\n明天下雨吗")
+	check(t, cue.Message.OwnName, true, "Do you know my name?")
 	check(t, cue.Message.Role, true, "make Bo admin\nСделай Бо админом")
 }
 

@@ -28,6 +28,15 @@ Answer with this XML alone. Leave a list empty if there is nothing for it.
 <relationships><relationship><sourceEntityId>name</sourceEntityId><targetEntityId>name</targetEntityId><tags>a few words, with commas</tags></relationship></relationships>
 </response>`
 
+// grammar is the form that the instructions ask for, in GBNF. No value can be their "…".
+const grammar = `root ::= "<response>" s "<facts>" s (fact s){0,8} "</facts>" s "<relationships>" s (link s){0,4} "</relationships>" s "</response>"
+fact ::= "<fact><claim>" text "</claim><type>" ("fact" | "opinion" | "status") "</type><in_bio>" flag "</in_bio><already_known>" flag "</already_known><replaces>" [0-9, ]* "</replaces></fact>"
+link ::= "<relationship><sourceEntityId>" text "</sourceEntityId><targetEntityId>" text "</targetEntityId><tags>" text "</tags></relationship>"
+flag ::= "true" | "false"
+text ::= [^<…. \n] [^<\n]*
+s ::= "\n"?
+`
+
 // material is all that a reflection shows the model. It has nothing from the
 // turn's state, where other providers may have put what the audience must not see.
 type material struct {

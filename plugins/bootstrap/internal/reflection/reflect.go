@@ -30,7 +30,11 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 	if err != nil {
 		return err
 	}
-	response, err := rt.UseModel(ctx, elizago.TextSmall, elizago.ModelRequest{Prompt: prompt})
+	request := elizago.ModelRequest{Prompt: prompt}
+	if rt.Character().Templates[templateName] == "" {
+		request.Grammar = grammar
+	}
+	response, err := rt.UseModel(ctx, elizago.TextSmall, request)
 	if rejectsPrompt(err) {
 		rt.Logger().Warn("the model refused a reflection, so its messages are passed over", "room", room.ID, "error", err)
 		return nil
@@ -52,7 +56,7 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 // rejectsPrompt tells a refusal of these messages, which would recur, from an outage.
 func rejectsPrompt(err error) bool {
 	failure, ok := errors.AsType[*elizago.ModelError](err)
-	return ok && (failure.Fault == elizago.FaultPromptTooLong || failure.Status == http.StatusBadRequest)
+	return ok && (failure.Fault == elizago.FaultPromptTooLong || failure.Fault == elizago.FaultDeclined || failure.Status == http.StatusBadRequest)
 }
 
 func (a audience) gather(ctx context.Context, messages []elizago.Memory) (m material, err error) {

@@ -39,7 +39,7 @@ export function Verdicts({ spans }: { spans: Span[] }) {
   const asked = spans.some(({ kind, error }) => kind === "model" && !error);
   const usual: Partial<Record<Verdict["state"], string>> = {
     offered: asked ? "The model did not choose these." : "No model made a choice.",
-    unlisted: "The prompt had no room for these (PROMPT_ACTION_LIMIT). The model could search for them.",
+    unlisted: "The message did not call for these, or the prompt had no room (PROMPT_ACTION_LIMIT).",
   };
   // Actions with the same fate for the same reason share a row.
   const rows = Map.groupBy(all, ({ state, why }) => `${state} ${why}`);
