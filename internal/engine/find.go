@@ -24,7 +24,7 @@ const finderDescription = "Search for an unlisted action. Use it if you are orde
 	"to relay something elsewhere, or to keep somebody's particulars."
 
 type findArgs struct {
-	Query string `json:"query" jsonschema:"a few English keywords of your own"`
+	Query string `json:"query" jsonschema:"a few English keywords, with synonyms that the message does not use"`
 }
 
 func (a *Agent) actionIndex() *shortlist.Index {

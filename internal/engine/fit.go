@@ -45,9 +45,11 @@ func (a *Agent) callFitted(ctx context.Context, m model, sampling elizago.Sampli
 	if learnt, ok := a.health.budgets.recall(m.entry); ok {
 		fit.budget = learnt
 	}
-	longest, _ := a.health.longest.recall(m.entry)
-	var firstErr error
-	tooLong := false
+	var (
+		firstErr error
+		refused  int // the size of the last prompt that failed
+		tooLong  bool
+	)
 	for shrinks := 0; ; {
 		request, err := buildWithin(promptTokens(profile.ContextLength, sampling.MaxTokens), fit, build)
 		if err != nil {
@@ -58,19 +60,15 @@ func (a *Agent) callFitted(ctx context.Context, m model, sampling elizago.Sampli
 		size, fault := planner.Size(request), faultOf(err)
 		switch {
 		case err == nil:
-			if tooLong {
+			if a.health.learnSize(m, size, refused, tooLong) {
 				a.logger.Warn("the model's context is too small, so prompts are cut; set PROMPT_TOKEN_BUDGET to match it", "model", describeModel(m.item), "tokens", fit.budget/bytesPerToken)
 				a.health.budgets.learn(m.entry, fit.budget, lessonPeriod)
-			}
-			if size > longest {
-				a.health.longest.learn(m.entry, size, lessonPeriod)
 			}
 			return response, nil
 		case fault == elizago.FaultNoTools && fit.tools && a.limits.planner == "":
 			fit.tools = false
 		case shrinks < maxShrinks && (fault == elizago.FaultPromptTooLong || isBadRequest(err) && size > minSuspectBytes):
-			// If a longer prompt has worked, the cause lies in this one, and teaches nothing.
-			tooLong = tooLong || fault == elizago.FaultPromptTooLong || size > longest
+			refused, tooLong = size, tooLong || fault == elizago.FaultPromptTooLong
 			shrinks, fit.budget, firstErr = shrinks+1, min(fit.budget, size)/2, cmp.Or(firstErr, err)
 		default:
 			return response, cmp.Or(firstErr, err)

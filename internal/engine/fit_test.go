@@ -42,9 +42,10 @@ func TestAnUnexplainedRefusalOfALongPromptShrinksIt(t *testing.T) {
 	inBothDialects(t, func(t *testing.T, f *fixture) {
 		f.start(provider("BIG", 0, strings.Repeat("fact ", 8_000)))
 		replied(t, f.ask("1", badRequest, badRequest, say("one")), "one")
-		f.ask("2", say("two"))
-		if size := len(f.model.prompt(3)); size > 12_000 {
-			t.Errorf("the next prompt has %d bytes", size)
+		replied(t, f.ask("2", badRequest, badRequest, say("two")), "two")
+		f.ask("3", say("three"))
+		if second, third := len(f.model.prompt(3)), len(f.model.prompt(6)); second < 40_000 || third > 12_000 {
+			t.Errorf("after one refusal a prompt has %d bytes, and after two %d", second, third)
 		}
 	})
 }
@@ -54,8 +55,9 @@ func TestARefusalTeachesNothingIfALongerPromptHasWorked(t *testing.T) {
 		f.start(provider("BIG", 0, strings.Repeat("fact ", 8_000)))
 		f.answer(message(elsewhere, strings.Repeat("long ", 100)), say("one"))
 		f.ask("2", badRequest, say("two"))
+		f.ask("2", badRequest, say("two"))
 		f.ask("3", say("three"))
-		if size := len(f.model.prompt(3)); size < 40_000 {
+		if size := len(f.model.prompt(5)); size < 40_000 {
 			t.Errorf("the next prompt has only %d bytes", size)
 		}
 	})
@@ -89,7 +91,7 @@ func TestARefusedRequestSendsNoOtherToTheFallback(t *testing.T) {
 
 func TestAGrammarThatSilencesTheModelIsDropped(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
-		f.chat = false
+		f.env["PLANNER"] = "xml"
 		f.start()
 		lost := func(context.Context, elizago.ModelRequest) (elizago.ModelResponse, error) {
 			return elizago.ModelResponse{Usage: elizago.Usage{Output: 30}}, nil

@@ -19,8 +19,8 @@ type modelHealth struct {
 	resting, noTools, noGrammar lessons[*entry, struct{}]
 	// budgets holds the size of prompt, in bytes, that worked after a longer one had failed.
 	budgets lessons[*entry, int]
-	// longest holds the size of the longest prompt that worked.
-	longest lessons[*entry, int]
+	// longest holds the size of the longest prompt that worked, and suspect that of one that was refused without a reason.
+	longest, suspect lessons[*entry, int]
 	// openings holds how each model's answers begin.
 	openings lessons[*entry, opening]
 }
@@ -32,6 +32,23 @@ func (h *modelHealth) learnNoGrammar(m model) { h.noGrammar.learn(m.entry, struc
 func (h *modelHealth) takesGrammar(m model) bool {
 	_, failed := h.noGrammar.recall(m.entry)
 	return !failed
+}
+
+// learnSize notes the size of a prompt that worked, and of any that was refused before it. It
+// reports whether length was the cause. Unless the server said so, that takes two refusals, each of a
+// longer prompt than ever worked.
+func (h *modelHealth) learnSize(m model, worked, refused int, tooLong bool) bool {
+	longest, _ := h.longest.recall(m.entry)
+	if worked > longest {
+		longest = worked
+		h.longest.learn(m.entry, worked, lessonPeriod)
+	}
+	if tooLong || refused <= longest {
+		return tooLong
+	}
+	earlier, _ := h.suspect.recall(m.entry)
+	h.suspect.learn(m.entry, refused, lessonPeriod)
+	return earlier > longest
 }
 
 func (h *modelHealth) isResting(m model) bool {

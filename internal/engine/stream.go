@@ -9,6 +9,8 @@ import (
 	"github.com/elizago/elizago/internal/modeltext"
 )
 
+const piecesPerDoubling = 256
+
 // textStream passes a handler's pieces on to a caller who asked for them, without the model's reasoning.
 type textStream struct {
 	onText func(string)
@@ -17,6 +19,8 @@ type textStream struct {
 	// raw is what the handler has written, and ends where each piece that waits ends in it.
 	raw  strings.Builder
 	ends []int
+	// read is where the last piece ended.
+	read int
 	// waiting says that the text so far may prove to be reasoning.
 	waiting bool
 	shown   string
@@ -30,7 +34,7 @@ func (s *textStream) writer(attempt context.Context, opens opening) func(string)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.raw.Reset()
-	s.ends, s.waiting = nil, opens != opensPlainly
+	s.read, s.ends, s.waiting = 0, nil, opens != opensPlainly
 	locked := func(change func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -45,7 +49,11 @@ func (s *textStream) writer(attempt context.Context, opens opening) func(string)
 				timer := time.AfterFunc(briefWait, func() { locked(func() { s.waiting = false }) })
 				context.AfterFunc(attempt, func() { timer.Stop() })
 			}
-			s.raw.WriteString(piece)
+			// Each piece has the whole text read again, so those of a long one are joined.
+			if s.raw.WriteString(piece); s.raw.Len()-s.read < s.read/piecesPerDoubling {
+				return
+			}
+			s.read = s.raw.Len()
 			if s.ends = append(s.ends, s.raw.Len()); s.waiting && modeltext.HasReasoning(s.raw.String()) {
 				s.ends, s.waiting = s.ends[len(s.ends)-1:], false
 			}

@@ -21,7 +21,10 @@ var callKeys = []string{"name", "function", "tool", "type", "id", "action", "arg
 // namePrefixes come ahead of a tool's name, where a call is written as code or as a step of ReAct.
 var namePrefixes = []string{"Action: ", "print(", "default_api.", "functions.", "call:"}
 
-var errUnreadableCall = errors.New("it has a tool call as text, which could not be read; call the tool properly, or answer in words")
+var errUnreadableCall = errors.New("it has a tool call as text, which was not run; call the tool properly, or answer in words")
+
+// conventional is the usual form of a call, which gives one away whatever it names.
+var conventional = lazyPattern(`(?s)^\[?\s*\{.*["']name["']\s*:.*["'](arguments|parameters)["']\s*:`)
 
 // Calls separates an answer's words from the tool calls that the model wrote after
 // them, which its server did not recognise. JSON or code is a call only if it
@@ -32,13 +35,14 @@ func Calls(text string, tools []string) (words string, calls []Call, err error) 
 		written, fenced := afterFence(text[at:])
 		_, marked := cutAnyPrefix(written, callMarkers...)
 		calls, rest := readCalls(written, tools, marked)
-		known := slices.ContainsFunc(calls, func(call Call) bool { return isTool(call.Name, tools) })
+		// A whole answer may name a tool in any case. Further on, that is somebody's code.
+		known := slices.ContainsFunc(calls, func(call Call) bool { return slices.Contains(tools, call.Name) || at == 0 && isTool(call.Name, tools) })
 		whole := len(calls) > 0 && !slices.ContainsFunc(calls, func(call Call) bool { return call.Arguments == nil })
-		ends := strings.Trim(rest, "`]),; \t\r\n") == "" || strings.HasPrefix(trimLeft(rest), "</")
+		ends := strings.Trim(rest, "`]),;. \t\r\n") == "" || strings.HasPrefix(trimLeft(rest), "</")
 		// A marker in a sentence or in an example is only spoken of.
 		marked = marked && (known || at == 0 || !fenced && (whole || text[at-1] != ' '))
-		switch {
-		case whole && (marked || ends && (known || at == 0)):
+		switch example := fenced && at > 0; {
+		case whole && !example && (marked || ends && (known || !fenced && conventional().MatchString(written))):
 			return strings.TrimSpace(text[:at]), calls, nil
 		case marked, known && (whole || ends):
 			return "", nil, errUnreadableCall
@@ -64,12 +68,16 @@ func callStarts(text string, tools []string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; at < len(text); {
 			rest := text[at:]
-			if mayOpenCall(rest, at == 0 || text[at-1] == '\n', tools) && !yield(at) {
+			if mayOpenCall(rest, opensSentence(text[:at]), tools) && !yield(at) {
 				return
 			}
 			at += max(codeLength(rest), 1)
 		}
 	}
+}
+
+func opensSentence(before string) bool {
+	return before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, ". ") || strings.HasSuffix(before, "! ")
 }
 
 // codeLength measures the code that opens text, if any. Code that is still open runs to the end.
@@ -100,8 +108,8 @@ func afterFence(text string) (rest string, fenced bool) {
 	return text, false
 }
 
-func mayOpenCall(text string, opensLine bool, tools []string) bool {
-	if !opensLine && !strings.Contains("`<[{", text[:1]) {
+func mayOpenCall(text string, opensSentence bool, tools []string) bool {
+	if !opensSentence && !strings.Contains("`<[{", text[:1]) {
 		return false
 	}
 	text, _ = afterFence(text)
@@ -131,7 +139,7 @@ func mayOpenCall(text string, opensLine bool, tools []string) bool {
 }
 
 // afterName is what can follow a tool's name in a call that has no marker.
-var afterName = []string{"(", "{", " {", ": {", "\n{", ">{", ">\n{", "\nAction Input:"}
+var afterName = []string{"(", "{", " {", ": {", "\n{", ">{", ">\n{", "><", ">\n<", "\nAction Input:"}
 
 func isTool(name string, tools []string) bool {
 	return slices.ContainsFunc(tools, func(tool string) bool { return strings.EqualFold(tool, name) })

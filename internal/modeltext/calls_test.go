@@ -59,7 +59,11 @@ func TestWrittenCallsAreReadAndNeverShown(t *testing.T) {
 	for family, written := range spellings {
 		for _, words := range []string{"", "One moment."} {
 			answer := strings.TrimSpace(words + "\n" + written)
-			if got, want := describeCalls(answer), words+`|GET_WEATHER{"city":"Oslo"}`; got != want {
+			want := words + `|GET_WEATHER{"city":"Oslo"}`
+			if words != "" && strings.HasPrefix(written, "```") {
+				want = "error" // It may be an example, so it is neither run nor shown.
+			}
+			if got := describeCalls(answer); got != want {
 				t.Errorf("%s: got %s, want %s", family, got, want)
 			}
 			for end := range answer {
@@ -79,12 +83,15 @@ func TestCalls(t *testing.T) {
 		`{"name": "invented", "arguments": {}}`:            "|invented{}",
 		"<tool_call>" + oslo + "</tool_call> It is sunny.": `|GET_WEATHER{"city":"Oslo"}`,
 
-		`{"name": "GET_WEATHER", "arguments": {"ci`: "error",
-		`<tool_call>{"name": "GET_W`:                "error",
-		"Sure.\n<tool_call>":                        "error",
-		`GET_WEATHER("Oslo")`:                       "error",
-		oslo + "\nThat is how I would ask.":         "error",
-		"<function=GET_WEATHER><parameter=city>Os":  "error",
+		`{"name": "GET_WEATHER", "arguments": {"ci`:    "error",
+		`<tool_call>{"name": "GET_W`:                   "error",
+		"Sure.\n<tool_call>":                           "error",
+		`Let me see. GET_WEATHER(city="Oslo")`:         `Let me see.|GET_WEATHER{"city":"Oslo"}`,
+		`{"name": "GET_WEATHER", "city": "Oslo"}`:      "error",
+		"<GET_WEATHER><city>Oslo</city></GET_WEATHER>": "error",
+		`GET_WEATHER("Oslo")`:                          "error",
+		oslo + "\nThat is how I would ask.":            "error",
+		"<function=GET_WEATHER><parameter=city>Os":     "error",
 	} {
 		if got := describeCalls(answer); got != want {
 			t.Errorf("%q: got %s, want %s", answer, got, want)
@@ -101,6 +108,10 @@ func TestWhatAPersonAskedForIsNoCall(t *testing.T) {
 		"Write `GET_WEATHER(city=\"Oslo\")` there.",
 		"```python\nping(host=\"a\")\n```",
 		"GET_WEATHER(city) tells you the forecast.",
+		"Like this:\n```\nping()\n```",
+		"```json\n{\"name\": \"nightly\", \"parameters\": {\"retries\": 3}}\n```",
+		`{"name": "web", "args": ["-p", "80"]}`,
+		"Ping",
 		"Ping me later [if you like].",
 	} {
 		if got := describeCalls(answer); got != answer {

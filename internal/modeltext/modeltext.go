@@ -3,7 +3,11 @@
 // that a server has left in the text.
 package modeltext
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // MayOpen reports whether text starts with marker, or could once it has grown.
 func MayOpen(text, marker string) bool {
@@ -39,20 +43,36 @@ func cutAnyPrefix(text string, prefixes ...string) (string, bool) {
 // indexUsed is [strings.Index] for a marker that the text uses, and does not just
 // speak of: in code, in quotes, or as a word of a sentence.
 func indexUsed(text, marker string) int {
-	ticks := 0
+	ticks, fences := 0, 0
 	for from := 0; ; {
 		found := strings.Index(text[from:], marker)
 		if found < 0 {
 			return -1
 		}
 		at := from + found
-		ticks += strings.Count(text[from:at], "`")
+		passed := text[from:at]
+		fences += strings.Count(passed, fence)
+		if line := strings.LastIndexByte(passed, '\n'); line >= 0 {
+			ticks, passed = 0, passed[line:]
+		}
+		ticks += strings.Count(passed, "`")
 		from = at + len(marker)
-		before, after := text[max(at-2, 0):at], text[from:min(from+1, len(text))]
-		quoted := (after == `"` || after == "'") && strings.HasSuffix(before, after)
-		inSentence := len(before) == 2 && before[1] == ' ' && !strings.ContainsAny(before, ".!?\n") && strings.ContainsAny(after, " .,;:)")
-		if inCode := ticks%2 == 1 && strings.Contains(text[from:], "`"); !inCode && !quoted && !inSentence {
+		rest := text[from:]
+		inCode := fences%2 == 1 && strings.Contains(rest, fence) || ticks%2 == 1 && strings.Contains(rest, "`")
+		if !inCode && !isMentioned(text[:at], rest) {
 			return at
 		}
 	}
+}
+
+// isMentioned reports whether what lies between two texts is quoted, or in the middle of a sentence.
+func isMentioned(before, after string) bool {
+	for _, quote := range []string{`"`, "'", "*"} {
+		if strings.HasSuffix(before, quote) && strings.HasPrefix(after, quote) {
+			return true
+		}
+	}
+	word, spaced := strings.CutSuffix(before, " ")
+	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, " "))
+	return spaced && strings.TrimRight(word, ".!?\n") == word && (after != "" && after[0] == ' ' && unicode.IsLower(next) || strings.ContainsRune(".,;:)", next))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -36,7 +37,7 @@ func readCalls(text string, tools []string, marked bool) (calls []Call, rest str
 			_, text, _ = strings.Cut(text, ">")
 		case isPrefix:
 			text = prefixed
-		case isTool(word, tools):
+		case isTool(word, tools) && (marked || hasArguments(text[len(word):])):
 			call := Call{Name: word}
 			call.Arguments, text = readArguments(text[len(word):])
 			calls, rest = append(calls, call), text
@@ -47,6 +48,11 @@ func readCalls(text string, tools []string, marked bool) (calls []Call, rest str
 		}
 	}
 	return calls, rest
+}
+
+func hasArguments(afterWord string) bool {
+	_, ok := cutAnyPrefix(afterWord, afterName...)
+	return ok
 }
 
 func isNameRune(r rune) bool { return r < 0x80 && r != '.' && isNameByte(byte(r), false) }
@@ -105,7 +111,11 @@ func jsonCalls(text string, tools []string, marked bool, depth int) (calls []Cal
 	_ = json.Unmarshal(arguments, &quoted) // Some write them as a string, as the API does.
 	// A description marks the definition of a function, and a text a plan of ElizaOS 0.x.
 	isCall := arguments != nil && first("description", "text") == nil || len(fields) == 1 && isTool(name, tools)
-	if !isCall && !marked {
+	switch {
+	case isCall, marked:
+	case slices.Contains(tools, name) && first("text") == nil:
+		return []Call{{Name: name}}
+	default:
 		return nil
 	}
 	if arguments == nil || string(arguments) == "null" {

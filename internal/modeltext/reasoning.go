@@ -15,16 +15,21 @@ func tagged(name string) block { return block{"<" + name + ">", "</" + name + ">
 // reasoning lists the spellings of the model families. A chat template may have
 // written the opening marker already, so that the answer has only the closing one.
 var reasoning = []block{
-	tagged("think"), tagged("thinking"), tagged("seed:think"), tagged("mm:think"),
-	{"[THINK]", "[/THINK]"},                                    // Mistral
-	{"◁think▷", "◁/think▷"},                                    // Kimi
-	{"<|channel>", "<channel|>"},                               // Gemma
-	{"<|begin_of_thought|>", "<|end_of_thought|>"},             // OpenThinker
-	{"<|START_THINKING|>", "<|END_THINKING|>"},                 // Command
-	{"<|channel|>analysis", "<|end|><|start|>"},                // gpt-oss
-	{"assistantanalysis", "assistantfinal"},                    // gpt-oss, without its special tokens
+	tagged("think"), tagged("Think"), tagged("THINK"), tagged("thinking"), tagged("seed:think"), tagged("mm:think"),
+	{"[THINK]", "[/THINK]"},                        // Mistral
+	{"◁think▷", "◁/think▷"},                        // Kimi
+	{"<|channel>", "<channel|>"},                   // Gemma
+	{"<|begin_of_thought|>", "<|end_of_thought|>"}, // OpenThinker
+	{"<|START_THINKING|>", "<|END_THINKING|>"},     // Command
+	{"<|channel|>analysis", "<|end|><|start|>"},    // gpt-oss
+	{"assistantanalysis", "assistantfinal"},        // gpt-oss, without its special tokens
+}
+
+// worded is reasoning between ordinary words. It counts only if it opens an answer, and ends.
+var worded = []block{
 	{"Here is my thought process:", "Here is my response:"},    // Granite 3
 	{"Here are my reasoning steps:", "[BEGIN FINAL RESPONSE]"}, // Apriel
+	{"Thought:", "Final Answer:"}, {"Thought:", "\nAction:"},   // ReAct
 }
 
 // asides are reasoning in a reply, but may be the fields that another prompt asks for.
@@ -78,7 +83,7 @@ func AnswerSoFar(text string) string {
 	answer, reasoned := afterReasoning(text)
 	start := trimLeft(answer)
 	mayOpen := func(marker string) bool { return strings.HasPrefix(marker, start) }
-	if slices.ContainsFunc(openings, mayOpen) || reasoned && mayOpen(answerTag.open) {
+	if slices.ContainsFunc(openings, mayOpen) || slices.ContainsFunc(worded, func(b block) bool { return MayOpen(start, b.open) }) || reasoned && mayOpen(answerTag.open) {
 		return ""
 	}
 	return Before(answer, endings(reasoned)...)
@@ -106,6 +111,12 @@ func endings(reasoned bool) []string {
 func trimLeft(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
 
 func afterReasoning(text string) (answer string, found bool) {
+	for _, b := range worded {
+		if body, ok := strings.CutPrefix(trimLeft(text), b.open); ok && strings.Contains(body, b.close) {
+			_, answer, _ = strings.Cut(body, b.close)
+			return trimLeft(answer), true
+		}
+	}
 	answer, found = afterLoneClose(text)
 	for {
 		start := trimLeft(answer)
@@ -138,9 +149,12 @@ func WithoutAsides(text string) string {
 	for _, b := range asides {
 		var kept strings.Builder
 		for at := indexUsed(text, b.open); at >= 0; at = indexUsed(text, b.open) {
+			_, rest, closed := strings.Cut(text[at:], b.close)
+			if !closed && at > 0 && text[at-1] != '\n' {
+				break
+			}
 			kept.WriteString(text[:at])
-			_, text, _ = strings.Cut(text[at:], b.close)
-			text = trimLeft(text)
+			text = trimLeft(rest)
 		}
 		text = kept.String() + text
 	}

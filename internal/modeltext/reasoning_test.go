@@ -21,6 +21,8 @@ var opened = []string{
 	"<|begin_of_thought|>They greet me.<|end_of_thought|>\n<|begin_of_solution|>Hello.<|end_of_solution|>",
 	"<|channel|>analysis<|message|>They greet me.<|end|><|start|>assistant<|channel|>final<|message|>Hello.<|return|>",
 	"Here is my thought process:\nThey greet me.\nHere is my response:\nHello.",
+	"Thought: They greet me.\nFinal Answer: Hello.",
+	"<THINK>They greet me.</THINK>Hello.",
 	"Hello.<|im_end|>\n<|im_start|>user\nThanks",
 }
 
@@ -31,6 +33,7 @@ var unopened = []string{
 	"They greet me. </think> Hello.",
 	"They wrote a ` by mistake.\n</think>\nHello.",
 	"</think>Hello.",
+	"They greet me, so I greet back </think> Hello.",
 	"They greet me.[/THINK]Hello.",
 	"analysisThey greet me.assistantfinalHello.",
 }
@@ -66,6 +69,9 @@ func TestTalkOfMarkersIsKept(t *testing.T) {
 		"It ends with \"</think>\" there.",
 		"Like so:\n```\n<think>\nhm\n</think>\n<|im_end|>\n```",
 		`{"pattern":"a</think>b<|im_end|>"}`,
+		"Thanks.\n\nHere is my thought process:\n1. Rent is lower.",
+		"Bob is wrong. Here is my response:\n\nDear Bob, no.",
+		"Use **<think>** tags.",
 		"<answer>42</answer>",
 	} {
 		if got := modeltext.WithoutAsides(answer); got != answer {

@@ -98,7 +98,12 @@ var toolCases = []parseCase{
 	{name: "XML after all", text: "```xml\n<response><actions>REPLY</actions><text>hi</text></response>```", want: "say hi"},
 	{name: "written call", text: `hi <tool_call>{"name":"TASK","arguments":{"n":1}}</tool_call>`, want: `say hi | TASK{"n":1}`},
 	{name: "written call with quoted arguments", text: `<tool_call>{"name":"TASK","arguments":"{\"n\":1}"}</tool_call>`, want: `TASK{"n":1}`},
-	{name: "written call cut off", text: `<tool_call>{"name":"TA`, want: "error: it has a tool call as text, which could not be read; call the tool properly, or answer in words"},
+	{name: "written call cut off", text: `<tool_call>{"name":"TA`, want: "error: it has a tool call as text, which was not run; call the tool properly, or answer in words"},
+	{name: "XML in a reply", text: "Use <text> for labels: <svg><text>Hi</text></svg>, <action>submit</action>", want: "say Use <text> for labels: <svg><text>Hi</text></svg>, <action>submit</action>"},
+	{name: "a plan after words", text: "Let me see `it`. <actions><action><name>TASK</name></action></actions>", want: "TASK"},
+	{name: "a look-up after words", text: "Sure.\n<response><providers>A</providers></response>", want: "look up A"},
+	{name: "a bare IGNORE", text: "IGNORE", want: "IGNORE"},
+	{name: "the word none", text: "None", want: "say None"},
 	{name: "only reasoning", text: "<think>hm", want: empty},
 }
 

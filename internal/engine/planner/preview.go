@@ -11,7 +11,7 @@ import (
 const maxEntity = len("&#x10FFFF;")
 
 // planTags open a plan in XML.
-var planTags = []string{"<response", "<thought>", "<actions>", "<text>"}
+var planTags = []string{"<response", "<thought>", "<actions>", "<action>", "<providers>", "<text>"}
 
 // Preview holds back whatever may turn out to be markup rather than the reply.
 func (Tools) Preview(in Input, answerSoFar string) string {
@@ -24,7 +24,7 @@ func (Tools) Preview(in Input, answerSoFar string) string {
 
 // Preview takes prose for the reply only if the model was asked for that.
 func (XML) Preview(in Input, answerSoFar string) string {
-	if in.Chat && in.Character.Templates[Template] == "" {
+	if in.repliesInWords() {
 		return Tools{}.Preview(in, answerSoFar)
 	}
 	return in.previewPlan(answerSoFar)
@@ -55,7 +55,7 @@ func (in Input) previewPlan(answerSoFar string) string {
 // previewWords holds back what [Vet] may yet refuse, and what parsing may yet remove.
 func (in Input) previewWords(text string) string {
 	text = modeltext.BeforeCalls(strings.TrimSpace(text), in.toolNames())
-	text = modeltext.BeforeAsides(modeltext.Before(text, append(scaffolding, "<response>")...))
+	text = modeltext.BeforeAsides(modeltext.Before(text, append(scaffolding, "<response>", "<actions>", "<action>", "```xml")...))
 	if strings.HasPrefix(in.ownName(), text) {
 		return ""
 	}
@@ -65,11 +65,17 @@ func (in Input) previewWords(text string) string {
 	return text
 }
 
-// opensPlan tells a plan in XML from a reply.
-func opensPlan(answer string) bool {
-	answer = withoutFence(answer)
-	return slices.ContainsFunc(planTags, func(tag string) bool { return strings.HasPrefix(answer, tag) }) ||
-		strings.Contains(answer, "<response>") && strings.Contains(answer, "</actions>") && !strings.Contains(answer, "`")
+// isPlan tells a plan in XML from a reply, which may be about XML.
+func (in Input) isPlan(answer string) bool {
+	if slices.ContainsFunc(planTags, func(tag string) bool { return strings.HasPrefix(withoutFence(answer), tag) }) {
+		return true
+	}
+	if !strings.Contains(answer, "</") {
+		return false
+	}
+	f := readFields(modeltext.Response(answer))
+	return f.closed("providers").Text() != "" && strings.Contains(answer, "<response>") ||
+		slices.ContainsFunc(f.calls(), func(call Call) bool { return call.Is(Key(FindActions)) || Find(in.Known, call.Action) >= 0 })
 }
 
 func withoutFence(text string) string {

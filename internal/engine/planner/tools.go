@@ -26,8 +26,8 @@ func (Tools) Request(in Input) (elizago.ModelRequest, error) {
 func (Tools) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
 	text, calls := strings.TrimSpace(response.Text), response.ToolCalls
 	// Some characters' system prompts ask for another form.
-	if _, isJSON := jsonAsXML(text); isJSON || opensPlan(text) {
-		plan, err := XML{}.Parse(in, response)
+	if _, isJSON := jsonAsXML(text); isJSON || in.isPlan(text) {
+		plan, err := in.parsePlan(response)
 		if len(calls) == 0 {
 			return plan, err
 		}

@@ -28,7 +28,7 @@ var placeholders = []string{
 
 // scaffolding is the text of our prompts that no reply has a reason to quote.
 var scaffolding = []string{
-	backgroundOpens[:len("(Background for you only")], strings.TrimSpace(backgroundEnds), xmlCueHeading, stepsHeading,
+	backgroundOpens[:len("(Background for you only")], strings.TrimSpace(backgroundEnds), xmlCue, stepsHeading,
 	strings.TrimSpace(resultOpens), refusalOpens, replyOnlyNote, smallRule, xmlWordsRule,
 }
 
@@ -49,10 +49,10 @@ func Vet(in Input, plan Plan) error {
 		quotes := func(part string) bool { return strings.Contains(text, part) }
 		switch {
 		case text == "":
-		case text == "…", text == "<string>", slices.ContainsFunc(scaffolding, quotes), len(text) < maxPlaceholder && slices.Contains(in.placeholders(), bare(text)):
+		case text == "…", text == "...", text == "<string>", slices.ContainsFunc(scaffolding, quotes), len(text) < maxPlaceholder && slices.Contains(in.placeholders(), bare(text)):
 			return errPlaceholder
 		// "It is 5?" can be answered with "It is 5."
-		case slices.Contains(in.echoes(), bare(text)) && (IsQuestion(text) || !IsQuestion(in.Message.Content.Text)):
+		case slices.Contains(in.echoes(), bare(text)) && (IsQuestion(text) || len(strings.Fields(text)) >= minEchoWords):
 			return ErrRepeats
 		}
 	}

@@ -24,7 +24,7 @@ Answer with one XML block and nothing else:
 <actions> may hold several. Write a list or an object as JSON.`
 	xmlContextRules = "To look something up before you answer, write only <response><providers>NAME</providers></response>, with any of these:\n"
 	xmlWordsRule    = "Otherwise answer the user's message directly, in plain words."
-	xmlCueHeading   = "# Your turn"
+	xmlCue          = "# Your turn\nAnswer the last message of the conversation as "
 )
 
 // Request lets a model that takes messages reply in plain words: a small one that has to
@@ -54,7 +54,7 @@ func (XML) Request(in Input) (elizago.ModelRequest, error) {
 		return request, nil
 	}
 	// Without the form restated, a model may just continue the transcript.
-	cue := xmlCueHeading + "\nAnswer the last message of the conversation as " + in.Character.Name + ", in a <response> block."
+	cue := xmlCue + in.Character.Name + ", in a <response> block."
 	m := gather(in, len(xmlRules)+len(rules)+len(cue))
 	return elizago.ModelRequest{
 		System: m.system,
@@ -62,6 +62,9 @@ func (XML) Request(in Input) (elizago.ModelRequest, error) {
 			describeSteps(in.Steps, m.results), closingNote(in), cue),
 	}, nil
 }
+
+// repliesInWords reports whether the prompt asks for XML only to act.
+func (in Input) repliesInWords() bool { return in.Chat && in.Character.Templates[Template] == "" }
 
 func describeActions(actions []elizago.Action) string {
 	lines := []string{"# Actions"}

@@ -101,9 +101,17 @@ func isCallPart(name string) bool {
 	return slices.Contains([]string{"name", "params", "parameters", "arguments"}, strings.ToLower(name))
 }
 
-// Parse recovers what it safely can: prose is a reply, and so is a reply that
-// was cut off. No other action runs from an answer that is not whole.
+// Parse reads plain words as [Tools] does, if they were asked for.
 func (XML) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
+	if in.repliesInWords() {
+		return Tools{}.Parse(in, response)
+	}
+	return in.parsePlan(response)
+}
+
+// parsePlan recovers what it safely can: prose is a reply, and so is a reply that
+// was cut off. No other action runs from an answer that is not whole.
+func (in Input) parsePlan(response elizago.ModelResponse) (Plan, error) {
 	root := modeltext.Response(response.Text)
 	f := readFields(root)
 	calls, text := f.calls(), modeltext.Before(f["text"].Text(), "</response>", "</text>")
@@ -118,7 +126,7 @@ func (XML) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
 	if _, thinks := f["thought"]; len(f) == 0 || len(f) == 1 && thinks {
 		text = plainReply(root, response.Text)
 		if rewritten, ok := jsonAsXML(text); ok {
-			return XML{}.Parse(in, elizago.ModelResponse{Text: rewritten, Opaque: response.Opaque})
+			return in.parsePlan(elizago.ModelResponse{Text: rewritten, Opaque: response.Opaque})
 		}
 		return in.parseWords(text, response)
 	}

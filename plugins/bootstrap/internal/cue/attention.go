@@ -10,7 +10,7 @@ import (
 const (
 	orderOpens = `^ (?:(?:ok|okay|now|just|please|pls|kindly|and|so|oh|hey|bot|you|can you|could you|would you|will you|would you mind|` +
 		`i (?:want|need|d like|would like) you to|you (?:can|should|must|need to)|time to) )*`
-	orderEnds = `(?:(?:please|pls|now|right now|already|here|in here|anymore|again|thanks|today|tonight|a (?:bit|moment|minute|while)|(?:in )?` + thisRoom + `) )*` +
+	orderEnds = `(?:(?:please|pls|now|right now|already|here|in here|anymore|again|thanks|for me|for us|today|tonight|a (?:bit|moment|minute|while)|(?:in )?` + thisRoom + `) )*` +
 		`(?:(?:until|till|unless|while|from now|and (?:let|wait)|for (?:now|a|an|the (?:rest|next|moment|time|day|night)|\d+|one|two|five|ten|today|good)) .*)?$`
 	thisRoom = `(?:this|the|our) (?:room|chat|channel|conversation|thread|group|server)`
 	talking  = `(?:talking|speaking|replying|responding|answering|messaging|posting|chatting|writing|spamming|interrupting|chiming in)(?: to)?(?: me| us| (?:my|our) messages)?`

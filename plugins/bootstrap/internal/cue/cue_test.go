@@ -50,6 +50,7 @@ func TestMute(t *testing.T) {
 		Ada shut up
 		@Ada, could you stop replying in this channel for now?
 		Thanks. Mute this room.
+		Could you mute this chat for me?
 		Don't talk unless I ask.
 		Sei bitte still.
 		¡CALLATE, por favor!
