@@ -52,7 +52,7 @@ type Model struct {
 type ModelProfile struct {
 	// ContextLength is how many tokens it holds, prompt and answer together.
 	ContextLength int `json:"contextLength,omitempty"`
-	// Parameters is its size. A very small model is offered less.
+	// Parameters is its size. A small model is offered and shown less.
 	Parameters int64 `json:"parameters,omitempty"`
 }
 

@@ -38,7 +38,7 @@ func TestPlainTalkGetsAPlainPrompt(t *testing.T) {
 
 func TestASmallModelIsOfferedNothingInPlainTalk(t *testing.T) {
 	inBothDialects(t, func(t *testing.T, f *fixture) {
-		f.withProfile(elizago.ModelProfile{Parameters: 350e6})
+		f.withProfile(elizago.ModelProfile{Parameters: 3e9})
 		f.ask("Give me a riddle.", say("No."))
 		f.answer(message(group, "@Ada give me a riddle."), say("No."))
 		for n, request := range f.model.requests.all() {
@@ -53,7 +53,7 @@ func TestASmallModelIsOfferedNothingInPlainTalk(t *testing.T) {
 	})
 }
 
-func TestASmallModelChoosesFirstAndSpeaksInCharacterAfter(t *testing.T) {
+func TestATinyModelChoosesFirstAndSpeaksInCharacterAfter(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.character.System = "Never gamble."
 		f.withProfile(elizago.ModelProfile{Parameters: 350e6}, f.action("ROLL_DIE", silent))

@@ -15,15 +15,16 @@ const (
 	minSuspectBytes = 4 << 10
 	// maxAnswerTokens is the most that is kept free for the answer, unless a setting asks for more.
 	maxAnswerTokens = 4096
-	// smallModel is the size, in parameters, below which a model calls whatever tool it is offered.
-	smallModel = 2_000_000_000
+	// smallModel is the size, in parameters, below which a tool or a clock that the message
+	// does not call for spoils the answer. Below tinyModel, a model calls whatever it is offered.
+	smallModel, tinyModel = 7_000_000_000, 1_000_000_000
 )
 
 // modelFit is what a prompt must suit in one model.
 type modelFit struct {
 	// budget is the most bytes that the prompt should have.
-	budget             int
-	chat, tools, small bool
+	budget                   int
+	chat, tools, small, tiny bool
 }
 
 // promptBuilder writes a request for one model.
@@ -42,6 +43,7 @@ func (a *Agent) askFitted(ctx context.Context, modelType elizago.ModelType, onTe
 func (a *Agent) callFitted(ctx context.Context, m model, sampling elizago.Sampling, stream *textStream, build promptBuilder) (elizago.ModelResponse, error) {
 	profile := a.profileOf(ctx, m)
 	fit := modelFit{budget: a.limits.promptTokens * bytesPerToken, chat: m.item.Chat, tools: a.health.takesTools(m), small: isSmall(profile)}
+	fit.tiny = fit.small && profile.Parameters < tinyModel
 	if learnt, ok := a.health.budgets.recall(m.entry); ok {
 		fit.budget = learnt
 	}

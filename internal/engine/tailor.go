@@ -12,12 +12,12 @@ const characterProvider = "CHARACTER"
 
 // tailor chooses the dialect, the actions and the background for one model.
 func (q *inquiry) tailor(ctx context.Context, fit modelFit) {
-	// A small model is trained on its own words about tools. After a character's, it calls
-	// one far more often when none fits, so it chooses first and speaks in character after.
-	chooses := fit.small && len(q.in.Steps) == 0 && !q.in.ReplyOnly
 	fit.small = fit.small || q.searchedInVain
 	q.listed, q.dialect = q.in, q.dialectFor(fit)
 	q.listed.Actions, q.listed.Budget, q.listed.Chat, q.listed.Small = q.actionsFor(fit), fit.budget, fit.chat, fit.small
+	// A tiny model is trained on its own words about tools. After a character's, it calls
+	// one far more often when none fits, so it chooses first and speaks in character after.
+	chooses := fit.tiny && len(q.in.Steps) == 0 && !q.in.ReplyOnly
 	q.outOfCharacter = chooses && q.dialect == planner.Tools{} && len(without(q.listed.Actions, planner.Reply)) > 0
 	if !fit.small {
 		return
