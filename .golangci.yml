@@ -80,6 +80,8 @@ linters:
     rules:
       - path: _test\.go
         linters: [gosec, unparam]
+      - path: plugins/bootstrap/internal/cue/
+        linters: [misspell] # Its phrases are in many languages.
       - path: examples/dice/
         text: G404 # a game needs no secure randomness
 

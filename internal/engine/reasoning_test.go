@@ -75,7 +75,7 @@ func TestAModelThatBeganInReasoningIsRemembered(t *testing.T) {
 }
 
 func TestReasoningThatWasCutOffIsNoReply(t *testing.T) {
-	scenario(t, func(t *testing.T, f *fixture) {
+	scenario(t, func(_ *testing.T, f *fixture) {
 		f.start()
 		f.ask("1", raw("Hm.</think>One."))
 		f.streamsOnly("2", "Two.", func(context.Context, elizago.ModelRequest) (elizago.ModelResponse, error) {

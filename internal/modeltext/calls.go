@@ -109,7 +109,7 @@ func afterFence(text string) (rest string, fenced bool) {
 }
 
 func mayOpenCall(text string, opensSentence bool, tools []string) bool {
-	if !opensSentence && !strings.Contains("`<[{", text[:1]) {
+	if !opensSentence && !strings.ContainsAny(text[:1], "`<[{") {
 		return false
 	}
 	text, _ = afterFence(text)

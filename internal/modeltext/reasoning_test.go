@@ -7,6 +7,8 @@ import (
 	"github.com/elizago/elizago/internal/modeltext"
 )
 
+const hello = "Hello."
+
 // opened are answers that say "Hello." and mark where their reasoning begins.
 var opened = []string{
 	"<think>They greet me.</think>Hello.",
@@ -40,7 +42,7 @@ var unopened = []string{
 
 func TestReasoningIsRemovedInEverySpelling(t *testing.T) {
 	for i, answer := range append(opened, unopened...) {
-		if got := modeltext.WithoutReasoning(answer); got != "Hello." {
+		if got := modeltext.WithoutReasoning(answer); got != hello {
 			t.Errorf("%q gave %q", answer, got)
 		}
 		if got, want := modeltext.BeginsInReasoning(answer), i >= len(opened); got != want {
@@ -52,11 +54,11 @@ func TestReasoningIsRemovedInEverySpelling(t *testing.T) {
 func TestAGrowingAnswerShowsNoReasoning(t *testing.T) {
 	for _, answer := range opened {
 		for end := range answer {
-			if got := modeltext.AnswerSoFar(answer[:end]); !strings.HasPrefix("Hello.", got) {
+			if got := modeltext.AnswerSoFar(answer[:end]); !strings.HasPrefix(hello, got) {
 				t.Errorf("%q showed %q", answer[:end], got)
 			}
 		}
-		if got := modeltext.AnswerSoFar(answer); got != "Hello." {
+		if got := modeltext.AnswerSoFar(answer); got != hello {
 			t.Errorf("%q ended on %q", answer, got)
 		}
 	}

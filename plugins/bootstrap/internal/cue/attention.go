@@ -27,7 +27,7 @@ var (
 
 	// beQuiet has a line for each language or family.
 	beQuiet = anyOf(`
-		cállate, cállese, callarte, guarda silencio, guardar silencio, deja de hablar, deja de responder, dejar de hablar, dejar de responder, no hables más, no respondas más, silencio por favor, silencia este, silencia esta, siléncia te
+		cállate, cállese, callarte, guarda silencio, guardar silencio, deja de hablar, deja de responder, dejar de hablar, dejar de responder, no hables más, no respondas más, silencio por favor, silencia este, silencia esta, silénciate
 		cale se, cala te, cala a boca, cale a boca, fique quieto, fique quieta, fica quieto, fica quieta, ficar quieto, ficar quieta, fique em silêncio, fica em silêncio, pare de falar, para de falar, pare de responder, silencie este, silencie esta
 		tais toi, taisez vous, te taire, vous taire, ferme la, arrête de parler, arrêtez de parler, arrête de répondre, arrêter de répondre, ne réponds plus, ne parle plus, reste silencieu*, sois silencieu*, silence s il
 		stai zitto, stai zitta, sta zitto, sta zitta, stare zitto, stare zitta, taci, fai silenzio, resta in silenzio, smetti di parlare, smettila di parlare, smetti di rispondere, non rispondere più, silenzia questa
