@@ -50,7 +50,7 @@ func TestSpeechRunsATurn(t *testing.T) {
 		s.want(reply{200, s.model.lastPrompt()}, 200, "Paid 2 to Bo.")
 	}
 	s.want(s.call("POST", audioRoutes+"speech/conversation", object{"text": "[say:Hello.]", "entityId": "cy", "name": "Cy"}), 200, "speaks: Hello.")
-	if prompt := s.model.lastPrompt(); strings.Contains(prompt, "Paid 2") || !strings.Contains(prompt, "Cy: [say") {
+	if prompt := s.model.lastPrompt(); strings.Contains(prompt, "Paid 2") || !strings.Contains(prompt, `name is "Cy"`) {
 		t.Errorf("another speaker's prompt is:\n%s", prompt)
 	}
 	s.want(s.call("POST", audioRoutes+"speech/conversation", object{"text": "[do:IGNORE:{}]"}), 204)

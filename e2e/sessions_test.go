@@ -177,7 +177,7 @@ func TestTheModelLearnsWhoWritesAndWhatTheyAttach(t *testing.T) {
 	s.want(s.call("POST", sessions+"/"+created.str("sessionId")+"/messages", object{
 		"content": "Read this.", "transport": "http", "attachments": []object{{"title": "a.txt", "url": "data:text/plain,two%20words"}},
 	}), 201)
-	if prompt := s.model.lastPrompt(); !strings.Contains(prompt, "Zelda: Read this.") || !strings.Contains(prompt, "two words") {
+	if prompt := s.model.lastPrompt(); !strings.Contains(prompt, `name is "Zelda"`) || !strings.Contains(prompt, "Read this.") || !strings.Contains(prompt, "two words") {
 		t.Errorf("the prompt:\n%s", prompt)
 	}
 }

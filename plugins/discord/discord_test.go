@@ -220,12 +220,12 @@ func TestMessagesArePutIntoWords(t *testing.T) {
 		{"sticker_items": []object{{"name": "Wave"}}},
 		{"embeds": []object{{"title": "Build", "description": "failed"}}},
 		{"message_snapshots": []object{{"message": object{"content": "old news"}}}},
-		{"poll": object{"question": object{"text": "Tea?"}, "answers": []object{{"poll_media": object{"text": "Yes"}}}}},
+		{"poll": object{"question": object{"text": "Tea time"}, "answers": []object{{"poll_media": object{"text": "Yes"}}}}},
 	} {
 		fields["author"] = people[ct.Ann]
 		d.write(ct.Direct, fields)
 	}
-	d.Expect(t, "ask Bob (<@8>)", "(a sticker) Wave", "(a card) Build\nfailed", "(forwarded)\nold news", "(a poll) Tea?\n- Yes")
+	d.Expect(t, "ask Bob (<@8>)", "(a sticker) Wave", "(a card) Build\nfailed", "(forwarded)\nold news", "(a poll) Tea time\n- Yes")
 }
 
 func TestBotsStopAnsweringEachOther(t *testing.T) {
