@@ -25,6 +25,7 @@ func (s *server) dataFiles() map[string][sha256.Size]byte {
 
 func TestDoctorAndSQLite(t *testing.T) {
 	s := newPatient(t).onlyOnSQLite()
+	s.env = append(s.env, "SECRET_SALT=") // With one, the key file is not needed.
 	s.doctor().want("database", doctor.Pass, "will create")
 	s.start().doctor().want("database", doctor.Pass, "SQLite, in")
 	s.stop()
