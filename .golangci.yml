@@ -27,11 +27,11 @@ linters:
           allow:
             - $gostd
             - github.com/google/uuid
-            - github.com/elizago/elizago/internal/gosdk/carried
-            - github.com/elizago/elizago/internal/handlebars
-            - github.com/elizago/elizago/internal/jsonx
-            - github.com/elizago/elizago/internal/modeltext
-            - github.com/elizago/elizago/internal/schema
+            - github.com/elizago/elizago/internal/platform/source
+            - github.com/elizago/elizago/internal/format/handlebars
+            - github.com/elizago/elizago/internal/format/jsonx
+            - github.com/elizago/elizago/internal/format/modeltext
+            - github.com/elizago/elizago/internal/format/schema
             - github.com/elizago/elizago/internal/seal
         plugins-use-the-public-api:
           files: ["${base-path}/plugins/**", "${base-path}/examples/**"]
@@ -55,8 +55,33 @@ linters:
               desc: cli imports internal packages, not the reverse
             - pkg: github.com/elizago/elizago/plugins
               desc: the engine has no special cases for plugins
+        leaves-import-no-part:
+          files: ["${base-path}/internal/format/**", "${base-path}/internal/platform/**", "!$test"]
+          deny:
+            - {pkg: github.com/elizago/elizago/internal/cluster, desc: format and platform are leaves}
+            - {pkg: github.com/elizago/elizago/internal/store, desc: format and platform are leaves}
+            - {pkg: github.com/elizago/elizago/internal/engine, desc: format and platform are leaves}
+            - {pkg: github.com/elizago/elizago/internal/remote, desc: format and platform are leaves}
+            - {pkg: github.com/elizago/elizago/internal/fleet, desc: format and platform are leaves}
+            - {pkg: github.com/elizago/elizago/internal/frontend, desc: format and platform are leaves}
+            - {pkg: github.com/elizago/elizago/internal/tooling, desc: format and platform are leaves}
+        the-store-is-below-the-engine:
+          files: ["${base-path}/internal/store/**", "${base-path}/internal/cluster/**", "!$test"]
+          deny:
+            - {pkg: github.com/elizago/elizago/internal/engine, desc: the engine imports the store}
+            - {pkg: github.com/elizago/elizago/internal/remote, desc: the engine imports the store}
+        the-engine-is-below-the-fleet:
+          files: ["${base-path}/internal/engine/**", "${base-path}/internal/remote/**", "!$test"]
+          deny:
+            - {pkg: github.com/elizago/elizago/internal/fleet, desc: imports point down}
+            - {pkg: github.com/elizago/elizago/internal/frontend, desc: imports point down}
+            - {pkg: github.com/elizago/elizago/internal/tooling, desc: imports point down}
+        the-runtime-needs-no-tooling:
+          files: ["${base-path}/internal/fleet/**", "${base-path}/internal/server/**", "${base-path}/internal/frontend/**", "!$test"]
+          deny:
+            - {pkg: github.com/elizago/elizago/internal/tooling, desc: tooling is for the author's commands}
         only-the-cli-serves:
-          files: ["!${base-path}/cli/**", "!${base-path}/internal/server/**", "!${base-path}/internal/importer/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/internal/server/**", "!${base-path}/internal/store/importer/**", "!$test"]
           deny:
             - pkg: github.com/elizago/elizago/internal/server
               desc: only cli imports the server

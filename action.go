@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/elizago/elizago/internal/schema"
+	"github.com/elizago/elizago/internal/format/schema"
 )
 
 // Action is something that the model can choose to do. [NewAction] makes one

@@ -3,7 +3,7 @@ package elizago
 import (
 	"encoding/json"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Character describes an agent. Its JSON form is an ElizaOS 1.x character file.

@@ -3,7 +3,7 @@ package elizago
 import (
 	"time"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Memory is something that an agent keeps: a message, a fact, a piece of a document.

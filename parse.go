@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 // ParseKeyValueXML reads the fields of a model's <response> block, as trimmed

@@ -3,6 +3,7 @@ package elizago
 import (
 	"context"
 	"net/http"
+	"slices"
 )
 
 // Plugin extends an agent. Only Name is required.
@@ -49,6 +50,23 @@ type Plugin struct {
 // [Runtime.Add]: a [Service], [Action], [Provider], [Evaluator], [Model],
 // [EventHandler], [Route], [Sender] or [TaskWorker].
 type Component interface{ component() }
+
+// Components lists the plugin's components in the order in which an agent adds
+// them: its services come last.
+func (p Plugin) Components() []Component {
+	return slices.Concat(
+		components(p.Actions), components(p.Providers), components(p.Evaluators), components(p.Models),
+		components(p.Events), components(p.Routes), components(p.Senders), components(p.TaskWorkers), components(p.Services),
+	)
+}
+
+func components[T Component](items []T) []Component {
+	all := make([]Component, len(items))
+	for i, item := range items {
+		all[i] = item
+	}
+	return all
+}
 
 func (Service) component()      {}
 func (Action) component()       {}

@@ -1,6 +1,6 @@
 package elizago
 
-import "github.com/elizago/elizago/internal/handlebars"
+import "github.com/elizago/elizago/internal/format/handlebars"
 
 // ComposePrompt fills a Handlebars template with values, usually those of a
 // [State]. Nothing is escaped, and a value is never read as a template.

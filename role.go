@@ -1,6 +1,6 @@
 package elizago
 
-import "github.com/elizago/elizago/internal/jsonx"
+import "github.com/elizago/elizago/internal/format/jsonx"
 
 // Role is what an entity may do in a world.
 type Role string

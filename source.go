@@ -3,7 +3,7 @@ package elizago
 import (
 	"embed"
 
-	"github.com/elizago/elizago/internal/gosdk/carried"
+	"github.com/elizago/elizago/internal/platform/source"
 )
 
 // A binary carries its source, so that Go plugins build against the very same.
@@ -11,6 +11,6 @@ import (
 //go:embed LICENSE go.mod go.sum *[^t].go *[^s]t.go cmd/elizago/*.go
 //go:embed agent/*[^t].go agent/*[^s]t.go child/*.go
 //go:embed *test/*[^t].go *test/*[^s]t.go *test/*[^_]test.go
-var carriedSource embed.FS
+var sourceFiles embed.FS
 
-func init() { carried.Parts["."] = carriedSource }
+func init() { source.Parts["."] = sourceFiles }

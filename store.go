@@ -127,3 +127,18 @@ type CacheStore interface {
 	Cache(ctx context.Context, key string) (json.RawMessage, error)
 	DeleteCache(ctx context.Context, key string) error
 }
+
+// AtomicStore is an optional ability of a [Store]: to read, change and write one
+// record as a single step, so that no update from another goroutine or node is lost.
+// The store of a [Runtime] always has it. If a plugin's own store does not, the
+// runtime holds a lock, which keeps out other updates but not a Put.
+//
+// If the record does not exist, change is given an empty one with its id, and found is
+// false. An error from change writes nothing, and is returned as it is. Change may be
+// called more than once, and must not use the store or alter the id.
+type AtomicStore interface {
+	UpdateWorld(ctx context.Context, id ID, change func(world *World, found bool) error) error
+	UpdateRoom(ctx context.Context, id ID, change func(room *Room, found bool) error) error
+	UpdateEntity(ctx context.Context, id ID, change func(entity *Entity, found bool) error) error
+	UpdateCache(ctx context.Context, key string, change func(value *json.RawMessage, found bool) error) error
+}

@@ -7,9 +7,9 @@ import (
 	"log/slog"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/character"
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/plugins/bootstrap"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net"
 	"os"
 
-	"github.com/elizago/elizago/internal/fetch"
+	"github.com/elizago/elizago/internal/platform/fetch"
 )
 
 func (rt *runtime) DialPublic(ctx context.Context, network, address string) (net.Conn, error) {

@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/feed"
+	"github.com/elizago/elizago/internal/platform/feed"
 	"github.com/elizago/elizago/internal/remote/wire"
 	"github.com/elizago/elizago/internal/seal"
 )

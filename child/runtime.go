@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/rpc"
 	"github.com/elizago/elizago/internal/remote/wire"
 	"github.com/elizago/elizago/internal/seal"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 // runtime is the host's agent, seen from here.

@@ -10,11 +10,10 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
-	"github.com/elizago/elizago/internal/parts"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/rpc"
 	"github.com/elizago/elizago/internal/remote/wire"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 // server answers the host. It is apart from runtime, which the plugin gets to see.
@@ -51,7 +50,9 @@ func (s server) method(name string) wire.Method {
 	case "init":
 		return wire.Does(s.init)
 	case "start":
-		return wire.Does(func(ctx context.Context, _ struct{}) error { return s.addAll(ctx, parts.Services(s.plugin)) })
+		return wire.Does(func(ctx context.Context, _ struct{}) error {
+			return s.addAll(ctx, elizago.Plugin{Services: s.plugin.Services}.Components())
+		})
 	case "stop":
 		return wire.Does(s.stop)
 	case "ping":
@@ -120,7 +121,8 @@ func (s server) init(ctx context.Context, in wire.PluginCall) error {
 			return err
 		}
 	}
-	return s.addAll(ctx, parts.Others(p))
+	p.Services = nil // They start when the host says so.
+	return s.addAll(ctx, p.Components())
 }
 
 func (s server) addAll(ctx context.Context, components []elizago.Component) error {

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/character"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/loader"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // agentFlags are those that start, chat and dev share.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/approvaltext"
+	"github.com/elizago/elizago/internal/frontend/terminal"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/terminal"
 )
 
 // approver is the command "approvals".

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/build"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/manifest"
+	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/tooling/build"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 type buildFlags struct {
@@ -39,7 +39,7 @@ func buildCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return flags.build(ctx, console.New())
+			return flags.build(ctx, ui.New())
 		},
 	}
 	cmd.Flags().StringArrayVar(&flags.with, "with", nil, "a `plugin` to link in: a folder, or PACKAGE[@VERSION][=FOLDER]; may be repeated")
@@ -48,7 +48,7 @@ func buildCommand() *cobra.Command {
 	return cmd
 }
 
-func (f buildFlags) build(ctx context.Context, out *console.Console) error {
+func (f buildFlags) build(ctx context.Context, out *ui.UI) error {
 	binary := build.Binary{Version: version(), Output: cmp.Or(f.output, ".")}
 	if len(f.with) == 0 {
 		var err error
@@ -71,7 +71,7 @@ func (f buildFlags) build(ctx context.Context, out *console.Console) error {
 	return out.Step("Building "+cmp.Or(f.output, "elizago"), func() error { return binary.Build(ctx) })
 }
 
-func (f buildFlags) buildTypeScript(ctx context.Context, out *console.Console) error {
+func (f buildFlags) buildTypeScript(ctx context.Context, out *ui.UI) error {
 	here, err := manifest.Read(".")
 	switch {
 	case errors.Is(err, manifest.ErrNone):
@@ -81,5 +81,5 @@ func (f buildFlags) buildTypeScript(ctx context.Context, out *console.Console) e
 	case f.output != "":
 		return errors.New("--output is for Go plugins; this folder's build script decides what it writes")
 	}
-	return out.Step("Building "+console.Line(here.Name), func() error { return build.TypeScript(ctx, ".") })
+	return out.Step("Building "+ui.Line(here.Name), func() error { return build.TypeScript(ctx, ".") })
 }

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
+	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/plugins/anthropic"
 	"github.com/elizago/elizago/plugins/bootstrap"
 	"github.com/elizago/elizago/plugins/offline"

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/settings"
-	"github.com/elizago/elizago/internal/terminal"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/frontend/terminal"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 type chatFlags struct {

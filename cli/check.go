@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/character"
-	"github.com/elizago/elizago/internal/loader"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func checkCommand(available catalog.Catalog) *cobra.Command {

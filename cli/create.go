@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/manifest"
-	"github.com/elizago/elizago/internal/scaffold"
+	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/tooling/scaffold"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 // The first of each is the default.
@@ -42,7 +42,7 @@ func createCommand() *cobra.Command {
 			if len(args) == 1 {
 				flags.path = args[0]
 			}
-			return flags.create(cmd, console.New())
+			return flags.create(cmd, ui.New())
 		},
 	}
 	cmd.Flags().StringVarP(&flags.kind, "type", "t", "", "`kind` of thing to make: plugin (the default), project, or agent for a character")
@@ -57,7 +57,7 @@ func createCommand() *cobra.Command {
 	return cmd
 }
 
-func (f createFlags) create(cmd *cobra.Command, out *console.Console) error {
+func (f createFlags) create(cmd *cobra.Command, out *ui.UI) error {
 	if err := f.settle(); err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (f *createFlags) settle() error {
 }
 
 // ask is the form. An answer that will not do is asked for again.
-func (f *createFlags) ask(out *console.Console) (err error) {
+func (f *createFlags) ask(out *ui.UI) (err error) {
 	if f.kind == "" {
 		if f.kind, err = out.Choose("Type", createTypes...); err != nil {
 			return err

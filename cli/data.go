@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/backup"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/importer"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/store/backup"
+	"github.com/elizago/elizago/internal/store/importer"
 )
 
 // dataCommand completes a command that has one argument, and works on an installation.

@@ -14,17 +14,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/character"
-	"github.com/elizago/elizago/internal/console"
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/envfile"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/loader"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/frontend/terminal"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
-	"github.com/elizago/elizago/internal/terminal"
-	"github.com/elizago/elizago/internal/watch"
+	"github.com/elizago/elizago/internal/tooling/ui"
+	"github.com/elizago/elizago/internal/tooling/watch"
 )
 
 // developer is one run of dev.
@@ -32,7 +32,7 @@ type developer struct {
 	startFlags
 	noChat bool
 
-	console *console.Console
+	console *ui.UI
 	watcher *watch.Watcher
 	// chat is nil without a terminal.
 	chat *terminal.Chat
@@ -59,7 +59,7 @@ func devCommand(available catalog.Catalog) *cobra.Command {
 }
 
 func (d *developer) run(ctx context.Context) (err error) {
-	d.console = console.New()
+	d.console = ui.New()
 	if d.watcher, err = watch.New(d.targets); err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (d *developer) run(ctx context.Context) (err error) {
 	handler, err := newLogHandler(env, os.Stderr, slog.HandlerOptions{})
 	if screen := newScreen(!d.noChat, env); screen.Interactive() {
 		// Ctrl-C stops a turn then, and at the prompt it leaves.
-		d.chat, d.console, signals = terminal.NewChat(screen), console.To(screen), signals[:1]
+		d.chat, d.console, signals = terminal.NewChat(screen), ui.To(screen), signals[:1]
 		handler, err = chatLogHandler(env, screen)
 	}
 	if err != nil {
@@ -92,7 +92,7 @@ func (d *developer) launch(ctx context.Context, host *api.Host, frontEnd fleet.F
 	if d.chat != nil {
 		frontEnd.Plugin.Senders = slices.Concat(frontEnd.Plugin.Senders, d.chat.Plugin().Senders)
 	}
-	if err := console.New().Step("Starting", func() error { return host.Fleet.Launch(ctx, frontEnd) }); err != nil {
+	if err := ui.New().Step("Starting", func() error { return host.Fleet.Launch(ctx, frontEnd) }); err != nil {
 		d.complain(err, false)
 	}
 	fmt.Println(address)

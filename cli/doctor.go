@@ -13,13 +13,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/doctor"
 	"github.com/elizago/elizago/internal/fleet"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/stage"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
-	"github.com/elizago/elizago/internal/stage"
+	"github.com/elizago/elizago/internal/tooling/doctor"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 type doctorFlags struct {
@@ -56,7 +56,7 @@ func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 	var report doctor.Report
 	printer := doctor.Printer{Out: out}
 	config := doctor.Config{
-		Stage: stage.Stage{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout, Console: console.New(),
+		Stage: stage.Stage{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout, Console: ui.New(),
 		Checked: func(c doctor.Check) {
 			if report.Checks = append(report.Checks, c); !f.asJSON {
 				printer.Print(c)

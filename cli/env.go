@@ -14,11 +14,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/envfile"
-	"github.com/elizago/elizago/internal/secret"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/platform/secret"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 func envCommand(available catalog.Catalog) *cobra.Command {
@@ -45,7 +45,7 @@ func envListCommand() *cobra.Command {
 				return err
 			}
 			for _, warning := range file.Warnings {
-				console.New().Warn("%s", warning)
+				ui.New().Warn("%s", warning)
 			}
 			variables := file.Variables
 			for name, value := range variables {
@@ -69,7 +69,7 @@ func envListCommand() *cobra.Command {
 
 func warnIfOverridden(name, value string) {
 	if other, ok := os.LookupEnv(name); ok && other != value {
-		console.New().Warn("%s has another value in the environment, which wins over %s", name, envfile.Name)
+		ui.New().Warn("%s has another value in the environment, which wins over %s", name, envfile.Name)
 	}
 }
 
@@ -97,9 +97,9 @@ func envSetCommand() *cobra.Command {
 			if err := envfile.Update(envfile.Name, map[string]*string{name: &value}); err != nil {
 				return err
 			}
-			console.New().Pass("Set %s in %s", name, envfile.Name)
+			ui.New().Pass("Set %s in %s", name, envfile.Name)
 			if given && isSecretName(name) {
-				console.New().Warn("the value may be in your shell's history; leave it out to be asked for it")
+				ui.New().Warn("the value may be in your shell's history; leave it out to be asked for it")
 			}
 			warnIfOverridden(name, value)
 			return nil
@@ -109,7 +109,7 @@ func envSetCommand() *cobra.Command {
 
 func readValue(name string) (value string, err error) {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
-		value, err = console.New().AskSecret(name)
+		value, err = ui.New().AskSecret(name)
 	} else {
 		var piped []byte
 		piped, err = io.ReadAll(io.LimitReader(os.Stdin, envfile.MaxBytes+1)) // More is then refused.
@@ -139,7 +139,7 @@ func envUnsetCommand() *cobra.Command {
 			if err := envfile.Update(envfile.Name, changes); err != nil {
 				return err
 			}
-			console.New().Pass("Removed %s from %s", strings.Join(names, ", "), envfile.Name)
+			ui.New().Pass("Removed %s from %s", strings.Join(names, ", "), envfile.Name)
 			return nil
 		},
 	}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/settings"
-	"github.com/elizago/elizago/internal/stage"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/stage"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 type missingParameter struct {
@@ -34,21 +34,21 @@ func envMissingCommand(available catalog.Catalog) *cobra.Command {
 				return err
 			}
 			for _, name := range absent {
-				console.New().Warn("%s is not installed, so its parameters are unknown", name)
+				ui.New().Warn("%s is not installed, so its parameters are unknown", name)
 			}
 			if asJSON {
 				err = writeJSON(cmd.OutOrStdout(), missing)
 			} else {
 				table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 				for _, p := range missing {
-					fmt.Fprintf(table, "%s\t%s, for %s\t%s\n", console.Line(p.Name), console.Line(p.Plugin), console.Line(p.Agent), console.Line(p.Description))
+					fmt.Fprintf(table, "%s\t%s, for %s\t%s\n", ui.Line(p.Name), ui.Line(p.Plugin), ui.Line(p.Agent), ui.Line(p.Description))
 				}
 				err = table.Flush()
 			}
 			if len(missing) > 0 {
 				return errors.Join(err, fmt.Errorf("required parameters have no value; begin with elizago env set %s", missing[0].Name))
 			}
-			console.New().Pass("No required parameter is missing")
+			ui.New().Pass("No required parameter is missing")
 			return err
 		},
 	}
@@ -69,7 +69,7 @@ func findMissing(cmd *cobra.Command, flags agentFlags) (missing []missingParamet
 	}
 	defer os.RemoveAll(on.Dir)
 	missing = []missingParameter{}
-	err = console.New().Step("Loading the plugins", func() error {
+	err = ui.New().Step("Loading the plugins", func() error {
 		return on.Each(cmd.Context(), blueprints, func(actor *stage.Actor) {
 			c, plugins := actor.Blueprint.Character, actor.Plugins()
 			values := settings.New(c, on.Env, plugins...)

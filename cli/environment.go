@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/envfile"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 // inherited returns the variables of the process as they were before any of .env joined them.
@@ -25,7 +25,7 @@ func readEnvironment() (settings.Environment, error) {
 		if env.Get("LOG_JSON_FORMAT").Bool() {
 			slog.New(slog.NewJSONHandler(os.Stderr, nil)).Warn(warning)
 		} else {
-			console.New().Warn("%s", warning)
+			ui.New().Warn("%s", warning)
 		}
 	}
 	return env, err

@@ -13,7 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/character"
+	"github.com/elizago/elizago/internal/format/character"
 )
 
 // manager is the command "agent". Its flags and aliases are ElizaOS's.

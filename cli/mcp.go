@@ -15,12 +15,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/mcpserver"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/frontend/mcpserver"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 type mcpFlags struct {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/migrate"
-	"github.com/elizago/elizago/internal/migrate/verify"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/tooling/migrate"
+	"github.com/elizago/elizago/internal/tooling/migrate/verify"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 // errWorkLeft ends the program with status 2, to tell a migration that needs a hand from one that was refused.
@@ -38,13 +38,13 @@ func migrateCommand(name string, available catalog.Catalog) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.request.Path = append(args, ".")[0]
 			if !flags.noVerify {
-				flags.request.Verifier = &verify.Verifier{Console: console.New(), Env: settings.FromProcess(), Provided: available.Provided()}
+				flags.request.Verifier = &verify.Verifier{Console: ui.New(), Env: settings.FromProcess(), Provided: available.Provided()}
 			}
 			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			report, err := migrate.Run(ctx, flags.request)
 			if err != nil {
-				return errors.New(console.Text(err.Error()))
+				return errors.New(ui.Text(err.Error()))
 			}
 			if err := flags.print(cmd, report); err != nil || !report.NeedsWork() {
 				return err

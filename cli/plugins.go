@@ -14,11 +14,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/install"
-	"github.com/elizago/elizago/internal/lock"
-	"github.com/elizago/elizago/internal/registry"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/tooling/install"
+	"github.com/elizago/elizago/internal/tooling/registry"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 // pluginFlags are those of all commands under plugins.
@@ -59,7 +59,7 @@ func (f *pluginFlags) installFlags(cmd *cobra.Command) {
 }
 
 func (f *pluginFlags) project() (p install.Project, err error) {
-	p = install.Project{Catalog: f.available, Console: console.New(), Characters: new(agentFlags).characterFiles(), Chosen: f.characters}
+	p = install.Project{Catalog: f.available, Console: ui.New(), Characters: new(agentFlags).characterFiles(), Chosen: f.characters}
 	if len(p.Chosen) == 0 {
 		p.Chosen = p.Characters
 	}
@@ -93,7 +93,7 @@ func (f *pluginFlags) run(work func(ctx context.Context, p install.Project, args
 	}
 }
 
-func askForParameter(ctx context.Context, out *console.Console, parameter elizago.Parameter) (string, error) {
+func askForParameter(ctx context.Context, out *ui.UI, parameter elizago.Parameter) (string, error) {
 	before, err := term.GetState(int(os.Stdin.Fd()))
 	if err != nil {
 		return "", err
@@ -122,7 +122,7 @@ func (f *pluginFlags) addCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add PLUGIN...",
 		Short: "Install plugins, and list them in the character",
-		Long: "Install plugins, check that they load, pin them in " + lock.Name + " and list them in the character.\n" +
+		Long: "Install plugins, check that they load, pin them in " + lockfile.Name + " and list them in the character.\n" +
 			"If any step fails, nothing changes. A plugin runs as your user, so add only those that you trust.",
 		Example: `  elizago plugins add pdf                              # a registry's name
   elizago plugins add @elizaos/plugin-pdf@1.0.2        # an npm package
@@ -156,7 +156,7 @@ func (f *pluginFlags) add(ctx context.Context, p install.Project, references []s
 func (f *pluginFlags) installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "install [PLUGIN...]",
-		Short:             "Install what " + lock.Name + " pins; with names, the same as add",
+		Short:             "Install what " + lockfile.Name + " pins; with names, the same as add",
 		ValidArgsFunction: f.completeAvailable,
 		RunE: f.run(func(ctx context.Context, p install.Project, references []string) error {
 			if len(references) > 0 {

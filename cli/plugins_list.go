@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/install"
+	"github.com/elizago/elizago/internal/tooling/install"
 )
 
 func (f *pluginFlags) listingFlags(cmd *cobra.Command) *cobra.Command {

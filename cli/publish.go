@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/publish"
-	"github.com/elizago/elizago/internal/registry"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/tooling/publish"
+	"github.com/elizago/elizago/internal/tooling/registry"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 type publishFlags struct {
@@ -85,7 +85,7 @@ func (f *publishFlags) publish(cmd *cobra.Command, available catalog.Catalog) (e
 	} else if f.test {
 		request.Mode = publish.Check
 	}
-	request.Out, request.Console = cmd.OutOrStdout(), console.New()
+	request.Out, request.Console = cmd.OutOrStdout(), ui.New()
 	request.Test = func(ctx context.Context) (string, error) { return testQuietly(ctx, available, request.Console) }
 	ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -97,7 +97,7 @@ func (f *publishFlags) publish(cmd *cobra.Command, available catalog.Catalog) (e
 }
 
 // testQuietly runs elizago test, and returns its last line. The others are shown only after a failure.
-func testQuietly(ctx context.Context, available catalog.Catalog, out *console.Console) (string, error) {
+func testQuietly(ctx context.Context, available catalog.Catalog, out *ui.UI) (string, error) {
 	var results strings.Builder
 	test := testCommand(available)
 	test.SilenceErrors, test.SilenceUsage = true, true

@@ -4,10 +4,10 @@ import (
 	"embed"
 
 	_ "github.com/elizago/elizago/internal" // The rest of the source.
-	"github.com/elizago/elizago/internal/gosdk/carried"
+	"github.com/elizago/elizago/internal/platform/source"
 )
 
 //go:embed *.go
-var carriedSource embed.FS
+var sourceFiles embed.FS
 
-func init() { carried.Parts["cli"] = carriedSource }
+func init() { source.Parts["cli"] = sourceFiles }

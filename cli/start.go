@@ -15,13 +15,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/catalog"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/logbook"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/platform/logbook"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
-	"github.com/elizago/elizago/internal/telemetry"
+	"github.com/elizago/elizago/internal/server/telemetry"
 )
 
 type startFlags struct {

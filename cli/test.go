@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/console"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/stage"
-	"github.com/elizago/elizago/internal/testrun"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/stage"
+	"github.com/elizago/elizago/internal/tooling/testrun"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 // testTypes has ElizaOS's component and e2e too.
@@ -82,7 +82,7 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 
 func (f *testFlags) test(cmd *cobra.Command, available catalog.Catalog) (err error) {
 	config := f.config
-	config.Out, config.Console = cmd.OutOrStdout(), console.New()
+	config.Out, config.Console = cmd.OutOrStdout(), ui.New()
 	if config.Stage, config.Blueprints, err = stageOf(agentFlags{available: available}); err != nil {
 		// An earlier run's report must not stand for this one.
 		return errors.Join(err, f.report([]testrun.Result{{Kind: config.Kinds[0], Name: "reading the project", Failure: err.Error()}}))

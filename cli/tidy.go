@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/console"
-	"github.com/elizago/elizago/internal/gosdk"
+	"github.com/elizago/elizago/internal/platform/gotool"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 func tidyCommand() *cobra.Command {
@@ -19,13 +19,13 @@ func tidyCommand() *cobra.Command {
 		Example:           "  elizago tidy\n  elizago tidy golang.org/x/time@v0.16.0",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, queries []string) error {
-			module, err := gosdk.FindModule(".")
+			module, err := gotool.FindModule(".")
 			if err != nil {
 				return err
 			}
 			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return console.New().Step("Tidying "+module.Path(), func() error { return module.Tidy(ctx, queries) })
+			return ui.New().Step("Tidying "+module.Path(), func() error { return module.Tidy(ctx, queries) })
 		},
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/elizago/elizago/internal/doctor"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
+	"github.com/elizago/elizago/internal/tooling/doctor"
 )
 
 func (s *server) dataFiles() map[string][sha256.Size]byte {

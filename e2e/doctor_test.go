@@ -16,7 +16,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/cli"
-	"github.com/elizago/elizago/internal/doctor"
+	"github.com/elizago/elizago/internal/tooling/doctor"
 	"github.com/elizago/elizago/internal/vendortest"
 	"github.com/elizago/elizago/plugins/discord"
 	"github.com/elizago/elizago/plugins/telegram"

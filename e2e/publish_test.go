@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elizago/elizago/internal/github/githubtest"
+	"github.com/elizago/elizago/internal/tooling/github/githubtest"
 )
 
 // author is somebody at a shell, outside the checkout, whose GitHub is on loopback.

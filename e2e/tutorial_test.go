@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elizago/elizago/internal/github/githubtest"
+	"github.com/elizago/elizago/internal/tooling/github/githubtest"
 )
 
 var tutorialBlock = regexp.MustCompile("(?s)```(sh|text)\n(?:# (Go|TypeScript)\n)?(.*?)```")

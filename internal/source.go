@@ -1,23 +1,22 @@
-// Package internal only carries source: see package carried. A test that builds a
+// Package internal only embeds source: see package source. A test that builds a
 // Go plugin imports it for that.
 package internal
 
 import (
 	"embed"
 
-	"github.com/elizago/elizago/internal/gosdk/carried"
-	_ "github.com/elizago/elizago/plugins" //nolint:depguard // It only carries source.
+	"github.com/elizago/elizago/internal/platform/source"
+	_ "github.com/elizago/elizago/plugins" //nolint:depguard // It only embeds source.
 )
 
-// Of the folders that begin with v, vendortest is only for tests.
+// The folder that begins with v, vendortest, is only for tests.
 //
 //go:embed source.go
-//go:embed [^v]*/*[^t].go [^v]*/*[^s]t.go [^v]*/*[^e]st.go [^v]*/*[^t]est.go vector/*[^t].go vector/list.go
+//go:embed [^v]*/*[^t].go [^v]*/*[^s]t.go
 //go:embed */*/*[^t].go */*/*[^s]t.go */*/*[^e]st.go */*/*[^t]est.go */*/*[^_]test.go
-//go:embed remote/node/dist/host.mjs remote/node/src/core-stand-in.ts store/*/migrations all:*/templates
-//go:embed store/postgres/node
-//go:embed migrate/code/exports.txt migrate/compat/src
-//go:embed server/web/dist
-var source embed.FS
+//go:embed */*/*/*[^t].go */*/*/*[^s]t.go */*/*/*[^_]test.go
+//go:embed remote/node/dist/host.mjs remote/node/src/core-stand-in.ts store/*/migrations server/web/dist
+//go:embed all:tooling/scaffold/templates tooling/migrate/code/exports.txt tooling/migrate/compat/src
+var files embed.FS
 
-func init() { carried.Parts["internal"] = source }
+func init() { source.Parts["internal"] = files }

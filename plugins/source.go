@@ -4,13 +4,13 @@ package plugins
 import (
 	"embed"
 
-	"github.com/elizago/elizago/internal/gosdk/carried" //nolint:depguard // This is no plugin.
+	"github.com/elizago/elizago/internal/platform/source" //nolint:depguard // This is no plugin.
 )
 
 //go:embed source.go
 //go:embed */*[^t].go */*[^s]t.go */*[^e]st.go */*[^t]est.go
 //go:embed */*/*[^t].go */*/*[^s]t.go */*/*[^e]st.go */*/*[^t]est.go
 //go:embed */*/*/*[^t].go */*/*/*[^s]t.go
-var source embed.FS
+var files embed.FS
 
-func init() { carried.Parts["plugins"] = source }
+func init() { source.Parts["plugins"] = files }

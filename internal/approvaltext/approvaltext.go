@@ -12,7 +12,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 const shortLength = 8

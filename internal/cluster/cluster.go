@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // ErrUnavailable means that a node is cut off from the database, and will mend that itself.
@@ -25,39 +25,39 @@ type Cluster interface {
 	// Lock waits until nobody holds the name, on any node.
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 
-	// Tell, Ask and Listen carry a [Topic].
-	Tell(topic string, message []byte)
-	Ask(ctx context.Context, topic string, message []byte)
-	Listen(topic string, hear func(message []byte)) (stop func())
+	// Broadcast, BroadcastAndWait and Subscribe carry a [Topic].
+	Broadcast(topic string, message []byte)
+	BroadcastAndWait(ctx context.Context, topic string, message []byte)
+	Subscribe(topic string, hear func(message []byte)) (stop func())
 }
 
 // Topic is a kind of news for the other nodes. A node's news arrives in order, and at
-// most once. Keep the truth in the database, and read it again on [Unsettled].
+// most once. Keep the truth in the database, and read it again on [Resync].
 type Topic[T any] string
 
-// Unsettled is heard when a node has gone, or news may have been lost.
-const Unsettled Topic[struct{}] = "unsettled"
+// Resync is heard when a node has gone, or news may have been lost.
+const Resync Topic[struct{}] = "unsettled"
 
-// Tell sends a message, and does not wait.
-func (t Topic[T]) Tell(c Cluster, message T) {
+// Broadcast sends a message, and does not wait.
+func (t Topic[T]) Broadcast(c Cluster, message T) {
 	if c.HasPeers() {
 		if doc, err := jsonx.Marshal(message); err == nil {
-			c.Tell(string(t), doc)
+			c.Broadcast(string(t), doc)
 		}
 	}
 }
 
-// Ask sends a message, and waits until each node has heard it out or has gone.
-func (t Topic[T]) Ask(ctx context.Context, c Cluster, message T) {
+// BroadcastAndWait sends a message, and waits until each node has heard it out or has gone.
+func (t Topic[T]) BroadcastAndWait(ctx context.Context, c Cluster, message T) {
 	if doc, err := jsonx.Marshal(message); err == nil {
-		c.Ask(ctx, string(t), doc)
+		c.BroadcastAndWait(ctx, string(t), doc)
 	}
 }
 
-// Listen has hear called for each message of another node. It may block only if the
+// Subscribe has hear called for each message of another node. It may block only if the
 // message was asked, as what is told shares one goroutine.
-func (t Topic[T]) Listen(c Cluster, hear func(T)) (stop func()) {
-	return c.Listen(string(t), func(doc []byte) {
+func (t Topic[T]) Subscribe(c Cluster, hear func(T)) (stop func()) {
+	return c.Subscribe(string(t), func(doc []byte) {
 		var message T
 		if jsonx.Unmarshal(doc, &message) == nil {
 			hear(message)
@@ -77,11 +77,11 @@ func (*Alone) Available() bool { return true }
 // HasPeers implements [Cluster].
 func (*Alone) HasPeers() bool { return false }
 
-// Tell implements [Cluster].
-func (*Alone) Tell(string, []byte) {}
+// Broadcast implements [Cluster].
+func (*Alone) Broadcast(string, []byte) {}
 
-// Ask implements [Cluster].
-func (*Alone) Ask(context.Context, string, []byte) {}
+// BroadcastAndWait implements [Cluster].
+func (*Alone) BroadcastAndWait(context.Context, string, []byte) {}
 
-// Listen implements [Cluster].
-func (*Alone) Listen(string, func([]byte)) func() { return func() {} }
+// Subscribe implements [Cluster].
+func (*Alone) Subscribe(string, func([]byte)) func() { return func() {} }

@@ -16,10 +16,10 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/recall"
+	"github.com/elizago/elizago/internal/engine/recall"
+	"github.com/elizago/elizago/internal/platform/secret"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/seal"
-	"github.com/elizago/elizago/internal/secret"
-	"github.com/elizago/elizago/internal/settings"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -48,11 +48,12 @@ type Agent struct {
 	logger    *slog.Logger
 	observers []Observer
 
-	store   elizago.Store
-	journal store.Journal
-	index   *recall.Index
-	keys    *secret.Keyring
-	cluster cluster.Cluster
+	store        elizago.Store
+	runtimeStore elizago.Store
+	journal      store.Journal
+	index        *recall.Index
+	keys         *secret.Keyring
+	cluster      cluster.Cluster
 	// seat stays nil unless the database is one that nodes share.
 	seat atomic.Pointer[seat]
 	// pluginStore is set when store is a plugin's, and has to be closed.
@@ -94,10 +95,7 @@ func (a *Agent) Logger() *slog.Logger { return a.logger }
 
 // Store implements [elizago.Runtime].
 func (a *Agent) Store() elizago.Store {
-	if a.store == nil {
-		return nil
-	}
-	return announcingStore{a.store, a}
+	return a.runtimeStore
 }
 
 // Recall implements [elizago.Runtime].

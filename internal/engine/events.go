@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Emit implements [elizago.Runtime]. A plugin chooses to wait for its own events,

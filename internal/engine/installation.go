@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
-	"github.com/elizago/elizago/internal/secret"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/secret"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlite"
 )

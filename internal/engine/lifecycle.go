@@ -10,9 +10,8 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/parts"
-	"github.com/elizago/elizago/internal/recall"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/engine/recall"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // Start loads an agent's plugins and returns it ready for messages. If that
@@ -108,6 +107,7 @@ func (a *Agent) openStore(ctx context.Context, config Config) error {
 		}
 	}
 	a.store, a.journal, a.index = data, journal, recall.New(a, data)
+	a.runtimeStore = newRuntimeStore(a, data)
 	// The agent's own entity, world and room share its id, as in ElizaOS.
 	return a.Connect(ctx, elizago.Connection{
 		Entity: elizago.Entity{ID: a.id, Names: []string{config.Character.Name}},
@@ -130,7 +130,7 @@ func (a *Agent) load(ctx context.Context, plugin *elizago.Plugin) error {
 			return fmt.Errorf("init: %w", err)
 		}
 	}
-	_, err := a.Add(ctx, append(parts.Others(*plugin), parts.Services(*plugin)...)...)
+	_, err := a.Add(ctx, plugin.Components()...)
 	return err
 }
 

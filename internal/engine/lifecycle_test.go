@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func (f *fixture) plugin(name string, dependencies ...string) elizago.Plugin {

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // Limits that are not settings. docs/configuration.md lists them all.

@@ -81,7 +81,7 @@ func (w *waiter) await(s *seat) (*store.OpenRun, error) {
 	defer context.AfterFunc(w.ctx, w.rouse)()
 	for {
 		s.waiters.setBehind(w, "")
-		standing, err := s.Standing(a.life, w.id)
+		standing, err := s.Position(a.life, w.id)
 		switch {
 		case errors.Is(err, elizago.ErrNotFound), err != nil && a.hasEnded():
 			return nil, err
@@ -90,7 +90,7 @@ func (w *waiter) await(s *seat) (*store.OpenRun, error) {
 		case standing.Ended || standing.Due != nil:
 			return standing.Due, nil
 		case errors.Is(context.Cause(w.ctx), errCancelled):
-			runCancelled.of(a).Tell(a.cluster, w.id)
+			runCancelled.of(a).Broadcast(a.cluster, w.id)
 		}
 		s.waiters.setBehind(w, standing.Behind)
 		select {

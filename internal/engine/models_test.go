@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func (f *fixture) complete(request elizago.ModelRequest) (string, error) {

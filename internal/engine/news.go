@@ -36,28 +36,28 @@ type runEnd struct {
 
 func (a *Agent) listen(s *seat) (undo []func()) {
 	return []func(){
-		cluster.Unsettled.Listen(a.cluster, func(struct{}) { s.unsettle() }),
-		vacated.of(a).Listen(a.cluster, func(struct{}) { s.unsettle() }),
-		s.Placed().Listen(a.cluster, func(ids []elizago.ID) {
+		cluster.Resync.Subscribe(a.cluster, func(struct{}) { s.unsettle() }),
+		vacated.of(a).Subscribe(a.cluster, func(struct{}) { s.unsettle() }),
+		s.Assigned().Subscribe(a.cluster, func(ids []elizago.ID) {
 			go func() {
 				if a.adopt(s, ids...) != nil {
 					s.unsettle()
 				}
 			}()
 		}),
-		runUpdated.of(a).Listen(a.cluster, func(n runUpdate) { s.waiters.pass(n) }),
-		runEnded.of(a).Listen(a.cluster, s.waiters.ended),
-		runCancelled.of(a).Listen(a.cluster, func(id elizago.ID) {
+		runUpdated.of(a).Subscribe(a.cluster, func(n runUpdate) { s.waiters.pass(n) }),
+		runEnded.of(a).Subscribe(a.cluster, s.waiters.ended),
+		runCancelled.of(a).Subscribe(a.cluster, func(id elizago.ID) {
 			if r, open := a.runs.Load(id); open {
 				r.(*run).Cancel()
 			}
 		}),
-		taskChanged.of(a).Listen(a.cluster, func(id elizago.ID) {
+		taskChanged.of(a).Subscribe(a.cluster, func(id elizago.ID) {
 			if s.leads.Load() {
 				go a.announce(a.life, elizago.Event{Type: elizago.EventTaskChanged, Name: string(id)})
 			}
 		}),
-		memoriesStored.of(a).Listen(a.cluster, func(struct{}) {
+		memoriesStored.of(a).Subscribe(a.cluster, func(struct{}) {
 			if s.leads.Load() {
 				a.index.Wake()
 			}
@@ -69,7 +69,7 @@ func (a *Agent) listen(s *seat) (undo []func()) {
 func (r *run) relay(update elizago.Update) {
 	if r.adopted {
 		update.Step.Result = storable(update.Step.Result)
-		runUpdated.of(r.agent).Tell(r.agent.cluster, runUpdate{r.id, update})
+		runUpdated.of(r.agent).Broadcast(r.agent.cluster, runUpdate{r.id, update})
 	}
 }
 
@@ -87,5 +87,5 @@ func (r *run) relayEnd(steps []elizago.Step) {
 		}
 	}
 	s.waiters.ended(end)
-	runEnded.of(r.agent).Tell(r.agent.cluster, end)
+	runEnded.of(r.agent).Broadcast(r.agent.cluster, end)
 }

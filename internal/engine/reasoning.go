@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 // opening is how a model's answers begin. Some chat templates open the reasoning

@@ -13,7 +13,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/shortlist"
-	"github.com/elizago/elizago/internal/schema"
+	"github.com/elizago/elizago/internal/format/schema"
 )
 
 // registry holds an agent's components. Changes are rare, so each one builds a

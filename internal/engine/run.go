@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/feed"
+	"github.com/elizago/elizago/internal/platform/feed"
 	"github.com/elizago/elizago/internal/seal"
 	"github.com/elizago/elizago/internal/store"
 )

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // readSampling reads <TYPE>_<PARAM>, then DEFAULT_<PARAM>, then ElizaOS's older names.

@@ -5,7 +5,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/elizago/elizago/internal/schema"
+	"github.com/elizago/elizago/internal/format/schema"
 )
 
 // checkers are shared, as agents mostly have the same actions, and their compiled schemas would be half of an agent's memory.

@@ -18,7 +18,7 @@ import (
 // the singleton services and the embedding. See line.go for the turns, and news.go for what
 // the nodes tell each other.
 type seat struct {
-	store.Seat
+	store.Lease
 	leads   atomic.Bool
 	waiters waiters
 
@@ -38,11 +38,11 @@ func (a *Agent) takeSeat(ctx context.Context, sole bool) error {
 	if !shared {
 		return nil
 	}
-	taken, err := journal.TakeSeat(ctx, store.SeatTerms{Pinned: slices.ContainsFunc(a.plugins, pinsTurns), Sole: sole})
+	taken, err := journal.AcquireLease(ctx, store.LeaseTerms{Pinned: slices.ContainsFunc(a.plugins, pinsTurns), Sole: sole})
 	if err != nil {
 		return err
 	}
-	s := &seat{Seat: taken, unsettled: make(chan struct{}, 1)}
+	s := &seat{Lease: taken, unsettled: make(chan struct{}, 1)}
 	s.lost, s.lose = context.WithCancelCause(context.Background())
 	a.seat.Store(s)
 	unwatch := context.AfterFunc(s.Context(), func() { a.giveUp(cluster.ErrUnavailable) })
@@ -154,9 +154,9 @@ func (a *Agent) leave(ctx context.Context, s *seat) error {
 	}
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), leaveTimeout, cluster.ErrUnavailable)
 	defer cancel()
-	if err := s.Leave(ctx); err != nil && !errors.Is(err, cluster.ErrUnavailable) {
+	if err := s.Release(ctx); err != nil && !errors.Is(err, cluster.ErrUnavailable) {
 		return err
 	}
-	vacated.of(a).Tell(a.cluster, struct{}{})
+	vacated.of(a).Broadcast(a.cluster, struct{}{})
 	return nil
 }

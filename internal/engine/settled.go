@@ -10,7 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/approvaltext"
 	"github.com/elizago/elizago/internal/engine/planner"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // clearance is the one call that a turn may make without asking.
@@ -151,7 +151,7 @@ func (t *turn) result() elizago.Content {
 
 // Memories ends the conversation, for an approved turn, at the message that it answers.
 // An action that reads its details from there is not steered by what was said since.
-func (s announcingStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
+func (s runtimeStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
 	if r := s.agent.scopeOf(ctx).run; r.isLive() && cmp.Or(query.Table, elizago.TableMessages) == elizago.TableMessages {
 		if horizon := r.horizon.Load(); horizon != nil && (query.Before.IsZero() || query.Before.After(*horizon)) {
 			query.Before = *horizon

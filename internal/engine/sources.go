@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/fetch"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/platform/fetch"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // sources are the places from which an attachment's bytes may come. A link never

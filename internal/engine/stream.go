@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 const piecesPerDoubling = 256

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func TestSameIDIsOneMessage(t *testing.T) {

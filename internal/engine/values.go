@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // snapshot copies a turn, so that what a plugin does to it harms nobody: not

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/character"
-	"github.com/elizago/elizago/internal/loader"
+	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/format/character"
 )
 
 // Blueprint is an agent as the operator gives it.

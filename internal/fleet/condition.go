@@ -3,7 +3,7 @@ package fleet
 import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/loader"
+	"github.com/elizago/elizago/internal/fleet/loader"
 )
 
 // Condition is how an agent is doing.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres"
 	"github.com/elizago/elizago/internal/store/sqlite"

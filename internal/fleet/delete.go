@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // Delete stops an agent, and removes all of its data and its files. The record goes
@@ -16,7 +16,7 @@ func (f *Fleet) Delete(ctx context.Context, id elizago.ID) error {
 	return f.manage(ctx, id, func(ctx context.Context, m *member) error {
 		r, err := f.stop(ctx, m)
 		if err == nil {
-			recordChanged.Ask(ctx, f.installation.Cluster(), id) // No node may write while the data goes.
+			recordChanged.BroadcastAndWait(ctx, f.installation.Cluster(), id) // No node may write while the data goes.
 			err = f.deleteBelongings(ctx, id)
 		}
 		if err == nil && r.isDefault() {

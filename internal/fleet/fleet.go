@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/trust"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // Config is what a fleet is made of.

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/loader"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/loader"
 )
 
 // instance is one run of an agent.

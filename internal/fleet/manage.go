@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/character"
 	"github.com/elizago/elizago/internal/fleet/trust"
+	"github.com/elizago/elizago/internal/format/character"
 )
 
 // maxAgents is the most agents in one installation, running or not.

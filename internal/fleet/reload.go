@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // Reload does what a new launch would do with these blueprints, plugins and variables, but

@@ -26,7 +26,7 @@ func (f *Fleet) everywhere(ctx context.Context, id elizago.ID, change func() err
 		return err
 	}
 	defer unlock()
-	defer recordChanged.Ask(f.life, f.installation.Cluster(), id)
+	defer recordChanged.BroadcastAndWait(f.life, f.installation.Cluster(), id)
 	return change()
 }
 
@@ -45,8 +45,8 @@ func (f *Fleet) askForReview() {
 // keepInStep follows the other nodes, until the fleet stops.
 func (f *Fleet) keepInStep() {
 	nodes := f.installation.Cluster()
-	cluster.Unsettled.Listen(nodes, func(struct{}) { f.askForReview() })
-	recordChanged.Listen(nodes, func(id elizago.ID) {
+	cluster.Resync.Subscribe(nodes, func(struct{}) { f.askForReview() })
+	recordChanged.Subscribe(nodes, func(id elizago.ID) {
 		if f.follow(id) != nil {
 			f.askForReview()
 		}

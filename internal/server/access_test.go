@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 var wildcard = regexp.MustCompile(`\{[^}]*\}`)

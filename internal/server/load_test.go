@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func TestOversizedRequestsAreRefused(t *testing.T) {

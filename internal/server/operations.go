@@ -7,7 +7,7 @@ import (
 
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/openapi"
-	"github.com/elizago/elizago/internal/telemetry"
+	"github.com/elizago/elizago/internal/server/telemetry"
 )
 
 const operationsGroup = "operations"

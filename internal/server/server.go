@@ -11,7 +11,7 @@ import (
 
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/telemetry"
+	"github.com/elizago/elizago/internal/server/telemetry"
 )
 
 // lastReplies is how long clients get to read their answers once the agents have stopped.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/logbook"
+	"github.com/elizago/elizago/internal/platform/logbook"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
-	"github.com/elizago/elizago/internal/telemetry"
+	"github.com/elizago/elizago/internal/server/telemetry"
 )
 
 const token = "open-sesame"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // ErrNoID refuses a record that could not be found again.
@@ -68,7 +68,7 @@ type OpenRun struct {
 	// replies, in place of the room's sender. They are for a run that another node works on.
 	Stream    bool `json:"stream,omitempty"`
 	Collected bool `json:"collected,omitempty"`
-	// Moved says that an earlier [Seat] has had the run, and may have begun it.
+	// Moved says that an earlier [Lease] has had the run, and may have begun it.
 	Moved bool `json:"-"`
 }
 

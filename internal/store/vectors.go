@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/vector"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // maxNearest is how far down a ranking a search by meaning can page.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 // GateTemplate names the character's template that replaces the gate's prompt.

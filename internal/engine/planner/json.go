@@ -7,7 +7,7 @@ import (
 	"html"
 	"strings"
 
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 // jsonAsXML rewrites a plan that is a JSON object, as the templates of ElizaOS 0.x

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 // maxEntity is the length of the longest entity that is decoded.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/modeltext"
+	"github.com/elizago/elizago/internal/format/modeltext"
 )
 
 // Tools plans with a model's native tool calls. Its text is the reply.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // trustedServers is how the MCP plugin learns which servers are the operator's. The

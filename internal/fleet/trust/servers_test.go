@@ -3,7 +3,7 @@ package trust_test
 import (
 	"testing"
 
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func TestOnlyTheOperatorsMCPServersAreTrusted(t *testing.T) {

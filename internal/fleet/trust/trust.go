@@ -12,9 +12,9 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/loader"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // Setting names the variable that lifts all these limits.

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
-	"github.com/elizago/elizago/internal/character"
+	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/trust"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 var policy = trust.Policy{

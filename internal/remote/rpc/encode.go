@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Error is a failure as it crosses the connection.

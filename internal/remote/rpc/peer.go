@@ -11,7 +11,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/remote/rpc"
 )
 

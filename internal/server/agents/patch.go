@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/character"
-	"github.com/elizago/elizago/internal/jsonx"
-	"github.com/elizago/elizago/internal/secret"
+	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/logbook"
-	"github.com/elizago/elizago/internal/settings"
+	"github.com/elizago/elizago/internal/platform/logbook"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // Source marks the rooms of this API. An agent can always send to them.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Object is JSON whose keys the client chooses.

@@ -28,7 +28,7 @@ const changes cluster.Topic[api.ApprovalView] = "approval"
 // NewNews returns news that nobody follows yet.
 func NewNews(nodes cluster.Cluster) *News {
 	n := &News{nodes: nodes, closed: make(chan struct{})}
-	changes.Listen(nodes, n.pass)
+	changes.Subscribe(nodes, n.pass)
 	return n
 }
 
@@ -37,7 +37,7 @@ func (n *News) Observer() engine.Observer {
 	return engine.Observer{Approval: func(agent *engine.Agent, approval elizago.Approval) {
 		view := api.ViewApproval(agent.AgentID(), approval)
 		n.pass(view)
-		changes.Tell(n.nodes, view)
+		changes.Broadcast(n.nodes, view)
 	}}
 }
 

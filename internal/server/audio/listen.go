@@ -9,7 +9,7 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/form"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 type transcript struct {

@@ -11,7 +11,7 @@ import (
 	"net/http"
 
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 const (

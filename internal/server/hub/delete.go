@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // A deletion goes on if its client leaves: half of one would set the log and the agents' copies apart.

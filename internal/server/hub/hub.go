@@ -10,9 +10,9 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 // Audience is the clients that listen to channels. Its methods never block.

@@ -15,7 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/mcpserver"
+	"github.com/elizago/elizago/internal/frontend/mcpserver"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

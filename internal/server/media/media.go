@@ -12,7 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/form"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // SpaceSetting names the limit of all uploads together.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/jsonx"
-	"github.com/elizago/elizago/internal/secret"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/secret"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 // redacted returns a record without the secrets that the agent knows of.

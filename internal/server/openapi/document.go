@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/catalog"
 	"github.com/elizago/elizago/internal/fleet"
+	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
 )

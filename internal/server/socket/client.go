@@ -12,8 +12,8 @@ import (
 	socketio "github.com/zishang520/socket.io/servers/socket/v3"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
-	"github.com/elizago/elizago/internal/logbook"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/logbook"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/elizago/elizago/internal/logbook"
+	"github.com/elizago/elizago/internal/platform/logbook"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

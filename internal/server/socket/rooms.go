@@ -34,7 +34,7 @@ func (s *Server) tellOthers(except *client, channel elizago.ID, event string, pa
 	if s.Listens(channel) {
 		news := channelEvent{channel, event, encode(payload)}
 		s.pass(except, news)
-		channelEvents.Tell(s.host.Data.Cluster(), news)
+		channelEvents.Broadcast(s.host.Data.Cluster(), news)
 	}
 }
 

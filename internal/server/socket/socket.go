@@ -42,7 +42,7 @@ type Server struct {
 // New returns the endpoint of a host.
 func New(host *api.Host, news *approvals.News) *Server {
 	s := &Server{host: host, approvals: news, rooms: map[elizago.ID][]*client{}}
-	channelEvents.Listen(host.Data.Cluster(), func(news channelEvent) { s.pass(nil, news) })
+	channelEvents.Subscribe(host.Data.Cluster(), func(news channelEvent) { s.pass(nil, news) })
 	s.handler = sync.OnceValue(func() http.Handler {
 		options := socketio.DefaultServerOptions()
 		options.SetMaxHttpBufferSize(maxPacketBytes)

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/elizago/elizago/internal/envfile"
-	"github.com/elizago/elizago/internal/secret"
+	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

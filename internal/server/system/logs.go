@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
-	"github.com/elizago/elizago/internal/logbook"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/logbook"
 	"github.com/elizago/elizago/internal/server/api"
 )
 

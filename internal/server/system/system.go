@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/settings"
 )
 
 type system struct{ *api.Host }

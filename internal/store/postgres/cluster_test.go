@@ -21,9 +21,9 @@ func twoNodes(t *testing.T) (a, b *DB) {
 	return open(t, config), open(t, config)
 }
 
-func serve(t *testing.T, db *DB) (elizago.Store, store.SharedJournal, store.Seat) {
+func serve(t *testing.T, db *DB) (elizago.Store, store.SharedJournal, store.Lease) {
 	data, journal := openAgent(t, db, "Ada")
-	seat := must(journal.TakeSeat(t.Context(), store.SeatTerms{}))
+	seat := must(journal.AcquireLease(t.Context(), store.LeaseTerms{}))
 	check(t, seat.Serve(t.Context()))
 	return data, journal, seat
 }
@@ -36,18 +36,18 @@ func TestNewsArrivesWholeAndInOrder(t *testing.T) {
 	a, b := twoNodes(t)
 	const topic cluster.Topic[string] = "test"
 	heard := make(chan string, 100)
-	topic.Listen(b.Cluster(), func(text string) { heard <- text })
+	topic.Subscribe(b.Cluster(), func(text string) { heard <- text })
 	text := func(i int) string { return fmt.Sprint(i, strings.Repeat("茶\x00", i*100)) }
 	for i := range cap(heard) {
-		topic.Tell(a.Cluster(), text(i))
+		topic.Broadcast(a.Cluster(), text(i))
 	}
 	for i := range cap(heard) {
 		if got := <-heard; got != text(i) {
 			t.Fatalf("message %d is %.20q", i, got)
 		}
 	}
-	if topic.Ask(t.Context(), a.Cluster(), "asked"); len(heard) != 1 {
-		t.Error("Ask returned before the other node had heard it")
+	if topic.BroadcastAndWait(t.Context(), a.Cluster(), "asked"); len(heard) != 1 {
+		t.Error("BroadcastAndWait returned before the other node had heard it")
 	}
 }
 
@@ -82,7 +82,7 @@ func TestARoomHasOneLineOnAllNodes(t *testing.T) {
 		t.Fatalf("a full line gave %v", err)
 	}
 	check(t, journal.End(ctx, "1", store.Ending{Status: elizago.StatusCompleted}, nil))
-	if must(first.Standing(ctx, "2")).Due != nil || must(second.Standing(ctx, "2")).Due == nil {
+	if must(first.Position(ctx, "2")).Due != nil || must(second.Position(ctx, "2")).Due == nil {
 		t.Error("the second run is not due on its own node alone")
 	}
 }
@@ -97,11 +97,11 @@ func TestANodeWhoseLeaseHasLapsedCannotWrite(t *testing.T) {
 		t.Fatal("not exactly the first seat leads")
 	}
 	placed := make(chan []elizago.ID, 1)
-	second.Placed().Listen(b.Cluster(), func(runs []elizago.ID) { placed <- runs })
+	second.Assigned().Subscribe(b.Cluster(), func(runs []elizago.ID) { placed <- runs })
 
 	check(t, pgtest.Exec(a.config.URL, fmt.Sprint("UPDATE elizago.nodes SET expires_at = now(), fenced = true WHERE id = ", a.session().ID)))
 	<-placed
-	if due := must(second.Standing(ctx, "1")).Due; due == nil || !due.Moved || !must(second.Lead(ctx)) {
+	if due := must(second.Position(ctx, "1")).Due; due == nil || !due.Moved || !must(second.Lead(ctx)) {
 		t.Errorf("the run or the lead has not moved: %+v", due)
 	}
 	if err := data.PutCache(ctx, "late", []byte("1")); !errors.Is(err, cluster.ErrUnavailable) {

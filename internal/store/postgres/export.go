@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // Export copies the installation, as it is at one moment, into an empty SQLite file of the current

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 )

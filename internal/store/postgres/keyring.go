@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/elizago/elizago/internal/secret"
+	"github.com/elizago/elizago/internal/platform/secret"
 )
 
 // keyOwner ties the keyring's row to its purpose.

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 )
@@ -23,7 +23,7 @@ func (j journal) lockLine(batch *pgx.Batch, room elizago.ID) {
 
 // place is a row of selectPlace.
 type place struct {
-	store.Standing
+	store.Position
 	run store.OpenRun
 	// seat is nil for a run that never had one.
 	seat   *int64
@@ -43,10 +43,10 @@ func scanPlace(row pgx.Row) (p place, err error) {
 	return p, err
 }
 
-func (s *seat) Enqueue(ctx context.Context, run store.OpenRun, limit int) (store.Standing, error) {
+func (s *seat) Enqueue(ctx context.Context, run store.OpenRun, limit int) (store.Position, error) {
 	request, err := jsonx.Marshal(run)
 	if err != nil {
-		return store.Standing{}, err
+		return store.Position{}, err
 	}
 	var (
 		here *int64
@@ -70,7 +70,7 @@ func (s *seat) Enqueue(ctx context.Context, run store.OpenRun, limit int) (store
 		err = fmt.Errorf("%w in this room (ROOM_QUEUE_LIMIT is %d); try again later", elizago.ErrBusy, limit)
 	}
 	if err != nil {
-		return store.Standing{}, err
+		return store.Position{}, err
 	}
 	if !p.Ended && !p.seated {
 		s.jobs.place()
@@ -78,7 +78,7 @@ func (s *seat) Enqueue(ctx context.Context, run store.OpenRun, limit int) (store
 	return s.judge(p), nil
 }
 
-func (s *seat) Standing(ctx context.Context, id elizago.ID) (store.Standing, error) {
+func (s *seat) Position(ctx context.Context, id elizago.ID) (store.Position, error) {
 	for {
 		p, err := one(ctx, s.session(), func(row pgx.CollectableRow) (place, error) { return scanPlace(row) }, selectPlace, s.agent, id)
 		if err != nil || p.Ended || p.Behind != "" || p.seated || !s.takesRuns() {
@@ -87,17 +87,17 @@ func (s *seat) Standing(ctx context.Context, id elizago.ID) (store.Standing, err
 		_, err = exec(ctx, s.session(), `UPDATE runs SET seat = $3, moved = moved OR seat IS NOT NULL
 			WHERE agent = $1 AND id = $2 AND seat IS NOT DISTINCT FROM $4 AND ended_at IS NULL`, s.agent, id, s.id, p.seat)
 		if err != nil || p.seat != nil && *p.seat == s.id { // Then this very seat is gone.
-			return store.Standing{}, err
+			return store.Position{}, err
 		}
 	}
 }
 
-func (s *seat) judge(p place) store.Standing {
+func (s *seat) judge(p place) store.Position {
 	here := !p.Ended && p.seated && *p.seat == s.id
 	if p.Ours = here && !p.run.Moved; here && p.Behind == "" {
 		p.Due = &p.run
 	}
-	return p.Standing
+	return p.Position
 }
 
 func (s *seat) Runs(ctx context.Context, ids ...elizago.ID) ([]store.OpenRun, error) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/vector"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 type vectorSet struct {

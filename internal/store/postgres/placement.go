@@ -8,7 +8,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 )
 
@@ -24,8 +24,8 @@ func placedOn(seat int64) cluster.Topic[[]elizago.ID] {
 // that it saw, as a seat that is newer than its snapshot would pass for one that is gone.
 func placeRuns(ctx context.Context, s *node.Session) error {
 	type placed struct {
-		Seat int64
-		Runs []elizago.ID
+		Lease int64
+		Runs  []elizago.ID
 	}
 	placements, err := all(ctx, s, pgx.RowToStructByPos[placed], `
 		WITH chosen AS (
@@ -41,7 +41,7 @@ func placeRuns(ctx context.Context, s *node.Session) error {
 		SELECT seat, array_agg(id) FROM placed GROUP BY seat`)
 	for _, p := range placements {
 		doc, _ := jsonx.Marshal(p.Runs) // Ids always encode.
-		s.TellAll(string(placedOn(p.Seat)), doc)
+		s.TellAll(string(placedOn(p.Lease)), doc)
 	}
 	return err
 }

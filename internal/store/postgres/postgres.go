@@ -14,7 +14,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/secret"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 )
@@ -65,7 +65,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the database %q of POSTGRES_URL: %w", pool.ConnConfig.Database, err)
 	}
-	cluster.Unsettled.Listen(db.node, func(struct{}) { db.jobs.place() })
+	cluster.Resync.Subscribe(db.node, func(struct{}) { db.jobs.place() })
 	return db, nil
 }
 

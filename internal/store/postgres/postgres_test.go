@@ -17,7 +17,7 @@ import (
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/journaltest"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 	"github.com/elizago/elizago/storetest"
 )
 

@@ -26,8 +26,8 @@ type seat struct {
 // lockSeats orders the changes to an agent's seats that depend on its others.
 const lockSeats = `SELECT pg_advisory_xact_lock($1, $2::bigint::int)`
 
-// TakeSeat implements [store.SharedJournal].
-func (j journal) TakeSeat(ctx context.Context, terms store.SeatTerms) (store.Seat, error) {
+// AcquireLease implements [store.SharedJournal].
+func (j journal) AcquireLease(ctx context.Context, terms store.LeaseTerms) (store.Lease, error) {
 	taken, here := &seat{journal: j, pinned: terms.Pinned}, j.session()
 	err := together(ctx, here, func(batch *pgx.Batch) {
 		batch.Queue(lockSeats, node.SeatLock, j.agent)
@@ -47,7 +47,7 @@ func (j journal) TakeSeat(ctx context.Context, terms store.SeatTerms) (store.Sea
 func (s *seat) Context() context.Context { return s.session() }
 func (s *seat) Held() bool               { return s.session().Held() }
 
-func (s *seat) Placed() cluster.Topic[[]elizago.ID] { return placedOn(s.id) }
+func (s *seat) Assigned() cluster.Topic[[]elizago.ID] { return placedOn(s.id) }
 
 // takesRuns reports whether turns may run here.
 func (s *seat) takesRuns() bool { return !s.pinned || s.serving.Load() }
@@ -72,7 +72,7 @@ func (s *seat) Drain(ctx context.Context) error {
 	return s.change(ctx, `UPDATE seats SET open = false WHERE id = $1`)
 }
 
-func (s *seat) Leave(ctx context.Context) error {
+func (s *seat) Release(ctx context.Context) error {
 	return s.change(ctx, `DELETE FROM seats WHERE id = $1`)
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/vector"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // table says how rows move between this database and a SQLite file.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Every turn asks about the same entities, rooms, tasks and facts, and few turns

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/vector"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // All agents share these limits. The index that was searched longest ago goes first.

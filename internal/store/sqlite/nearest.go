@@ -10,7 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/vector"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // fewMemories is the most that are quicker to read from disk than to pick out of an index.

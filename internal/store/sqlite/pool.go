@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // pool is a set of connections that prepares each statement once.

@@ -22,7 +22,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/uploads"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // ErrLocked means that another process has the data folder open.

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/vector"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // vectorIndex is a set of vectors in memory, with what queries filter them by.

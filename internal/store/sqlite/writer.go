@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // maxBatch bounds how long a write waits behind others in its commit.

@@ -99,7 +99,7 @@ func (s *Session) expel(ctx context.Context, id int32) error {
 		return err
 	}
 	s.peers.remove(id)
-	s.tell(envelope{Topic: string(cluster.Unsettled), Message: nothing})
+	s.tell(envelope{Topic: string(cluster.Resync), Message: nothing})
 	s.node.listeners.unsettle()
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // listeners outlast sessions.
@@ -20,8 +20,8 @@ type listeners struct {
 	byTopic map[string][]*func([]byte)
 }
 
-// Listen implements [cluster.Cluster].
-func (n *Node) Listen(topic string, hear func([]byte)) (stop func()) {
+// Subscribe implements [cluster.Cluster].
+func (n *Node) Subscribe(topic string, hear func([]byte)) (stop func()) {
 	l := &n.listeners
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -49,7 +49,7 @@ func (l *listeners) call(topic string, message []byte) {
 	}
 }
 
-func (l *listeners) unsettle() { l.call(string(cluster.Unsettled), nothing) }
+func (l *listeners) unsettle() { l.call(string(cluster.Resync), nothing) }
 
 func (s *Session) subscribe(ctx context.Context) (*pgx.Conn, error) {
 	pooled, err := s.control.Acquire(ctx)

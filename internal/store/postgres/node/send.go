@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/jsonx"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // News travels by NOTIFY. All that gathers during one commit shares the next, as a JSON array of
@@ -50,19 +50,19 @@ type outbox struct {
 	questions sync.Map // a question's number → chan int32, for the nodes that have answered
 }
 
-// Tell implements [cluster.Cluster].
-func (n *Node) Tell(topic string, message []byte) {
+// Broadcast implements [cluster.Cluster].
+func (n *Node) Broadcast(topic string, message []byte) {
 	n.Session().tell(envelope{Topic: topic, Message: message})
 }
 
-// TellAll is Tell for this node's listeners too.
+// TellAll is Broadcast for this node's listeners too.
 func (s *Session) TellAll(topic string, message []byte) {
 	s.tell(envelope{Topic: topic, Message: message})
 	s.node.listeners.call(topic, message)
 }
 
-// Ask implements [cluster.Cluster].
-func (n *Node) Ask(ctx context.Context, topic string, message []byte) {
+// BroadcastAndWait implements [cluster.Cluster].
+func (n *Node) BroadcastAndWait(ctx context.Context, topic string, message []byte) {
 	n.Session().ask(ctx, topic, message, maxAskTime)
 }
 
@@ -71,7 +71,7 @@ func (s *Session) tell(news envelope) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.bytes += len(news.Topic) + len(news.Message); o.bytes > maxPendingBytes {
-		o.pending, o.bytes, news = nil, 0, envelope{Topic: string(cluster.Unsettled), Message: nothing}
+		o.pending, o.bytes, news = nil, 0, envelope{Topic: string(cluster.Resync), Message: nothing}
 	}
 	o.pending = append(o.pending, news)
 	select {

@@ -1,0 +1,85 @@
+package recall
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/vector"
+)
+
+const (
+	// stepTimeout bounds embedding a query, and then ranking by it. Both fit in a provider's 5 seconds.
+	stepTimeout = 2 * time.Second
+	// restAfterFailure keeps a model that is down from slowing every turn.
+	restAfterFailure = 30 * time.Second
+	maxQueryBytes    = 2000
+)
+
+// vectorCensus is an optional ability of a store, which saves embedding a query in vain.
+type vectorCensus interface {
+	HasVectors(ctx context.Context, table elizago.Table, model string) (bool, error)
+}
+
+// searchByMeaning finds nothing when it fails, which leaves the keyword matches.
+func (x *Index) searchByMeaning(ctx context.Context, query elizago.MemoryQuery, text string) []elizago.Match {
+	m, ok := x.model()
+	text, failedAt := clip(strings.TrimSpace(text), maxQueryBytes), x.failedAt.Load()
+	if !ok || text == "" || failedAt != nil && time.Since(*failedAt) < restAfterFailure {
+		return nil
+	}
+	matches, err := x.nearest(ctx, m, query, text)
+	switch {
+	case err == nil:
+		x.failedAt.CompareAndSwap(failedAt, nil)
+	case ctx.Err() != nil: // The caller gave up, which says nothing of the model.
+	case x.failedAt.Swap(new(time.Now())) == nil:
+		x.rt.Logger().Warn("searching by meaning failed; memories are recalled by keyword alone until it works", "error", err)
+	}
+	return matches
+}
+
+func (x *Index) nearest(ctx context.Context, m model, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
+	if census, ok := x.vectors.(vectorCensus); ok {
+		if some, err := census.HasVectors(ctx, query.Table, m.name); err != nil || !some {
+			x.Wake() // Nothing else tells of a model that came first by the removal of another.
+			return nil, err
+		}
+	}
+	target, current, err := x.embedQuery(ctx, m, text)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	matches, err := x.vectors.NearestMemories(ctx, query, m.name, target)
+	if err != nil {
+		return nil, err
+	}
+	if x.profile.Swap(current) != current {
+		x.Wake() // The store may just have learnt of a new width.
+	}
+	return slices.DeleteFunc(matches, func(match elizago.Match) bool { return match.Similarity < current.floor }), nil
+}
+
+// embedQuery also returns the model's profile, which it measures if it is not known.
+func (x *Index) embedQuery(ctx context.Context, m model, text string) ([]float32, *profile, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if known := x.profile.Load(); known != nil && known.model == m {
+		vectors, err := m.embed(ctx, text)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(vectors[0]) == known.width || !vector.HasDirection(vectors[0]) {
+			return vectors[0], known, nil
+		}
+	}
+	vectors, err := m.embed(ctx, append([]string{text}, unrelatedTexts...)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return vectors[0], &profile{m, len(vectors[0]), similarityFloor(vectors[1:])}, nil
+}

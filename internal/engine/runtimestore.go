@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store"
+)
+
+// runtimeStore is the store as plugins see it. It emits the events that follow from their
+// changes, and has every optional ability of the store beneath it.
+type runtimeStore struct {
+	elizago.Store
+	elizago.AtomicStore
+	agent *Agent
+}
+
+func newRuntimeStore(a *Agent, data elizago.Store) elizago.Store {
+	s := runtimeStore{data, store.Atomic(data, a.cluster, a.id), a}
+	if vectors, ok := data.(elizago.VectorStore); ok {
+		return struct {
+			runtimeStore
+			elizago.VectorStore
+		}{s, vectors}
+	}
+	return s
+}
+
+func (s runtimeStore) after(ctx context.Context, err error, event elizago.Event) error {
+	if err == nil {
+		s.agent.announce(ctx, event)
+	}
+	return err
+}
+
+func (s runtimeStore) PutEntity(ctx context.Context, entity elizago.Entity) error {
+	return s.after(ctx, s.Store.PutEntity(ctx, entity), elizago.Event{Type: elizago.EventEntityUpdated, Entity: entity})
+}
+
+func (s runtimeStore) UpdateEntity(ctx context.Context, id elizago.ID, change func(*elizago.Entity, bool) error) error {
+	var changed elizago.Entity
+	err := s.AtomicStore.UpdateEntity(ctx, id, func(entity *elizago.Entity, found bool) error {
+		err := change(entity, found)
+		changed = *entity
+		return err
+	})
+	return s.after(ctx, err, elizago.Event{Type: elizago.EventEntityUpdated, Entity: changed})
+}
+
+func (s runtimeStore) DeleteParticipant(ctx context.Context, room, entity elizago.ID) error {
+	return s.after(ctx, s.Store.DeleteParticipant(ctx, room, entity),
+		elizago.Event{Type: elizago.EventEntityLeft, Room: elizago.Room{ID: room}, Entity: elizago.Entity{ID: entity}})
+}
+
+func (s runtimeStore) DeleteRoom(ctx context.Context, id elizago.ID) error {
+	return s.after(ctx, s.Store.DeleteRoom(ctx, id), elizago.Event{Type: elizago.EventRoomLeft, Room: elizago.Room{ID: id}})
+}
+
+func (s runtimeStore) DeleteWorld(ctx context.Context, id elizago.ID) error {
+	return s.after(ctx, s.Store.DeleteWorld(ctx, id), elizago.Event{Type: elizago.EventWorldLeft, World: elizago.World{ID: id}})
+}
+
+func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
+	var messages []elizago.Memory
+	if s.agent.hasHandlers(elizago.EventMessageDeleted) {
+		for _, id := range ids {
+			if memory, err := s.Memory(ctx, id); err == nil && memory.Table == elizago.TableMessages {
+				messages = append(messages, memory)
+			}
+		}
+	}
+	if err := s.Store.DeleteMemories(ctx, ids...); err != nil {
+		return err
+	}
+	for _, message := range messages {
+		s.agent.announce(ctx, elizago.Event{Type: elizago.EventMessageDeleted, Message: message})
+	}
+	return nil
+}
+
+func (s runtimeStore) PutMemories(ctx context.Context, memories ...elizago.Memory) error {
+	if a := s.agent; a.leads() {
+		defer a.index.Wake()
+	} else {
+		defer memoriesStored.of(a).Broadcast(a.cluster, struct{}{})
+	}
+	return s.Store.PutMemories(ctx, memories...)
+}
+
+func (s runtimeStore) PutTask(ctx context.Context, task elizago.Task) error {
+	task.LastError = s.agent.Redact(task.LastError)
+	return s.afterTask(ctx, s.Store.PutTask(ctx, task), task.ID)
+}
+
+func (s runtimeStore) DeleteTask(ctx context.Context, id elizago.ID) error {
+	return s.afterTask(ctx, s.Store.DeleteTask(ctx, id), id)
+}
+
+func (s runtimeStore) afterTask(ctx context.Context, err error, id elizago.ID) error {
+	if a := s.agent; err == nil && !a.leads() {
+		taskChanged.of(a).Broadcast(a.cluster, id)
+	}
+	return s.after(ctx, err, elizago.Event{Type: elizago.EventTaskChanged, Name: string(id)})
+}

@@ -1,0 +1,238 @@
+// Package loader starts the plugins that are not linked in: Go programs, and
+// ElizaOS's TypeScript plugins.
+package loader
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/secret"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote"
+	"github.com/elizago/elizago/internal/remote/wire"
+)
+
+// Request is one agent's wishes.
+type Request struct {
+	Character elizago.Character
+	// Named are from the character, and may be missing. Required may not.
+	Named, Required []string
+	// Project is set for an agent that a project exports.
+	Project *Project
+	// Provided names the linked plugins that a TypeScript plugin may depend on.
+	Provided []string
+
+	Env settings.Environment
+	// Unvouched names the character's settings that the operator did not choose. Like
+	// the server's variables, they are in a child's environment only if its code names them.
+	Unvouched []string
+	// Everyone lists the agents of this process. A child gets no other's variables.
+	Everyone []elizago.Character
+	DataDir  string
+	Logger   *slog.Logger
+
+	// BuildDir, an absolute path, replaces the agent's own folder for what is compiled.
+	BuildDir string
+	// FromSource passes over the dist of a package that is not in node_modules.
+	FromSource bool
+}
+
+// Project is one of the agents that an ElizaOS project exports.
+type Project struct {
+	Path  string
+	Agent int
+}
+
+// Children are one agent's child processes. The zero value has none.
+type Children struct {
+	Plugins []elizago.Plugin
+	// HaveModel says that one of the plugins brings a text model.
+	HaveModel bool
+	// WithModels names those that bring a model of any type.
+	WithModels []string
+	// Missing lists the names that are no plugin to be found.
+	Missing []string
+	// Agents has the character files of a project that was named as a plugin.
+	Agents []json.RawMessage
+
+	// Origins has the path of each plugin that was asked for, by its name. Dependencies have none.
+	Origins map[string]string
+
+	running []*remote.Child
+	configs []remote.Config
+}
+
+// Close ends the processes. Stop their agent first.
+func (c *Children) Close() {
+	for _, child := range c.running {
+		child.Close()
+	}
+}
+
+// Conditions says how each process is doing.
+func (c *Children) Conditions() []remote.Condition {
+	conditions := make([]remote.Condition, len(c.running))
+	for i, child := range c.running {
+		conditions[i] = child.Condition()
+	}
+	return conditions
+}
+
+// Load starts no process unless a plugin needs one. All TypeScript plugins share one.
+func Load(ctx context.Context, request Request) (*Children, error) {
+	children := &Children{}
+	sources, err := request.resolve(children)
+	if err != nil || len(sources) == 0 {
+		return children, err
+	}
+	l, err := newLauncher(request)
+	if err != nil {
+		return children, err
+	}
+	if err := l.launchAll(ctx, sources, children); err != nil {
+		children.Close()
+		return &Children{}, l.redactor.Error(err)
+	}
+	return children, nil
+}
+
+func (r Request) resolve(children *Children) ([]source, error) {
+	workingDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	var sources []source
+	for i, name := range slices.Concat(r.Named, r.Required) {
+		dirs, required := []string{cmp.Or(r.Character.Dir, workingDir), workingDir}, i >= len(r.Named)
+		if required {
+			dirs = []string{workingDir, dirs[0]}
+			if !isPath(name) && exists(name) {
+				name = "./" + name
+			}
+		}
+		found, err := resolve(name, dirs)
+		switch {
+		case errors.Is(err, errUnknown) && !required:
+			children.Missing = append(children.Missing, name)
+		case err != nil:
+			return nil, fmt.Errorf("plugin %s: %w", name, err)
+		case !slices.Contains(sources, found):
+			sources = append(sources, found)
+		}
+	}
+	if r.Project != nil {
+		found, err := resolve(r.Project.Path, []string{workingDir})
+		if err != nil {
+			return nil, fmt.Errorf("project %s: %w", r.Project.Path, err)
+		}
+		found.agent = &r.Project.Agent
+		sources = append(sources, found)
+	}
+	return sources, nil
+}
+
+// HasScripts reports whether loading needs Node or Bun.
+func (r Request) HasScripts() bool {
+	sources, _ := r.resolve(&Children{}) // Load tells of a name that cannot be found.
+	return slices.ContainsFunc(sources, isScript)
+}
+
+func isScript(s source) bool { return s.kind == script || s.kind == npmPackage }
+
+// Check returns nil if a name can be found, without starting anything.
+func Check(name string, character elizago.Character) error {
+	_, err := Request{Character: character, Required: []string{name}}.resolve(nil)
+	return errors.Unwrap(err)
+}
+
+// launcher holds what all children of one agent have in common.
+type launcher struct {
+	Request
+	settings *settings.Settings
+	redactor secret.Redactor
+	// all and own are the settings for a child, and those among them that are the agent's alone.
+	all, own map[string]any
+	// buildDir holds what is compiled for this agent.
+	buildDir string
+	base     remote.Config
+}
+
+func newLauncher(request Request) (*launcher, error) {
+	l := &launcher{Request: request, settings: settings.New(request.Character, request.Env)}
+	l.settings.Teach(&l.redactor)
+	var others []*settings.Settings
+	for _, other := range request.Everyone {
+		if other.AgentID() != request.Character.AgentID() {
+			others = append(others, settings.New(other, nil))
+		}
+	}
+	l.all, l.own = l.settings.Export(others...)
+	for _, name := range request.Unvouched {
+		delete(l.own, name)
+	}
+
+	id := request.Character.AgentID()
+	dir, err := filepath.Abs(filepath.Join(request.DataDir, "plugins", string(id)))
+	if err != nil {
+		return nil, err
+	}
+	l.buildDir = cmp.Or(request.BuildDir, filepath.Join(dir, "build"))
+	l.base = remote.Config{
+		Load:   wire.Load{AgentID: id, Character: request.Character, Settings: l.all, DataDir: filepath.Join(dir, "data"), Provided: request.Provided},
+		Logger: slog.New(l.redactor.Handler(request.Logger.Handler())).With("agent", request.Character.Name),
+	}
+	start, badStart := settings.Positive(l.settings.Get("STARTUP_TIMEOUT_MS"), 30_000)
+	hang, badHang := settings.Positive(l.settings.Get("PLUGIN_HANG_TIMEOUT_MS"), 5000)
+	l.base.StartTimeout, l.base.HangTimeout = time.Duration(start)*time.Millisecond, time.Duration(hang)*time.Millisecond
+	return l, errors.Join(badStart, badHang, os.MkdirAll(l.buildDir, 0o700))
+}
+
+func (l *launcher) launchAll(ctx context.Context, sources []source, children *Children) error {
+	var configs []remote.Config
+	if scripts := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return !isScript(s) }); len(scripts) > 0 {
+		config, err := l.typeScriptHost(ctx, scripts)
+		if err != nil {
+			return err
+		}
+		configs = append(configs, config)
+	}
+	for i, program := range slices.DeleteFunc(sources, isScript) {
+		config, err := l.goProgram(ctx, program, i)
+		if err != nil {
+			return fmt.Errorf("plugin %s: %w", program.path, err)
+		}
+		configs = append(configs, config)
+	}
+	return children.launch(ctx, configs)
+}
+
+func (c *Children) launch(ctx context.Context, configs []remote.Config) error {
+	c.configs, c.Origins = configs, map[string]string{}
+	for _, config := range configs {
+		child, err := remote.Launch(ctx, config)
+		if err != nil {
+			return fmt.Errorf("loading %s: %w", config.Name, withKnownRemedy(err))
+		}
+		c.running, c.Plugins = append(c.running, child), append(c.Plugins, child.Plugins()...)
+		c.Agents = append(c.Agents, child.Loaded().Agents...)
+		for _, plugin := range child.Loaded().Plugins {
+			c.HaveModel = c.HaveModel || slices.Contains(plugin.Models, elizago.TextLarge)
+			if len(plugin.Models) > 0 {
+				c.WithModels = append(c.WithModels, plugin.Name)
+			}
+			if origin := cmp.Or(plugin.Source, config.Origin); origin != "" {
+				c.Origins[plugin.Name] = origin
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/format/schema"
+)
+
+const (
+	maxConversationBytes = 200
+	// maxShownBytes is how much of a call's arguments goes into the conversation.
+	maxShownBytes = 2 << 10
+)
+
+type conversationKey struct{}
+
+// InConversation names the conversation of the calls that come under ctx and name none.
+func InConversation(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, conversationKey{}, name)
+}
+
+// answer makes a failure a result, which the caller's model gets to read.
+func (s *Server) answer(find func(context.Context, *sdk.CallToolRequest) (elizago.Outcome, error)) sdk.ToolHandler {
+	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		outcome, err := find(ctx, request)
+		if err != nil {
+			outcome = elizago.Outcome{Status: elizago.StatusFailed, Err: err}
+		}
+		return s.report(outcome), nil
+	}
+}
+
+// ownTool is a tool that is no action. Its schema comes from Args.
+func ownTool[Args any](s *Server, t sdk.Tool, find func(context.Context, *sdk.CallToolRequest, Args) (elizago.Outcome, error)) tool {
+	source, _ := schema.For[Args]() // Each is a struct of strings.
+	checker, _ := schema.Compile(source)
+	t.InputSchema = source
+	return tool{&t, s.answer(func(ctx context.Context, request *sdk.CallToolRequest) (elizago.Outcome, error) {
+		var args Args
+		fitted, err := checker.Fit(request.Params.Arguments)
+		if err = cmp.Or(err, json.Unmarshal(fitted, &args)); err != nil {
+			return elizago.Outcome{}, err
+		}
+		return find(ctx, request, args)
+	})}
+}
+
+type chatArgs struct {
+	Message      string `json:"message"`
+	Conversation string `json:"conversation,omitempty" jsonschema:"a name, to keep this exchange apart from the others"`
+}
+
+func (s *Server) chatTool() tool {
+	description := fmt.Sprintf("Send a message to %s and get the reply. It remembers the conversation, and chooses among its own actions.", s.agent.Character().Name)
+	return ownTool(s, sdk.Tool{Name: chatTool, Description: description}, func(ctx context.Context, request *sdk.CallToolRequest, args chatArgs) (elizago.Outcome, error) {
+		if strings.TrimSpace(args.Message) == "" {
+			return elizago.Outcome{}, errors.New("the message is empty; give it something to say")
+		}
+		if args.Conversation != "" {
+			ctx = InConversation(ctx, args.Conversation)
+		}
+		outcome, err := s.takeTurn(ctx, request, args.Message, nil)
+		outcome.Steps = nil // What its actions found was for the agent's own model.
+		return outcome, err
+	})
+}
+
+// runAction keeps the message argument from an action whose schema does not have it.
+func (s *Server) runAction(name string, dropMessage bool) sdk.ToolHandler {
+	return s.answer(func(ctx context.Context, request *sdk.CallToolRequest) (elizago.Outcome, error) {
+		call := &elizago.Call{Action: name, Args: request.Params.Arguments}
+		var args map[string]json.RawMessage
+		if len(call.Args) > 0 && json.Unmarshal(call.Args, &args) != nil {
+			return elizago.Outcome{}, errors.New("the arguments are not a JSON object")
+		}
+		var text string
+		if json.Unmarshal(args[messageArgument], &text) != nil || strings.TrimSpace(text) == "" {
+			shown := s.agent.Redact(string(call.Args))
+			text = strings.TrimSpace("/" + name + " " + strings.ToValidUTF8(shown[:min(len(shown), maxShownBytes)], ""))
+		}
+		if dropMessage {
+			delete(args, messageArgument)
+			call.Args, _ = jsonx.Marshal(args) // It was read from JSON.
+		}
+		return s.takeTurn(ctx, request, text, call)
+	})
+}
+
+func (s *Server) scopedID(name string) elizago.ID {
+	return elizago.ScopedID(s.agent.AgentID(), source+":"+name)
+}
+
+func (s *Server) caller() elizago.ID { return s.scopedID("client") }
+
+func (s *Server) enter(ctx context.Context) (room elizago.ID, err error) {
+	name, _ := ctx.Value(conversationKey{}).(string)
+	if name = cmp.Or(name, "main"); len(name) > maxConversationBytes {
+		return "", fmt.Errorf("a conversation's name has at most %d bytes", maxConversationBytes)
+	}
+	room = s.scopedID("room:" + name)
+	return room, s.agent.Connect(ctx, elizago.Connection{
+		Entity: elizago.Entity{ID: s.caller(), Names: []string{"MCP client"}},
+		Room:   elizago.Room{ID: room, Name: name, Type: elizago.RoomDM, Source: source},
+		World:  elizago.World{ID: s.scopedID("world"), Name: "MCP"},
+	})
+}
+
+func (s *Server) takeTurn(ctx context.Context, request *sdk.CallToolRequest, text string, call *elizago.Call) (elizago.Outcome, error) {
+	room, err := s.enter(ctx)
+	if err != nil {
+		return elizago.Outcome{}, err
+	}
+	run, err := s.agent.Submit(ctx, elizago.Incoming{Call: call, Message: elizago.Memory{EntityID: s.caller(), RoomID: room, Content: elizago.Content{Text: text}}})
+	if err != nil {
+		return elizago.Outcome{}, err
+	}
+	if request.Params.GetProgressToken() != nil {
+		tellProgress(ctx, request, run)
+	}
+	outcome, err := run.Wait(ctx)
+	if err != nil && ctx.Err() != nil {
+		run.Cancel()
+	}
+	return outcome, err
+}
+
+// tellProgress names each action as it starts, until the run or ctx ends.
+func tellProgress(ctx context.Context, request *sdk.CallToolRequest, run elizago.Run) {
+	progress := sdk.ProgressNotificationParams{ProgressToken: request.Params.GetProgressToken()}
+	for update := range run.Updates(ctx) {
+		if update.Kind == elizago.UpdateActionStarted {
+			progress.Progress, progress.Message = progress.Progress+1, update.Step.Action
+			_ = request.Session.NotifyProgress(ctx, new(progress)) // The result may still arrive.
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package gotool
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"go/version"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/elizago/elizago/internal/platform/source"
+)
+
+// Module is a Go module on disk.
+type Module struct {
+	Dir  string
+	File *modfile.File
+}
+
+// FindModule returns the module that dir is in.
+func FindModule(dir string) (Module, error) {
+	dir, err := realPath(dir)
+	if err != nil {
+		return Module{}, err
+	}
+	root := dir
+	for ; !exists(filepath.Join(root, "go.mod")); root = filepath.Dir(root) {
+		if root == filepath.Dir(root) {
+			return Module{}, fmt.Errorf("%s has no go.mod; make a plugin with elizago create", dir)
+		}
+	}
+	path := filepath.Join(root, "go.mod")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Module{}, err
+	}
+	file, err := modfile.Parse(path, data, nil)
+	if err == nil && file.Module == nil {
+		err = fmt.Errorf("%s has no module line", path)
+	}
+	return Module{Dir: root, File: file}, err
+}
+
+// Path is the module's name.
+func (m Module) Path() string { return m.File.Module.Mod.Path }
+
+func (m Module) needsSDK() bool {
+	return slices.ContainsFunc(m.File.Require, func(r *modfile.Require) bool { return r.Mod.Path == Path })
+}
+
+// GoVersion is the oldest Go that builds Elizago, such as 1.26.0.
+func GoVersion() string {
+	data, _ := source.Parts["."].ReadFile("go.mod") // The compiler has read it too.
+	file, _ := modfile.ParseLax("go.mod", data, nil)
+	return file.Go.Version
+}
+
+// Sums is Elizago's go.sum. With it, go needs no network for what is in its module cache.
+func Sums() []byte {
+	data, _ := source.Parts["."].ReadFile("go.sum") // It is embedded by name.
+	return data
+}
+
+const workspaceHeader = "// Written by elizago, for this machine alone. Delete this line to keep your edits.\n"
+
+// workspace is a go.work that joins the module, found at use, to Elizago's source.
+func (m Module) workspace(use string) ([]byte, error) {
+	sdk, err := Dir()
+	if err != nil {
+		return nil, err
+	}
+	language := GoVersion()
+	if m.File.Go != nil && version.Compare("go"+m.File.Go.Version, "go"+language) > 0 {
+		language = m.File.Go.Version
+	}
+	return fmt.Appendf(nil, "%s\ngo %s\n\nuse %s\n\nreplace %s => %s\n", workspaceHeader, language, modfile.AutoQuote(use), Path, modfile.AutoQuote(sdk)), nil
+}
+
+// privateWorkspace returns the path of a go.work in the user's cache.
+func (m Module) privateWorkspace() (string, error) {
+	content, err := m.workspace(m.Dir)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(content)
+	path, err := cachePath("work", sum[:])
+	if err != nil {
+		return "", err
+	}
+	return path + ".work", writeWorkspace(path+".work", content)
+}
+
+// ShareWorkspace writes the go.work that makes the author's own go command and editor work.
+// It holds a path of this machine, so it is written only where .gitignore names it.
+func (m Module) ShareWorkspace() error {
+	ignored, _ := os.ReadFile(filepath.Join(m.Dir, ".gitignore")) // Without one, nothing is ignored.
+	isWorkspace := func(line string) bool { return strings.Trim(line, "/*") == "go.work" }
+	if !m.needsSDK() || !slices.ContainsFunc(strings.Fields(string(ignored)), isWorkspace) {
+		return nil
+	}
+	content, err := m.workspace(".")
+	if err != nil {
+		return err
+	}
+	return writeWorkspace(filepath.Join(m.Dir, "go.work"), content)
+}
+
+// writeWorkspace leaves alone a file that is current, or that somebody else wrote.
+func writeWorkspace(path string, content []byte) error {
+	old, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) && (bytes.Equal(old, content) || !bytes.HasPrefix(old, []byte(workspaceHeader))) {
+		return err
+	}
+	if err := replaceFile(path+".sum", Sums()); err != nil {
+		return err
+	}
+	return replaceFile(path, content)
+}
+
+// replaceFile writes in one step, as another go command may be reading.
+func replaceFile(path string, content []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

@@ -1,0 +1,200 @@
+package install
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/format/lockfile"
+)
+
+// A change gathers what a command does, and touches the project only once all of that has worked.
+type change struct {
+	Project
+	// agents are the chosen characters, or a plain one.
+	agents  []elizago.Character
+	scratch string
+
+	locked  lockfile.File
+	relock  bool
+	drafts  []*draft
+	edits   []edit
+	answers map[string]*string
+	// unanswered names the parameters that are left without a value.
+	unanswered []string
+	// done and warnings are told to the user once the change has been made.
+	done, warnings []string
+
+	undo []func() error
+}
+
+// An edit is made to what the file holds at the end, as an install can take minutes.
+type edit struct {
+	file, plugin string
+	apply        func(character []byte, plugin string) ([]byte, error)
+}
+
+func (p Project) transact(ctx context.Context, gather func(*change) error) (err error) {
+	store := p.path(lockfile.Store)
+	isNew := os.Mkdir(store, 0o755) == nil //nolint:gosec // A service's user may have to read it.
+	busy := flock.New(filepath.Join(store, ".busy"))
+	if ok, err := busy.TryLock(); err != nil {
+		return fmt.Errorf("plugins cannot be installed here: %w", err)
+	} else if !ok {
+		return errors.New("another elizago is changing this project's plugins; try again when it has finished")
+	}
+	c := &change{Project: p, answers: map[string]*string{}}
+	defer func() {
+		_, _ = os.RemoveAll(c.scratch), busy.Close() // What is left over goes with the next change.
+		if isNew && (err != nil || !slices.ContainsFunc(c.drafts, inStore)) {
+			_ = os.RemoveAll(store)
+		}
+	}()
+	if err = c.begin(store); err == nil {
+		err = gather(c)
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	if err == nil {
+		err = c.commit()
+	}
+	if err != nil {
+		return c.rollBack(err)
+	}
+	for _, line := range c.done {
+		c.Console.Pass("%s", line)
+	}
+	for _, line := range c.warnings {
+		c.Console.Warn("%s", line)
+	}
+	c.prune(store)
+	return nil
+}
+
+func inStore(d *draft) bool { return d.Kind != lockfile.Path }
+
+func (c *change) begin(store string) (err error) {
+	c.Env = maps.Collect(maps.All(c.Env))
+	if c.locked, err = lockfile.Read(c.Dir); err != nil {
+		return err
+	}
+	if c.agents, err = c.load(c.Chosen); err != nil {
+		return err
+	} else if len(c.agents) == 0 {
+		c.agents = []elizago.Character{{Name: "Eliza"}}
+	}
+	if c.scratch, err = os.MkdirTemp(store, "draft-"); err != nil {
+		return err
+	}
+	return create(filepath.Join(store, ".gitignore"), 0, strings.NewReader("*\n"))
+}
+
+func (c *change) pass(format string, args ...any) {
+	c.done = append(c.done, fmt.Sprintf(format, args...))
+}
+
+func (c *change) warn(format string, args ...any) {
+	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+}
+
+// commit goes in an order that a crash can cut anywhere: a character never names what the lock is yet to get.
+func (c *change) commit() error {
+	for _, d := range c.drafts {
+		if !inStore(d) {
+			continue
+		}
+		home := d.Home(c.Dir)
+		if exists(home) {
+			if err := c.move(home, d.home+".old"); err != nil {
+				return err
+			}
+		}
+		if err := c.move(d.home, home); err != nil {
+			return err
+		}
+	}
+	if c.relock {
+		if err := c.rewrite(lockfile.Name, func([]byte) ([]byte, error) { return c.locked.Encode() }); err != nil {
+			return err
+		}
+	}
+	for _, e := range c.edits {
+		if err := c.rewrite(e.file, func(old []byte) ([]byte, error) { return e.apply(old, e.plugin) }); err != nil {
+			return err
+		}
+	}
+	if len(c.answers) == 0 {
+		return nil
+	}
+	return envfile.Update(c.path(envfile.Name), c.answers)
+}
+
+func (c *change) move(from, to string) error {
+	err := os.Rename(from, to)
+	if err == nil {
+		c.undo = append(c.undo, func() error { return os.Rename(to, from) })
+	}
+	return err
+}
+
+func (c *change) rewrite(name string, revise func(old []byte) ([]byte, error)) error {
+	path := c.path(name)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.ReadFile(path)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !isNew {
+		return err
+	}
+	text, err := revise(old)
+	if err == nil && !bytes.Equal(text, old) {
+		err = atomic.WriteFile(path, bytes.NewReader(text))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	} else if isNew {
+		c.undo = append(c.undo, func() error { return os.Remove(path) })
+		return os.Chmod(path, 0o644) //nolint:gosec // It is meant for version control.
+	}
+	c.undo = append(c.undo, func() error { return atomic.WriteFile(path, bytes.NewReader(old)) })
+	return nil
+}
+
+func (c *change) rollBack(cause error) error {
+	var failed error
+	for _, undo := range slices.Backward(c.undo) {
+		failed = errors.Join(failed, undo())
+	}
+	if failed != nil {
+		return fmt.Errorf("%w\nSome files could not be put back: %w", cause, failed)
+	}
+	return fmt.Errorf("%w\nNothing has changed", cause)
+}
+
+// prune deletes what the lock no longer names, and the drafts of commands that were killed.
+func (c *change) prune(store string) {
+	entries, err := os.ReadDir(store)
+	for _, entry := range entries {
+		path := filepath.Join(store, entry.Name())
+		if entry.IsDir() && !slices.ContainsFunc(c.locked.Plugins, func(p lockfile.Plugin) bool { return p.Home(c.Dir) == path }) {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	if err != nil {
+		c.Console.Warn("files that are no longer used could not be deleted: %v", err)
+	}
+}

@@ -1,0 +1,206 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/tooling/ui"
+)
+
+var errNotOnNPM = errors.New("npm has no such package or version")
+
+// npm runs in dir, with the project's .npmrc, which may name a private registry.
+func (p Project) npm(ctx context.Context, dir string, scripts bool, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if config, err := os.ReadFile(p.path(".npmrc")); err == nil {
+		copied := filepath.Join(dir, ".npmrc")
+		if err := os.WriteFile(copied, config, 0o600); err != nil {
+			return nil, err
+		}
+		defer os.Remove(copied)
+	}
+	flags := []string{"--prefix=" + dir, "--ignore-scripts=" + strconv.FormatBool(!scripts), "--json", "--loglevel=error", "--no-audit", "--no-fund", "--no-update-notifier"}
+	if p.Registries.Offline {
+		flags = append(flags, "--offline")
+	}
+	var problems bytes.Buffer
+	cmd := exec.CommandContext(ctx, "npm", append(flags, args...)...) //nolint:gosec // Names and versions are validated.
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = dir, &problems, time.Second
+	output, err := cmd.Output()
+	var report struct {
+		Error struct{ Code, Summary string }
+	}
+	switch _ = json.Unmarshal(output, &report); { // A script's output is no JSON.
+	case err == nil:
+		return output, nil
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("a TypeScript plugin needs npm on PATH; install Node from https://nodejs.org")
+	case report.Error.Code == "E404" || report.Error.Code == "ETARGET":
+		return nil, fmt.Errorf("%w: %.500s", errNotOnNPM, ui.Line(report.Error.Summary))
+	}
+	return nil, fmt.Errorf("npm %s failed (%w):\n%.4000s", args[0], cmp.Or(ctx.Err(), err), ui.Text(strings.TrimSpace(problems.String())))
+}
+
+// fetchPackage leaves registries, logins and the registry's own checksum to npm.
+func (p Project) fetchPackage(ctx context.Context, d *draft, wanted, files string) error {
+	spec := d.Source
+	if d.Kind == lockfile.NPM {
+		if !lockfile.ValidName.MatchString(spec) || !versionRange.MatchString(wanted) {
+			return fmt.Errorf("%.200q is no npm package and version", spec+"@"+wanted)
+		}
+		spec += "@" + cmp.Or(wanted, "latest")
+	} else if !isWeb(spec) {
+		return unpackFile(d, p.path(spec), files)
+	}
+	output, err := p.npm(ctx, d.home, false, "pack", "--", spec)
+	if err != nil {
+		return err
+	}
+	var packed []struct{ Filename, Version string }
+	if err := json.Unmarshal(output, &packed); err != nil || len(packed) != 1 {
+		return fmt.Errorf("npm pack did not say what it fetched: %.200q", output)
+	}
+	if d.Kind == lockfile.NPM {
+		d.Revision = packed[0].Version
+	}
+	archive := filepath.Join(d.home, filepath.Base(packed[0].Filename))
+	defer os.Remove(archive)
+	return unpackFile(d, archive, files)
+}
+
+// unpackFile notes the checksum in npm's form, so that it can be compared with npm view's.
+func unpackFile(d *draft, archive, files string) error {
+	file, err := os.Open(archive)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	sum := sha512.New()
+	if err := unpack(io.TeeReader(file, sum), files); err != nil {
+		return fmt.Errorf("unpacking %s: %w", filepath.Base(archive), err)
+	}
+	_, err = io.Copy(sum, file)
+	d.Checksum = "sha512-" + base64.StdEncoding.EncodeToString(sum.Sum(nil))
+	return err
+}
+
+// homePackage is the package.json of a plugin's home. Node finds its node_modules on the way up from the plugin's code.
+type homePackage struct {
+	Name                 string            `json:"name"`
+	Dependencies         map[string]string `json:"dependencies,omitempty"`
+	OptionalDependencies map[string]string `json:"optionalDependencies,omitempty"`
+	Overrides            map[string]string `json:"overrides,omitempty"`
+}
+
+type packageLock struct {
+	LockfileVersion int                        `json:"lockfileVersion"`
+	Packages        map[string]json.RawMessage `json:"packages"`
+}
+
+// dependencies is what the plugin asks for, in terms that npm can meet outside its author's monorepo.
+func (d *draft) dependencies() homePackage {
+	wanted := map[string]string{}
+	for name, versions := range d.needs.PeerDependencies {
+		if !d.needs.PeerDependenciesMeta[name].Optional {
+			wanted[name] = versions
+		}
+	}
+	maps.Copy(wanted, d.needs.Dependencies)
+	// The host keeps a drizzle schema's tables with this library.
+	if d.wants("drizzle-orm") != "" {
+		wanted[sqlPackage] = stableCore
+	}
+	for name, versions := range wanted {
+		if strings.HasPrefix(versions, "workspace:") || strings.HasPrefix(versions, "catalog:") {
+			wanted[name] = "*"
+		}
+	}
+	maps.Copy(wanted, d.Overrides) // npm refuses an override that differs from the dependency.
+	return homePackage{Name: "plugin", Dependencies: wanted, OptionalDependencies: d.needs.OptionalDependencies, Overrides: d.Overrides}
+}
+
+// installDependencies installs those that the draft has pinned, or else chooses and pins them.
+func (p Project) installDependencies(ctx context.Context, d *draft) error {
+	wanted, lockPath, verb := d.dependencies(), filepath.Join(d.home, "package-lock.json"), "install"
+	if len(wanted.Dependencies)+len(wanted.OptionalDependencies) == 0 {
+		return nil
+	}
+	if d.Packages != nil {
+		verb, wanted = "ci", homePackage{Overrides: d.Overrides}
+		if err := errors.Join(json.Unmarshal(d.Packages[""], &wanted), writeJSON(lockPath, packageLock{3, d.Packages})); err != nil {
+			return fmt.Errorf("its packages in %s: %w", lockfile.Name, err)
+		}
+	}
+	if err := writeJSON(filepath.Join(d.home, "package.json"), wanted); err != nil {
+		return err
+	}
+	// Plugins' peer ranges contradict one another. Without hosts in it, the lock works with any mirror.
+	args := []string{verb, "--legacy-peer-deps", "--package-lock", "--lockfile-version=3", "--omit-lockfile-registry-resolved"}
+	if !d.Scripts && preparesRegardless(ctx) {
+		args = append(args, "--git="+noProgram, "--script-shell="+noProgram)
+	}
+	if _, err := p.npm(ctx, d.home, d.Scripts, args...); err != nil && strings.Contains(err.Error(), noProgram) {
+		return errors.New("a dependency comes from git, and this npm would run its scripts; install npm 11 or later, or use --allow-scripts")
+	} else if err != nil || d.Packages != nil {
+		return err
+	}
+	data, err := os.ReadFile(lockPath)
+	var pinned packageLock
+	if err := errors.Join(err, json.Unmarshal(data, &pinned)); err != nil {
+		return err
+	}
+	d.Packages = pinned.Packages
+	var core struct{ Version string }
+	if json.Unmarshal(d.Packages["node_modules/"+corePackage], &core) == nil {
+		d.Core = core.Version
+	}
+	return nil
+}
+
+// noProgram is given to npm for a program that it must not run.
+const noProgram = "elizago-scripts-are-off"
+
+// preparesRegardless reports whether npm runs a git dependency's prepare script with scripts off, as it did before 11.
+func preparesRegardless(ctx context.Context) bool {
+	version, _ := exec.CommandContext(ctx, "npm", "--version").Output() // Without npm, the install says so.
+	major, _ := strconv.Atoi(majorOf(string(version)))
+	return major < 11
+}
+
+// runOwnScripts does for the plugin what npm does for a dependency.
+func (p Project) runOwnScripts(ctx context.Context, d *draft) error {
+	if !d.Scripts || !exists(d.Code(d.home), "package.json") {
+		return nil
+	}
+	for _, script := range []string{"preinstall", "install", "postinstall"} {
+		// With scripts off, npm run runs the one that is named, and not those around it.
+		if _, err := p.npm(ctx, d.Code(d.home), false, "run", "--if-present", script); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return create(path, 0, bytes.NewReader(data))
+}

@@ -1,0 +1,174 @@
+// Package verify checks a migrated plugin: it installs, type-checks, builds and loads it.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/tooling/migrate/code"
+	"github.com/elizago/elizago/internal/tooling/migrate/jsonedit"
+	"github.com/elizago/elizago/internal/tooling/ui"
+)
+
+const (
+	stepTimeout = 10 * time.Minute
+	// maxLines is how much of a tool's output a finding quotes.
+	maxLines = 15
+
+	manifestFile = "package.json"
+)
+
+// Outcome is how a check ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Passed  Outcome = "passed"
+	Failed  Outcome = "failed"
+	Skipped Outcome = "skipped"
+)
+
+// A Check is one step of a verification.
+type Check struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+}
+
+// A Result has a blocking finding for each check that failed.
+type Result struct {
+	Checks   []Check
+	Findings []code.Finding
+}
+
+// Passed reports whether every check did.
+func (r Result) Passed() bool {
+	return !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Outcome != Passed })
+}
+
+// A Verifier runs a plugin's build, and imports its code.
+type Verifier struct {
+	Console *ui.UI
+	Env     settings.Environment
+	// Provided names the linked plugins that a plugin may depend on.
+	Provided []string
+}
+
+// A verification is that of one folder.
+type verification struct {
+	*Verifier
+	Result
+	dir      string
+	manifest *jsonedit.Document
+}
+
+// Verify checks the plugin in dir, an absolute path. It leaves node_modules and dist there.
+func (v *Verifier) Verify(ctx context.Context, dir string) Result {
+	run := verification{Verifier: v, dir: dir, manifest: jsonedit.New()}
+	installed := run.check(ctx, true, "install", "Installing, with scripts off", run.install)
+	run.check(ctx, installed, "type-check", "Checking types", run.checkTypes)
+	built := run.check(ctx, installed, "build", "Building", run.build)
+	run.check(ctx, installed, "load", "Loading", func(ctx context.Context) []code.Finding { return run.load(ctx, built) })
+	return run.Result
+}
+
+// check runs a step if it is possible, and reports whether it passed.
+func (v *verification) check(ctx context.Context, possible bool, name, title string, step func(context.Context) []code.Finding) bool {
+	outcome := Skipped
+	if possible && ctx.Err() == nil {
+		_ = v.Console.Step(title, func() error { // The error only marks the step.
+			limited, cancel := context.WithTimeout(ctx, stepTimeout)
+			defer cancel()
+			findings := step(limited)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			v.Findings, outcome = append(v.Findings, findings...), Passed
+			if slices.ContainsFunc(findings, func(f code.Finding) bool { return f.Blocking }) {
+				outcome = Failed
+				return errors.New(name + " failed")
+			}
+			return nil
+		})
+	}
+	v.Checks = append(v.Checks, Check{name, outcome})
+	return outcome == Passed
+}
+
+func (v *verification) build(ctx context.Context) []code.Finding {
+	if !v.manifest.Get("scripts").Get("build").Exists() {
+		return v.failure(errors.New("there is no build script"), `add one, such as "build": "tsup"`, "scripts")
+	}
+	if output, err := run(ctx, v.dir, "npm", "run", "--silent", "build"); err != nil {
+		return v.failure(explain("the build failed", err, output), "fix any type errors first; npm run build shows all of the output", "scripts", "build")
+	}
+	return nil
+}
+
+// load imports the plugin in the TypeScript host, and runs no init. Without a build, dist is still that of 0.x.
+func (v *verification) load(ctx context.Context, built bool) []code.Finding {
+	const remedy = "fix that, and run elizago migrate again to verify"
+	scratch, err := os.MkdirTemp("", "elizago-migrate")
+	if err != nil {
+		return v.failure(err, remedy)
+	}
+	defer os.RemoveAll(scratch)
+	children, err := loader.Load(ctx, loader.Request{
+		Character: elizago.Character{Name: "Migration"}, Required: []string{v.dir}, Provided: v.Provided,
+		Env: v.Env, DataDir: scratch, Logger: slog.New(slog.DiscardHandler), FromSource: !built,
+	})
+	if err != nil {
+		return v.failure(errors.New("the plugin does not load: "+strings.Join(withoutTraces(err.Error()), "\n")), remedy, "main")
+	}
+	defer children.Close()
+	if len(children.Plugins) == 0 {
+		return v.failure(errors.New("the package exports no plugin"), "make the plugin the default export of its entry", "main")
+	}
+	return nil
+}
+
+// failure is a finding at a path of keys in package.json.
+func (v *verification) failure(err error, remedy string, keys ...string) []code.Finding {
+	return []code.Finding{{File: manifestFile, Line: v.manifest.Line(keys...), Blocking: true, Problem: err.Error(), Remedy: remedy}}
+}
+
+func run(ctx context.Context, dir, program string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The arguments are our own.
+	cmd.Dir, cmd.WaitDelay, cmd.Env = dir, time.Second, append(os.Environ(), "NO_COLOR=1")
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		err = cmp.Or(ctx.Err(), err)
+	}
+	return string(output), err
+}
+
+// withoutTraces returns the lines of some output that are neither empty nor part of a stack trace.
+func withoutTraces(output string) []string {
+	return slices.DeleteFunc(strings.Split(ui.Text(output), "\n"), func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line == "" || strings.HasPrefix(line, "at ")
+	})
+}
+
+// explain quotes a tool's output from its first error on.
+func explain(what string, err error, output string) error {
+	lines := withoutTraces(output)
+	if len(lines) == 0 {
+		return fmt.Errorf("%s: %w", what, err)
+	}
+	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+	if first < 0 {
+		first = max(0, len(lines)-maxLines)
+	}
+	return fmt.Errorf("%s (%w):\n%.4000s", what, err, strings.Join(lines[first:min(len(lines), first+maxLines)], "\n"))
+}

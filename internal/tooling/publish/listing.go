@@ -1,0 +1,163 @@
+package publish
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/elizago/elizago/internal/tooling/github"
+	"github.com/elizago/elizago/internal/tooling/registry"
+)
+
+const indexName = "index.json"
+
+var (
+	webAddress = regexp.MustCompile(`^https?://`)
+	gitAddress = regexp.MustCompile(`^git\+|\.git/?(#|$)`)
+)
+
+// listing is the plugin's line in a registry: a folder, or a repository that is cloned into one.
+type listing struct {
+	*job
+	account *account
+	// place is the zero value for a folder.
+	place location
+	// index is the file, relative to dir.
+	dir, index string
+
+	// These are set by prepare.
+	upstream github.Repository
+	source   string
+	edited   []byte
+	isListed bool
+}
+
+func newListing(j *job, account *account) (_ *listing, err error) {
+	l := &listing{job: j, account: account, dir: j.Registry, index: indexName}
+	if info, err := os.Stat(j.Registry); err == nil && !info.IsDir() {
+		l.dir, l.index = filepath.Dir(j.Registry), filepath.Base(j.Registry)
+		return l, nil
+	} else if _, notBare := os.Stat(filepath.Join(j.Registry, "HEAD")); err == nil && notBare != nil {
+		return l, nil
+	}
+	l.place, err = locate(j.Registry, account.API)
+	if l.place.gitHub == "" && webAddress.MatchString(j.Registry) && !gitAddress.MatchString(j.Registry) {
+		if j.NPM {
+			return nil, errors.New("--registry is a list of plugins, in a repository or a folder; to choose npm's server, set NPM_CONFIG_REGISTRY")
+		}
+		err = errors.New("it is served as files, which cannot be written to")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the registry: %w; name its repository or folder with --registry, or pass --skip-registry", err)
+	}
+	l.dir, l.index = filepath.Join(j.scratch, "registry"), filepath.Join(l.place.Folder, indexName)
+	return l, nil
+}
+
+func (l *listing) String() string { return l.Registry }
+
+// look asks for the source when it runs, as an earlier step may be needed to know it.
+func (l *listing) look(source func() string) step {
+	return step{title: "Look for the name in " + l.String(), do: func(ctx context.Context) (string, error) { return "", l.prepare(ctx, source()) }}
+}
+
+// prepare makes the new index, and so finds out whether the name is free.
+func (l *listing) prepare(ctx context.Context, source string) error {
+	if err := l.clone(ctx); err != nil {
+		return err
+	}
+	path := filepath.Join(l.dir, l.index)
+	index, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(path), "generated-registry.json")); err == nil {
+			return errors.New("the registry has only a generated index, which is not edited; name the repository that it is made from")
+		}
+	} else if err != nil {
+		return err
+	}
+	var entries map[string]string
+	if _ = json.Unmarshal(index, &entries); sameRepository(entries[l.plugin.Name], source) { // Insert judges a bad index.
+		source = entries[l.plugin.Name]
+	}
+	l.source = source
+	l.edited, err = registry.Insert(index, l.plugin.Name, source)
+	l.isListed = bytes.Equal(l.edited, index)
+	return err
+}
+
+func (l *listing) clone(ctx context.Context) (err error) {
+	url, g := l.place.Location, git{dir: l.scratch}
+	if url == "" {
+		return nil
+	}
+	if l.place.gitHub != "" {
+		if l.upstream, err = l.account.Repository(ctx, l.place.gitHub); err != nil {
+			return err
+		}
+		url = l.upstream.CloneURL
+		g = g.withToken(url, l.account.Token)
+	}
+	// Other lines keep their bytes, and no link leads out of the clone.
+	args := []string{"clone", "--quiet", "--single-branch", "--no-tags", "--origin=origin", "--config=core.autocrlf=false", "--config=core.symlinks=false"}
+	if l.place.Ref != "" {
+		args = append(args, "--branch="+l.place.Ref)
+	}
+	_, err = g.run(ctx, append(args, "--", url, l.dir)...)
+	return err
+}
+
+func (l *listing) submit() step {
+	title, deliver := "Add the plugin to "+l.String(), l.save
+	if l.place.gitHub != "" {
+		title, deliver = "Open a pull request at "+l.String(), l.propose
+	} else if l.place.Location != "" {
+		deliver = l.push
+	}
+	return step{title: title, do: func(ctx context.Context) (string, error) {
+		if l.isListed {
+			return "It is listed already.", nil
+		}
+		note, err := deliver(ctx)
+		l.isListed = err == nil && l.place.gitHub == ""
+		return note, err
+	}}
+}
+
+// save replaces the index in one move, as others may be reading it.
+func (l *listing) save(context.Context) (string, error) {
+	path := filepath.Join(l.dir, l.index)
+	target, _ := filepath.EvalSymlinks(path)
+	path = cmp.Or(target, path)
+	if err := os.WriteFile(path+".new", l.edited, 0o644); err != nil { //nolint:gosec // A registry is for everybody to read.
+		return "", err
+	}
+	return "", os.Rename(path+".new", path)
+}
+
+func (l *listing) title() string { return "Add " + l.plugin.Name + " to registry" }
+
+func (l *listing) commit(ctx context.Context) (git, error) {
+	clone := git{dir: l.dir}
+	if err := os.MkdirAll(filepath.Join(l.dir, l.place.Folder), 0o750); err != nil {
+		return clone, err
+	}
+	if _, err := l.save(ctx); err != nil {
+		return clone, err
+	}
+	return clone, clone.commit(ctx, l.title(), l.index)
+}
+
+func (l *listing) push(ctx context.Context) (string, error) {
+	clone, err := l.commit(ctx)
+	if err == nil {
+		_, err = clone.run(ctx, "push", "origin", "HEAD")
+	}
+	return "", err
+}

@@ -1,0 +1,159 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/elizago/elizago/internal/tooling/checkout"
+)
+
+const downloadTimeout = 20 * time.Second
+
+// indexFiles are what a registry's folder may hold. The second is made from the first.
+var indexFiles = []string{"index.json", "generated-registry.json"}
+
+var repositoryPlace = regexp.MustCompile(`^(github:|git\+|git://|ssh://|file://|[\w.-]+@[\w.-]+:)|^https?://[^?]*\.git/?(#|$)|^https://github\.com/[^/]+/[^/]+$`)
+
+func isURL(place string) bool {
+	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
+}
+
+func isRemote(place string) bool { return isURL(place) || repositoryPlace.MatchString(place) }
+
+// listing is what one registry holds.
+type listing struct {
+	Entries []Entry
+	Skipped []string
+}
+
+func fetch(ctx context.Context, place string) (listing, error) {
+	switch {
+	case repositoryPlace.MatchString(place):
+		return fetchRepository(ctx, place)
+	case isURL(place):
+		return fetchURL(ctx, place)
+	}
+	info, err := os.Stat(place)
+	if err != nil {
+		return listing{}, errors.New("there is no such file or folder; a URL begins with https://")
+	}
+	if !info.IsDir() {
+		return read(os.Open(place))
+	}
+	if _, err := os.Stat(filepath.Join(place, "HEAD")); err == nil { // A bare repository.
+		path, err := filepath.Abs(place)
+		if err != nil {
+			return listing{}, err
+		}
+		return fetchRepository(ctx, path)
+	}
+	return fetchFolder(place)
+}
+
+func fetchFolder(dir string) (listing, error) {
+	return readBoth(func(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, name)) })
+}
+
+func fetchRepository(ctx context.Context, place string) (listing, error) {
+	repository, err := checkout.Parse(place)
+	if err != nil {
+		return listing{}, err
+	}
+	scratch, err := os.MkdirTemp("", "elizago-registry-")
+	if err != nil {
+		return listing{}, err
+	}
+	defer os.RemoveAll(scratch)
+	if _, err := repository.Into(ctx, filepath.Join(scratch, "files")); err != nil {
+		return listing{}, err
+	}
+	return fetchFolder(filepath.Join(scratch, "files", repository.Folder))
+}
+
+func fetchURL(ctx context.Context, place string) (listing, error) {
+	address, err := url.Parse(place)
+	if err != nil {
+		return listing{}, errors.Unwrap(err)
+	}
+	if strings.HasSuffix(address.Path, ".json") {
+		return read(download(ctx, address))
+	}
+	found, err := readBoth(func(name string) (io.ReadCloser, error) { return download(ctx, address.JoinPath(name)) })
+	if errors.Is(err, errNoIndex) { // The URL may be that of the index itself.
+		if found, err := read(download(ctx, address)); err == nil {
+			return found, nil
+		}
+	}
+	return found, err
+}
+
+func download(ctx context.Context, address *url.URL) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := (&http.Client{Timeout: downloadTimeout}).Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err) // Without the URL, which may hold a token.
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	_ = response.Body.Close()
+	// Object stores answer 403 for a file that is not there.
+	if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusForbidden {
+		return nil, fmt.Errorf("%w (HTTP %d)", fs.ErrNotExist, response.StatusCode)
+	}
+	return nil, fmt.Errorf("the server answered with HTTP %d", response.StatusCode)
+}
+
+func read(file io.ReadCloser, err error) (listing, error) {
+	if err != nil {
+		return listing{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxIndexBytes+1))
+	if err != nil {
+		return listing{}, err
+	}
+	entries, skipped, err := parse(data)
+	return listing{entries, skipped}, err
+}
+
+var errNoIndex = errors.New("it has neither " + strings.Join(indexFiles, " nor "))
+
+// readBoth takes names and sources from index.json, and details from the generated file, which may lag behind.
+func readBoth(open func(name string) (io.ReadCloser, error)) (listing, error) {
+	index, indexErr := read(open(indexFiles[0]))
+	if indexErr != nil && !errors.Is(indexErr, fs.ErrNotExist) {
+		return listing{}, indexErr
+	}
+	details, err := read(open(indexFiles[1]))
+	switch {
+	case indexErr != nil && errors.Is(err, fs.ErrNotExist):
+		return listing{}, errNoIndex
+	case indexErr != nil:
+		return details, err
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return listing{}, fmt.Errorf("%s: %w", indexFiles[1], err)
+	}
+	for i, entry := range index.Entries {
+		if at, ok := slices.BinarySearchFunc(details.Entries, entry.Name, func(e Entry, name string) int { return cmp.Compare(e.Name, name) }); ok {
+			index.Entries[i] = details.Entries[at]
+			index.Entries[i].Source = entry.Source
+		}
+	}
+	return index, nil
+}
