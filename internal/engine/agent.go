@@ -52,6 +52,7 @@ type Agent struct {
 	runtimeStore elizago.Store
 	journal      store.Journal
 	index        *recall.Index
+	admin        *Admin
 	keys         *secret.Keyring
 	cluster      cluster.Cluster
 	// seat stays nil unless the database is one that nodes share.
@@ -128,3 +129,9 @@ func (a *Agent) Plugins() []elizago.Plugin { return a.plugins }
 
 // Redact masks the agent's secrets in text.
 func (a *Agent) Redact(text string) string { return a.redactor.Text(text) }
+
+// RedactJSON masks the agent's secrets in the strings of a document.
+func (a *Agent) RedactJSON(doc []byte) []byte { return a.redactor.JSON(doc) }
+
+// Admin returns the operator's view of the agent's data.
+func (a *Agent) Admin() *Admin { return a.admin }

@@ -354,7 +354,7 @@ func TestCrashAfterTheDecision(t *testing.T) {
 				f.model.will(c.after...)
 				f.startGuarded(f.action("PAY", silent))
 				f.Drain()
-				ending, err := f.Ending(t.Context(), approval.ID)
+				ending, err := f.Admin().Ending(t.Context(), approval.ID)
 				must(t, err)
 				equal(t, ending.Status, c.status)
 				lists(t, f.notes.all(), c.ran...)
@@ -397,8 +397,8 @@ func TestRequestsGoWithTheirConversation(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.startGuarded(f.action("PAY", silent))
 		for _, erase := range []func(elizago.Approval) error{
-			func(a elizago.Approval) error { return f.Forget(t.Context(), a.MessageID) },
-			func(a elizago.Approval) error { _, err := f.ClearRooms(t.Context(), a.RoomID); return err },
+			func(a elizago.Approval) error { return f.Admin().Forget(t.Context(), a.MessageID) },
+			func(a elizago.Approval) error { _, err := f.Admin().ClearRooms(t.Context(), a.RoomID); return err },
 			func(a elizago.Approval) error { return f.Store().DeleteRoom(t.Context(), a.RoomID) },
 		} {
 			must(t, erase(f.request("PAY")))

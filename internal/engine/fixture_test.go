@@ -169,7 +169,7 @@ func (f *fixture) conversation(room elizago.Room) []string {
 
 func (f *fixture) span(id elizago.ID, kind engine.SpanKind, name string) engine.Span {
 	f.t.Helper()
-	trace, err := f.Trace(f.t.Context(), id)
+	trace, err := f.Admin().Trace(f.t.Context(), id)
 	must(f.t, err)
 	at := slices.IndexFunc(trace.Spans, func(span engine.Span) bool { return span.Kind == kind && span.Name == name })
 	if at < 0 {

@@ -19,9 +19,9 @@ import (
 const clearBatch = 256
 
 // Forget deletes one memory, and the traces that may quote it.
-func (a *Agent) Forget(ctx context.Context, id elizago.ID) error {
+func (a *Admin) Forget(ctx context.Context, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
-	memory, err := a.store.Memory(ctx, id)
+	memory, err := a.data.Memory(ctx, id)
 	if err == nil {
 		err = a.Store().DeleteMemories(ctx, id)
 	}
@@ -34,7 +34,7 @@ func (a *Agent) Forget(ctx context.Context, id elizago.ID) error {
 }
 
 // ClearMemories deletes those of every table, and all traces. It returns how many there were.
-func (a *Agent) ClearMemories(ctx context.Context) (int, error) {
+func (a *Admin) ClearMemories(ctx context.Context) (int, error) {
 	ctx = context.WithoutCancel(ctx)
 	deleted, err := a.clear(ctx, elizago.MemoryQuery{}, &reach{})
 	return deleted, errors.Join(err, a.journal.ForgetTraces(ctx, store.TraceScope{Everywhere: true}))
@@ -42,7 +42,7 @@ func (a *Agent) ClearMemories(ctx context.Context) (int, error) {
 
 // ClearRooms deletes the rooms' memories in every table, their traces, and the
 // other traces that may quote them. It returns how many memories there were.
-func (a *Agent) ClearRooms(ctx context.Context, rooms ...elizago.ID) (deleted int, err error) {
+func (a *Admin) ClearRooms(ctx context.Context, rooms ...elizago.ID) (deleted int, err error) {
 	if slices.Contains(rooms, "") {
 		return 0, errors.New("clearing a room needs its id")
 	}
@@ -57,13 +57,13 @@ func (a *Agent) ClearRooms(ctx context.Context, rooms ...elizago.ID) (deleted in
 }
 
 // clear deletes what a query matches in any table. It emits no events.
-func (a *Agent) clear(ctx context.Context, query elizago.MemoryQuery, gone *reach) (deleted int, err error) {
+func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reach) (deleted int, err error) {
 	if err := a.journal.DeleteApprovals(ctx, store.ApprovalQuery{RoomID: query.RoomID}); err != nil {
 		return 0, err
 	}
 	// A plugin's store cannot be asked for its tables.
 	tables := []elizago.Table{elizago.TableDocuments, elizago.TableFacts, elizago.TableKnowledge, elizago.TableMessages}
-	if inspector, ok := a.store.(store.Inspector); ok {
+	if inspector, ok := a.data.(store.Inspector); ok {
 		if tables, err = inspector.Tables(ctx); err != nil {
 			return 0, err
 		}
@@ -71,7 +71,7 @@ func (a *Agent) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 	query.OldestFirst, query.Limit = true, clearBatch
 	for _, query.Table = range tables {
 		// The count ends the loop even while turns go on writing.
-		left, err := a.store.CountMemories(ctx, query)
+		left, err := a.data.CountMemories(ctx, query)
 		for err == nil && left > 0 {
 			var count int
 			if count, err = a.deleteMatches(ctx, query, gone); count == 0 {
@@ -86,8 +86,8 @@ func (a *Agent) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 	return deleted, nil
 }
 
-func (a *Agent) deleteMatches(ctx context.Context, query elizago.MemoryQuery, gone *reach) (int, error) {
-	memories, err := a.store.Memories(ctx, query)
+func (a *Admin) deleteMatches(ctx context.Context, query elizago.MemoryQuery, gone *reach) (int, error) {
+	memories, err := a.data.Memories(ctx, query)
 	if err != nil {
 		return 0, err
 	}
@@ -96,7 +96,7 @@ func (a *Agent) deleteMatches(ctx context.Context, query elizago.MemoryQuery, go
 		ids[i] = memory.ID
 		gone.add(memory)
 	}
-	if err := a.store.DeleteMemories(ctx, ids...); err != nil {
+	if err := a.data.DeleteMemories(ctx, ids...); err != nil {
 		return 0, err
 	}
 	return len(ids), nil
@@ -121,12 +121,12 @@ func (r *reach) add(memory elizago.Memory) {
 	r.everywhere = r.everywhere || memory.RoomID == "" || memory.Table != elizago.TableMessages && memory.Table != elizago.TableFacts
 }
 
-func (a *Agent) forgetTraces(ctx context.Context, gone reach) error {
+func (a *Admin) forgetTraces(ctx context.Context, gone reach) error {
 	if gone.rooms == nil {
 		return nil
 	}
 	for room := range gone.rooms {
-		participants, err := a.store.Participants(ctx, room)
+		participants, err := a.data.Participants(ctx, room)
 		if err != nil {
 			return err
 		}

@@ -108,6 +108,7 @@ func (a *Agent) openStore(ctx context.Context, config Config) error {
 	}
 	a.store, a.journal, a.index = data, journal, recall.New(a, data)
 	a.runtimeStore = newRuntimeStore(a, data)
+	a.admin = &Admin{id: a.id, data: data, journal: journal, visible: a.runtimeStore, redactor: &a.redactor}
 	// The agent's own entity, world and room share its id, as in ElizaOS.
 	return a.Connect(ctx, elizago.Connection{
 		Entity: elizago.Entity{ID: a.id, Names: []string{config.Character.Name}},

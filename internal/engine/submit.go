@@ -141,13 +141,6 @@ func (r *run) onceAccepted() (elizago.Run, error) {
 	return r, nil
 }
 
-// Waiting lists a room's accepted messages that have no outcome yet. A message
-// joins the stored conversation only when its turn begins.
-func (a *Agent) Waiting(ctx context.Context, room elizago.ID) ([]elizago.Memory, error) {
-	messages, err := a.journal.Waiting(ctx, room)
-	return slices.DeleteFunc(messages, func(message elizago.Memory) bool { return message.Content.Approval != nil }), err // A decision is no message.
-}
-
 // OpenRuns lists the turns that wait or are under way in a room, on any node.
 func (a *Agent) OpenRuns(room elizago.ID) (runs []elizago.Run) {
 	if a.seat.Load() != nil {
@@ -165,11 +158,6 @@ func (a *Agent) OpenRuns(room elizago.ID) (runs []elizago.Run) {
 		}
 	}
 	return runs
-}
-
-// Ending returns how the turn of a message went.
-func (a *Agent) Ending(ctx context.Context, message elizago.ID) (store.Ending, error) {
-	return a.journal.Ending(ctx, message)
 }
 
 // now has the precision that stores keep.

@@ -52,7 +52,7 @@ func TestRoomIsAnsweredInOrderWhileOthersGoOn(t *testing.T) {
 		f.model.will(after(release, say("sunny")))
 		weather, clock := f.submit(message(home, "weather?")), f.submit(message(home, "time?"))
 		synctest.Wait()
-		waiting, err := f.Waiting(t.Context(), home.ID)
+		waiting, err := f.Admin().Waiting(t.Context(), home.ID)
 		must(t, err)
 		lists(t, texts(waiting), "weather?", "time?")
 		replied(t, f.answer(message(elsewhere, "hi"), say("hello")), "hello")

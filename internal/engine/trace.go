@@ -57,17 +57,9 @@ const (
 	SpanModel     SpanKind = "model"
 	SpanAction    SpanKind = "action"
 	SpanEvaluator SpanKind = "evaluator"
+	// SpanDeleted holds the place of a span that the operator deleted.
+	SpanDeleted SpanKind = "deleted"
 )
-
-// Trace returns the trace of a run that has ended, for as long as it is kept.
-func (a *Agent) Trace(ctx context.Context, message elizago.ID) (trace Trace, err error) {
-	doc, err := a.journal.Trace(ctx, message)
-	if err == nil {
-		// The agent may have learnt of more secrets since.
-		err = json.Unmarshal(a.redactor.JSON(doc), &trace)
-	}
-	return trace, err
-}
 
 type recorder struct {
 	mu    sync.Mutex

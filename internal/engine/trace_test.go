@@ -44,9 +44,9 @@ func TestOldTracesAreDropped(t *testing.T) {
 		old, recent := message(home, "1"), message(home, "2")
 		f.answer(old, say("one"))
 		f.answer(recent, say("two"))
-		_, err = f.Trace(t.Context(), old.Message.ID)
+		_, err = f.Admin().Trace(t.Context(), old.Message.ID)
 		wraps(t, err, elizago.ErrNotFound)
-		_, err = f.Trace(t.Context(), recent.Message.ID)
+		_, err = f.Admin().Trace(t.Context(), recent.Message.ID)
 		must(t, err)
 	})
 }

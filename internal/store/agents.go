@@ -11,6 +11,8 @@ import (
 type Agents interface {
 	// PutAgent opens an agent's data. It saves the encrypted character, unless SaveAgent has.
 	PutAgent(ctx context.Context, id elizago.ID, sealedCharacter []byte) (elizago.Store, Journal, error)
+	// OpenAgent opens the data of an agent that has a record, and writes nothing.
+	OpenAgent(ctx context.Context, id elizago.ID) (elizago.Store, Journal, error)
 	// SaveAgent creates or replaces a record. It sets the times itself.
 	SaveAgent(ctx context.Context, agent Agent) error
 	Agent(ctx context.Context, id elizago.ID) (Agent, error)

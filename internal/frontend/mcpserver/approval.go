@@ -41,7 +41,7 @@ func (s *Server) checkApproval(ctx context.Context, _ *sdk.CallToolRequest, args
 			}
 		}
 	}
-	ending, err := s.agent.Ending(ctx, approval.ID)
+	ending, err := s.agent.Admin().Ending(ctx, approval.ID)
 	if err != nil {
 		return elizago.Outcome{}, err
 	}

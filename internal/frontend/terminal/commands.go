@@ -64,7 +64,7 @@ func trace(ctx context.Context, c *Chat, _ string) error {
 	if c.last == "" {
 		return errors.New("there is no turn to show yet; say something first")
 	}
-	story, err := c.agent.Trace(ctx, c.last)
+	story, err := c.agent.Admin().Trace(ctx, c.last)
 	for _, span := range story.Spans {
 		c.screen.print(fmt.Sprintf("%9s  %-9s %s\n", span.Took.Round(time.Microsecond*10), span.Kind, describeSpan(span)))
 	}

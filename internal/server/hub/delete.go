@@ -32,7 +32,7 @@ func (h *Hub) DeleteMessage(ctx context.Context, channel Channel, id elizago.ID)
 
 func (h *Hub) withdraw(ctx context.Context, channel Channel, id elizago.ID) error {
 	for _, agent := range h.holders(ctx, channel.ID) {
-		if err := agent.Forget(ctx, id); err != nil && !errors.Is(err, elizago.ErrNotFound) {
+		if err := agent.Admin().Forget(ctx, id); err != nil && !errors.Is(err, elizago.ErrNotFound) {
 			return err
 		}
 	}
@@ -53,7 +53,7 @@ func (h *Hub) Clear(ctx context.Context, channel Channel) error {
 		return err
 	}
 	for _, agent := range h.holders(ctx, channel.ID) {
-		if _, err := agent.ClearRooms(ctx, channel.ID); err != nil {
+		if _, err := agent.Admin().ClearRooms(ctx, channel.ID); err != nil {
 			return err
 		}
 		if err := agent.Emit(ctx, elizago.Event{Type: elizago.EventChannelCleared, Room: elizago.Room{ID: channel.ID}}); err != nil {
@@ -75,7 +75,7 @@ func (h *Hub) DeleteChannel(ctx context.Context, channel Channel) error {
 
 func (h *Hub) drop(ctx context.Context, channel Channel) error {
 	for _, agent := range h.holders(ctx, channel.ID) {
-		_, err := agent.ClearRooms(ctx, channel.ID)
+		_, err := agent.Admin().ClearRooms(ctx, channel.ID)
 		if err := errors.Join(err, agent.Store().DeleteRoom(ctx, channel.ID)); err != nil {
 			return err
 		}

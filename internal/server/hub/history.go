@@ -56,7 +56,7 @@ func (h *Hub) History(ctx context.Context, channel Channel, query elizago.Memory
 // Ask before reading the log, so that one whose turn begins in between is seen twice rather than never.
 func (h *Hub) waiting(ctx context.Context, channel Channel) ([]elizago.Memory, error) {
 	if keeper, ok := h.host.Fleet.Agent(channel.Keeper); ok {
-		return keeper.Waiting(ctx, channel.ID)
+		return keeper.Admin().Waiting(ctx, channel.ID)
 	}
 	return nil, nil
 }

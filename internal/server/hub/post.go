@@ -67,7 +67,7 @@ func (h *Hub) Post(ctx context.Context, post Post) (message elizago.Memory, firs
 	var refusals error
 	for _, agent := range agents {
 		if !fresh && post.Ended != nil {
-			if ending, err := agent.Ending(ctx, message.ID); err == nil && ending.Status != elizago.StatusQueued {
+			if ending, err := agent.Admin().Ending(ctx, message.ID); err == nil && ending.Status != elizago.StatusQueued {
 				post.Ended(End{channel.ID, channel.ID, agent.AgentID(), message.ID, ending.Status, ending.Error})
 			}
 		}

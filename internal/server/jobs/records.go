@@ -80,7 +80,7 @@ func (s *service) settle(ctx context.Context, j *job) error {
 	agent, running := s.Fleet.Agent(j.AgentID)
 	if running {
 		var err error
-		if ending, err = agent.Ending(ctx, j.ID); errors.Is(err, elizago.ErrNotFound) {
+		if ending, err = agent.Admin().Ending(ctx, j.ID); errors.Is(err, elizago.ErrNotFound) {
 			ending.Error = "the agent's memory was cleared before the answer was read"
 		} else if err != nil {
 			return err

@@ -83,7 +83,7 @@ func (k *keeper) deleteMemory(ctx context.Context, in memoryPath) (deletion, err
 		return deletion{}, err
 	}
 	defer done()
-	return deleted(1), api.OrNotFound(agent.Forget(ctx, in.MemoryID), noMemory)
+	return deleted(1), api.OrNotFound(agent.Admin().Forget(ctx, in.MemoryID), noMemory)
 }
 
 func (k *keeper) clearMemories(ctx context.Context, in agentPath) (deletion, error) {
@@ -91,7 +91,7 @@ func (k *keeper) clearMemories(ctx context.Context, in agentPath) (deletion, err
 	if err != nil {
 		return deletion{}, err
 	}
-	count, err := agent.ClearMemories(ctx)
+	count, err := agent.Admin().ClearMemories(ctx)
 	return deleted(count), err
 }
 
@@ -102,7 +102,7 @@ func (k *keeper) clearRoom(ctx context.Context, in roomPath) error {
 	}
 	room, err := roomOf(ctx, agent, in.RoomID)
 	if err == nil {
-		_, err = agent.ClearRooms(ctx, room)
+		_, err = agent.Admin().ClearRooms(ctx, room)
 	}
 	return err
 }

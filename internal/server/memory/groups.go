@@ -110,7 +110,7 @@ func (k *keeper) emptyWorld(ctx context.Context, world elizago.ID, after func(*e
 		for i, room := range rooms {
 			ids[i] = room.ID
 		}
-		count, err := agent.ClearRooms(ctx, ids...)
+		count, err := agent.Admin().ClearRooms(ctx, ids...)
 		if err == nil {
 			err = after(agent)
 		}

@@ -99,7 +99,7 @@ func (k *keeper) memories(ctx context.Context, agentID, room elizago.ID, filter 
 	page = memoryPage{make([]memoryView, min(len(memories), limit)), total, len(memories) > limit}
 	for i := 0; i < len(page.Memories) && err == nil; i++ {
 		if page.Memories[i], err = viewMemory(agent, memories[i]); err == nil && filter.IncludeEmbedding {
-			page.Memories[i].Embedding, err = agent.Embedding(ctx, memories[i].ID)
+			page.Memories[i].Embedding, err = agent.Admin().Embedding(ctx, memories[i].ID)
 		}
 	}
 	return page, err

@@ -108,7 +108,7 @@ func (h historian) listLogs(ctx context.Context, in logQuery) ([]logEntry, error
 	}
 	in.Limit = cmp.Or(in.Count, in.Limit)
 	limit, skip := in.Bounds(standardLogs, maxLogs)
-	runs, _, err := agent.Runs(ctx, query)
+	runs, _, err := agent.Admin().Runs(ctx, query)
 	page := []logEntry{}
 	for i := 0; i < len(runs) && len(page) < limit && err == nil; i++ {
 		var r run
@@ -140,9 +140,9 @@ func (h historian) deleteLog(ctx context.Context, in logPath) error {
 	switch {
 	case err != nil:
 	case index == openingIndex, index == closingIndex:
-		err = agent.DeleteTrace(ctx, r.ID)
+		err = agent.Admin().DeleteTrace(ctx, r.ID)
 	default:
-		err = agent.DeleteSpan(ctx, r.ID, index)
+		err = agent.Admin().DeleteSpan(ctx, r.ID, index)
 	}
 	return api.OrNotFound(err, noEntry)
 }

@@ -68,7 +68,7 @@ func (h historian) listRuns(ctx context.Context, in runQuery) (list runList, err
 	}
 	query.RoomID = in.RoomID
 	query.Limit, query.Offset = in.Bounds(standardRuns, maxRuns)
-	runs, total, err := agent.Runs(ctx, query)
+	runs, total, err := agent.Admin().Runs(ctx, query)
 	list = runList{make([]summary, len(runs)), listing.Extent{Total: total, HasMore: query.Offset+len(runs) < total}}
 	// Counting here, from the traces of one page, adds nothing to a turn's commit.
 	for i := 0; i < len(runs) && err == nil; i++ {
@@ -115,7 +115,7 @@ type run struct {
 
 func findRun(ctx context.Context, agent *engine.Agent, query store.RunQuery) (run, error) {
 	query.Limit = 1
-	runs, _, err := agent.Runs(ctx, query)
+	runs, _, err := agent.Admin().Runs(ctx, query)
 	if err != nil {
 		return run{}, err
 	}
@@ -126,7 +126,7 @@ func findRun(ctx context.Context, agent *engine.Agent, query store.RunQuery) (ru
 }
 
 func withTrace(ctx context.Context, agent *engine.Agent, record store.Run) (run, error) {
-	trace, err := agent.Trace(ctx, record.ID)
+	trace, err := agent.Admin().Trace(ctx, record.ID)
 	if errors.Is(err, elizago.ErrNotFound) || record.EndedAt.IsZero() {
 		return run{Run: record}, nil
 	}

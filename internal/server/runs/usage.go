@@ -56,7 +56,7 @@ func (h historian) usage(ctx context.Context, in usageQuery) (usageReport, error
 	for i := range buckets {
 		buckets[i].Start = first + int64(i)*step
 	}
-	runs, _, err := agent.Runs(ctx, store.RunQuery{From: from, To: to, Limit: maxCounted})
+	runs, _, err := agent.Admin().Runs(ctx, store.RunQuery{From: from, To: to, Limit: maxCounted})
 	for _, r := range runs {
 		buckets[(r.AcceptedAt.UnixMilli()-first)/step].add(r)
 	}

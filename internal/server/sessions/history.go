@@ -66,7 +66,7 @@ func (s *service) listMessages(ctx context.Context, in historyInput) (out histor
 			continue
 		}
 		// A client that does not wait for the turn learns here how it went.
-		if ending, err := agent.Ending(ctx, message.ID); err == nil {
+		if ending, err := agent.Admin().Ending(ctx, message.ID); err == nil {
 			out.Messages[i].Status, out.Messages[i].Error = ending.Status, ending.Error
 		}
 	}

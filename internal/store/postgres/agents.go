@@ -26,6 +26,16 @@ func (db *DB) PutAgent(ctx context.Context, id elizago.ID, sealedCharacter []byt
 	return data.public(), journal{data}, nil
 }
 
+// OpenAgent implements [store.Agents].
+func (db *DB) OpenAgent(ctx context.Context, id elizago.ID) (elizago.Store, store.Journal, error) {
+	agent, err := one(ctx, db.session(), pgx.RowTo[int64], `SELECT seq FROM agents WHERE id = $1`, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	data := agentStore{DB: db, bound: db.session(), agent: agent}
+	return data.public(), journal{data}, nil
+}
+
 // SaveAgent implements [store.Agents].
 func (db *DB) SaveAgent(ctx context.Context, agent store.Agent) error {
 	return apply(ctx, db.session(), []any{agent.ID, agent.SealedCharacter, agent.SealedNotes, time.Now().UnixMilli()}, `

@@ -32,6 +32,16 @@ func (db *DB) PutAgent(ctx context.Context, id elizago.ID, sealedCharacter []byt
 	return data, journal(data), nil
 }
 
+// OpenAgent implements [store.Agents].
+func (db *DB) OpenAgent(_ context.Context, id elizago.ID) (elizago.Store, store.Journal, error) {
+	agent, err := seqOf(db.reader, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	data := db.storeOf(agent)
+	return data, journal(data), nil
+}
+
 func seqOf(p *pool, id elizago.ID) (int64, error) {
 	return one(p, scanValue[int64], `SELECT seq FROM agents WHERE id = ?`, id)
 }

@@ -51,7 +51,7 @@ func (t turn) play(ctx context.Context, agent *engine.Agent, script *Script, mes
 		return context.Cause(ctx)
 	}
 	agent.Drain()
-	trace, err := agent.Trace(ctx, run.Message().ID)
+	trace, err := agent.Admin().Trace(ctx, run.Message().ID)
 	if err != nil {
 		return err
 	}
