@@ -48,6 +48,9 @@ type Action struct {
 	// SuppressInitialMessage drops the text that the model wrote beside the
 	// call, for an action that gives the whole answer itself.
 	SuppressInitialMessage bool
+	// Relayed says that the action only passes calls on to an MCP server. Another
+	// agent, which may be that server, is not given it in turn.
+	Relayed bool
 }
 
 // Result is what an action or an evaluator found. The zero value is a success.

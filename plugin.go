@@ -21,6 +21,8 @@ type Plugin struct {
 	Dependencies []string
 	// Priority is the default priority of the plugin's models.
 	Priority int
+	// Loading says when the command line loads the plugin, once it is linked in.
+	Loading Loading
 
 	// Parameters declares the settings that the plugin reads.
 	Parameters []Parameter
@@ -45,6 +47,36 @@ type Plugin struct {
 	TaskWorkers []TaskWorker
 	Tests       []Test
 }
+
+// Loading is what the command line knows of a linked plugin. A character can name any
+// plugin, also as @elizaos/plugin-NAME; this says what happens when it does not.
+type Loading struct {
+	Kind PluginKind
+	// Settings switch the plugin on for an agent that has a value for any one of them.
+	Settings []string
+	// When, if set, switches it on for the agents that it reports true of.
+	When func(character Character, setting func(name string) Setting) bool
+	// NeedsNoSetting says that naming a vendor is enough to get a model, as with a local server.
+	NeedsNoSetting bool
+	// LacksNPMServices says that the npm package of the same name has services that other
+	// plugins call. A TypeScript plugin that depends on it then gets that package instead.
+	LacksNPMServices bool
+}
+
+// PluginKind says which agents load a linked plugin.
+type PluginKind string
+
+// The kinds of plugin.
+const (
+	// PluginGeneral is loaded where it is named or switched on, and by the default agent.
+	PluginGeneral PluginKind = ""
+	// PluginConnector puts an agent before other people, so it must be named or switched on.
+	PluginConnector PluginKind = "connector"
+	// PluginVendor brings models. It is switched on only for an agent that names no working one.
+	PluginVendor PluginKind = "vendor"
+	// PluginFallback is loaded by every agent, after the others, to supply what they have not.
+	PluginFallback PluginKind = "fallback"
+)
 
 // Component is a part of a plugin that can also be added to a running agent with
 // [Runtime.Add]: a [Service], [Action], [Provider], [Evaluator], [Model],

@@ -18,9 +18,9 @@ import (
 
 // Main runs the command line and exits.
 //
-// A character, or the flag --plugin, chooses among the plugins by name. The
-// default agent loads all but Telegram and Discord.
-// Bootstrap and the model plugins are always there.
+// A character, or the flag --plugin, chooses among the plugins by name, and each
+// one's [elizago.Loading] says when it loads unnamed. Bootstrap and the plugins of
+// package standard are always there; one of yours with the same name replaces a vendor.
 func Main(plugins ...elizago.Plugin) {
 	ballast := tuneCollector()
 	available := newCatalog(plugins)
@@ -34,7 +34,7 @@ func Main(plugins ...elizago.Plugin) {
 	root.AddCommand(
 		startCommand(available), chatCommand(available), mcpCommand(available), checkCommand(available), doctorCommand(available),
 		agentCommand(), approvalsCommand(), backupCommand(), restoreCommand(), importCommand(),
-		withEnvironment(createCommand()), withEnvironment(buildCommand()), withEnvironment(tidyCommand()),
+		withEnvironment(createCommand(available)), withEnvironment(buildCommand()), withEnvironment(tidyCommand()),
 		devCommand(available), testCommand(available), envCommand(available),
 		pluginsCommand(available), publishCommand(available), withEnvironment(migrateCommand("migrate", available)), versionCommand(),
 	)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/tooling/scaffold"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -24,12 +25,13 @@ var (
 )
 
 type createFlags struct {
+	available                    catalog.Catalog
 	path, kind, language, module string
 	yes, noInstall               bool
 }
 
-func createCommand() *cobra.Command {
-	var flags createFlags
+func createCommand(available catalog.Catalog) *cobra.Command {
+	flags := createFlags{available: available}
 	cmd := &cobra.Command{
 		Use:   "create [NAME]",
 		Short: "Make a new plugin, project or character",
@@ -146,6 +148,7 @@ func (f *createFlags) ask(out *ui.UI) (err error) {
 
 func (f createFlags) request() scaffold.Request {
 	return scaffold.Request{
+		Catalog:   f.available,
 		Kind:      scaffold.Kind(cmp.Or(f.kind, createTypes[0])),
 		Path:      f.path,
 		Language:  manifest.Language(cmp.Or(f.language, createLanguages[0])),

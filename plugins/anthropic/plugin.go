@@ -38,6 +38,7 @@ func Plugin() elizago.Plugin {
 	return elizago.Plugin{
 		Name:        pluginName,
 		Description: "Anthropic's Claude models",
+		Loading:     elizago.Loading{Kind: elizago.PluginVendor, Settings: []string{keySetting.Name, baseURLSetting.Name}},
 		Parameters:  modelapi.Parameters(keySetting, baseURLSetting, smallSetting, largeSetting, visionSetting, lengthSetting, effortSetting, maxTokensSetting),
 		Init:        modelapi.Init(models),
 	}

@@ -16,6 +16,7 @@ func Plugin() elizago.Plugin {
 	return elizago.Plugin{
 		Name:        "knowledge",
 		Description: "Answers from the character's documents and from uploads",
+		Loading:     elizago.Loading{Settings: []string{"KNOWLEDGE_PATH"}, When: hasDocuments, LacksNPMServices: true},
 		Parameters:  parameters(),
 		Services:    []elizago.Service{{Type: "knowledge", Description: "Keeps the agent's documents", Start: startLibrary}},
 		Providers:   []elizago.Provider{{Name: "KNOWLEDGE", Description: "Passages of the agent's documents that bear on the message", Get: provide}},
@@ -29,4 +30,8 @@ func Plugin() elizago.Plugin {
 			route(http.MethodGet, "/status", showStatus),
 		},
 	}
+}
+
+func hasDocuments(character elizago.Character, setting func(string) elizago.Setting) bool {
+	return len(character.Knowledge) > 0 || setting("LOAD_DOCS_ON_STARTUP").Bool()
 }

@@ -11,7 +11,12 @@ import (
 
 // Plugin returns the MCP plugin. It adds nothing to an agent that has no servers.
 func Plugin() elizago.Plugin {
-	return elizago.Plugin{Name: "mcp", Description: "Uses the tools and resources of MCP servers", Init: setUp}
+	return elizago.Plugin{
+		Name:        "mcp",
+		Description: "Uses the tools and resources of MCP servers",
+		Loading:     elizago.Loading{Settings: []string{"mcp", "mcpServers"}, LacksNPMServices: true},
+		Init:        setUp,
+	}
 }
 
 func setUp(ctx context.Context, rt elizago.Runtime, _ map[string]string) error {

@@ -54,7 +54,9 @@ type readArgs struct {
 }
 
 func (p *pool) readAction() elizago.Action {
-	return elizago.NewAction(readResource, "Read a resource of an MCP server. The provider MCP lists them", p.read)
+	action := elizago.NewAction(readResource, "Read a resource of an MCP server. The provider MCP lists them", p.read)
+	action.Relayed = true
+	return action
 }
 
 func (p *pool) read(ctx context.Context, turn *elizago.Turn, args readArgs) (elizago.Result, error) {

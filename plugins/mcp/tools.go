@@ -57,6 +57,7 @@ func (s *server) registerTools(ctx context.Context, tools []*sdk.Tool) {
 
 func (s *server) newAction(tool *sdk.Tool) elizago.Action {
 	return elizago.Action{
+		Relayed:     true,
 		Name:        actionName(s.name, tool.Name),
 		Description: clip(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescriptionBytes),
 		Schema:      usableSchema(tool.InputSchema),

@@ -23,6 +23,7 @@ func Plugin() elizago.Plugin {
 	return elizago.Plugin{
 		Name:        "offline",
 		Description: "Answers by rule until a language model is set up",
+		Loading:     elizago.Loading{Kind: elizago.PluginFallback},
 		Init: func(ctx context.Context, rt elizago.Runtime, _ map[string]string) error {
 			if len(rt.Models(elizago.TextLarge)) > 0 {
 				return nil

@@ -50,9 +50,15 @@ type vendor struct {
 }
 
 func (v vendor) plugin() elizago.Plugin {
+	switches := []string{v.key.Name, v.baseURL.Name, v.baseURL.Alias}
+	if v.keyless || v.baseURL.Default == "" {
+		switches = switches[1:]
+	}
+	switches = slices.DeleteFunc(switches, func(name string) bool { return name == "" })
 	return elizago.Plugin{
 		Name:        v.name,
 		Description: v.description,
+		Loading:     elizago.Loading{Kind: elizago.PluginVendor, Settings: switches, NeedsNoSetting: v.keyless},
 		Parameters: modelapi.Parameters(
 			v.key, v.baseURL, v.apiVersion, v.appURL, v.appName,
 			v.deployment, v.small, v.large, v.contextLength, v.effort,

@@ -10,13 +10,12 @@ import (
 
 func TestSelect(t *testing.T) {
 	c := Catalog{
-		First: elizago.Plugin{Name: "bootstrap"}, Last: elizago.Plugin{Name: "offline"},
-		Vendors: []Vendor{
-			{Plugin: elizago.Plugin{Name: "openai"}, Settings: []string{"O"}},
-			{Plugin: elizago.Plugin{Name: "anthropic"}, Settings: []string{"A"}},
-			{Plugin: elizago.Plugin{Name: "ollama"}, Settings: []string{"L"}, NeedsNothing: true},
-		},
+		First: elizago.Plugin{Name: "bootstrap"},
 		Linked: []elizago.Plugin{
+			{Name: "offline", Loading: elizago.Loading{Kind: elizago.PluginFallback}},
+			{Name: "openai", Loading: elizago.Loading{Kind: elizago.PluginVendor, Settings: []string{"O"}}},
+			{Name: "anthropic", Loading: elizago.Loading{Kind: elizago.PluginVendor, Settings: []string{"A"}}},
+			{Name: "ollama", Loading: elizago.Loading{Kind: elizago.PluginVendor, Settings: []string{"L"}, NeedsNoSetting: true}},
 			{Name: "weather", Dependencies: []string{"@elizaos/plugin-maps"}}, {Name: "maps"},
 			{Name: "local", Models: []elizago.Model{{Type: elizago.TextLarge}}},
 		},

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine"
 )
 
 const (
@@ -64,8 +65,8 @@ func (s *Server) add(t tool) {
 func (s *Server) tools() []tool {
 	tools := []tool{s.chatTool()}
 	for _, r := range s.agent.Registrations() {
-		if action, ok := r.Component.(elizago.Action); ok && r.Plugin != "bootstrap" {
-			tools = append(tools, s.actionTool(action, r.Plugin))
+		if action, ok := r.Component.(elizago.Action); ok && !engine.BuiltIn(r.Plugin) {
+			tools = append(tools, s.actionTool(action))
 		}
 	}
 	if slices.ContainsFunc(s.agent.Actions(), func(action elizago.Action) bool { return action.NeedsApproval }) {
@@ -74,13 +75,13 @@ func (s *Server) tools() []tool {
 	return tools
 }
 
-func (s *Server) actionTool(action elizago.Action, plugin string) tool {
+func (s *Server) actionTool(action elizago.Action) tool {
 	schema, added := inputSchema(action)
 	t := &sdk.Tool{Name: toolName(action.Name), Description: cmp.Or(action.Description, action.Name), InputSchema: schema}
 	if action.NeedsApproval {
 		t.Description += "\nA call does not run until a person has approved it."
 	}
-	if plugin == "mcp" {
+	if action.Relayed {
 		t.Meta = sdk.Meta{"elizago/relayed": true} // The MCP plugin of another agent leaves these alone.
 	}
 	return tool{t, s.runAction(action.Name, added && len(action.Schema) > 0)}

@@ -17,7 +17,7 @@ func (a audio) agentWith(id elizago.ID, models ...elizago.ModelType) (*engine.Ag
 	}
 	for _, model := range models {
 		if len(agent.Models(model)) == 0 {
-			return nil, api.Errorf(http.StatusNotImplemented, "NO_MODEL", "this agent has no %s model; give it a plugin that has one, such as openai", model)
+			return nil, api.Errorf(http.StatusNotImplemented, "NO_MODEL", "this agent has no %s model; give it a plugin that has one", model)
 		}
 	}
 	return agent, nil

@@ -24,7 +24,7 @@ func TestSessionsExpire(t *testing.T) {
 		logger := slog.New(slog.DiscardHandler)
 		agents, err := fleet.Open(t.Context(), fleet.Config{
 			Blueprints: []fleet.Blueprint{{Character: elizago.Character{Name: "Ada"}}}, DataDir: t.TempDir(), Logger: logger,
-			Catalog: catalog.Catalog{First: elizago.Plugin{Name: "first"}, Last: elizago.Plugin{Name: "last"}},
+			Catalog: catalog.Catalog{First: elizago.Plugin{Name: "first"}},
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -10,7 +10,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/node"
@@ -149,7 +148,7 @@ func (d *doctor) onlyModels(plugin elizago.Plugin, actor *stage.Actor) elizago.P
 		p.Required = false // One that is missing has been reported, and should not hide the models.
 		kept.Parameters = append(kept.Parameters, p)
 	}
-	isVendor := slices.ContainsFunc(d.Stage.Catalog.Vendors, func(v catalog.Vendor) bool { return v.Plugin.Name == plugin.Name })
+	isVendor := slices.ContainsFunc(d.Stage.Catalog.OfKind(elizago.PluginVendor), func(p elizago.Plugin) bool { return p.Name == plugin.Name })
 	switch isChild := slices.ContainsFunc(actor.Children.Plugins, func(p elizago.Plugin) bool { return p.Name == plugin.Name }); {
 	case isChild && slices.Contains(actor.Children.WithModels, plugin.Name):
 		kept.Init = plugin.Init // A child starts its services only when it is told to.

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
 )
@@ -46,7 +45,7 @@ func (r Request) names() (names, error) {
 	if !regexp.MustCompile(pattern).MatchString(n.Name) || utf8.RuneCountInString(n.Name) > maxName {
 		return n, fmt.Errorf("%q will not do as a name; use up to %d %s", n.Name, maxName, rule)
 	}
-	if r.Kind == Plugin && (engine.BuiltIn(n.Name) || n.Name == "offline") {
+	if r.Kind == Plugin && r.Catalog.AlwaysLoads(n.Name) {
 		return n, fmt.Errorf("every agent has a plugin called %s; choose another name", n.Name)
 	}
 	first, size := utf8.DecodeRuneInString(n.Name)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/build"
@@ -43,6 +44,8 @@ type Request struct {
 	Language  manifest.Language
 	Module    string
 	NoInstall bool
+	// Catalog has the names that a plugin cannot take.
+	Catalog catalog.Catalog
 }
 
 // Check reports a name that will not do, or that is taken.

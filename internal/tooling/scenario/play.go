@@ -17,7 +17,7 @@ const source = "scenario"
 // Plugin lets the agent send to a scenario's room. The replies are read from the outcome.
 func Plugin() elizago.Plugin {
 	send := func(context.Context, elizago.Runtime, elizago.Room, elizago.Memory) error { return nil }
-	return elizago.Plugin{Name: source, Senders: []elizago.Sender{{Source: source, Send: send}}}
+	return elizago.Plugin{Name: source, Loading: elizago.Loading{Kind: elizago.PluginFallback}, Senders: []elizago.Sender{{Source: source, Send: send}}}
 }
 
 // Play holds the conversation up to the first turn that goes wrong. Script is nil for a real model.

@@ -183,11 +183,10 @@ func (r *runner) play(ctx context.Context, s scenario.Scenario, b fleet.Blueprin
 
 // withAgent starts an agent for one use. It has a script, unless the run is live or a suite tests a model.
 func (r *runner) withAgent(ctx context.Context, on stage.Stage, b fleet.Blueprint, kind Kind, use func(*engine.Agent, *scenario.Script) error) (err error) {
-	on.Catalog.Last = scenario.Plugin() // In place of the model that answers by rule.
-	if !r.Live {
-		on.Catalog.Vendors = slices.Clone(on.Catalog.Vendors)
-		for i, vendor := range on.Catalog.Vendors {
-			on.Catalog.Vendors[i].Plugin = elizago.Plugin{Name: vendor.Plugin.Name} // It may be named, but is never called.
+	on.Catalog.Linked = append(on.Catalog.All(), scenario.Plugin()) // In place of the fallbacks, one of which would answer by rule.
+	for i, plugin := range on.Catalog.Linked {
+		if plugin.Loading.Kind == elizago.PluginVendor && !r.Live {
+			on.Catalog.Linked[i] = elizago.Plugin{Name: plugin.Name, Loading: plugin.Loading} // It may be named, but is never called.
 		}
 	}
 	actor, err := on.Load(ctx, b)
@@ -206,7 +205,7 @@ func (r *runner) withAgent(ctx context.Context, on stage.Stage, b fleet.Blueprin
 		return err
 	}
 	if len(agent.Models(elizago.TextLarge)) == 0 {
-		return errors.New("--live needs a model; set OPENAI_API_KEY, ANTHROPIC_API_KEY, OLLAMA_API_ENDPOINT or OPENAI_BASE_URL")
+		return errors.New("--live needs a model; set one of " + on.Catalog.VendorSettings())
 	}
 	r.level.Set(slog.LevelInfo)
 	defer r.level.Set(slog.LevelWarn)

@@ -53,6 +53,7 @@ func (s Spec) Plugin() elizago.Plugin {
 	return elizago.Plugin{
 		Name:        s.source(),
 		Description: "Talks as a " + s.Name + " bot",
+		Loading:     elizago.Loading{Kind: elizago.PluginConnector, LacksNPMServices: true},
 		Parameters:  append([]elizago.Parameter{s.Token, s.Owners}, s.Parameters...),
 		Services:    []elizago.Service{{Type: s.source(), Description: "The connection to " + s.Name, Singleton: true, Start: s.start}},
 		Senders:     []elizago.Sender{{Source: s.source(), Send: s.send}},
