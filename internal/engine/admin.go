@@ -59,6 +59,18 @@ func (a *Admin) Waiting(ctx context.Context, room elizago.ID) ([]elizago.Memory,
 	return slices.DeleteFunc(messages, func(message elizago.Memory) bool { return message.Content.Approval != nil }), err // A decision is no message.
 }
 
+// CancelOpenRuns ends the turns in a room that an agent which does not run has left for its
+// next start: those that answer one message, or all if that is empty.
+func (a *Admin) CancelOpenRuns(ctx context.Context, room, message elizago.ID) error {
+	open, err := a.journal.Waiting(ctx, room)
+	for _, left := range open {
+		if err == nil && (message == "" || left.ID == message) {
+			err = a.journal.End(ctx, left.ID, store.Ending{Status: elizago.StatusCancelled}, nil)
+		}
+	}
+	return err
+}
+
 // TimeoutError is the error of a run that ran out of time.
 func TimeoutError() string { return errTooSlow.Error() }
 

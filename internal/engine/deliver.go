@@ -115,7 +115,7 @@ func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Con
 		return elizago.Memory{}, fmt.Errorf("no plugin can send to the source %q; load the one that made the room", room.Source)
 	}
 	message := a.newMessage(room, content)
-	if err := a.Store().PutMemories(ctx, message); err != nil {
+	if err := a.storeMessage(ctx, MessageWrite{TurnRef: TurnRef{a, room, message}, Outgoing: true}); err != nil {
 		return elizago.Memory{}, err
 	}
 	return message, a.deliver(ctx, room, message, nil)
@@ -143,8 +143,11 @@ func (r *run) storeReply(ctx context.Context, message *elizago.Memory) error {
 	o := &r.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	put := func(reply elizago.Memory) error {
+		return r.agent.storeMessage(ctx, MessageWrite{TurnRef: TurnRef{r.agent, r.room, reply}, Outgoing: r.incoming.Deliver == nil})
+	}
 	if !r.isLive() {
-		return r.agent.Store().PutMemories(ctx, *message)
+		return put(*message)
 	}
 	if len(o.replies) == maxReplies {
 		return fmt.Errorf("a turn has at most %d replies", maxReplies)
@@ -158,7 +161,7 @@ func (r *run) storeReply(ctx context.Context, message *elizago.Memory) error {
 	if opaque := r.agent.scopeOf(ctx).opaque; len(opaque) > 0 && len(opaque) <= maxOpaqueBytes {
 		stored.Metadata = map[string]any{elizago.MetadataOpaque: base64.StdEncoding.EncodeToString(opaque)}
 	}
-	if err := r.agent.Store().PutMemories(ctx, stored); err != nil {
+	if err := put(stored); err != nil {
 		return err
 	}
 	r.streamUpTo(message.Content.Text)

@@ -19,6 +19,27 @@ type Observer struct {
 	Model func(call ModelCall)
 	// Approval is called once a request, or its settlement, is on disk, and before its room is told.
 	Approval func(agent *Agent, approval elizago.Approval)
+	// Store is for the one observer that keeps conversations too. Unlike the others it may block:
+	// it calls put, and so its own write can share that commit. Its error is the write's.
+	Store func(ctx context.Context, write MessageWrite, put func(context.Context) error) error
+}
+
+// MessageWrite is a message that an agent is about to store.
+type MessageWrite struct {
+	TurnRef
+	// Outgoing marks one of the agent's own, for the room's sender. Redated marks
+	// one whose turn begins after a wait, and which so has a new date.
+	Outgoing, Redated bool
+}
+
+func (a *Agent) storeMessage(ctx context.Context, write MessageWrite) error {
+	put := func(ctx context.Context) error { return a.Store().PutMemories(ctx, write.Message) }
+	for _, observer := range a.observers {
+		if observer.Store != nil {
+			return observer.Store(ctx, write, put)
+		}
+	}
+	return put(ctx)
 }
 
 // ModelCall is one attempt at a model call. It holds neither prompt nor answer.

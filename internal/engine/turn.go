@@ -130,7 +130,8 @@ func (t *turn) begin(ctx context.Context) error {
 			t.message.CreatedAt = now()
 		}
 		// A cancelled message was still acknowledged, so it is still kept.
-		put := func() error { return t.agent.Store().PutMemories(context.WithoutCancel(ctx), t.message) }
+		write := MessageWrite{TurnRef: TurnRef{t.agent, t.room, t.message}, Redated: t.waited}
+		put := func() error { return t.agent.storeMessage(context.WithoutCancel(ctx), write) }
 		if err := t.insist(ctx, "a message", put); err != nil {
 			return fmt.Errorf("storing the message: %w", err)
 		}
