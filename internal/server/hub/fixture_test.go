@@ -57,7 +57,7 @@ func open(t *testing.T, dir string, env settings.Environment, more ...elizago.Pl
 	config := fleet.Config{
 		Env: env, DataDir: dir, Logger: logger,
 		Blueprints: []fleet.Blueprint{{Character: elizago.Character{Name: "Ada"}}, {Character: elizago.Character{Name: "Bob"}}},
-		Catalog:    catalog.Catalog{First: bootstrap.Plugin(), Last: f.model.plugin(), Linked: more},
+		Catalog:    catalog.Catalog{First: bootstrap.Plugin(), Linked: append(more, f.model.plugin())},
 	}
 	for _, plugin := range more {
 		config.Blueprints[0].Character.Plugins = append(config.Blueprints[0].Character.Plugins, plugin.Name)
@@ -179,7 +179,7 @@ var directive = regexp.MustCompile(`(say|hold):(\w+)`)
 func (m *model) release() { m.released <- struct{}{} }
 
 func (m *model) plugin() elizago.Plugin {
-	return elizago.Plugin{Name: "script", Models: []elizago.Model{{Type: elizago.TextLarge, Chat: true, Handler: m.answer}}}
+	return elizago.Plugin{Name: "script", Loading: elizago.Loading{Kind: elizago.PluginFallback}, Models: []elizago.Model{{Type: elizago.TextLarge, Chat: true, Handler: m.answer}}}
 }
 
 func (m *model) answer(ctx context.Context, rt elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
