@@ -2,81 +2,52 @@ package postgres
 
 import (
 	"context"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
-const selectAgents = `SELECT id, character, notes, created_at, updated_at FROM agents`
+// agentStore is the part of the database that belongs to one agent. To the shared
+// store it adds the writing and searching of memories.
+type agentStore struct {
+	*sqlstore.Store
+	conn conn
+}
 
-// PutAgent implements [store.Agents]. What it returns works for as long as this membership lasts.
+var (
+	_ elizago.AtomicStore = agentStore{}
+	_ store.Inspector     = agentStore{}
+)
+
+func newAgentStore(c conn, agent int64) agentStore {
+	return agentStore{&sqlstore.Store{DB: c, Agent: agent}, c}
+}
+
+// withVectors makes a store an [elizago.VectorStore], if the database can search vectors.
+func (db *DB) withVectors(s agentStore) elizago.Store {
+	if db.pgvector == "" {
+		return s
+	}
+	return vectorStore{s, db.pgvector}
+}
+
+// PutAgent implements [store.Agents].
 func (db *DB) PutAgent(ctx context.Context, id elizago.ID, sealedCharacter []byte) (elizago.Store, store.Journal, error) {
-	data := agentStore{DB: db, bound: db.session()}
-	err := together(ctx, data.bound, func(batch *pgx.Batch) {
-		batch.Queue(`INSERT INTO agents (id, character, created_at, updated_at) VALUES ($1, $2, $3, $3)
-			ON CONFLICT (id) DO UPDATE SET character = $2, updated_at = $3 WHERE agents.notes IS NULL`, id, sealedCharacter, time.Now().UnixMilli())
-		batch.Queue(`SELECT seq FROM agents WHERE id = $1`, id).QueryRow(func(row pgx.Row) error { return row.Scan(&data.agent) })
-	})
-	if err != nil {
+	if err := sqlstore.RegisterAgent(ctx, db.conn, id, sealedCharacter); err != nil {
 		return nil, nil, err
 	}
-	return data.public(), journal{data}, nil
+	return db.OpenAgent(ctx, id)
 }
 
-// OpenAgent implements [store.Agents].
+// OpenAgent implements [store.Agents]. What it returns works for as long as this session lasts.
+// The agent must never write in a later one, as its work has moved by then.
 func (db *DB) OpenAgent(ctx context.Context, id elizago.ID) (elizago.Store, store.Journal, error) {
-	agent, err := one(ctx, db.session(), pgx.RowTo[int64], `SELECT seq FROM agents WHERE id = $1`, id)
+	fenced := connIn(db.session())
+	agent, err := sqlstore.AgentNumber(ctx, fenced, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	data := agentStore{DB: db, bound: db.session(), agent: agent}
-	return data.public(), journal{data}, nil
-}
-
-// SaveAgent implements [store.Agents].
-func (db *DB) SaveAgent(ctx context.Context, agent store.Agent) error {
-	return apply(ctx, db.session(), []any{agent.ID, agent.SealedCharacter, agent.SealedNotes, time.Now().UnixMilli()}, `
-		INSERT INTO agents (id, character, notes, created_at, updated_at) VALUES ($1, $2, $3, $4, $4)
-		ON CONFLICT (id) DO UPDATE SET character = $2, notes = $3, updated_at = $4`)
-}
-
-// Agent implements [store.Agents].
-func (db *DB) Agent(ctx context.Context, id elizago.ID) (store.Agent, error) {
-	return one(ctx, db.session(), scanAgent, selectAgents+` WHERE id = $1`, id)
-}
-
-// Agents implements [store.Agents].
-func (db *DB) Agents(ctx context.Context) ([]store.Agent, error) {
-	return all(ctx, db.session(), scanAgent, selectAgents+` ORDER BY seq`)
-}
-
-func scanAgent(row pgx.CollectableRow) (agent store.Agent, err error) {
-	var created, updated int64
-	err = row.Scan(&agent.ID, &agent.SealedCharacter, &agent.SealedNotes, &created, &updated)
-	agent.CreatedAt, agent.UpdatedAt = time.UnixMilli(created), time.UnixMilli(updated)
-	return agent, err
-}
-
-// DeleteAgent implements [store.Agents]. It asks the catalogue for the tables, so that none that is added later is forgotten.
-func (db *DB) DeleteAgent(ctx context.Context, id elizago.ID) error {
-	s := db.session()
-	agent, err := one(ctx, s, pgx.RowTo[int64], `SELECT seq FROM agents WHERE id = $1`, id)
-	if err != nil {
-		return err
-	}
-	tables, err := all(ctx, s, pgx.RowTo[string],
-		`SELECT quote_ident(table_name) FROM information_schema.columns WHERE table_schema = $1 AND column_name = 'agent'`, schema)
-	if err != nil {
-		return err
-	}
-	return together(ctx, s, func(batch *pgx.Batch) {
-		for _, table := range tables {
-			batch.Queue(`DELETE FROM `+table+` WHERE agent = $1`, agent)
-		}
-		batch.Queue(`DELETE FROM sessions WHERE agent_id = $1`, id)
-		batch.Queue(`DELETE FROM agents WHERE seq = $1`, agent)
-	})
+	data := newAgentStore(fenced, agent)
+	return db.withVectors(data), journal{sqlstore.NewJournal(data.Store, db.config.KeepTraces), data, db.jobs}, nil
 }

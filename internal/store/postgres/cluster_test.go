@@ -23,9 +23,9 @@ func twoNodes(t *testing.T) (a, b *DB) {
 
 func serve(t *testing.T, db *DB) (elizago.Store, store.SharedJournal, store.Lease) {
 	data, journal := openAgent(t, db, "Ada")
-	seat := must(journal.AcquireLease(t.Context(), store.LeaseTerms{}))
-	check(t, seat.Serve(t.Context()))
-	return data, journal, seat
+	lease := must(journal.AcquireLease(t.Context(), store.LeaseTerms{}))
+	check(t, lease.Serve(t.Context()))
+	return data, journal, lease
 }
 
 func inLobby(id elizago.ID) store.OpenRun {
@@ -69,14 +69,14 @@ func TestARoomHasOneLineOnAllNodes(t *testing.T) {
 	a, b := twoNodes(t)
 	_, journal, first := serve(t, a)
 	_, _, second := serve(t, b)
-	if standing := must(first.Enqueue(ctx, inLobby("1"), 2)); standing.Due == nil {
-		t.Fatalf("the first run: %+v", standing)
+	if position := must(first.Enqueue(ctx, inLobby("1"), 2)); position.Due == nil {
+		t.Fatalf("the first run: %+v", position)
 	}
-	if standing := must(second.Enqueue(ctx, inLobby("2"), 2)); standing.Due != nil || standing.Behind != "1" {
-		t.Fatalf("the second run: %+v", standing)
+	if position := must(second.Enqueue(ctx, inLobby("2"), 2)); position.Due != nil || position.Behind != "1" {
+		t.Fatalf("the second run: %+v", position)
 	}
-	if standing := must(second.Enqueue(ctx, inLobby("1"), 2)); standing.Due != nil || standing.Ours {
-		t.Fatalf("a repeat on the other node: %+v", standing)
+	if position := must(second.Enqueue(ctx, inLobby("1"), 2)); position.Due != nil || position.Ours {
+		t.Fatalf("a repeat on the other node: %+v", position)
 	}
 	if _, err := first.Enqueue(ctx, inLobby("3"), 2); !errors.Is(err, elizago.ErrBusy) {
 		t.Fatalf("a full line gave %v", err)
@@ -94,7 +94,7 @@ func TestANodeWhoseLeaseHasLapsedCannotWrite(t *testing.T) {
 	_, _, second := serve(t, b)
 	must(first.Enqueue(ctx, inLobby("1"), 9))
 	if !must(first.Lead(ctx)) || must(second.Lead(ctx)) {
-		t.Fatal("not exactly the first seat leads")
+		t.Fatal("not exactly the first lease leads")
 	}
 	placed := make(chan []elizago.ID, 1)
 	second.Assigned().Subscribe(b.Cluster(), func(runs []elizago.ID) { placed <- runs })

@@ -11,16 +11,17 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres/node"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // vectorStore is an agent's store in a database that has pgvector.
-type vectorStore struct{ agentStore }
+type vectorStore struct {
+	agentStore
+	pgvector pgvector
+}
 
-var (
-	_ elizago.VectorStore = vectorStore{}
-	_ store.Inspector     = agentStore{}
-)
+var _ elizago.VectorStore = vectorStore{}
 
 const (
 	// currentSets are those of the agent $1 and the model $2, at the width that the model had last.
@@ -40,8 +41,8 @@ func (s vectorStore) Unembedded(ctx context.Context, model string, limit int) ([
 		return nil, err
 	}
 	tables = slices.DeleteFunc(tables, func(table elizago.Table) bool { return table == elizago.TableDocuments })
-	backlogs, err := all(ctx, s.session(), pgx.RowTo[[]int64], `SELECT ARRAY (SELECT seq`+lacking+` LIMIT $4)
-		FROM (unnest($3::text[]) tables (tbl) LEFT JOIN `+currentSets+` current USING (tbl)) sets`, s.agent, model, tables, limit)
+	backlogs, err := sqlstore.All(ctx, s.conn, sqlstore.ScanValue[[]int64], `SELECT ARRAY (SELECT seq`+lacking+` LIMIT $4)
+		FROM (unnest($3::text[]) tables (tbl) LEFT JOIN `+currentSets+` current USING (tbl)) sets`, s.Agent, model, tables, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +55,9 @@ func (s vectorStore) Unembedded(ctx context.Context, model string, limit int) ([
 		chosen = append(chosen, backlogs[i][:share]...)
 	}
 	if len(chosen) == 0 {
-		return nil, apply(ctx, s.session(), []any{s.agent, model},
-			`DELETE FROM vector_sets WHERE agent = $1 AND id NOT IN (SELECT id FROM `+currentSets+` current)`)
+		return nil, s.conn.exec(ctx, `DELETE FROM vector_sets WHERE agent = $1 AND id NOT IN (SELECT id FROM `+currentSets+` current)`, s.Agent, model)
 	}
-	return all(ctx, s.session(), scanMemory, `SELECT `+store.MemoryColumns+` FROM memories WHERE seq = ANY ($1) ORDER BY seq`, chosen)
+	return sqlstore.All(ctx, s.conn, sqlstore.ScanMemory, `SELECT `+sqlstore.MemoryColumns+` FROM memories WHERE seq = ANY ($1) ORDER BY seq`, chosen)
 }
 
 func (s vectorStore) PutEmbeddings(ctx context.Context, model string, embeddings ...elizago.Embedding) error {
@@ -73,20 +73,20 @@ func (s vectorStore) PutEmbeddings(ctx context.Context, model string, embeddings
 		ids[i] = embedding.MemoryID
 	}
 	var lagging bool
-	err = together(ctx, s.session(), func(batch *pgx.Batch) {
+	err = s.conn.together(ctx, func(batch *pgx.Batch) {
 		s.noteWidth(batch, model, width)
 		batch.Queue(`INSERT INTO vector_sets (agent, model, width, tbl)
 			SELECT DISTINCT agent, model, width, tbl FROM embedding_models JOIN memories USING (agent)
 			WHERE agent = $1 AND model = $2 AND id = ANY ($3) AND tbl NOT IN (SELECT tbl FROM `+currentSets+` current)
-			ON CONFLICT DO NOTHING`, s.agent, model, ids)
+			ON CONFLICT DO NOTHING`, s.Agent, model, ids)
 		for _, embedding := range embeddings {
 			batch.Queue(`INSERT INTO vectors SELECT sets.id, seq, $5 FROM memories m JOIN `+currentSets+` sets USING (tbl)
 				WHERE agent = $1 AND m.id = $3 AND text = $4 FOR KEY SHARE OF m
 				ON CONFLICT (set_id, memory) DO UPDATE SET direction = excluded.direction`,
-				s.agent, model, embedding.MemoryID, []byte(embedding.Text), vector.Unit(embedding.Vector))
+				s.Agent, model, embedding.MemoryID, []byte(embedding.Text), vector.Unit(embedding.Vector))
 		}
 		batch.Queue(`SELECT EXISTS (SELECT FROM memories m JOIN `+currentSets+` sets USING (tbl) WHERE agent = $1 AND m.id = ANY ($3) AND seq > cursor + $4)`,
-			s.agent, model, ids, cursorStride).QueryRow(func(row pgx.Row) error { return row.Scan(&lagging) })
+			s.Agent, model, ids, cursorStride).QueryRow(func(row pgx.Row) error { return row.Scan(&lagging) })
 	})
 	if err != nil || !lagging {
 		return err
@@ -98,27 +98,27 @@ func (s vectorStore) PutEmbeddings(ctx context.Context, model string, embeddings
 // width has no sets yet, so all memories are unembedded again.
 func (s vectorStore) noteWidth(batch *pgx.Batch, model string, width int) {
 	// An upsert would lock the row even if it changed nothing, and batches would wait for each other.
-	batch.Queue(`INSERT INTO embedding_models VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, s.agent, model, width)
-	batch.Queue(`UPDATE embedding_models SET width = $3 WHERE agent = $1 AND model = $2 AND $3 NOT IN (0, width)`, s.agent, model, width)
+	batch.Queue(`INSERT INTO embedding_models VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, s.Agent, model, width)
+	batch.Queue(`UPDATE embedding_models SET width = $3 WHERE agent = $1 AND model = $2 AND $3 NOT IN (0, width)`, s.Agent, model, width)
 	// What the model refused before its first vector stays refused.
-	batch.Queue(`UPDATE vector_sets SET width = $3 WHERE agent = $1 AND model = $2 AND width = 0 AND $3 <> 0`, s.agent, model, width)
+	batch.Queue(`UPDATE vector_sets SET width = $3 WHERE agent = $1 AND model = $2 AND width = 0 AND $3 <> 0`, s.Agent, model, width)
 }
 
 // advanceCursors stops each short of the first memory that its set lacks.
 func (s vectorStore) advanceCursors(ctx context.Context, model string) error {
-	horizon, err := s.horizon(ctx)
+	last, err := s.lastCommitted(ctx)
 	if err != nil {
 		return err
 	}
-	return apply(ctx, s.session(), []any{s.agent, model, horizon}, `
-		UPDATE vector_sets sets SET cursor = least($3, (SELECT seq - 1`+lacking+` LIMIT 1)) WHERE id IN (SELECT id FROM `+currentSets+` current)`)
+	return s.conn.exec(ctx, `
+		UPDATE vector_sets sets SET cursor = least($3, (SELECT seq - 1`+lacking+` LIMIT 1)) WHERE id IN (SELECT id FROM `+currentSets+` current)`, s.Agent, model, last)
 }
 
-// horizon returns a seq up to which all of the agent's memories have been committed. They
+// lastCommitted returns a seq up to which all of the agent's memories have been committed. They
 // commit out of order, so it waits for those that are being stored.
-func (s vectorStore) horizon(ctx context.Context) (seq int64, err error) {
-	err = together(ctx, s.session(), func(batch *pgx.Batch) {
-		batch.Queue(`SELECT pg_advisory_xact_lock($1, $2::bigint::int)`, node.MemoryLock, s.agent)
+func (s vectorStore) lastCommitted(ctx context.Context) (seq int64, err error) {
+	err = s.conn.together(ctx, func(batch *pgx.Batch) {
+		batch.Queue(`SELECT pg_advisory_xact_lock($1, $2::bigint::int)`, node.MemoryLock, s.Agent)
 		batch.Queue(`SELECT coalesce(max(seq), 0) FROM memories`).QueryRow(func(row pgx.Row) error { return row.Scan(&seq) })
 	})
 	return seq, err
@@ -126,8 +126,8 @@ func (s vectorStore) horizon(ctx context.Context) (seq int64, err error) {
 
 // Embedding implements [store.Inspector].
 func (s agentStore) Embedding(ctx context.Context, memory elizago.ID) ([]float32, error) {
-	direction, err := one(ctx, s.session(), pgx.RowTo[[]float32],
-		`SELECT direction FROM memories JOIN vectors ON memory = seq WHERE agent = $1 AND id = $2 ORDER BY set_id DESC LIMIT 1`, s.agent, memory)
+	direction, err := sqlstore.One(ctx, s.conn, sqlstore.ScanValue[[]float32],
+		`SELECT direction FROM memories JOIN vectors ON memory = seq WHERE agent = $1 AND id = $2 ORDER BY set_id DESC LIMIT 1`, s.Agent, memory)
 	if errors.Is(err, elizago.ErrNotFound) {
 		return nil, nil
 	}

@@ -21,7 +21,7 @@ const (
 
 // jobs is the work that some node must do, and any may. River hands it out.
 type jobs struct {
-	// unplaced is signalled when there may be runs that have no seat.
+	// unplaced is signalled when there may be runs that have no lease.
 	unplaced chan struct{}
 }
 
@@ -48,7 +48,7 @@ func (db *DB) chores() []chore {
 		{"uploads", time.Hour, sweepUploads},
 	}
 	if db.pgvector != "" {
-		chores = append(chores, chore{"indexes", db.config.Lease, db.pgvector.tendIndexes})
+		chores = append(chores, chore{"indexes", db.config.Lease, db.pgvector.maintainIndexes})
 	}
 	return chores
 }

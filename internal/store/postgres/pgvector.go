@@ -50,9 +50,9 @@ func (p pgvector) distance(width int, a, b string) string {
 	return fmt.Sprintf("%s OPERATOR(%s.<=>) %s", p.cast(width, a), p, p.cast(width, b))
 }
 
-// tendIndexes builds an HNSW index for each set that has grown large. It drops those whose
+// maintainIndexes builds an HNSW index for each set that has grown large. It drops those whose
 // set has gone, or whose build was cut off. Neither holds up a write.
-func (p pgvector) tendIndexes(ctx context.Context, s *node.Session) error {
+func (p pgvector) maintainIndexes(ctx context.Context, s *node.Session) error {
 	conn, err := s.Pool.Acquire(ctx)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (p pgvector) tendIndexes(ctx context.Context, s *node.Session) error {
 	rows, _ = conn.Query(ctx, `SELECT id, width FROM vector_sets sets WHERE width BETWEEN 1 AND $1 AND to_regclass('nearest_' || id) IS NULL
 		AND EXISTS (SELECT FROM vectors WHERE set_id = sets.id OFFSET $2)`, maxIndexedWidth, indexedFrom-1)
 	statements, err = pgx.AppendRows(statements, rows, func(row pgx.CollectableRow) (string, error) {
-		set, err := pgx.RowToStructByPos[vectorSet](row)
+		set, err := scanVectorSet(row)
 		return fmt.Sprintf(`CREATE INDEX CONCURRENTLY nearest_%d ON vectors USING hnsw (%s %s.halfvec_cosine_ops) WHERE set_id = %[1]d`,
 			set.ID, p.cast(set.Width, "direction"), p), err
 	})

@@ -17,6 +17,7 @@ import (
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres/node"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 const (
@@ -41,8 +42,13 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// DB is one node's hold on the database.
+// DB is one node's connection to the database. It caches nothing, as other nodes write too.
 type DB struct {
+	*sqlstore.Installation
+	// conn follows the node from session to session, as what belongs to no agent may.
+	conn   conn
+	common agentStore
+
 	config   Config
 	node     *node.Node
 	jobs     jobs
@@ -59,7 +65,10 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{config: config, jobs: jobs{make(chan struct{}, 1)}}
-	if err = db.prepare(ctx, pool); err == nil {
+	db.conn = db.session
+	db.Installation, db.common = sqlstore.NewInstallation(db.conn, nil), newAgentStore(db.conn, 0)
+	err = db.prepare(ctx, pool)
+	if err == nil {
 		db.node, err = node.Start(ctx, node.Config{Pool: pool, Lease: config.Lease, Logger: config.Logger, Begin: db.startJobs})
 	}
 	if err != nil {
@@ -86,7 +95,8 @@ func (db *DB) prepare(ctx context.Context, pool *pgxpool.Config) error {
 	if err != nil {
 		return err
 	}
-	if db.pgvector, err = findPgvector(ctx, conn); err != nil {
+	db.pgvector, err = findPgvector(ctx, conn)
+	if err != nil {
 		db.config.Logger.Warn("the database has no pgvector, so memories are recalled by keyword alone", "error", err)
 	}
 	return migrateRiver(ctx, pool)
@@ -117,8 +127,8 @@ func parseURL(url string) (*pgxpool.Config, error) {
 // Keys returns the keys that all nodes share.
 func (db *DB) Keys() *secret.Keyring { return db.keys }
 
-// Common implements [store.Database]. Agents are numbered from 1.
-func (db *DB) Common() elizago.Store { return agentStore{DB: db}.public() }
+// Common implements [store.Database].
+func (db *DB) Common() elizago.Store { return db.withVectors(db.common) }
 
 // Cluster implements [store.Database].
 func (db *DB) Cluster() cluster.Cluster { return db.node }
@@ -135,31 +145,4 @@ func (db *DB) Close() error {
 	return nil
 }
 
-// agentStore is the part of the database that belongs to one agent.
-type agentStore struct {
-	*DB
-	agent int64
-	// bound is the session in which the agent started. It must never write in a later one, as
-	// its work has moved by then. The common store has none, and uses the latest.
-	bound *node.Session
-}
-
-// public is a [elizago.VectorStore] only if the database can search vectors.
-func (s agentStore) public() elizago.Store {
-	if s.pgvector == "" {
-		return s
-	}
-	return vectorStore{s}
-}
-
-// filter selects the agent's rows. The agent is $1.
-func (s agentStore) filter() *filter { return &filter{[]string{"agent = $1"}, []any{s.agent}} }
-
 func (db *DB) session() *node.Session { return db.node.Session() }
-
-func (s agentStore) session() *node.Session {
-	if s.bound != nil {
-		return s.bound
-	}
-	return s.DB.session()
-}

@@ -153,7 +153,7 @@ func TestALargeSetIsSearchedThroughItsIndex(t *testing.T) {
 	if waiting := must(vectors.Unembedded(ctx, "m", 10)); len(waiting) != 1 || waiting[0].ID != memories[0].ID {
 		t.Fatalf("the cursor has passed a memory: %v", waiting)
 	}
-	check(t, errors.Join(db.pgvector.tendIndexes(ctx, db.session()), pgtest.Exec(db.config.URL, "ANALYZE")))
+	check(t, errors.Join(db.pgvector.maintainIndexes(ctx, db.session()), pgtest.Exec(db.config.URL, "ANALYZE")))
 	for _, room := range []elizago.ID{"", "7"} {
 		found := must(vectors.NearestMemories(ctx, elizago.MemoryQuery{RoomID: room, Limit: 10}, "m", embeddings[7].Vector))
 		if len(found) != 10 || found[0].Memory.ID != memories[7].ID {
@@ -168,7 +168,7 @@ func TestALargeSetIsSearchedThroughItsIndex(t *testing.T) {
 		}
 	}
 
-	check(t, errors.Join(db.DeleteAgent(ctx, elizago.DeriveID("Ada")), db.pgvector.tendIndexes(ctx, db.session())))
+	check(t, errors.Join(db.DeleteAgent(ctx, elizago.DeriveID("Ada")), db.pgvector.maintainIndexes(ctx, db.session())))
 	if left := pgtest.Value[int](t, db.config.URL, "SELECT count(*) + (SELECT count(*) FROM elizago.vectors)"+indexes); left != 0 {
 		t.Errorf("%d indexes and vectors outlived their agent", left)
 	}

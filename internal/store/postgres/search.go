@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/words"
 )
 
@@ -38,9 +38,9 @@ func (s agentStore) SearchMemories(ctx context.Context, query elizago.MemoryQuer
 	if match == "" {
 		return nil, nil
 	}
-	where := s.memoryFilter(query)
-	wanted := `(SELECT websearch_to_tsquery('words', ` + where.bind(match) + `))`
-	statement := `SELECT ` + store.MemoryColumns + ` FROM memories WHERE ` + where.String() + ` AND words @@ ` + wanted +
-		` ORDER BY ts_rank(words, ` + wanted + `, 1) DESC, seq DESC` + where.page(query.Limit, query.Offset)
-	return all(ctx, s.session(), scanMemory, statement, where.args...)
+	where := s.MemoryFilter(query)
+	wanted := `(SELECT websearch_to_tsquery('words', ` + where.Bind(match) + `))`
+	statement := `SELECT ` + sqlstore.MemoryColumns + ` FROM memories WHERE ` + where.String() + ` AND words @@ ` + wanted +
+		` ORDER BY ts_rank(words, ` + wanted + `, 1) DESC, seq DESC` + where.Page(query.Limit, query.Offset)
+	return sqlstore.All(ctx, s.conn, sqlstore.ScanMemory, statement, where.Args...)
 }

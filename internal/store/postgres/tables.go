@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/elizago/elizago/internal/format/jsonx"
-	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
 
@@ -74,15 +73,7 @@ var tables = []table{
 		insert: `INSERT INTO traces VALUES ($1, $2::bigint <> 0, $3)`,
 	},
 	{name: "approvals", columns: "seq, agent, id, room_id, message_id, status, doc, held"},
-	{
-		name: "sessions", columns: "doc, id", order: "seq",
-		insert: `INSERT INTO sessions (doc, id, agent_id, expires_at) VALUES ($1, $2, $3, $4)`,
-		convert: func(row []any) ([]any, error) {
-			var session store.Session
-			err := jsonx.Unmarshal([]byte(row[0].(string)), &session)
-			return append(row, session.AgentID, session.ExpiresAt.UnixMilli()), err
-		},
-	},
+	{name: "sessions", columns: "id, agent_id, expires_at, doc", order: "seq"},
 }
 
 func firstToBytes(row []any) ([]any, error) {
@@ -99,10 +90,10 @@ func firstToText(row []any) { row[0] = string(row[0].([]byte)) }
 
 // plainInsert has placeholders that both databases read.
 func (t table) plainInsert() string {
-	var arguments filter
+	var arguments sqlstore.Filter
 	var placeholders []string
 	for range strings.SplitSeq(t.columns, ",") {
-		placeholders = append(placeholders, arguments.bind(nil))
+		placeholders = append(placeholders, arguments.Bind(nil))
 	}
 	return `INSERT INTO ` + t.name + ` (` + t.columns + `) VALUES (` + strings.Join(placeholders, ", ") + `)`
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/postgres/node"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
@@ -27,18 +28,18 @@ type files struct{ *DB }
 func (db *DB) Uploads() uploads.Store { return files{db} }
 
 func (f files) Put(ctx context.Context, key uploads.Key, content io.Reader, capacity int64) (size int64, err error) {
-	s, id := f.session(), rand.Text()
+	c, id := connIn(f.session()), rand.Text()
 	defer func() {
 		if err != nil {
-			_, _ = exec(context.WithoutCancel(ctx), s, `DELETE FROM uploads WHERE id = $1`, id) // Or else sweepUploads does.
+			_ = c.exec(context.WithoutCancel(ctx), `DELETE FROM uploads WHERE id = $1`, id) // Or else sweepUploads does.
 		}
 	}()
-	if _, err = exec(ctx, s, insertUpload, id, key.Owner, key.Area, key.Name, time.Now().UnixMilli()); err != nil {
+	if err := c.exec(ctx, insertUpload, id, key.Owner, key.Area, key.Name, time.Now().UnixMilli()); err != nil {
 		return 0, err
 	}
 	return writeChunks(id, content, func(fill func(*pgx.Batch)) error {
 		var used int64
-		err := together(ctx, s, func(batch *pgx.Batch) {
+		err := c.together(ctx, func(batch *pgx.Batch) {
 			fill(batch)
 			batch.Queue(`SELECT sum(size + $1)::bigint FROM uploads`, uploads.Overhead).QueryRow(func(row pgx.Row) error { return row.Scan(&used) })
 		})
@@ -69,30 +70,33 @@ func writeChunks(id string, content io.Reader, send func(fill func(*pgx.Batch)) 
 }
 
 func (f files) Open(ctx context.Context, key uploads.Key) (uploads.File, error) {
-	found, err := one(ctx, f.session(), pgx.RowToStructByPos[struct {
+	type upload struct {
 		ID            string
 		Size, Created int64
-	}], `SELECT id, size, created_at FROM uploads WHERE owner = $1 AND area = $2 AND name = $3 AND whole`, key.Owner, key.Area, asText(key.Name))
+	}
+	found, err := sqlstore.One(ctx, f.conn, func(row sqlstore.Row) (u upload, err error) {
+		err = row.Scan(&u.ID, &u.Size, &u.Created)
+		return u, err
+	}, `SELECT id, size, created_at FROM uploads WHERE owner = $1 AND area = $2 AND name = $3 AND whole`, key.Owner, key.Area, key.Name)
 	if errors.Is(err, elizago.ErrNotFound) && key.Area == uploads.Generated { // Plugins write these themselves.
 		return uploads.In(f.config.DataDir).Open(ctx, key)
 	} else if err != nil {
 		return uploads.File{}, err
 	}
 	reader := &chunkReader{fetch: func(start int64) ([]byte, error) {
-		return one(ctx, f.session(), pgx.RowTo[[]byte], `SELECT data FROM upload_chunks WHERE upload = $1 AND start = $2`, found.ID, start)
+		return sqlstore.One(ctx, f.conn, sqlstore.ScanValue[[]byte], `SELECT data FROM upload_chunks WHERE upload = $1 AND start = $2`, found.ID, start)
 	}}
 	return uploads.File{ReadSeekCloser: section{io.NewSectionReader(reader, 0, found.Size)}, Modified: time.UnixMilli(found.Created)}, nil
 }
 
 func (f files) Delete(ctx context.Context, owner elizago.ID, areas ...uploads.Area) error {
-	_, err := exec(ctx, f.session(), `DELETE FROM uploads WHERE owner = $1 AND area = ANY ($2)`, owner, areas)
+	err := f.conn.exec(ctx, `DELETE FROM uploads WHERE owner = $1 AND area = ANY ($2)`, owner, areas)
 	return errors.Join(err, uploads.In(f.config.DataDir).Delete(ctx, owner, areas...))
 }
 
 // sweepUploads deletes what a node that died had half received.
 func sweepUploads(ctx context.Context, s *node.Session) error {
-	_, err := exec(ctx, s, `DELETE FROM uploads WHERE NOT whole AND created_at < $1`, time.Now().Add(-abandonedAfter).UnixMilli())
-	return err
+	return connIn(s).exec(ctx, `DELETE FROM uploads WHERE NOT whole AND created_at < $1`, time.Now().Add(-abandonedAfter).UnixMilli())
 }
 
 type section struct{ *io.SectionReader }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 func TestDeletingAnAgentLeavesOnlyTheOthersRows(t *testing.T) {
@@ -36,8 +37,8 @@ func TestDeletingAnAgentLeavesOnlyTheOthersRows(t *testing.T) {
 	}
 	count := func() map[string]int {
 		rows := map[string]int{}
-		for _, table := range must(all(db.reader, scanValue[string], `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND schema = 'main'`)) {
-			rows[table] = must(one(db.reader, scanValue[int], `SELECT count(*) FROM `+table))
+		for _, table := range must(all(db.reader, sqlstore.ScanValue[string], `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND schema = 'main'`)) {
+			rows[table] = must(one(db.reader, sqlstore.ScanValue[int], `SELECT count(*) FROM `+table))
 		}
 		return rows
 	}

@@ -8,10 +8,9 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
-
-var _ elizago.VectorStore = agentStore{}
 
 // backlog selects the memories that a set lacks, oldest first. Its arguments
 // are the agent, the table, the set's cursor and id, and a limit.
@@ -30,10 +29,11 @@ func (s agentStore) Unembedded(ctx context.Context, model string, limit int) ([]
 	}
 	sets, waiting := make([]vectorSet, len(tables)), make([]int, len(tables))
 	for i, table := range tables {
-		if sets[i], err = s.currentSet(s.reader, model, table); err != nil {
+		sets[i], err = s.currentSet(s.db.reader, model, table)
+		if err != nil {
 			return nil, err
 		}
-		waiting[i], err = one(s.reader, scanValue[int], `SELECT count(*) FROM (SELECT 1`+backlog+`)`, s.agent, table, sets[i].cursor, sets[i].id, limit)
+		waiting[i], err = one(s.db.reader, sqlstore.ScanValue[int], `SELECT count(*) FROM (SELECT 1`+backlog+`)`, s.Agent, table, sets[i].cursor, sets[i].id, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +43,7 @@ func (s agentStore) Unembedded(ctx context.Context, model string, limit int) ([]
 		if share == 0 {
 			continue
 		}
-		part, err := all(s.reader, scanMemory, `SELECT `+memoryColumns+backlog, s.agent, tables[i], sets[i].cursor, sets[i].id, share)
+		part, err := all(s.db.reader, sqlstore.ScanMemory, `SELECT `+sqlstore.MemoryColumns+backlog, s.Agent, tables[i], sets[i].cursor, sets[i].id, share)
 		if err != nil {
 			return nil, err
 		}
@@ -70,25 +70,26 @@ func (s agentStore) PutEmbeddings(ctx context.Context, model string, embeddings 
 	for i, embedding := range embeddings {
 		vectors[i] = vector.Quantize(embedding.Vector)
 	}
-	return s.writer.do(ctx, func(tx *transaction) error {
+	return s.db.writer.do(ctx, func(tx *transaction) error {
 		if err := s.noteWidth(tx, model, width); err != nil {
 			return err
 		}
 		sets := map[elizago.Table]int64{}
 		for i, embedding := range embeddings {
 			memory, err := one(tx.pool, scanPlacement, `SELECT `+placementColumns+` FROM memories WHERE agent = ? AND id = ? AND text = ?`,
-				s.agent, string(embedding.MemoryID), embedding.Text)
+				s.Agent, string(embedding.MemoryID), embedding.Text)
 			if errors.Is(err, elizago.ErrNotFound) {
 				continue
 			} else if err != nil {
 				return err
 			}
 			if sets[memory.table] == 0 {
-				if sets[memory.table], err = s.openSet(tx, model, memory.table); err != nil {
+				sets[memory.table], err = s.openSet(tx, model, memory.table)
+				if err != nil {
 					return err
 				}
 			}
-			if err := s.putVector(tx, sets[memory.table], memory.entry(vectors[i])); err != nil {
+			if err := s.db.putVector(tx, sets[memory.table], memory.entry(vectors[i])); err != nil {
 				return err
 			}
 		}
@@ -118,5 +119,15 @@ func (s agentStore) advanceCursor(tx *transaction, model string, table elizago.T
 		return err
 	}
 	return tx.exec(`UPDATE vector_sets SET cursor = coalesce((SELECT seq - 1`+backlog+`), (SELECT max(seq) FROM memories)) WHERE id = ?4`,
-		s.agent, string(table), set.cursor, set.id, 1)
+		s.Agent, string(table), set.cursor, set.id, 1)
+}
+
+func (s agentStore) Embedding(_ context.Context, memory elizago.ID) ([]float32, error) {
+	codes, err := one(s.db.reader, sqlstore.ScanValue[[]byte], `
+		SELECT codes FROM memories CROSS JOIN vector_sets USING (agent, tbl) CROSS JOIN vectors ON set_id = vector_sets.id AND memory = seq
+		WHERE agent = ? AND memories.id = ? AND model IS NOT NULL ORDER BY set_id DESC LIMIT 1`, s.Agent, memory)
+	if errors.Is(err, elizago.ErrNotFound) {
+		return nil, nil
+	}
+	return vector.Decode(codes).Values(), err
 }

@@ -19,8 +19,8 @@ func acceptIn(t testing.TB, journal store.Journal, room, person elizago.ID) eliz
 
 // addEndedRuns gives the first agent a past.
 func addEndedRuns(t testing.TB, db *DB, count int) {
-	check(t, db.writer.exec(t.Context(), []any{count}, `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-		INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, status, ended_at) SELECT 1, i, i % 100, '', i, 'completed', i FROM n`))
+	check(t, db.writer.exec(t.Context(), `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+		INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, status, ended_at) SELECT 1, i, i % 100, '', i, 'completed', i FROM n`, count))
 }
 
 func TestHistoryReachesTheNewestRunsAndTheOpenOnes(t *testing.T) {

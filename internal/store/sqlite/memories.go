@@ -3,24 +3,30 @@ package sqlite
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory) error {
-	rows := make([]memoryRow, len(memories))
-	for i, memory := range memories {
-		var err error
-		if rows[i], err = encodeMemory(memory); err != nil {
-			return fmt.Errorf("memory %s: %w", memory.ID, err)
+	rows, err := sqlstore.RowsOf(memories)
+	if err != nil {
+		return err
+	}
+	// Each as a read would return it. That is worked out here, so as not to hold up the writer.
+	stored := make([]sizedMemory, len(rows))
+	for i := range rows {
+		stored[i], err = decodeSized(&rows[i])
+		if err != nil {
+			return fmt.Errorf("memory %s: %w", rows[i].ID, err)
 		}
 	}
-	return s.writer.do(ctx, func(tx *transaction) error {
-		for _, row := range rows {
-			if err := s.putMemory(tx, row); err != nil {
+	return s.db.writer.do(ctx, func(tx *transaction) error {
+		for i := range rows {
+			if err := s.putMemory(tx, &rows[i], &stored[i]); err != nil {
 				return err
 			}
 		}
@@ -30,107 +36,91 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 
 // putMemory replaces a memory by deleting it first. It then has a new seq, and
 // everything that follows the table by cursor sees it again.
-func (s agentStore) putMemory(tx *transaction, row memoryRow) error {
-	result, err := tx.result(`INSERT OR IGNORE INTO memories (agent, `+memoryColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		s.agent, string(row.ID), string(row.Table), string(row.EntityID), string(row.RoomID), string(row.WorldID),
-		row.CreatedAt.UnixMilli(), row.Content.Text, string(row.columns.Content), string(row.columns.Metadata))
+func (s agentStore) putMemory(tx *transaction, row *sqlstore.MemoryRow, stored *sizedMemory) error {
+	inserted, err := tx.changes(`INSERT OR IGNORE INTO memories (agent, `+sqlstore.MemoryColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		s.Agent, row.ID, row.Table, row.EntityID, row.RoomID, row.WorldID, row.CreatedAt, string(row.Text), string(row.Content), string(row.Metadata))
 	if err != nil {
 		return err
 	}
-	if inserted, err := result.RowsAffected(); err != nil {
-		return err
-	} else if inserted == 0 {
-		if err := s.deleteMemories(tx, "id", row.ID); err != nil {
+	if !inserted {
+		if err := s.deleteMemory(tx, stored.ID); err != nil {
 			return err
 		}
-		return s.putMemory(tx, row)
+		return s.putMemory(tx, row, stored)
 	}
-	seq, err := result.LastInsertId()
-	if err != nil {
-		return err
-	}
-	if row.Table == elizago.TableMessages {
-		tx.afterCommit(func() { s.recents.add(roomKey{s.agent, row.RoomID}, row.sizedMemory) })
+	if stored.Table == elizago.TableMessages {
+		tx.afterCommit(func() { s.db.recents.add(roomKey{s.Agent, stored.RoomID}, *stored) })
 	} else {
-		tx.afterCommit(func() { s.notes.version.Add(1) })
+		tx.afterCommit(func() { s.Answers.Invalidate(tableTopic(s.Agent, stored.Table)) })
 	}
-	return s.indexWords(tx, seq, row.Memory)
+	return s.db.indexWords(tx, &stored.Memory)
 }
 
-func (s agentStore) Memory(_ context.Context, id elizago.ID) (elizago.Memory, error) {
-	memory, err := one(s.reader, scanMemory, `SELECT `+memoryColumns+` FROM memories WHERE agent = ? AND id = ?`, s.agent, id)
-	if err != nil {
-		err = fmt.Errorf("memory %s: %w", id, err)
-	}
-	return memory, err
+// tableTopic is that of the cached answers about a table. Messages have [recents] instead.
+func tableTopic(agent int64, table elizago.Table) sqlstore.Topic {
+	return sqlstore.Topic{Agent: agent, Group: "memories", ID: string(table)}
 }
 
-func (s agentStore) memoryFilter(query elizago.MemoryQuery) filter {
-	table := cmp.Or(query.Table, elizago.TableMessages)
-	var where filter
-	where.add(true, "agent = ? AND tbl = ?", s.agent, table)
-	// SQLite uses a partial index only for a query that repeats its condition.
-	where.add(table != elizago.TableMessages, "tbl <> 'messages'")
-	where.add(query.RoomID != "", "room_id = ?", query.RoomID)
-	where.add(query.WorldID != "", "world_id = ?", query.WorldID)
-	where.add(query.EntityID != "", "entity_id = ?", query.EntityID)
-	where.add(!query.After.IsZero(), "created_at > ?", query.After.UnixMilli())
-	where.add(!query.Before.IsZero(), "created_at < ?", query.Before.UnixMilli())
-	return where
-}
-
-// page gives the arguments of "LIMIT ? OFFSET ?".
-func page(query elizago.MemoryQuery) []any {
-	return []any{cmp.Or(query.Limit, -1), query.Offset}
-}
-
-// The plus signs stop SQLite from planning the statement anew for every value.
-const pageClause = ` LIMIT +? OFFSET +?`
-
-func (s agentStore) Memories(_ context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
+func (s agentStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
 	query.Table = cmp.Or(query.Table, elizago.TableMessages)
-	load := func() ([]elizago.Memory, int, error) {
-		sized, err := s.readMemories(query)
-		memories, size := make([]elizago.Memory, len(sized)), 0
-		for i, m := range sized {
-			memories[i], size = m.Memory, size+m.bytes+bytesPerMemory
-		}
-		return memories, size, err
-	}
+	read := func() ([]sizedMemory, error) { return sqlstore.ReadMemories(ctx, s.Store, scanSized, query) }
 	if query.Table != elizago.TableMessages {
-		return remembered(s.notes, "", query, load)
+		return sqlstore.Cached(s.Answers, tableTopic(s.Agent, query.Table), query, cloneMemories, func() (memories []elizago.Memory, bytes int, err error) {
+			sized, err := read()
+			for _, m := range sized {
+				memories, bytes = append(memories, m.Memory), bytes+m.bytes+bytesPerMemory
+			}
+			return memories, bytes, err
+		})
 	}
-	key := roomKey{s.agent, query.RoomID}
-	if messages, known := s.recents.answer(key, query); known {
+	key := roomKey{s.Agent, query.RoomID}
+	if messages, known := s.db.recents.answer(key, query); known {
 		return messages, nil
 	}
 	if isRecent(query) {
-		return s.recents.load(key, query, func() ([]sizedMemory, error) { return s.readMemories(query) })
+		return s.db.recents.load(key, query, read)
 	}
-	messages, _, err := load()
-	return messages, err
+	return s.Store.Memories(ctx, query)
 }
 
 // bytesPerMemory is about the size of one that says nothing.
 const bytesPerMemory = 400
 
-func (s agentStore) readMemories(query elizago.MemoryQuery) ([]sizedMemory, error) {
-	where, order := s.memoryFilter(query), ` ORDER BY created_at DESC, seq DESC`
-	if query.OldestFirst {
-		order = ` ORDER BY created_at, seq`
-	}
-	return all(s.reader, scanSizedMemory, `SELECT `+memoryColumns+` FROM memories WHERE `+where.String()+order+pageClause, slices.Concat(where.args, page(query))...)
+// sizedMemory is a memory with the size of its row, by which the caches limit what they keep.
+type sizedMemory struct {
+	elizago.Memory
+	bytes int
 }
 
-func (s agentStore) CountMemories(_ context.Context, query elizago.MemoryQuery) (int, error) {
-	where := s.memoryFilter(query)
-	return one(s.reader, scanValue[int], `SELECT count(*) FROM memories WHERE `+where.String(), where.args...)
+func decodeSized(row *sqlstore.MemoryRow) (sizedMemory, error) {
+	memory, err := row.Memory()
+	return sizedMemory{memory, len(row.Text) + len(row.Content) + len(row.Metadata)}, err
+}
+
+func scanSized(source sqlstore.Row) (sizedMemory, error) {
+	var row sqlstore.MemoryRow
+	if err := row.Scan(source); err != nil {
+		return sizedMemory{}, err
+	}
+	return decodeSized(&row)
+}
+
+func cloneMemories(memories []elizago.Memory) []elizago.Memory { return detach(slices.Clone(memories)) }
+
+// detach makes copies of memories share nothing with the originals.
+func detach(memories []elizago.Memory) []elizago.Memory {
+	for i := range memories {
+		m := &memories[i]
+		m.Metadata, m.Content.Extra = jsonx.Clone(m.Metadata), jsonx.Clone(m.Content.Extra)
+		m.Content.Actions, m.Content.Attachments = slices.Clone(m.Content.Actions), slices.Clone(m.Content.Attachments)
+	}
+	return memories
 }
 
 func (s agentStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
-	return s.writer.do(ctx, func(tx *transaction) error {
+	return s.db.writer.do(ctx, func(tx *transaction) error {
 		for _, id := range ids {
-			if err := s.deleteMemories(tx, "id", id); err != nil {
+			if err := s.deleteMemory(tx, id); err != nil {
 				return err
 			}
 		}
@@ -138,32 +128,37 @@ func (s agentStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error
 	})
 }
 
-// deleteMemories deletes by one column, and clears what refers to those rows.
-func (s agentStore) deleteMemories(tx *transaction, column string, id elizago.ID) error {
+func (s agentStore) deleteMemory(tx *transaction, id elizago.ID) error {
+	_, err := s.db.deleteMemories(tx, `agent = ? AND id = ?`, s.Agent, id)
+	return err
+}
+
+// deleteMemories deletes those that meet a condition, and what refers to them. It reports whether there were any.
+func (db *DB) deleteMemories(tx *transaction, where string, args ...any) (bool, error) {
 	type key struct {
+		roomKey
 		seq   int64
 		table elizago.Table
-		room  elizago.ID
 	}
-	deleted, err := all(tx.pool, func(rows *sql.Rows) (k key, err error) {
-		err = rows.Scan(&k.seq, &k.table, &k.room)
+	deleted, err := all(tx.pool, func(row sqlstore.Row) (k key, err error) {
+		err = row.Scan(&k.agent, &k.room, &k.seq, &k.table)
 		return k, err
-	}, `DELETE FROM memories WHERE agent = ? AND `+column+` = ? RETURNING seq, tbl, room_id`, s.agent, id)
+	}, `DELETE FROM memories WHERE `+where+` RETURNING agent, room_id, seq, tbl`, args...)
 	if err != nil {
-		return err
+		return false, err
 	}
 	for _, k := range deleted {
 		if k.table == elizago.TableMessages {
-			tx.afterCommit(func() { s.recents.forget(roomKey{s.agent, k.room}) })
+			tx.afterCommit(func() { db.recents.forget(k.roomKey) })
 		} else {
-			tx.afterCommit(func() { s.notes.version.Add(1) })
+			tx.afterCommit(func() { db.answers.Invalidate(tableTopic(k.agent, k.table)) })
 		}
 		if err := tx.exec(`DELETE FROM `+wordIndex(k.table)+` WHERE rowid = ?`, k.seq); err != nil {
-			return err
+			return false, err
 		}
-		if err := s.deleteVectors(tx, k.table, k.seq); err != nil {
-			return err
+		if err := db.deleteVectors(tx, k.agent, k.table, k.seq); err != nil {
+			return false, err
 		}
 	}
-	return nil
+	return len(deleted) > 0, nil
 }

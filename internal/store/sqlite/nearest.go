@@ -6,27 +6,30 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // fewMemories is the most that are quicker to read from disk than to pick out of an index.
 const fewMemories = 500
 
-// withVectors joins memories to the vectors of the set that is its argument.
+// withVectors returns the clauses that join the selected memories to their vectors in a set.
 // CROSS JOIN keeps the memories, and so their indexes, as the outer loop.
-const withVectors = ` FROM memories CROSS JOIN vectors ON set_id = ? AND memory = seq AND codes IS NOT NULL WHERE `
+func withVectors(where *sqlstore.Filter, set vectorSet) string {
+	where.Add(true, "set_id = ?", set.id)
+	return ` FROM memories CROSS JOIN vectors ON memory = seq AND codes IS NOT NULL WHERE ` + where.String()
+}
 
 // HasVectors reports whether the model has made any vector for a table.
 func (s agentStore) HasVectors(_ context.Context, table elizago.Table, model string) (bool, error) {
-	set, err := s.currentSet(s.reader, model, table)
+	set, err := s.currentSet(s.db.reader, model, table)
 	if err != nil || set.width == 0 {
 		return false, err
 	}
-	return one(s.reader, scanValue[bool], `SELECT EXISTS (SELECT 1 FROM vectors WHERE set_id = ? AND codes IS NOT NULL)`, set.id)
+	return one(s.db.reader, sqlstore.ScanValue[bool], `SELECT EXISTS (SELECT 1 FROM vectors WHERE set_id = ? AND codes IS NOT NULL)`, set.id)
 }
 
 func (s agentStore) NearestMemories(ctx context.Context, query elizago.MemoryQuery, model string, values []float32) ([]elizago.Match, error) {
@@ -51,14 +54,14 @@ func (s agentStore) NearestMemories(ctx context.Context, query elizago.MemoryQue
 // setAtWidth is currentSet for a search, which may be the first to show that
 // the model's width has changed.
 func (s agentStore) setAtWidth(ctx context.Context, model string, table elizago.Table, width int) (vectorSet, error) {
-	set, err := s.currentSet(s.reader, model, table)
+	set, err := s.currentSet(s.db.reader, model, table)
 	if err != nil || set.width == 0 || set.width == width {
 		return set, err
 	}
-	if err := s.writer.do(ctx, func(tx *transaction) error { return s.noteWidth(tx, model, width) }); err != nil {
+	if err := s.db.writer.do(ctx, func(tx *transaction) error { return s.noteWidth(tx, model, width) }); err != nil {
 		return vectorSet{}, err
 	}
-	return s.currentSet(s.reader, model, table)
+	return s.currentSet(s.db.reader, model, table)
 }
 
 // rank offers every vector that the query selects, by the cheapest way.
@@ -73,11 +76,11 @@ func (s agentStore) rank(ctx context.Context, query elizago.MemoryQuery, set vec
 		return err
 	}
 	if index != nil {
-		return s.indexes.rank(index, query, ranking)
+		return s.db.indexes.rank(index, query, ranking)
 	}
 	select {
-	case s.longScan <- struct{}{}:
-		defer func() { <-s.longScan }()
+	case s.db.longScan <- struct{}{}:
+		defer func() { <-s.db.longScan }()
 		return s.rankFromDisk(ctx, query, set, ranking)
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -89,9 +92,9 @@ func (s agentStore) selectsFew(query elizago.MemoryQuery) (bool, error) {
 	if query.RoomID == "" && (query.EntityID == "" || query.Table == elizago.TableMessages) {
 		return false, nil
 	}
-	where := s.memoryFilter(query)
-	return one(s.reader, scanValue[bool], `SELECT NOT EXISTS (SELECT 1 FROM memories WHERE `+where.String()+pageClause+`)`,
-		append(where.args, 1, fewMemories)...)
+	where := s.MemoryFilter(query)
+	page := where.Page(1, fewMemories)
+	return one(s.db.reader, sqlstore.ScanValue[bool], `SELECT NOT EXISTS (SELECT 1 FROM memories WHERE `+where.String()+page+`)`, where.Args...)
 }
 
 func (s agentStore) rankFromDisk(ctx context.Context, query elizago.MemoryQuery, set vectorSet, ranking *vector.Ranking) error {
@@ -99,27 +102,28 @@ func (s agentStore) rankFromDisk(ctx context.Context, query elizago.MemoryQuery,
 		seq   int64
 		codes sql.RawBytes
 	)
-	where := s.memoryFilter(query)
-	return each(s.reader, func(rows *sql.Rows) error {
-		if err := rows.Scan(&seq, &codes); err != nil {
+	where := s.MemoryFilter(query)
+	from := withVectors(where, set)
+	return each(s.db.reader, func(row sqlstore.Row) error {
+		if err := row.Scan(&seq, &codes); err != nil {
 			return err
 		}
 		ranking.Offer(seq, vector.Decode(codes))
 		return ctx.Err()
-	}, `SELECT seq, codes`+withVectors+where.String(), slices.Concat([]any{set.id}, where.args)...)
+	}, `SELECT seq, codes`+from, where.Args...)
 }
 
 // indexOf returns a set's index, or nil if the set is too large for memory.
 func (s agentStore) indexOf(set vectorSet, table elizago.Table) (*liveIndex, error) {
-	if index := s.indexes.find(set.id); index != nil {
+	if index := s.db.indexes.find(set.id); index != nil {
 		return index, nil
 	}
-	most := s.indexes.budget / entryBytes(set.width)
-	count, err := one(s.reader, scanValue[int], `SELECT count(*) FROM (SELECT 1 FROM vectors WHERE set_id = ? LIMIT +?)`, set.id, most+1)
+	most := s.db.indexes.budget / entryBytes(set.width)
+	count, err := one(s.db.reader, sqlstore.ScanValue[int], `SELECT count(*) FROM (SELECT 1 FROM vectors WHERE set_id = ? LIMIT +?)`, set.id, most+1)
 	if err != nil || count > most {
 		return nil, err
 	}
-	return s.indexes.open(set, count, func() (*vectorIndex, error) { return s.loadIndex(set, table, count) }), nil
+	return s.db.indexes.open(set, count, func() (*vectorIndex, error) { return s.loadIndex(set, table, count) }), nil
 }
 
 // loadIndex takes no context: other searches wait for it, and one that is given up would start again from nothing.
@@ -129,23 +133,25 @@ func (s agentStore) loadIndex(set vectorSet, table elizago.Table, count int) (*v
 		codes  sql.RawBytes
 	)
 	index, columns := newVectorIndex(count), append(memory.columns(), &codes)
-	err := each(s.reader, func(rows *sql.Rows) error {
-		if err := rows.Scan(columns...); err != nil {
+	where := s.MemoryFilter(elizago.MemoryQuery{Table: table})
+	from := withVectors(where, set)
+	err := each(s.db.reader, func(row sqlstore.Row) error {
+		if err := row.Scan(columns...); err != nil {
 			return err
 		}
 		index.apply(memory.entry(vector.Decode(codes)))
 		return nil
-	}, `SELECT `+placementColumns+`, codes`+withVectors+`agent = ? AND tbl = ?`, set.id, s.agent, table)
+	}, `SELECT `+placementColumns+`, codes`+from, where.Args...)
 	return index, err
 }
 
 // readMatches applies the query's filter again, since an index compares only hashes of ids.
 func (s agentStore) readMatches(query elizago.MemoryQuery, hits []vector.Hit) ([]elizago.Match, error) {
-	where := s.memoryFilter(query)
-	statement := `SELECT ` + memoryColumns + ` FROM memories WHERE ` + where.String() + ` AND seq = ?`
+	where := s.MemoryFilter(query)
+	statement := `SELECT ` + sqlstore.MemoryColumns + ` FROM memories WHERE ` + where.String() + ` AND seq = ?`
 	matches := make([]elizago.Match, 0, len(hits))
 	for _, hit := range hits {
-		memory, err := one(s.reader, scanMemory, statement, append(where.args, hit.Key)...)
+		memory, err := one(s.db.reader, sqlstore.ScanMemory, statement, append(where.Args, hit.Key)...)
 		if errors.Is(err, elizago.ErrNotFound) {
 			continue // It was deleted during the search.
 		} else if err != nil {

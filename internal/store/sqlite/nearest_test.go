@@ -136,7 +136,7 @@ func BenchmarkNearest(b *testing.B) {
 		}
 	})
 	b.Run("FromDisk", func(b *testing.B) {
-		c.store.indexes = newIndexCache(0)
+		c.store.db.indexes = newIndexCache(0)
 		for b.Loop() {
 			must(c.store.NearestMemories(b.Context(), topTen, "m", c.draw()))
 		}

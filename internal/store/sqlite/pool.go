@@ -1,57 +1,67 @@
 package sqlite
 
 import (
+	"context"
 	"database/sql"
-	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
-// pool is a set of connections that prepares each statement once.
-//
-// Statements take no context. They are short, and the driver would start a
+// pool is a set of connections that translates and prepares each statement once. It is a [sqlstore.Conn]
+// that opens no transaction, and ignores contexts: statements are short, and the driver would start a
 // goroutine for each one to watch it.
 type pool struct {
-	db         *sql.DB
-	statements sync.Map // query → *sql.Stmt
-	// turns has a place for each connection. It serves queries in their order, where
+	db *sql.DB
+	// statements maps a text to its *sql.Stmt, which is nil for one that is only for Postgres.
+	statements sync.Map
+	// slots has a place for each connection. It serves queries in their order, where
 	// database/sql picks one at random, which under load leaves some waiting for seconds.
-	turns chan struct{}
+	slots chan struct{}
 }
 
-func (p *pool) prepare(query string) (*sql.Stmt, error) {
-	if statement, ok := p.statements.Load(query); ok {
-		return statement.(*sql.Stmt), nil
-	}
-	statement, err := p.db.Prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	if earlier, lost := p.statements.LoadOrStore(query, statement); lost {
-		return earlier.(*sql.Stmt), statement.Close()
-	}
-	return statement, nil
-}
-
-func (p *pool) result(query string, args ...any) (sql.Result, error) {
+func (p *pool) Query(_ context.Context, read func(sqlstore.Rows) error, query string, args ...any) error {
+	p.slots <- struct{}{}
+	defer func() { <-p.slots }()
 	statement, err := p.prepare(query)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return statement.Exec(args...)
+	rows, err := statement.Query(listsAsJSON(args)...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if err := read(rows); err != nil {
+		return err
+	}
+	return rows.Err()
 }
 
-func (p *pool) exec(query string, args ...any) error {
-	_, err := p.result(query, args...)
+func (p *pool) Exec(_ context.Context, statements ...sqlstore.Statement) (result sqlstore.Result, err error) {
+	for i := 0; i < len(statements) && err == nil; i++ {
+		result.Changed, err = p.changes(statements[i].SQL, statements[i].Args...)
+	}
+	return result, err
+}
+
+func (p *pool) exec(text string, args ...any) error {
+	_, err := p.changes(text, args...)
 	return err
 }
 
 // changes runs a statement and reports whether it changed a row.
-func (p *pool) changes(query string, args ...any) (bool, error) {
-	result, err := p.result(query, args...)
+func (p *pool) changes(text string, args ...any) (bool, error) {
+	statement, err := p.prepare(text)
+	if statement == nil {
+		return false, err
+	}
+	result, err := statement.Exec(listsAsJSON(args)...)
 	if err != nil {
 		return false, err
 	}
@@ -59,84 +69,70 @@ func (p *pool) changes(query string, args ...any) (bool, error) {
 	return count > 0, err
 }
 
-// each visits the rows of a query, until visit fails.
-func each(p *pool, visit func(*sql.Rows) error, query string, args ...any) error {
-	p.turns <- struct{}{}
-	defer func() { <-p.turns }()
-	statement, err := p.prepare(query)
-	if err != nil {
-		return err
+func (p *pool) prepare(text string) (statement *sql.Stmt, err error) {
+	if known, ok := p.statements.Load(text); ok {
+		return known.(*sql.Stmt), nil
 	}
-	rows, err := statement.Query(args...)
-	if err != nil {
-		return err
+	if translated := translate(text); translated != "" {
+		statement, err = p.db.Prepare(translated)
 	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-func all[T any](p *pool, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	var items []T
-	err := each(p, func(rows *sql.Rows) error {
-		item, err := scan(rows)
-		items = append(items, item)
-		return err
-	}, query, args...)
 	if err != nil {
 		return nil, err
 	}
-	return items, nil
-}
-
-func one[T any](p *pool, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
-	items, err := all(p, scan, query, args...)
-	if err != nil {
-		return item, err
+	if earlier, lost := p.statements.LoadOrStore(text, statement); lost && statement != nil {
+		return earlier.(*sql.Stmt), statement.Close()
 	}
-	if len(items) == 0 {
-		return item, elizago.ErrNotFound
+	return statement, nil
+}
+
+var (
+	anyOf       = regexp.MustCompile(`= ANY \((\$\d+)\)`)
+	placeholder = regexp.MustCompile(`\$\d+`)
+	// The plus signs stop SQLite from planning the statement anew for every value.
+	paging = strings.NewReplacer("LIMIT $", "LIMIT +$", "OFFSET $", "OFFSET +$")
+)
+
+// translate turns the SQL of package sqlstore into SQLite's, and leaves SQLite's as it is.
+func translate(text string) string {
+	text = anyOf.ReplaceAllString(sqlstore.ForSQLite(text), `IN (SELECT value FROM json_each($1))`)
+	highest := 0
+	return placeholder.ReplaceAllStringFunc(paging.Replace(text), func(name string) string {
+		number, _ := strconv.Atoi(name[1:])
+		isNext := number == highest+1
+		highest = max(highest, number)
+		if isNext {
+			return "?" // The driver binds it faster than one with a number.
+		}
+		return "?" + name[1:]
+	})
+}
+
+// listsAsJSON replaces the arguments of "= ANY" with what json_each reads.
+func listsAsJSON(args []any) []any {
+	for i, arg := range args {
+		switch arg.(type) {
+		case []int64, []string, []elizago.ID, []elizago.Status:
+			doc, _ := jsonx.Marshal(arg) // These always encode.
+			args[i] = string(doc)
+		}
 	}
-	return items[0], nil
+	return args
 }
 
-func scanValue[T any](rows *sql.Rows) (value T, err error) {
-	err = rows.Scan(&value)
-	return value, err
+// each visits the rows of a query, until visit fails.
+func each(p *pool, visit func(sqlstore.Row) error, query string, args ...any) error {
+	return p.Query(context.Background(), func(rows sqlstore.Rows) (err error) {
+		for err == nil && rows.Next() {
+			err = visit(rows)
+		}
+		return err
+	}, query, args...)
 }
 
-func scanDoc[T any](rows *sql.Rows) (record T, err error) {
-	var doc sql.RawBytes
-	if err := rows.Scan(&doc); err != nil {
-		return record, err
-	}
-	err = jsonx.Unmarshal(doc, &record)
-	return record, err
+func all[T any](p *pool, scan func(sqlstore.Row) (T, error), query string, args ...any) ([]T, error) {
+	return sqlstore.All(context.Background(), p, scan, query, args...)
 }
 
-// get reads one doc, and names what it was after in an error.
-func get[T any](p *pool, kind string, key any, query string, args ...any) (T, error) {
-	record, err := one(p, scanDoc[T], query, args...)
-	if err != nil {
-		err = fmt.Errorf("%s %v: %w", kind, key, err)
-	}
-	return record, err
+func one[T any](p *pool, scan func(sqlstore.Row) (T, error), query string, args ...any) (T, error) {
+	return sqlstore.One(context.Background(), p, scan, query, args...)
 }
-
-// filter builds a WHERE clause from the fields of a query that are set.
-type filter struct {
-	terms []string
-	args  []any
-}
-
-func (f *filter) add(wanted bool, term string, args ...any) {
-	if wanted {
-		f.terms, f.args = append(f.terms, term), append(f.args, args...)
-	}
-}
-
-func (f *filter) String() string { return strings.Join(f.terms, " AND ") }

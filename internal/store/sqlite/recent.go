@@ -37,11 +37,6 @@ type window struct {
 	loaded   bool
 }
 
-type sizedMemory struct {
-	elizago.Memory
-	bytes int
-}
-
 func newRecents() *recents {
 	rooms, _ := simplelru.NewLRU[roomKey, *window](recentRooms, nil) // The size is positive.
 	return &recents{rooms: rooms}
@@ -135,9 +130,5 @@ func (w *window) answer(query elizago.MemoryQuery) (matches []elizago.Memory, kn
 	if query.OldestFirst {
 		slices.Reverse(matches)
 	}
-	matches = matches[:min(limit, len(matches))]
-	for i := range matches {
-		detach(&matches[i])
-	}
-	return matches, known
+	return detach(matches[:min(limit, len(matches))]), known
 }

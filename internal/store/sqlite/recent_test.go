@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 func TestWhatIsKeptInMemoryAgreesWithTheDatabase(t *testing.T) {
@@ -32,16 +33,13 @@ func TestWhatIsKeptInMemoryAgreesWithTheDatabase(t *testing.T) {
 			{Table: table, RoomID: id(2), EntityID: orNone(id(2)), After: near(), Limit: random.IntN(4), OldestFirst: step%2 == 0},
 			{Table: table, RoomID: id(2), EntityID: orNone(id(2)), Before: near(), Limit: random.IntN(4), OldestFirst: step%2 == 0},
 		} {
-			var want []elizago.Memory
-			for _, row := range must(store.readMemories(query)) {
-				want = append(want, row.Memory)
-			}
+			want := must(store.Store.Memories(ctx, query))
 			if diff := cmp.Diff(want, must(store.Memories(ctx, query)), cmpopts.EquateEmpty()); diff != "" {
 				t.Fatalf("step %d, %+v:\n%s", step, query, diff)
 			}
 		}
 		room := orNone(id(2))
-		want := must(all(store.reader, scanDoc[elizago.Task], `SELECT doc FROM tasks WHERE ?1 IN ('', room_id) ORDER BY rowid`, room))
+		want := must(all(store.db.reader, sqlstore.ScanDoc[elizago.Task], `SELECT doc FROM tasks WHERE ?1 IN ('', room_id) ORDER BY rowid`, room))
 		if diff := cmp.Diff(want, must(store.Tasks(ctx, elizago.TaskQuery{RoomID: room})), cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("step %d, tasks of %q:\n%s", step, room, diff)
 		}

@@ -3,10 +3,9 @@ package sqlite
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/words"
 )
 
@@ -20,9 +19,10 @@ func wordIndex(table elizago.Table) string {
 	return "memory_words"
 }
 
-func (db *DB) indexWords(tx *transaction, seq int64, memory elizago.Memory) error {
+// indexWords follows the insertion of a memory.
+func (db *DB) indexWords(tx *transaction, memory *elizago.Memory) error {
 	if memory.Table != elizago.TableMessages {
-		return tx.exec(`INSERT INTO memory_words (rowid, words) VALUES (?, ?)`, seq, words.SpaceOut(memory.Content.Text))
+		return tx.exec(`INSERT INTO memory_words (rowid, words) VALUES (last_insert_rowid(), ?)`, words.SpaceOut(memory.Content.Text))
 	}
 	if db.unindexed.Add(1) < indexBatch {
 		return nil
@@ -37,8 +37,8 @@ func (db *DB) indexMessages(tx *transaction) error {
 		seq  int64
 		text string
 	}
-	messages, err := all(tx.pool, func(rows *sql.Rows) (m message, err error) {
-		err = rows.Scan(&m.seq, &m.text)
+	messages, err := all(tx.pool, func(row sqlstore.Row) (m message, err error) {
+		err = row.Scan(&m.seq, &m.text)
 		return m, err
 	}, `SELECT seq, text FROM memories WHERE seq > (SELECT seq FROM message_words_cursor) AND tbl = 'messages' ORDER BY seq`)
 	if err != nil || len(messages) == 0 {
@@ -59,13 +59,14 @@ func (s agentStore) SearchMemories(ctx context.Context, query elizago.MemoryQuer
 	}
 	query.Table = cmp.Or(query.Table, elizago.TableMessages)
 	if query.Table == elizago.TableMessages {
-		if err := s.writer.do(ctx, s.indexMessages); err != nil {
+		if err := s.db.writer.do(ctx, s.db.indexMessages); err != nil {
 			return nil, err
 		}
 	}
-	index, where := wordIndex(query.Table), s.memoryFilter(query)
+	index, where := wordIndex(query.Table), s.MemoryFilter(query)
+	where.Add(true, index+` MATCH ?`, match)
 	// CROSS JOIN keeps the word index as the outer loop.
-	return all(s.reader, scanMemory, `SELECT `+memoryColumns+` FROM `+index+` CROSS JOIN memories ON seq = `+index+`.rowid
-		WHERE `+index+` MATCH ? AND `+where.String()+` ORDER BY rank, seq DESC`+pageClause,
-		slices.Concat([]any{match}, where.args, page(query))...)
+	statement := `SELECT ` + sqlstore.MemoryColumns + ` FROM ` + index + ` CROSS JOIN memories ON seq = ` + index + `.rowid
+		WHERE ` + where.String() + ` ORDER BY rank, seq DESC` + where.Page(query.Limit, query.Offset)
+	return all(s.db.reader, sqlstore.ScanMemory, statement, where.Args...)
 }

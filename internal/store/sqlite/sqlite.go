@@ -6,44 +6,41 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
-	lru "github.com/hashicorp/golang-lru/v2"
 	_ "modernc.org/sqlite" // The driver.
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // ErrLocked means that another process has the data folder open.
 var ErrLocked = errors.New("in use by another Elizago process")
 
-// DB is an open data folder.
+// DB is an open data folder. No other process can write to it, which keeps its caches exact.
 type DB struct {
+	*sqlstore.Installation
+	common agentStore
+
 	lock       *flock.Flock
 	reader     *pool
 	writer     *writer
-	keepTraces int64
+	keepTraces int
 	alone      cluster.Alone
 	uploads    *uploads.Folder
 
-	recents    *recents
-	indexes    *indexCache
-	answers    *lru.Cache[any, answer]
-	taskTopics topicVersions
-	sessions   *lru.Cache[elizago.ID, store.Session]
-	// agents maps an agent's seq to its agentStore.
-	agents sync.Map
+	recents *recents
+	indexes *indexCache
+	answers *sqlstore.Answers
 
 	// longScan lets one search at a time read a large set of vectors from disk, which leaves readers for turns.
 	longScan chan struct{}
@@ -56,7 +53,8 @@ var _ store.Database = (*DB)(nil)
 // Open creates or opens the database in dir, and holds the folder until Close.
 // It keeps the traces of the newest keepTraces runs.
 func Open(ctx context.Context, dir string, keepTraces int) (_ *DB, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -64,12 +62,10 @@ func Open(ctx context.Context, dir string, keepTraces int) (_ *DB, err error) {
 	}
 	// The operating system drops this lock with the process, so it is never stale.
 	db := &DB{
-		lock: flock.New(filepath.Join(dir, "lock")), keepTraces: int64(keepTraces), uploads: uploads.In(dir),
-		recents: newRecents(), indexes: newIndexCache(maxIndexBytes), longScan: make(chan struct{}, 1),
+		lock: flock.New(filepath.Join(dir, "lock")), keepTraces: keepTraces, uploads: uploads.In(dir),
+		recents: newRecents(), answers: sqlstore.NewAnswers(), indexes: newIndexCache(maxIndexBytes), longScan: make(chan struct{}, 1),
 	}
-	db.taskTopics.seed = maphash.MakeSeed()
-	db.answers, _ = lru.New[any, answer](keptAnswers) // The sizes are positive.
-	db.sessions, _ = lru.New[elizago.ID, store.Session](activeSessions)
+	db.Installation, db.common = sqlstore.NewInstallation(conn{db}, db.answers), db.storeOf(0)
 	if locked, err := db.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("locking the data folder: %w", err)
 	} else if !locked {
@@ -102,7 +98,7 @@ func openPool(path string, size int, pragmas ...string) (*pool, error) {
 	}
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
-	return &pool{db: db, turns: make(chan struct{}, size)}, nil
+	return &pool{db: db, slots: make(chan struct{}, size)}, nil
 }
 
 func fileURI(path string, query url.Values) string {
@@ -111,6 +107,9 @@ func fileURI(path string, query url.Values) string {
 	return uri.String()
 }
 
+// Common implements [store.Database].
+func (db *DB) Common() elizago.Store { return db.common }
+
 // Uploads implements [store.Database].
 func (db *DB) Uploads() uploads.Store { return db.uploads }
 
@@ -118,7 +117,7 @@ func (db *DB) Uploads() uploads.Store { return db.uploads }
 func (db *DB) Cluster() cluster.Cluster { return &db.alone }
 
 // Saturated implements [store.Database].
-func (db *DB) Saturated() bool { return len(db.reader.turns) == cap(db.reader.turns) }
+func (db *DB) Saturated() bool { return len(db.reader.slots) == cap(db.reader.slots) }
 
 // Close finishes the writes under way, and releases the folder.
 func (db *DB) Close() error {
@@ -130,22 +129,4 @@ func (db *DB) Close() error {
 		errs = append(errs, db.writer.close())
 	}
 	return errors.Join(append(errs, db.lock.Close())...)
-}
-
-// agentStore is the part of the database that belongs to one agent.
-type agentStore struct {
-	*DB
-	agent int64
-	// Tasks are written often, which must not cost every turn its other answers.
-	// notes are the memories that are not messages.
-	directory, tasks, notes *section
-}
-
-// Common implements [store.Database]. Agents are numbered from 1.
-func (db *DB) Common() elizago.Store { return db.storeOf(0) }
-
-func (db *DB) storeOf(agent int64) agentStore {
-	part := func(topics *topicVersions) *section { return &section{DB: db, agent: agent, topics: topics} }
-	kept, _ := db.agents.LoadOrStore(agent, agentStore{db, agent, part(nil), part(&db.taskTopics), part(nil)})
-	return kept.(agentStore)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/journaltest"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/storetest"
 )
 
@@ -72,7 +73,7 @@ func TestSecondOpenerIsRefusedUntilTheFirstCloses(t *testing.T) {
 func TestNewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	db := open(t, dir)
-	check(t, db.writer.exec(t.Context(), nil, "PRAGMA user_version = 999"))
+	check(t, db.writer.exec(t.Context(), "PRAGMA user_version = 999"))
 	check(t, db.Close())
 	if _, err := Open(t.Context(), dir, 1); err == nil || !strings.Contains(err.Error(), "upgrade Elizago") {
 		t.Errorf("Open: %v", err)
@@ -85,14 +86,14 @@ func TestOneFailedWriteSparesItsBatch(t *testing.T) {
 	var batch []write
 	for i, outcome := range []error{nil, broken, nil} {
 		batch = append(batch, write{result: make(chan error, 1), apply: func(tx *transaction) error {
-			return errors.Join(tx.exec(`INSERT INTO sessions VALUES (?, '{}')`, i), outcome)
+			return errors.Join(tx.exec(`INSERT INTO sessions (id, doc) VALUES (?, '{}')`, i), outcome)
 		}})
 	}
 	db.writer.commit(batch)
 	if a, b, c := <-batch[0].result, <-batch[1].result, <-batch[2].result; a != nil || !errors.Is(b, broken) || c != nil {
 		t.Errorf("results: %v, %v, %v", a, b, c)
 	}
-	if ids := must(all(db.reader, scanValue[string], `SELECT id FROM sessions`)); fmt.Sprint(ids) != "[0 2]" {
+	if ids := must(all(db.reader, sqlstore.ScanValue[string], `SELECT id FROM sessions`)); fmt.Sprint(ids) != "[0 2]" {
 		t.Errorf("stored %v", ids)
 	}
 }
@@ -128,7 +129,7 @@ func TestWritingATaskKeepsTheOtherAnswers(t *testing.T) {
 	check(t, data.PutRoom(ctx, elizago.Room{ID: "lobby"}))
 	must(data.Room(ctx, "lobby"))
 	// Behind the store's back, so that only a kept answer still has the room.
-	check(t, db.writer.exec(ctx, nil, `DELETE FROM rooms`))
+	check(t, db.writer.exec(ctx, `DELETE FROM rooms`))
 	check(t, data.PutTask(ctx, elizago.Task{ID: "sweep", RoomID: "lobby"}))
 	if _, err := data.Room(ctx, "lobby"); err != nil {
 		t.Errorf("the room was read again: %v", err)

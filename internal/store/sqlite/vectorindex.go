@@ -1,11 +1,11 @@
 package sqlite
 
 import (
-	"database/sql"
 	"hash/maphash"
 	"math"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
 
@@ -95,8 +95,8 @@ func (p *placement) columns() []any {
 	return []any{&p.seq, &p.createdAt, (*string)(&p.table), (*string)(&p.entity), (*string)(&p.room), (*string)(&p.world)}
 }
 
-func scanPlacement(rows *sql.Rows) (p placement, err error) {
-	err = rows.Scan(p.columns()...)
+func scanPlacement(row sqlstore.Row) (p placement, err error) {
+	err = row.Scan(p.columns()...)
 	return p, err
 }
 

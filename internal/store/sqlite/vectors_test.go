@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/storetest"
 )
 
@@ -39,8 +40,8 @@ func TestOnlyAWideSearchLoadsAnIndex(t *testing.T) {
 		{elizago.MemoryQuery{Table: elizago.TableFacts, RoomID: "lobby"}, 1},
 	} {
 		matches := must(c.store.NearestMemories(t.Context(), test.query, "m", c.draw()))
-		if want := must(c.store.CountMemories(t.Context(), test.query)); len(matches) != want || c.store.indexes.indexes.Len() != test.indexes {
-			t.Errorf("%+v: %d matches of %d, and %d indexes", test.query, len(matches), want, c.store.indexes.indexes.Len())
+		if want := must(c.store.CountMemories(t.Context(), test.query)); len(matches) != want || c.store.db.indexes.indexes.Len() != test.indexes {
+			t.Errorf("%+v: %d matches of %d, and %d indexes", test.query, len(matches), want, c.store.db.indexes.indexes.Len())
 		}
 	}
 }
@@ -57,7 +58,7 @@ func TestCursorAndDropping(t *testing.T) {
 	}
 	check(t, c.store.PutEmbeddings(ctx, "next", refusals...))
 	must(c.store.Unembedded(ctx, "next", 1))
-	if left := must(one(db.reader, scanValue[int], `SELECT count(codes) FROM vectors`)); left > 0 {
+	if left := must(one(db.reader, sqlstore.ScanValue[int], `SELECT count(codes) FROM vectors`)); left > 0 {
 		t.Errorf("%d vectors of the old model are left", left)
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
-
-	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // maxBatch bounds how long a write waits behind others in its commit.
@@ -62,25 +60,20 @@ func (w *writer) do(ctx context.Context, apply func(tx *transaction) error) erro
 	}
 }
 
-// exec runs statements that share their arguments, all or none.
-func (w *writer) exec(ctx context.Context, args []any, statements ...string) error {
-	return w.do(ctx, func(tx *transaction) error {
-		for _, statement := range statements {
-			if err := tx.exec(statement, args...); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// exec runs one statement.
+func (w *writer) exec(ctx context.Context, statement string, args ...any) error {
+	return w.do(ctx, func(tx *transaction) error { return tx.exec(statement, args...) })
 }
 
-// put runs a statement whose last argument is the JSON form of record.
-func (w *writer) put(ctx context.Context, record any, statement string, args ...any) error {
-	doc, err := jsonx.Marshal(record)
-	if err != nil {
-		return err
+// repeat does one write after another while there is more, so that other writes get in between.
+func (w *writer) repeat(ctx context.Context, apply func(tx *transaction) (more bool, err error)) (err error) {
+	for more := true; more && err == nil; {
+		err = w.do(ctx, func(tx *transaction) (err error) {
+			more, err = apply(tx)
+			return err
+		})
 	}
-	return w.exec(ctx, append(args, string(doc)), statement)
+	return err
 }
 
 func (w *writer) loop() {

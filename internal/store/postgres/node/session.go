@@ -21,8 +21,8 @@ import (
 // clear of other programs in the database.
 const (
 	MigrationLock int32 = 0x656c7a00 + iota
-	RoomLock
-	SeatLock
+	_                   // It is that of sqlstore.Store.Lock.
+	LeaseLock
 	MemoryLock
 	IndexLock
 	sessionLock

@@ -1,0 +1,102 @@
+package postgres
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
+)
+
+// A room's queue is its open runs, by seq. Only the first may be worked on.
+
+// entry is a run in its queue, as selectEntry reads it.
+type entry struct {
+	store.Position
+	run store.OpenRun
+	// lease is nil for a run that never had one.
+	lease  *int64
+	leased bool
+}
+
+const selectEntry = `SELECT ended_at IS NOT NULL, lease, EXISTS (SELECT FROM leases WHERE id = r.lease),
+	coalesce((SELECT id FROM runs WHERE agent = r.agent AND room_id = r.room_id AND ended_at IS NULL AND seq < r.seq ORDER BY seq DESC LIMIT 1), ''),
+	request, progress, moved FROM runs r WHERE agent = $1 AND id = $2`
+
+func scanEntry(row sqlstore.Row) (e entry, err error) {
+	var request []byte
+	err = row.Scan(&e.Ended, &e.lease, &e.leased, &e.Behind, &request, (*[]byte)(&e.run.Progress), &e.run.Moved)
+	if err == nil && !e.Ended && e.Behind == "" {
+		err = json.Unmarshal(request, &e.run)
+	}
+	return e, err
+}
+
+func (l *lease) Enqueue(ctx context.Context, run store.OpenRun, limit int) (store.Position, error) {
+	request, err := jsonx.Marshal(run)
+	if err != nil {
+		return store.Position{}, err
+	}
+	var (
+		here *int64
+		e    entry
+	)
+	if l.takesRuns() {
+		here = &l.id
+	}
+	message := run.Message
+	err = l.conn.together(ctx, func(batch *pgx.Batch) {
+		queue(batch, l.data.Lock(string(message.RoomID))) // So that a room's runs commit in the order of their seq.
+		batch.Queue(`INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, request, lease) SELECT $1, $2, $3, $4, $5, $6, $7
+			WHERE (SELECT count(*) FROM runs WHERE agent = $1 AND room_id = $3 AND ended_at IS NULL) < $8 ON CONFLICT DO NOTHING`,
+			l.data.Agent, message.ID, message.RoomID, message.EntityID, message.CreatedAt.UnixMilli(), string(request), here, limit)
+		batch.Queue(selectEntry, l.data.Agent, message.ID).QueryRow(func(row pgx.Row) (err error) {
+			e, err = scanEntry(row)
+			return err
+		})
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fmt.Errorf("%w in this room (ROOM_QUEUE_LIMIT is %d); try again later", elizago.ErrBusy, limit)
+	}
+	if err != nil {
+		return store.Position{}, err
+	}
+	if !e.Ended && !e.leased {
+		l.jobs.place()
+	}
+	return l.position(e), nil
+}
+
+func (l *lease) Position(ctx context.Context, id elizago.ID) (store.Position, error) {
+	for {
+		e, err := sqlstore.One(ctx, l.conn, scanEntry, selectEntry, l.data.Agent, id)
+		if err != nil || e.Ended || e.Behind != "" || e.leased || !l.takesRuns() {
+			return l.position(e), err
+		}
+		err = l.conn.exec(ctx, `UPDATE runs SET lease = $3, moved = moved OR lease IS NOT NULL
+			WHERE agent = $1 AND id = $2 AND lease IS NOT DISTINCT FROM $4 AND ended_at IS NULL`, l.data.Agent, id, l.id, e.lease)
+		if err != nil || e.lease != nil && *e.lease == l.id { // Then this very lease is gone.
+			return store.Position{}, err
+		}
+	}
+}
+
+func (l *lease) position(e entry) store.Position {
+	here := !e.Ended && e.leased && *e.lease == l.id
+	e.Ours = here && !e.run.Moved
+	if here && e.Behind == "" {
+		e.Due = &e.run
+	}
+	return e.Position
+}
+
+func (l *lease) Runs(ctx context.Context, ids ...elizago.ID) ([]store.OpenRun, error) {
+	return sqlstore.All(ctx, l.conn, sqlstore.ScanDoc[store.OpenRun],
+		`SELECT request FROM runs WHERE agent = $1 AND ended_at IS NULL AND lease = $2 AND ($3 OR id = ANY ($4)) ORDER BY seq`, l.data.Agent, l.id, len(ids) == 0, ids)
+}

@@ -1,0 +1,79 @@
+package sqlstore
+
+import (
+	"context"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store"
+)
+
+// Installation is what belongs to no one agent: the agents' records, and the sessions.
+// Both databases embed it, and so have each of its methods.
+type Installation struct {
+	// common is the store of agent 0. Agents are numbered from 1.
+	common *Store
+}
+
+// NewInstallation returns that of a database. Answers may be nil.
+func NewInstallation(db DB, answers *Answers) *Installation {
+	return &Installation{&Store{DB: db, Answers: answers}}
+}
+
+// RegisterAgent writes the record for [store.Agents.PutAgent].
+func RegisterAgent(ctx context.Context, db DB, id elizago.ID, sealedCharacter []byte) error {
+	return Exec(ctx, db, SQL(`INSERT INTO agents (id, character, created_at, updated_at) VALUES ($1, $2, $3, $3)
+		ON CONFLICT (id) DO UPDATE SET character = $2, updated_at = $3 WHERE agents.notes IS NULL`, id, sealedCharacter, time.Now().UnixMilli()))
+}
+
+// AgentNumber returns what stands for an agent in the column "agent". No later agent gets the same.
+func AgentNumber(ctx context.Context, db DB, id elizago.ID) (int64, error) {
+	return One(ctx, db, ScanValue[int64], `SELECT seq FROM agents WHERE id = $1`, id)
+}
+
+// SaveAgent implements [store.Agents].
+func (in *Installation) SaveAgent(ctx context.Context, agent store.Agent) error {
+	return Exec(ctx, in.common.DB, SQL(`INSERT INTO agents (id, character, notes, created_at, updated_at) VALUES ($1, $2, $3, $4, $4)
+		ON CONFLICT (id) DO UPDATE SET character = $2, notes = $3, updated_at = $4`,
+		agent.ID, agent.SealedCharacter, agent.SealedNotes, time.Now().UnixMilli()))
+}
+
+const selectAgents = `SELECT id, character, notes, created_at, updated_at FROM agents`
+
+// Agent implements [store.Agents].
+func (in *Installation) Agent(ctx context.Context, id elizago.ID) (store.Agent, error) {
+	return One(ctx, in.common.DB, scanAgent, selectAgents+` WHERE id = $1`, id)
+}
+
+// Agents implements [store.Agents].
+func (in *Installation) Agents(ctx context.Context) ([]store.Agent, error) {
+	return All(ctx, in.common.DB, scanAgent, selectAgents+` ORDER BY seq`)
+}
+
+func scanAgent(row Row) (agent store.Agent, err error) {
+	var created, updated int64
+	err = row.Scan(&agent.ID, &agent.SealedCharacter, &agent.SealedNotes, &created, &updated)
+	agent.CreatedAt, agent.UpdatedAt = time.UnixMilli(created), time.UnixMilli(updated)
+	return agent, err
+}
+
+// DeleteAgent implements [store.Agents]. It asks the schema for the tables, so that none that is added later is forgotten.
+func (in *Installation) DeleteAgent(ctx context.Context, id elizago.ID) error {
+	db := in.common.DB
+	agent, err := AgentNumber(ctx, db, id)
+	if err != nil {
+		return err
+	}
+	tables, err := All(ctx, db, ScanValue[string], `{
+		SELECT quote_ident(table_name) FROM information_schema.columns WHERE table_schema = current_schema() AND column_name = 'agent' |
+		SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'agent'}`)
+	if err != nil {
+		return err
+	}
+	var statements []Statement
+	for _, table := range tables {
+		statements = append(statements, SQL(`DELETE FROM `+table+` WHERE agent = $1`, agent))
+	}
+	defer in.common.invalidateAll()
+	return Exec(ctx, db, append(statements, SQL(`DELETE FROM sessions WHERE agent_id = $1`, id), SQL(`DELETE FROM agents WHERE seq = $1`, agent))...)
+}

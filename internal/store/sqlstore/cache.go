@@ -1,0 +1,32 @@
+package sqlstore
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Postgres indexes a digest of each key, as the key may be too long for an index.
+var cache = NewTable(Table[Bytes, json.RawMessage]{
+	Name: "cache", Kind: "cache key", Key: []string{"key"},
+	Unique: `agent, {digest|key}`, Match: `agent = $1 AND {digest = sha256($2)|key = $2}`,
+})
+
+// PutCache implements [elizago.CacheStore].
+func (s *Store) PutCache(ctx context.Context, key string, value json.RawMessage) error {
+	return cache.Put(ctx, s, value, Bytes(key))
+}
+
+// UpdateCache implements [elizago.AtomicStore].
+func (s *Store) UpdateCache(ctx context.Context, key string, change func(*json.RawMessage, bool) error) error {
+	return cache.Update(ctx, s, Bytes(key), change)
+}
+
+// Cache implements [elizago.CacheStore].
+func (s *Store) Cache(ctx context.Context, key string) (json.RawMessage, error) {
+	return cache.Get(ctx, s, Bytes(key))
+}
+
+// DeleteCache implements [elizago.CacheStore].
+func (s *Store) DeleteCache(ctx context.Context, key string) error {
+	return cache.Delete(ctx, s, Bytes(key))
+}

@@ -1,0 +1,119 @@
+package sqlstore
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store"
+)
+
+// Journal is the [store.Journal] of one agent. Each write of a turn is one round trip.
+type Journal struct {
+	data       *Store
+	keepTraces int
+}
+
+var _ store.Journal = Journal{}
+
+// NewJournal returns that of a store's agent. The installation's newest keepTraces runs keep their traces.
+func NewJournal(data *Store, keepTraces int) Journal { return Journal{data, keepTraces} }
+
+// Accept implements [store.Journal].
+func (j Journal) Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error) {
+	return j.open(ctx, j.data.DB, store.OpenRun{Message: message, Call: call})
+}
+
+// open locks the room first, so that a room's runs commit in the order of their seq.
+func (j Journal) open(ctx context.Context, conn Conn, run store.OpenRun) (opened bool, err error) {
+	request, err := jsonx.Marshal(run)
+	if err != nil {
+		return false, err
+	}
+	message := &run.Message
+	result, err := conn.Exec(ctx, j.data.Lock(string(message.RoomID)),
+		SQL(`INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, request) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+			j.data.Agent, message.ID, message.RoomID, message.EntityID, message.CreatedAt.UnixMilli(), string(request)))
+	return result.Changed, err
+}
+
+// SaveProgress implements [store.Journal].
+func (j Journal) SaveProgress(ctx context.Context, id elizago.ID, progress json.RawMessage) error {
+	return Exec(ctx, j.data.DB, SQL(`UPDATE runs SET progress = $1 WHERE agent = $2 AND id = $3 AND ended_at IS NULL`, string(progress), j.data.Agent, id))
+}
+
+// runNumber is the seq of the run $2 of the agent $1.
+const runNumber = `(SELECT seq FROM runs WHERE agent = $1 AND id = $2)`
+
+// End implements [store.Journal]. If the run's trace has been forgotten, so is its error.
+func (j Journal) End(ctx context.Context, id elizago.ID, ending store.Ending, trace json.RawMessage) error {
+	agent, usage := j.data.Agent, ending.Usage
+	result, err := j.data.DB.Exec(ctx,
+		SQL(`INSERT {|OR IGNORE} INTO traces (run, doc) SELECT seq, $1 FROM runs WHERE agent = $2 AND id = $3 AND ended_at IS NULL
+			{FOR UPDATE ON CONFLICT DO NOTHING|}`, []byte(trace), agent, id),
+		// On Postgres a job does this, as turns that each trimmed would wait for each other.
+		SQL(`{|DELETE FROM traces WHERE run <= `+runNumber+` - $3}`, agent, id, j.keepTraces),
+		SQL(`UPDATE runs SET status = $1, error = CASE WHEN $2 <> '' AND EXISTS (SELECT 1 FROM traces WHERE run = seq AND final) THEN $3 ELSE $2 END,
+			ended_at = $4, input_tokens = $5, cached_tokens = $6, output_tokens = $7, request = NULL, progress = NULL
+			WHERE agent = $8 AND id = $9 AND ended_at IS NULL`,
+			string(ending.Status), ending.Error, store.ForgottenError, time.Now().UnixMilli(), usage.Input, usage.CachedInput, usage.Output, agent, id))
+	if err == nil && !result.Changed && !result.Retried {
+		return elizago.ErrNotFound
+	}
+	return err
+}
+
+// SaveTrace implements [store.Journal].
+func (j Journal) SaveTrace(ctx context.Context, id elizago.ID, usage elizago.Usage, trace json.RawMessage) error {
+	return Exec(ctx, j.data.DB,
+		SQL(`UPDATE runs SET input_tokens = $1, cached_tokens = $2, output_tokens = $3 WHERE agent = $4 AND id = $5`,
+			usage.Input, usage.CachedInput, usage.Output, j.data.Agent, id),
+		SQL(`UPDATE traces SET doc = $3 WHERE run = `+runNumber+` AND NOT final`, j.data.Agent, id, []byte(trace)))
+}
+
+// openRuns are those of the agent $1.
+const openRuns = ` FROM runs {|INDEXED BY runs_open} WHERE agent = $1 AND ended_at IS NULL`
+
+// OpenRuns implements [store.Journal].
+func (j Journal) OpenRuns(ctx context.Context) ([]store.OpenRun, error) {
+	return All(ctx, j.data.DB, func(row Row) (run store.OpenRun, err error) {
+		var request []byte
+		if err := row.Scan(&request, (*[]byte)(&run.Progress)); err != nil {
+			return run, err
+		}
+		err = json.Unmarshal(request, &run)
+		return run, err
+	}, `SELECT request, progress`+openRuns+` ORDER BY seq`, j.data.Agent)
+}
+
+// Waiting implements [store.Journal].
+func (j Journal) Waiting(ctx context.Context, room elizago.ID) ([]elizago.Memory, error) {
+	return All(ctx, j.data.DB, func(row Row) (elizago.Memory, error) {
+		run, err := ScanDoc[store.OpenRun](row)
+		return run.Message, err
+	}, `SELECT request`+openRuns+` AND room_id = $2 ORDER BY seq`, j.data.Agent, room)
+}
+
+// Ending implements [store.Journal].
+func (j Journal) Ending(ctx context.Context, id elizago.ID) (store.Ending, error) {
+	return One(ctx, j.data.DB, func(row Row) (e store.Ending, err error) {
+		err = row.Scan(&e.Status, &e.Error, &e.Usage.Input, &e.Usage.CachedInput, &e.Usage.Output)
+		return e, err
+	}, `SELECT status, error, input_tokens, cached_tokens, output_tokens FROM runs WHERE agent = $1 AND id = $2`, j.data.Agent, id)
+}
+
+// Trace implements [store.Journal].
+func (j Journal) Trace(ctx context.Context, id elizago.ID) (json.RawMessage, error) {
+	return j.readTrace(ctx, j.data.DB, id, "")
+}
+
+func (j Journal) readTrace(ctx context.Context, conn Conn, id elizago.ID, locking string) (json.RawMessage, error) {
+	trace, err := One(ctx, conn, ScanDoc[json.RawMessage], `SELECT doc FROM traces WHERE doc IS NOT NULL AND run = `+runNumber+locking, j.data.Agent, id)
+	if err != nil {
+		err = fmt.Errorf("trace %s: %w", id, err)
+	}
+	return trace, err
+}
