@@ -76,6 +76,11 @@ linters:
             - {pkg: github.com/elizago/elizago/internal/fleet, desc: imports point down}
             - {pkg: github.com/elizago/elizago/internal/frontend, desc: imports point down}
             - {pkg: github.com/elizago/elizago/internal/tooling, desc: imports point down}
+        children-get-what-plugins-get:
+          files: ["${base-path}/internal/remote/**", "${base-path}/child/**", "!$test"]
+          deny:
+            - {pkg: github.com/elizago/elizago/internal/engine, desc: a child can do only what elizago.Runtime offers}
+            - {pkg: github.com/elizago/elizago/internal/store, desc: a child can do only what elizago.Runtime offers}
         the-runtime-needs-no-tooling:
           files: ["${base-path}/internal/fleet/**", "${base-path}/internal/server/**", "${base-path}/internal/frontend/**", "!$test"]
           deny:

@@ -14,6 +14,8 @@ type Match struct {
 //
 // Vectors are kept apart by model and width. Replacing or deleting a memory
 // drops its vectors. A new width under one name starts that model's work anew.
+// An agent files its vectors under the Name of its first [TextEmbedding] model,
+// or under that model's Provider if it has no name.
 type VectorStore interface {
 	// Unembedded returns up to limit memories that the model has yet to be given,
 	// from all tables alike but [TableDocuments]. Once there are none, it may drop

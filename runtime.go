@@ -23,8 +23,15 @@ type Runtime interface {
 	// the environment, then the defaults of the plugins' parameters. A dotted name
 	// such as "example.enableFeatureX" reaches into an object.
 	Setting(name string) Setting
+	// SetCharacter replaces the character, for every plugin, until the agent stops. The
+	// id, the settings and the secrets stay, as does the name if none is given.
+	SetCharacter(character Character)
+	// SetSetting overrides every other source of a setting, for every plugin, until the agent
+	// stops. The value must have a JSON form, and nil unsets it. A secret is kept out of logs, traces and errors.
+	SetSetting(name string, value any, secret bool)
 	// Logger removes the agent's secrets from what it writes.
 	Logger() *slog.Logger
+	// Store is always an [AtomicStore] too, and a [VectorStore] if it keeps vectors.
 	Store() Store
 	// Encrypt returns a secret in a form that is safe to store, and Decrypt
 	// reverses it. From then on both keep it out of logs, traces and errors.
@@ -75,7 +82,25 @@ type Runtime interface {
 	Services() []ServiceStatus
 	// Models lists the handlers of a type in the order in which they are tried.
 	Models(modelType ModelType) []Model
+	// Snapshot returns all that plugins have added and set, and a way to wait for more.
+	Snapshot() Snapshot
 
 	// Sealed lets this interface gain methods.
 	Sealed(seal.Token)
+}
+
+// Snapshot is what plugins have made of an agent, at one moment. Treat it as read-only.
+type Snapshot struct {
+	// Components lists every component, in the order in which they were added.
+	Components []Registration
+	// Settings holds the values that were given to [Runtime.SetSetting].
+	Settings map[string]any
+	// Outdated is closed once a component has been added or removed, or a setting or the character set.
+	Outdated <-chan struct{}
+}
+
+// Registration is a component, and the name of the plugin that added it.
+type Registration struct {
+	Component Component
+	Plugin    string
 }

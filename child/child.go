@@ -40,7 +40,7 @@ func serve(plugin elizago.Plugin) error {
 		return err
 	}
 	rt := &runtime{plugin: plugin, token: token}
-	rt.peer = rpc.New(conn, server{rt})
+	rt.peer, rt.Call = rpc.New(conn, server{rt}), rt.call
 	if err := rt.peer.Notify(context.Background(), "hello", wire.Hello{Protocol: wire.Version, Token: token}); err != nil {
 		return err
 	}

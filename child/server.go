@@ -25,13 +25,13 @@ func (s server) Serve(ctx context.Context, request rpc.Request) (any, error) {
 
 func (s server) Notified(method string, params json.RawMessage) {
 	var (
-		mirror   wire.Components
+		mirror   wire.Mirror
 		released wire.Delivery
 		shared   wire.Shared
 	)
 	switch {
 	case method == "mirror" && json.Unmarshal(params, &mirror) == nil:
-		s.mirror.Store(&mirror.Components)
+		s.adopt(mirror)
 	case method == "release" && json.Unmarshal(params, &released) == nil:
 		s.callbacks.Delete(released.Handle)
 	case method == "share" && jsonx.Unmarshal(params, &shared) == nil:
@@ -46,7 +46,7 @@ func (s server) method(name string) wire.Method {
 	case "load":
 		return wire.With(s.load)
 	case "openStore":
-		return wire.Does(s.openStore)
+		return wire.With(s.openStore)
 	case "init":
 		return wire.Does(s.init)
 	case "start":
@@ -81,8 +81,9 @@ func (s server) method(name string) wire.Method {
 func (s server) load(_ context.Context, in wire.Load) (wire.Loaded, error) {
 	p := s.plugin
 	s.settings = settings.New(elizago.Character{Settings: in.Settings}, nil, p)
-	s.character = in.Character
-	s.character.ID, s.character.Secrets, s.character.Settings = in.AgentID, nil, settings.New(in.Character, nil).Plain()
+	character := in.Character
+	character.ID, character.Secrets, character.Settings = in.AgentID, nil, settings.New(character, nil).Plain()
+	s.mirror.Store(&mirror{wire.Mirror{Character: character}, make(chan struct{})})
 	s.logger = slog.New(logHandler{peer: s.peer, debug: s.Setting("LOG_LEVEL").String() == "debug"})
 
 	manifest := wire.Manifest{
@@ -99,12 +100,12 @@ func (s server) load(_ context.Context, in wire.Load) (wire.Loaded, error) {
 	return wire.Loaded{Plugins: []wire.Manifest{manifest}}, nil
 }
 
-func (s server) openStore(ctx context.Context, _ wire.PluginCall) error {
+func (s server) openStore(ctx context.Context, _ wire.PluginCall) (wire.Abilities, error) {
 	store, err := s.plugin.OpenStore(ctx, s.runtime)
 	if err == nil {
 		s.store.Store(&store)
 	}
-	return err
+	return wire.AbilitiesOf(store), err
 }
 
 func (s server) ownStore() elizago.Store {

@@ -1,72 +1,51 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/elizago/elizago"
 )
 
-// What follows is for hosting plugins in other processes, which keep copies of
-// what a linked plugin would simply ask for.
-
-// Registration is a component and the plugin that added it.
-type Registration struct {
-	Component elizago.Component
-	Plugin    string
+// Snapshot implements [elizago.Runtime].
+func (a *Agent) Snapshot() elizago.Snapshot {
+	c := a.registry.snapshot()
+	all := make([]elizago.Registration, len(c.entries))
+	for i, e := range c.entries {
+		all[i] = elizago.Registration{Component: e.component, Plugin: e.plugin.Name}
+	}
+	return elizago.Snapshot{Components: all, Settings: a.settings.Overrides(), Outdated: c.replaced}
 }
 
-// Revision changes whenever a component is added or removed.
-func (a *Agent) Revision() int64 { return a.registry.snapshot().revision }
+// SetCharacter implements [elizago.Runtime].
+func (a *Agent) SetCharacter(character elizago.Character) {
+	if earlier := a.character.Load(); earlier != nil {
+		character.Name, character.Dir = cmp.Or(character.Name, earlier.Name), earlier.Dir
+	}
+	character.ID, character.Secrets, character.Settings = a.id, nil, a.settings.Plain()
+	a.character.Store(&character)
+	a.registry.outdate()
+}
 
-// Revisions yields the revision now and after changes, until the agent has stopped.
-func (a *Agent) Revisions(yield func(int64) bool) {
-	for a.life.Err() == nil {
-		c := a.registry.snapshot()
-		if !yield(c.revision) {
-			return
-		}
-		receive(a.life, c.replaced)
+// SetSetting implements [elizago.Runtime].
+func (a *Agent) SetSetting(name string, value any, secret bool) {
+	if secret {
+		a.redactor.Add(elizago.Setting{Value: value}.String())
+	}
+	if changed := a.settings.Set(name, value); changed {
+		a.registry.outdate()
 	}
 }
 
-// Registrations lists the components in the order in which they were added.
-func (a *Agent) Registrations() []Registration {
-	entries := a.registry.snapshot().entries
-	all := make([]Registration, len(entries))
-	for i, e := range entries {
-		all[i] = Registration{e.component, e.plugin.Name}
-	}
-	return all
+// outdate ends the current snapshot, and leaves the components as they are.
+func (r *registry) outdate() {
+	_ = r.change(func(all []*entry) []*entry { return all }) // They were accepted before.
 }
+
+// Done is closed once the agent runs no more turns.
+func (a *Agent) Done() <-chan struct{} { return a.life.Done() }
 
 // Replies returns what the agent has said so far in the turn of a message.
 func (a *Agent) Replies(ctx context.Context, message elizago.ID) ([]elizago.Memory, error) {
 	return (&run{agent: a, id: message}).storedReplies(ctx)
-}
-
-// SetCharacter replaces all of the character but its id and its settings, until the agent stops.
-func (a *Agent) SetCharacter(character elizago.Character) {
-	if earlier := a.character.Load(); earlier != nil {
-		character.Dir = earlier.Dir
-	}
-	character.ID, character.Secrets, character.Settings = a.id, nil, a.settings.Plain()
-	a.character.Store(&character)
-}
-
-// SetSetting overrides a setting until the agent stops.
-func (a *Agent) SetSetting(setting elizago.Setting, secret bool) {
-	if secret {
-		a.redactor.Add(setting.String())
-	}
-	a.settings.Set(setting.Name, setting.Value)
-}
-
-// Nearest finds memories by a vector of the agent's embedding model.
-func (a *Agent) Nearest(ctx context.Context, query elizago.MemoryQuery, vector []float32) ([]elizago.Match, error) {
-	return a.index.Nearest(ctx, query, vector)
-}
-
-// PutEmbeddings stores vectors of the agent's embedding model.
-func (a *Agent) PutEmbeddings(ctx context.Context, embeddings []elizago.Embedding) error {
-	return a.index.PutEmbeddings(ctx, embeddings)
 }

@@ -59,18 +59,23 @@ func (p *process) addOne(scope context.Context, component wire.Component) error 
 	if proxy == nil {
 		return fmt.Errorf("there is no kind of component %q; upgrade Elizago", component.Kind)
 	}
-	remove, err := c.agent.Load().Add(scope, proxy)
+	// The id is known first, so that no mirror shows the component as another process's.
+	c.added.put(&addition{component, p, func(context.Context) error { return nil }})
+	remove, err := c.agent().Add(scope, proxy)
 	if err != nil {
-		return err
+		return errors.Join(err, c.added.drop(scope, component.ID))
 	}
-	c.added.mu.Lock()
-	defer c.added.mu.Unlock()
-	if c.added.byID == nil {
-		c.added.byID = map[string]*addition{}
-	}
-	c.added.byID[component.ID] = &addition{component, p, remove}
-	p.mirrored.Store(0) // A mirror that went out meanwhile lacks this id.
+	c.added.put(&addition{component, p, remove})
 	return nil
+}
+
+func (a *additions) put(added *addition) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.byID == nil {
+		a.byID = map[string]*addition{}
+	}
+	a.byID[added.component.ID] = added
 }
 
 // keep reports whether the same component is there already, and marks it as p's.
@@ -124,11 +129,13 @@ func (a *additions) ids() map[identity]string {
 }
 
 type identity struct {
-	kind                  wire.Kind
-	plugin, name, itsType string
+	kind                         wire.Kind
+	plugin, name, itsType, route string
 }
 
-func identify(c wire.Component) identity { return identity{c.Kind, c.Plugin, c.Name, c.Type} }
+func identify(c wire.Component) identity {
+	return identity{c.Kind, c.Plugin, c.Name, c.Type, c.Method + " " + c.Path}
+}
 
 // handledKey marks the context of an event that this child has given to its own handlers.
 type handledKey struct {
@@ -159,29 +166,4 @@ func (c *Child) proxy(component wire.Component) elizago.Component {
 		in.ID, in.Method = component.ID, ""
 		return c.call(ctx, method, in, result, onStream)
 	})
-}
-
-// mirror brings the child's copy of the agent's components up to date.
-func (p *process) mirror(ctx context.Context) {
-	agent := p.child.agent.Load()
-	if agent == nil || agent.Revision() == p.mirrored.Load() {
-		return
-	}
-	p.mirroring.Lock()
-	defer p.mirroring.Unlock()
-	revision := agent.Revision()
-	if revision == p.mirrored.Load() {
-		return
-	}
-	own, mirror := p.child.added.ids(), wire.Components{Components: []wire.Component{}}
-	for _, registration := range agent.Registrations() {
-		if component := wire.Describe(registration.Component); component.Kind != wire.Event && component.Kind != wire.Route {
-			component.Plugin = registration.Plugin
-			component.ID = own[identify(component)]
-			mirror.Components = append(mirror.Components, component)
-		}
-	}
-	if p.peer.Notify(ctx, "mirror", mirror) == nil {
-		p.mirrored.Store(revision)
-	}
 }

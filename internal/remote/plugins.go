@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
@@ -36,8 +35,8 @@ type Config struct {
 type Child struct {
 	config Config
 	loaded wire.Loaded
-	// agent is set by the first call from the engine.
-	agent atomic.Pointer[engine.Agent]
+	// runtime holds an [elizago.Runtime] from the agent's first call on.
+	runtime atomic.Value
 
 	life       context.Context
 	end        context.CancelFunc
@@ -132,12 +131,14 @@ func (c *Child) plugin(manifest wire.Manifest) elizago.Plugin {
 			c.mu.Lock()
 			c.scopes[name] = context.WithoutCancel(ctx)
 			c.mu.Unlock()
-			return c.advance(ctx, rt, step{"init", wire.PluginCall{Plugin: name, Config: config}})
+			return c.advance(ctx, rt, step{"init", wire.PluginCall{Plugin: name, Config: config}}, nil)
 		},
 	}
 	if manifest.Store {
 		plugin.OpenStore = func(ctx context.Context, rt elizago.Runtime) (elizago.Store, error) {
-			return wire.Store(c.call), c.advance(ctx, rt, step{"openStore", wire.PluginCall{Plugin: name}})
+			var has wire.Abilities
+			err := c.advance(ctx, rt, step{"openStore", wire.PluginCall{Plugin: name}}, &has)
+			return wire.Store(c.call, has), err
 		}
 	}
 	for _, test := range manifest.Tests {
@@ -148,12 +149,18 @@ func (c *Child) plugin(manifest wire.Manifest) elizago.Plugin {
 	return plugin
 }
 
-func (c *Child) advance(ctx context.Context, rt elizago.Runtime, next step) error {
-	c.agent.Store(rt.(*engine.Agent)) // Runtime is sealed, and the engine calls these.
+func (c *Child) advance(ctx context.Context, rt elizago.Runtime, next step, result any) error {
+	c.runtime.Store(rt)
 	c.mu.Lock()
 	c.steps = append(c.steps, next)
 	c.mu.Unlock()
-	return c.call(ctx, next.method, next.params, nil, nil)
+	return c.call(ctx, next.method, next.params, result, nil)
+}
+
+// agent returns nil until an agent has taken the plugins.
+func (c *Child) agent() elizago.Runtime {
+	rt, _ := c.runtime.Load().(elizago.Runtime)
+	return rt
 }
 
 func (c *Child) stepsSoFar() []step {
@@ -163,7 +170,7 @@ func (c *Child) stepsSoFar() []step {
 }
 
 func (c *Child) startServices(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, error) {
-	if err := c.advance(ctx, rt, step{method: "start"}); err != nil {
+	if err := c.advance(ctx, rt, step{method: "start"}, nil); err != nil {
 		return nil, err
 	}
 	c.keepRunning()
@@ -191,7 +198,7 @@ func (c *Child) Close() {
 }
 
 func (c *Child) logger() *slog.Logger {
-	if agent := c.agent.Load(); agent != nil {
+	if agent := c.agent(); agent != nil {
 		return agent.Logger().With("plugin", c.config.Name)
 	}
 	return c.config.Logger.With("plugin", c.config.Name)

@@ -50,9 +50,10 @@ type process struct {
 
 	bases     bases
 	mirroring sync.Mutex
-	mirrored  atomic.Int64
-	port      atomic.Int64 // of its HTTP listener
-	runs      sync.Map     // elizago.ID → elizago.Run, while its submit is open
+	// outdated belongs to the last mirror that was sent, and is nil before the first.
+	outdated <-chan struct{}
+	port     atomic.Int64 // of its HTTP listener
+	runs     sync.Map     // elizago.ID → elizago.Run, while its submit is open
 }
 
 func (c *Child) spawn(ctx context.Context) (*process, error) {
@@ -162,7 +163,9 @@ type buffered struct {
 func (p *process) alive() bool { return p.peer.Err() == nil }
 
 func (p *process) call(ctx context.Context, method string, params, result any, onStream func(json.RawMessage)) error {
-	p.mirror(ctx)
+	if method != "load" { // Until it has loaded, a child has nowhere to keep a mirror.
+		p.mirror(ctx)
+	}
 	if in, ok := params.(wire.Invocation); ok && in.Turn != nil {
 		var done func()
 		in.Turn, done = p.abridge(ctx, in.Turn)

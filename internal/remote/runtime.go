@@ -8,14 +8,13 @@ import (
 	"runtime"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/remote/rpc"
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
 // Serve implements [rpc.Handler]. A child has no way to name another agent.
 func (p *process) Serve(ctx context.Context, request rpc.Request) (any, error) {
-	agent := p.child.agent.Load()
+	agent := p.child.agent()
 	if agent == nil {
 		return nil, errors.New("the runtime cannot be used before init")
 	}
@@ -31,14 +30,13 @@ func (p *process) Notified(method string, params json.RawMessage) {
 	}
 }
 
-func (p *process) method(agent *engine.Agent, name string) wire.Method {
+// method serves what depends on which child asks, and leaves the rest to [wire.RuntimeMethod].
+func (p *process) method(agent elizago.Runtime, name string) wire.Method {
 	switch name {
 	case "add":
 		return wire.Does(p.add)
 	case "remove":
 		return wire.Does(func(ctx context.Context, in wire.Remove) error { return p.child.added.drop(ctx, in.IDs...) })
-	case "connect":
-		return wire.Does(agent.Connect)
 	case "submit":
 		return wire.Streaming(p.submit)
 	case "decide":
@@ -50,31 +48,6 @@ func (p *process) method(agent *engine.Agent, name string) wire.Method {
 			}
 			return nil
 		})
-	case "send":
-		return wire.With(func(ctx context.Context, in wire.Send) (elizago.Memory, error) {
-			return agent.Send(ctx, in.Room, in.Content)
-		})
-	case "useModel":
-		return wire.Streaming(func(ctx context.Context, in wire.UseModel, stream func(any)) (elizago.ModelResponse, error) {
-			return agent.UseModel(ctx, in.Type, wire.Streamed(in.Request, in.Stream, stream))
-		})
-	case "composeState":
-		return wire.With(func(ctx context.Context, in wire.ComposeState) (elizago.State, error) {
-			state, err := agent.ComposeState(ctx, in.Message, elizago.Compose{Include: in.Include, Only: in.Only})
-			return wire.PortableState(state), err
-		})
-	case "recall":
-		return wire.With(func(ctx context.Context, in wire.Search) ([]elizago.Match, error) {
-			matches, err := agent.Recall(ctx, in.Query, in.Text)
-			return append([]elizago.Match{}, matches...), err
-		})
-	case "nearest":
-		return wire.With(func(ctx context.Context, in wire.Search) ([]elizago.Match, error) {
-			matches, err := agent.Nearest(ctx, in.Query, in.Vector)
-			return append([]elizago.Match{}, matches...), err
-		})
-	case "putEmbeddings":
-		return wire.Does(agent.PutEmbeddings)
 	case "emit":
 		return wire.Does(func(ctx context.Context, in wire.Emit) error {
 			if in.Handled {
@@ -86,23 +59,8 @@ func (p *process) method(agent *engine.Agent, name string) wire.Method {
 		return wire.Streaming(func(ctx context.Context, in wire.Invocation, stream func(any)) (any, error) {
 			return wire.Invoke(ctx, agent, named(agent, in), in, stream)
 		})
-	case "encrypt":
-		return wire.With(func(_ context.Context, plain string) (string, error) { return agent.Encrypt(plain), nil })
-	case "decrypt":
-		return wire.With(func(_ context.Context, encrypted string) (string, error) { return agent.Decrypt(encrypted) })
-	case "setSetting":
-		return wire.Does(func(_ context.Context, in wire.SetSetting) error {
-			agent.SetSetting(elizago.Setting{Name: in.Name, Value: in.Value}, in.Secret)
-			return nil
-		})
-	case "setCharacter":
-		return wire.Does(func(_ context.Context, character elizago.Character) error {
-			character.Name = cmp.Or(character.Name, agent.Character().Name)
-			agent.SetCharacter(character)
-			return nil
-		})
 	}
-	return wire.StoreMethod(agent.Store(), name)
+	return wire.RuntimeMethod(agent, name)
 }
 
 var kindOfMethod = map[string]wire.Kind{
@@ -110,9 +68,9 @@ var kindOfMethod = map[string]wire.Kind{
 }
 
 // named returns nil if the agent has no such component.
-func named(agent *engine.Agent, in wire.Invocation) elizago.Component {
+func named(agent elizago.Runtime, in wire.Invocation) elizago.Component {
 	kind := cmp.Or(in.Kind, kindOfMethod[in.Method])
-	for _, registration := range agent.Registrations() {
+	for _, registration := range agent.Snapshot().Components {
 		if c := wire.Describe(registration.Component); c.Kind == kind && c.Name == in.Name {
 			return registration.Component
 		}
@@ -126,7 +84,7 @@ func (p *process) submit(ctx context.Context, in wire.Submit, stream func(any)) 
 	if in.Deliver != 0 {
 		incoming.Deliver = p.callback(in.Deliver).deliver
 	}
-	run, err := p.child.agent.Load().Submit(ctx, incoming)
+	run, err := p.child.agent().Submit(ctx, incoming)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
@@ -134,7 +92,7 @@ func (p *process) submit(ctx context.Context, in wire.Submit, stream func(any)) 
 }
 
 func (p *process) decide(ctx context.Context, decision elizago.Decision, stream func(any)) (wire.Outcome, error) {
-	run, err := p.child.agent.Load().Decide(ctx, decision)
+	run, err := p.child.agent().Decide(ctx, decision)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
@@ -174,7 +132,7 @@ func (c *callback) deliver(ctx context.Context, reply elizago.Memory) error {
 		return c.process.call(ctx, "deliver", wire.Delivery{Handle: c.handle, Message: reply}, nil, nil)
 	}
 	// The function died with its process. The restarted plugin's sender can do its job.
-	agent := c.process.child.agent.Load()
+	agent := c.process.child.agent()
 	room, err := agent.Store().Room(ctx, reply.RoomID)
 	if err != nil {
 		return err

@@ -118,6 +118,7 @@ func (c *Child) supervise() {
 
 // watch returns true once the process has ended, and false if the agent stops first.
 func (c *Child) watch(p *process) bool {
+	go p.keepMirrored()
 	p.supervised.Store(true)
 	defer close(p.mourned)
 	defer p.supervised.Store(false)

@@ -30,16 +30,21 @@ type tool struct {
 }
 
 // catchUp changes only the tools that differ, since every change is announced to the clients.
-func (s *Server) catchUp() {
+// It returns a channel that is closed when there is more to do.
+func (s *Server) catchUp() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	revision := s.agent.Revision()
-	if revision == s.revision {
-		return
+	select {
+	case <-s.outdated:
+	default:
+		if s.listed != nil {
+			return s.outdated
+		}
 	}
-	listed := map[string]*sdk.Tool{}
-	for _, t := range s.tools() {
-		if listed[t.Name] = t.Tool; !reflect.DeepEqual(t.Tool, s.listed[t.Name]) {
+	snapshot, listed := s.agent.Snapshot(), map[string]*sdk.Tool{}
+	for _, t := range s.tools(snapshot.Components) {
+		listed[t.Name] = t.Tool
+		if !reflect.DeepEqual(t.Tool, s.listed[t.Name]) {
 			s.add(t)
 		}
 	}
@@ -48,7 +53,8 @@ func (s *Server) catchUp() {
 			s.RemoveTools(name)
 		}
 	}
-	s.revision, s.listed = revision, listed
+	s.outdated, s.listed = snapshot.Outdated, listed
+	return s.outdated
 }
 
 // add survives a plugin's schema that MCP forbids, at which the SDK panics.
@@ -62,9 +68,9 @@ func (s *Server) add(t tool) {
 }
 
 // tools leaves out the actions of bootstrap, which steer a conversation.
-func (s *Server) tools() []tool {
+func (s *Server) tools(components []elizago.Registration) []tool {
 	tools := []tool{s.chatTool()}
-	for _, r := range s.agent.Registrations() {
+	for _, r := range components {
 		if action, ok := r.Component.(elizago.Action); ok && !engine.BuiltIn(r.Plugin) {
 			tools = append(tools, s.actionTool(action))
 		}

@@ -28,8 +28,9 @@ type Server struct {
 	Life  context.Context
 	agent *engine.Agent
 
-	mu       sync.Mutex
-	revision int64
+	mu sync.Mutex
+	// outdated is closed once listed is behind the agent's actions.
+	outdated <-chan struct{}
 	listed   map[string]*sdk.Tool
 }
 
@@ -50,8 +51,12 @@ func New(ctx context.Context, agent *engine.Agent, version string) (*Server, err
 	s.catchUp()
 	go func() {
 		defer end()
-		for range agent.Revisions {
-			s.catchUp()
+		for {
+			select {
+			case <-s.catchUp():
+			case <-agent.Done():
+				return
+			}
 		}
 	}()
 	return s, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -97,8 +98,20 @@ func (s *Settings) Get(name string) elizago.Setting {
 	return elizago.Setting{Name: name, Value: value}
 }
 
-// Set overrides every other source of a setting.
-func (s *Settings) Set(name string, value any) { s.overrides.Store(name, value) }
+// Set overrides every other source of a setting, and reports whether that is a change.
+func (s *Settings) Set(name string, value any) bool {
+	earlier, had := s.overrides.Swap(name, value)
+	return !had || !reflect.DeepEqual(earlier, value)
+}
+
+// Overrides returns the values that were given to Set.
+func (s *Settings) Overrides() map[string]any {
+	all := map[string]any{}
+	for name, value := range s.overrides.Range {
+		all[name.(string)] = value
+	}
+	return all
+}
 
 func lookup(object map[string]any, path string) any {
 	switch value := object[path].(type) {

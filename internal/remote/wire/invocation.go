@@ -47,7 +47,7 @@ type Shared struct {
 }
 
 // Salvage implements [rpc.Salvager].
-func (s Shared) Salvage() any { return Shared{s.Ref, PortableState(s.State)} }
+func (s Shared) Salvage() any { return Shared{s.Ref, portableState(s.State)} }
 
 // Over completes an abridged turn from its base.
 func (t *Turn) Over(base elizago.State) {
@@ -106,7 +106,7 @@ func orEmpty[T any](items []T) []T {
 func (in Invocation) Salvage() any {
 	if in.Turn != nil {
 		turn := *in.Turn
-		turn.State, turn.Steps = PortableState(turn.State), portableSteps(turn.Steps)
+		turn.State, turn.Steps = portableState(turn.State), portableSteps(turn.Steps)
 		in.Turn = &turn
 	}
 	in.Event.Data, in.Event.Result = jsonx.Encodable(in.Event.Data), portable(in.Event.Result)
@@ -114,8 +114,8 @@ func (in Invocation) Salvage() any {
 	return in
 }
 
-// PortableState drops the values that have no JSON form.
-func PortableState(state elizago.State) elizago.State {
+// portableState drops the values that have no JSON form.
+func portableState(state elizago.State) elizago.State {
 	providers := map[string]elizago.ProviderResult{}
 	for name, result := range state.Providers {
 		providers[name] = portableProvided(result)
@@ -123,13 +123,13 @@ func PortableState(state elizago.State) elizago.State {
 	return elizago.State{Text: state.Text, Values: jsonx.Encodable(state.Values), Providers: providers}
 }
 
-// PortableUpdate is PortableState for an update.
+// PortableUpdate drops the values that have no JSON form.
 func PortableUpdate(update elizago.Update) *elizago.Update {
 	update.Step.Result = portable(update.Step.Result)
 	return &update
 }
 
-// OutcomeOf is PortableState for an outcome.
+// OutcomeOf does the same for an outcome.
 func OutcomeOf(outcome elizago.Outcome) Outcome {
 	sent := Outcome{Status: outcome.Status, Replies: orEmpty(outcome.Replies), Steps: portableSteps(outcome.Steps), Usage: outcome.Usage}
 	if outcome.Err != nil {

@@ -39,7 +39,7 @@ func Invoke(ctx context.Context, rt elizago.Runtime, component elizago.Component
 		if in.Method == "profile" && c.Profile != nil {
 			return c.Profile(ctx), nil
 		}
-		return c.Handler(ctx, rt, Streamed(in.Request, in.Stream, stream))
+		return c.Handler(ctx, rt, streamed(in.Request, in.Stream, stream))
 	case elizago.EventHandler:
 		return nil, c.Handle(ctx, rt, in.Event)
 	case elizago.Sender:
@@ -59,8 +59,8 @@ func validate(ctx context.Context, check func(context.Context, *elizago.Turn) er
 	return verdict{}
 }
 
-// Streamed gives a request from the other side its OnText back.
-func Streamed(request elizago.ModelRequest, wanted bool, stream func(any)) elizago.ModelRequest {
+// streamed gives a request from the other side its OnText back.
+func streamed(request elizago.ModelRequest, wanted bool, stream func(any)) elizago.ModelRequest {
 	if wanted {
 		request.OnText = func(piece string) { stream(piece) }
 	}

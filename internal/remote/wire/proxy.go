@@ -42,7 +42,7 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 		return elizago.Model{
 			Type: elizago.ModelType(c.Type), Name: c.Name, Provider: c.Provider, Priority: c.Priority, Chat: c.Chat, Profile: invoke.profile(c),
 			Handler: func(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (response elizago.ModelResponse, err error) {
-				err = invoke(ctx, Invocation{Method: "model", Request: request, Stream: request.OnText != nil}, &response, TextPieces(request))
+				err = invoke(ctx, Invocation{Method: "model", Request: request, Stream: request.OnText != nil}, &response, textPieces(request))
 				return response, err
 			},
 		}
@@ -104,8 +104,8 @@ func (invoke Invoker) profile(c Component) func(context.Context) elizago.ModelPr
 	}
 }
 
-// TextPieces passes the pieces of an answer to the request's OnText, if it has one.
-func TextPieces(request elizago.ModelRequest) func(json.RawMessage) {
+// textPieces passes the pieces of an answer to the request's OnText, if it has one.
+func textPieces(request elizago.ModelRequest) func(json.RawMessage) {
 	if request.OnText == nil {
 		return nil
 	}

@@ -13,12 +13,41 @@ import (
 
 const storePrefix = "store."
 
-// StoreMethod serves a method of [elizago.Store], or returns nil for any other name.
+// Abilities says which optional interfaces a store has.
+type Abilities struct {
+	Atomic  bool `json:"atomic,omitempty"`
+	Vectors bool `json:"vectors,omitempty"`
+}
+
+// AbilitiesOf takes a nil store too.
+func AbilitiesOf(store elizago.Store) (has Abilities) {
+	_, has.Atomic = store.(elizago.AtomicStore)
+	_, has.Vectors = store.(elizago.VectorStore)
+	return has
+}
+
+// StoreMethod serves a method of [elizago.Store] or of one of its abilities. It returns nil for any other name.
 func StoreMethod(store elizago.Store, name string) Method {
 	name, isStore := strings.CutPrefix(name, storePrefix)
-	// Looking in the interface keeps an implementation's other methods out of reach.
-	method, found := reflect.TypeFor[elizago.Store]().MethodByName(name)
-	if !isStore || !found || store == nil {
+	if !isStore || store == nil {
+		return nil
+	}
+	if method := methodOf(store, name); method != nil {
+		return method
+	}
+	if atomic, ok := store.(elizago.AtomicStore); ok && strings.HasPrefix(name, "Update") {
+		return swapMethod(atomic, name)
+	}
+	if vectors, ok := store.(elizago.VectorStore); ok {
+		return methodOf(vectors, name)
+	}
+	return nil
+}
+
+// methodOf looks in the interface S, which keeps an implementation's other methods out of reach.
+func methodOf[S any](store S, name string) Method {
+	method, found := reflect.TypeFor[S]().MethodByName(name)
+	if !found {
 		return nil
 	}
 	return func(ctx context.Context, request rpc.Request) (any, error) {
@@ -58,7 +87,24 @@ func orEmptyList(params json.RawMessage) json.RawMessage {
 }
 
 // Store returns the store that the other side serves.
-func Store(call Caller) elizago.Store { return remoteStore{call} }
+func Store(call Caller, has Abilities) elizago.Store {
+	store, updates, vectors := remoteStore{call}, remoteUpdates{call}, remoteVectors{remoteStore{call}}
+	switch {
+	case has.Atomic && has.Vectors:
+		return struct {
+			remoteVectors
+			remoteUpdates
+		}{vectors, updates}
+	case has.Atomic:
+		return struct {
+			remoteStore
+			remoteUpdates
+		}{store, updates}
+	case has.Vectors:
+		return vectors
+	}
+	return store
+}
 
 type remoteStore struct{ call Caller }
 
@@ -66,9 +112,8 @@ func (s remoteStore) write(ctx context.Context, method string, args ...any) erro
 	return s.call(ctx, storePrefix+method, args, nil, nil)
 }
 
-func read[T any](ctx context.Context, s remoteStore, method string, args ...any) (result T, err error) {
-	err = s.call(ctx, storePrefix+method, orEmpty(args), &result, nil)
-	return result, err
+func read[T any](ctx context.Context, s remoteStore, method string, args ...any) (T, error) {
+	return ask[T](ctx, s.call, storePrefix+method, orEmpty(args))
 }
 
 func (s remoteStore) PutMemories(ctx context.Context, memories ...elizago.Memory) error {
@@ -205,4 +250,18 @@ func (s remoteStore) Cache(ctx context.Context, key string) (json.RawMessage, er
 
 func (s remoteStore) DeleteCache(ctx context.Context, key string) error {
 	return s.write(ctx, "DeleteCache", key)
+}
+
+type remoteVectors struct{ remoteStore }
+
+func (s remoteVectors) Unembedded(ctx context.Context, model string, limit int) ([]elizago.Memory, error) {
+	return read[[]elizago.Memory](ctx, s.remoteStore, "Unembedded", model, limit)
+}
+
+func (s remoteVectors) PutEmbeddings(ctx context.Context, model string, embeddings ...elizago.Embedding) error {
+	return s.write(ctx, "PutEmbeddings", model, embeddings)
+}
+
+func (s remoteVectors) NearestMemories(ctx context.Context, query elizago.MemoryQuery, model string, vector []float32) ([]elizago.Match, error) {
+	return read[[]elizago.Match](ctx, s.remoteStore, "NearestMemories", query, model, vector)
 }

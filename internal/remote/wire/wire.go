@@ -107,10 +107,21 @@ type PluginCall struct {
 	Name   string            `json:"name,omitempty"`
 }
 
-// Components is the params of add and mirror.
+// Components is the params of add.
 type Components struct {
 	Plugin     string      `json:"plugin,omitempty"`
 	Components []Component `json:"components"`
+}
+
+// Mirror is the child's copy of what a linked plugin would simply ask the agent for.
+type Mirror struct {
+	Components []Component `json:"components"`
+	// Character is as [Editable] gives it.
+	Character    elizago.Character `json:"character"`
+	CharacterDir string            `json:"characterDir,omitempty"`
+	// Settings holds only what plugins have set.
+	Settings map[string]any `json:"settings,omitempty"`
+	Store    Abilities      `json:"store"`
 }
 
 // Remove names components to take away.
@@ -157,44 +168,10 @@ type CancelRun struct {
 	MessageID elizago.ID `json:"messageId"`
 }
 
-// Send is a message from the agent.
-type Send struct {
-	Room    elizago.ID      `json:"room"`
-	Content elizago.Content `json:"content"`
-}
-
-// UseModel is a model call.
-type UseModel struct {
-	Type    elizago.ModelType    `json:"type"`
-	Request elizago.ModelRequest `json:"request"`
-	Stream  bool                 `json:"stream,omitempty"`
-}
-
-// ComposeState asks for providers.
-type ComposeState struct {
-	Message elizago.Memory `json:"message"`
-	Include []string       `json:"include,omitempty"`
-	Only    bool           `json:"only,omitempty"`
-}
-
-// Search is the params of recall and nearest.
-type Search struct {
-	Query  elizago.MemoryQuery `json:"query"`
-	Text   string              `json:"text,omitempty"`
-	Vector []float32           `json:"vector,omitempty"`
-}
-
 // Emit is an event from the child.
 type Emit struct {
 	Event   elizago.Event `json:"event"`
 	Handled bool          `json:"handled,omitempty"`
-}
-
-// SetSetting changes a setting until the agent stops.
-type SetSetting struct {
-	Name   string `json:"name"`
-	Value  any    `json:"value"`
-	Secret bool   `json:"secret,omitempty"`
 }
 
 // Log is a line for the agent's log.

@@ -24,7 +24,7 @@ type componentView struct {
 
 func componentsByPlugin(agent *engine.Agent) map[string][]componentView {
 	byPlugin, services := map[string][]componentView{}, agent.Services()
-	for _, registration := range agent.Registrations() {
+	for _, registration := range agent.Snapshot().Components {
 		view := viewComponent(registration.Component)
 		for _, service := range services {
 			if service.Err != nil && view.Kind == "service" && service.Type == view.Name && service.Plugin == registration.Plugin {

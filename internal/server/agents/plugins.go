@@ -70,7 +70,7 @@ func (r routes) plugins(_ context.Context, in named) (pluginReport, error) {
 
 func viewPlugins(agent *engine.Agent, children []remote.Condition) []pluginView {
 	components, plugins := componentsByPlugin(agent), slices.Clone(agent.Plugins())
-	for _, registration := range agent.Registrations() { // A program may add components from outside any plugin.
+	for _, registration := range agent.Snapshot().Components { // A program may add components from outside any plugin.
 		if !slices.ContainsFunc(plugins, func(p elizago.Plugin) bool { return p.Name == registration.Plugin }) {
 			plugins = append(plugins, elizago.Plugin{Name: registration.Plugin})
 		}

@@ -113,7 +113,7 @@ func (r routes) panels(_ context.Context, in named) ([]panel, error) {
 		return nil, err
 	}
 	panels := []panel{}
-	for _, registration := range agent.Registrations() {
+	for _, registration := range agent.Snapshot().Components {
 		route, ok := registration.Component.(elizago.Route)
 		if ok && route.Public && route.Name != "" && strings.EqualFold(cmp.Or(route.Method, http.MethodGet), http.MethodGet) {
 			page := url.URL{

@@ -1,0 +1,178 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
+)
+
+// This file has both ends of each method of [elizago.Runtime] that is one request
+// and one answer. A new one needs a case in RuntimeMethod and a method of Runtime.
+
+// Runtime is the child's end. It keeps no state: each method asks the host.
+type Runtime struct{ Call Caller }
+
+// RuntimeMethod is the host's end. It returns nil for a name that it does not know.
+func RuntimeMethod(rt elizago.Runtime, name string) Method {
+	switch name {
+	case "connect":
+		return Does(rt.Connect)
+	case "send":
+		return With(func(ctx context.Context, in send) (elizago.Memory, error) { return rt.Send(ctx, in.Room, in.Content) })
+	case "useModel":
+		return Streaming(func(ctx context.Context, in useModel, stream func(any)) (elizago.ModelResponse, error) {
+			return rt.UseModel(ctx, in.Type, streamed(in.Request, in.Stream, stream))
+		})
+	case "composeState":
+		return With(func(ctx context.Context, in composeState) (elizago.State, error) {
+			state, err := rt.ComposeState(ctx, in.Message, elizago.Compose{Include: in.Include, Only: in.Only})
+			return portableState(state), err
+		})
+	case "recall":
+		return With(func(ctx context.Context, in search) ([]elizago.Match, error) {
+			matches, err := rt.Recall(ctx, in.Query, in.Text)
+			return orEmpty(matches), err
+		})
+	case "nearest":
+		return With(func(ctx context.Context, in search) (matches []elizago.Match, err error) {
+			if vectors, model, ok := embeddingModel(rt); ok {
+				matches, err = vectors.NearestMemories(ctx, in.Query, model, in.Vector)
+			}
+			return orEmpty(matches), err
+		})
+	case "putEmbeddings":
+		return Does(func(ctx context.Context, embeddings []elizago.Embedding) error {
+			if vectors, model, ok := embeddingModel(rt); ok {
+				return vectors.PutEmbeddings(ctx, model, embeddings...)
+			}
+			return nil
+		})
+	case "encrypt":
+		return With(func(_ context.Context, plain string) (string, error) { return rt.Encrypt(plain), nil })
+	case "decrypt":
+		return With(func(_ context.Context, encrypted string) (string, error) { return rt.Decrypt(encrypted) })
+	case "setSetting":
+		return Does(func(_ context.Context, in setSetting) error {
+			rt.SetSetting(in.Name, in.Value, in.Secret)
+			return nil
+		})
+	case "setCharacter":
+		return Does(func(_ context.Context, character elizago.Character) error {
+			rt.SetCharacter(character)
+			return nil
+		})
+	}
+	return StoreMethod(rt.Store(), name)
+}
+
+// embeddingModel returns the name under which the agent files its vectors, and false if it keeps none.
+func embeddingModel(rt elizago.Runtime) (elizago.VectorStore, string, bool) {
+	vectors, able := rt.Store().(elizago.VectorStore)
+	if models := rt.Models(elizago.TextEmbedding); able && len(models) > 0 {
+		return vectors, cmp.Or(models[0].Name, models[0].Provider), true
+	}
+	return nil, "", false
+}
+
+func ask[R any](ctx context.Context, call Caller, method string, params any) (result R, err error) {
+	err = call(ctx, method, params, &result, nil)
+	return result, err
+}
+
+// Connect implements [elizago.Runtime].
+func (rt Runtime) Connect(ctx context.Context, connection elizago.Connection) error {
+	return rt.Call(ctx, "connect", connection, nil, nil)
+}
+
+type send struct {
+	Room    elizago.ID      `json:"room"`
+	Content elizago.Content `json:"content"`
+}
+
+// Send implements [elizago.Runtime].
+func (rt Runtime) Send(ctx context.Context, room elizago.ID, content elizago.Content) (elizago.Memory, error) {
+	return ask[elizago.Memory](ctx, rt.Call, "send", send{room, content})
+}
+
+type useModel struct {
+	Type    elizago.ModelType    `json:"type"`
+	Request elizago.ModelRequest `json:"request"`
+	Stream  bool                 `json:"stream,omitempty"`
+}
+
+// UseModel implements [elizago.Runtime].
+func (rt Runtime) UseModel(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest) (response elizago.ModelResponse, err error) {
+	err = rt.Call(ctx, "useModel", useModel{modelType, request, request.OnText != nil}, &response, textPieces(request))
+	return response, err
+}
+
+type composeState struct {
+	Message elizago.Memory `json:"message"`
+	Include []string       `json:"include,omitempty"`
+	Only    bool           `json:"only,omitempty"`
+}
+
+// ComposeState implements [elizago.Runtime].
+func (rt Runtime) ComposeState(ctx context.Context, message elizago.Memory, compose elizago.Compose) (elizago.State, error) {
+	return ask[elizago.State](ctx, rt.Call, "composeState", composeState{message, compose.Include, compose.Only})
+}
+
+type search struct {
+	Query  elizago.MemoryQuery `json:"query"`
+	Text   string              `json:"text,omitempty"`
+	Vector []float32           `json:"vector,omitempty"`
+}
+
+// Recall implements [elizago.Runtime].
+func (rt Runtime) Recall(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
+	return ask[[]elizago.Match](ctx, rt.Call, "recall", search{Query: query, Text: text})
+}
+
+// Emit implements [elizago.Runtime]. The host's end is in package remote, as it depends on who asks.
+func (rt Runtime) Emit(ctx context.Context, event elizago.Event) error {
+	event.Data = jsonx.Encodable(event.Data)
+	return rt.Call(ctx, "emit", Emit{Event: event}, nil, nil)
+}
+
+// Encrypt implements [elizago.Runtime].
+func (rt Runtime) Encrypt(secret string) (encrypted string) {
+	rt.must("encrypt", secret, &encrypted)
+	return encrypted
+}
+
+// Decrypt implements [elizago.Runtime].
+func (rt Runtime) Decrypt(encrypted string) (string, error) {
+	return ask[string](context.Background(), rt.Call, "decrypt", encrypted)
+}
+
+type setSetting struct {
+	Name   string `json:"name"`
+	Value  any    `json:"value"`
+	Secret bool   `json:"secret,omitempty"`
+}
+
+// SetSetting implements [elizago.Runtime].
+func (rt Runtime) SetSetting(name string, value any, secret bool) {
+	rt.must("setSetting", setSetting{name, value, secret}, nil)
+}
+
+// SetCharacter implements [elizago.Runtime].
+func (rt Runtime) SetCharacter(character elizago.Character) {
+	rt.must("setCharacter", Editable(character), nil)
+}
+
+// Editable returns the part of a character that can change while its agent runs.
+func Editable(character elizago.Character) elizago.Character {
+	character.Settings, character.Secrets, character.Extra = nil, nil, jsonx.Encodable(character.Extra)
+	return character
+}
+
+// must is for a method that returns no error. The call fails only for a value that has
+// no JSON form, or if the host has gone and this process is about to follow.
+func (rt Runtime) must(method string, params, result any) {
+	if err := rt.Call(context.Background(), method, params, result, nil); err != nil {
+		panic(err)
+	}
+}
