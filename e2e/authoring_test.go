@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,21 +10,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// greeters has, for each language in testdata/authoring, the program that it needs and the file that tests edit.
-var greeters = map[string]struct{ program, source string }{
-	"go": {"go", "greeter.go"},
-	"ts": {"node", "src/phrase.js"},
+// greeter is a plugin that testdata/authoring has once in each language.
+type greeter struct {
+	dir    string
+	source string   // the file that tests edit
+	env    []string // what building it needs
 }
 
-// buildCaches lets a process with a bare environment build Go plugins from this machine's caches alone.
-func buildCaches(t *testing.T) []string {
-	t.Helper()
-	dirs, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	build, modules, _ := strings.Cut(strings.TrimSpace(string(dirs)), "\n")
-	return []string{"GOCACHE=" + build, "GOMODCACHE=" + modules, "GOPROXY=off", "HOME=" + os.Getenv("HOME"), "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME")}
+func typeScriptGreeter(t *testing.T) greeter {
+	installed(t, "node")
+	return greeter{dir: "testdata/authoring/ts", source: "src/phrase.js"}
 }
 
 func replaceInFile(path, old, replacement string) error {
@@ -49,31 +43,28 @@ func runAuthoringScript(t *testing.T, name string, setup func(*testscript.Env) e
 	})
 }
 
-// The scenario that it runs is the manual's.
-func TestTestingAPlugin(t *testing.T) {
+func TestTestingATypeScriptPlugin(t *testing.T) {
+	testGreeter(t, typeScriptGreeter(t))
+}
+
+// testGreeter runs the manual's scenario, among the plugin's other tests.
+func testGreeter(t *testing.T, plugin greeter) {
 	t.Parallel()
 	manual, err := os.ReadFile("../docs/testing.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	scenario := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(manual)[1]
-	for language, greeter := range greeters {
-		t.Run(language, func(t *testing.T) {
-			t.Parallel()
-			installed(t, greeter.program)
-			caches := buildCaches(t)
-			runAuthoringScript(t, "plugin", func(env *testscript.Env) error {
-				env.Vars = append(append(env.Vars, caches...), "SOURCE="+greeter.source)
-				if err := os.CopyFS(env.WorkDir, os.DirFS("testdata/authoring/"+language)); err != nil {
-					return err
-				}
-				if err := os.Mkdir(filepath.Join(env.WorkDir, "scenarios"), 0o700); err != nil {
-					return err
-				}
-				return os.WriteFile(filepath.Join(env.WorkDir, "scenarios", "greet.yaml"), scenario, 0o600)
-			})
-		})
-	}
+	runAuthoringScript(t, "plugin", func(env *testscript.Env) error {
+		env.Vars = append(append(env.Vars, plugin.env...), "SOURCE="+plugin.source)
+		if err := os.CopyFS(env.WorkDir, os.DirFS(plugin.dir)); err != nil {
+			return err
+		}
+		if err := os.Mkdir(filepath.Join(env.WorkDir, "scenarios"), 0o700); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(env.WorkDir, "scenarios", "greet.yaml"), scenario, 0o600)
+	})
 }
 
 func TestChoosingTests(t *testing.T) {

@@ -16,23 +16,8 @@ import (
 
 const clientToken = "token-of-the-clients"
 
-func TestSocketIOClient(t *testing.T) {
-	t.Parallel()
-	for _, transport := range []string{"websocket", "polling"} {
-		for suite, setting := range map[string]string{
-			"handshake": "ELIZA_SERVER_AUTH_TOKEN=" + clientToken,
-			"messages":  "ELIZA_SERVER_AUTH_TOKEN=" + clientToken,
-			"approvals": "APPROVAL_REQUIRED=PAY",
-			"origins":   "CORS_ORIGIN=https://app.example",
-			"stall":     "LOG_LEVEL=warn",
-			"restart":   "LOG_LEVEL=info",
-			"shutdown":  "LOG_LEVEL=info",
-		} {
-			t.Run(transport+"/"+suite, func(t *testing.T) {
-				newServer(t, setting).runClients("socket/"+suite+".test.mjs", "TRANSPORT="+transport)
-			})
-		}
-	}
+func TestMessagesOverAWebSocket(t *testing.T) {
+	newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken).runClients("socket/messages.test.mjs", "TRANSPORT=websocket")
 }
 
 func TestElizaOSClient(t *testing.T) {

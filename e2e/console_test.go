@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"strings"
 	"testing"
@@ -20,22 +19,6 @@ const observatory = "clients/console/observatory.mjs"
 func consoleProgram() {
 	keyed := elizago.Plugin{Name: "keyed", Parameters: []elizago.Parameter{{Name: "VAULT_KEY", Required: true, Sensitive: true}}}
 	cli.Main(probe(), knowledge.Plugin(), keyed)
-}
-
-func TestConsoleInABrowser(t *testing.T) {
-	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken, "APPROVAL_REQUIRED=BOOK_TELESCOPE")
-	s.withCharacter("eliza.json", `{"name": "Eliza", "plugins": ["knowledge"]}`).withPlugin(observatory)
-	s.program = "elizago-keyed"
-	s.runInChromium("console.test.mjs")
-}
-
-func TestConsoleWithALongConversation(t *testing.T) {
-	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken, "OPENAI_API_KEY=", "OPENAI_BASE_URL=")
-	s.runInChromium("long.test.mjs", "SCROLL_STEP="+os.Getenv("SCROLL_STEP"))
-}
-
-func (s *server) runInChromium(file string, env ...string) {
-	s.runClients("console/"+file, append(env, "CHROMIUM="+installed(s.T, "chromium"), "HOME="+s.TempDir(), "PATH="+os.Getenv("PATH"))...)
 }
 
 // The routes that ElizaOS lacks and the console reads.

@@ -80,42 +80,40 @@ func (s *server) wantActive(names ...string) {
 	}
 }
 
-func TestDevReloadsAPlugin(t *testing.T) {
-	t.Parallel()
-	for language, greeter := range greeters {
-		t.Run(language, func(t *testing.T) {
-			installed(t, greeter.program)
-			s := newServer(t, buildCaches(t)...)
-			s.check(os.CopyFS(s.dir, os.DirFS("testdata/authoring/"+language)))
-			source, err := os.ReadFile(filepath.Join(s.dir, greeter.source))
-			s.check(err)
-			setMark := func(code string) { s.save(greeter.source, strings.Replace(string(source), `"!"`, code, 1)) }
+func TestDevReloadsATypeScriptPlugin(t *testing.T) {
+	reloadGreeter(t, typeScriptGreeter(t))
+}
 
-			d := s.develop().listening()
-			d.await("GREETING", "Waiting for a change")
-			s.save(".env", "GREETING=Hi")
-			d.await(".env changed", "Reloaded")
-			session := s.session("Eliza")
-			const greet = `[do:GREET:{"name":"Ada"}]`
-			s.wantTurn(session, greet, "Hi, Ada!", "")
+func reloadGreeter(t *testing.T, plugin greeter) {
+	s := newServer(t, plugin.env...)
+	s.check(os.CopyFS(s.dir, os.DirFS(plugin.dir)))
+	source, err := os.ReadFile(filepath.Join(s.dir, plugin.source))
+	s.check(err)
+	setMark := func(code string) { s.save(plugin.source, strings.Replace(string(source), `"!"`, code, 1)) }
 
-			setMark(`"!" +* 1 1`)
-			d.await(greeter.source+":", "keeps running")
-			s.wantTurn(session, greet, "Hi, Ada!", "")
+	d := s.develop().listening()
+	d.await("GREETING", "Waiting for a change")
+	s.save(".env", "GREETING=Hi")
+	d.await(".env changed", "Reloaded")
+	session := s.session("Eliza")
+	const greet = `[do:GREET:{"name":"Ada"}]`
+	s.wantTurn(session, greet, "Hi, Ada!", "")
 
-			setMark(`"?"`) // It builds, and its Init fails.
-			d.await("a greeting is no question", "keeps running")
-			s.wantTurn(session, greet, "Hi, Ada!", "")
+	setMark(`"!" +* 1 1`)
+	d.await(plugin.source+":", "keeps running")
+	s.wantTurn(session, greet, "Hi, Ada!", "")
 
-			setMark(`"."`)
-			d.await("Reloaded")
-			s.wantTurn(session, greet, "Hi, Ada.", "Hi, Ada!")
-			if history := s.history(session); len(history) != 8 {
-				t.Errorf("the conversation is %q, want four turns", history)
-			}
-			s.stop()
-		})
+	setMark(`"?"`) // It builds, and its Init fails.
+	d.await("a greeting is no question", "keeps running")
+	s.wantTurn(session, greet, "Hi, Ada!", "")
+
+	setMark(`"."`)
+	d.await("Reloaded")
+	s.wantTurn(session, greet, "Hi, Ada.", "Hi, Ada!")
+	if history := s.history(session); len(history) != 8 {
+		t.Errorf("the conversation is %q, want four turns", history)
 	}
+	s.stop()
 }
 
 func TestDevReloadsAnElizaOSProject(t *testing.T) {

@@ -53,23 +53,3 @@ func TestDocumentedAPICallsRun(t *testing.T) {
 		t.Errorf("got %v:\n%s", err, output)
 	}
 }
-
-// These are the two programs of the README, as they are shipped and with no key.
-func TestShippedPrograms(t *testing.T) {
-	t.Parallel()
-	for program, test := range map[string]struct{ input, want string }{
-		"cmd/elizago":   {"hello\n", "Hello, I am Eliza"},
-		"examples/dice": {"/ROLL_DIE sides=1\n", "You rolled 1."},
-	} {
-		binary := filepath.Join(t.TempDir(), "program")
-		if output, err := exec.Command("go", "build", "-o", binary, "../"+program).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-		chat := exec.Command(binary, "chat")
-		chat.Dir, chat.Env, chat.Stdin = t.TempDir(), []string{}, strings.NewReader(test.input)
-		// The one warning is that there is no model.
-		if output, err := chat.CombinedOutput(); err != nil || !strings.Contains(string(output), test.want) || strings.Count(string(output), "WARN") > 1 {
-			t.Errorf("%s said %q, %v", program, output, err)
-		}
-	}
-}

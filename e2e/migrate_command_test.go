@@ -34,17 +34,3 @@ func TestMigrateCommand(t *testing.T) {
 		runMigrateScript(t, name)
 	}
 }
-
-func TestMigrateReportsFailedChecks(t *testing.T) {
-	t.Parallel()
-	runMigrateScript(t, "checks", "MODULES="+typeScriptTools(t))
-}
-
-// This one installs what the new package.json names, with the user's own npm settings.
-func TestMigrateVerifies(t *testing.T) {
-	if os.Getenv("CI") == "" {
-		t.Skip("set CI to run this test, which installs core, tsup and Bun from npm")
-	}
-	t.Parallel()
-	runMigrateScript(t, "verified", os.Environ()...)
-}

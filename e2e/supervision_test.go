@@ -157,15 +157,3 @@ func TestAChildThatCannotLoadIsExplained(t *testing.T) {
 		}
 	}
 }
-
-func TestAGoPluginsFolderIsBuiltAndRun(t *testing.T) {
-	s := newServer(t, os.Environ()...)
-	s.args = []string{"--data", s.dir}
-	for dir, args := range map[string][]string{"../examples": {"--plugin", "./clock"}, "../examples/clock": nil} {
-		chat := s.command(append([]string{"chat", "-m", "/TIME_IN zone=UTC"}, args...)...)
-		chat.Dir = dir
-		if output, err := chat.CombinedOutput(); err != nil || !strings.Contains(string(output), " in UTC.") {
-			t.Errorf("in %s: %v: %s", dir, err, output)
-		}
-	}
-}

@@ -1,22 +1,14 @@
-// Package compat runs published ElizaOS plugins, unmodified, in the real binary
-// against fakes on loopback. The script ./install fetches them.
+//go:build long
+
 package compat
 
 import (
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
-)
 
-// The folders of testdata, each named for the version of @elizaos/core in it.
-const (
-	core172      = "core-1.7.2"
-	core173      = "core-1.7.3-alpha.4"
-	coreAlpha114 = "core-2.0.0-alpha.114"
-	coreAlpha537 = "core-2.0.0-alpha.537"
+	"github.com/elizago/elizago/e2e/program"
 )
 
 type object = map[string]any
@@ -35,10 +27,7 @@ func TestMain(m *testing.M) {
 // binary builds elizago when the first test needs it.
 var binary = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildDir, "elizago")
-	if output, err := exec.Command("go", "build", "-o", path, "../../cmd/elizago").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building elizago: %w\n%s", err, output)
-	}
-	return path, nil
+	return path, program.Build(path, "cmd/elizago")
 })
 
 // need skips a test for want of something, except in CI, where that is a failure.

@@ -1,3 +1,5 @@
+// Package compat runs published ElizaOS plugins, unmodified, in the real binary
+// against fakes on loopback. The script ./install fetches them.
 package compat
 
 import (
@@ -9,6 +11,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+)
+
+// The folders of testdata, each named for the version of @elizaos/core in it.
+const (
+	core172      = "core-1.7.2"
+	core173      = "core-1.7.3-alpha.4"
+	coreAlpha114 = "core-2.0.0-alpha.114"
+	coreAlpha537 = "core-2.0.0-alpha.537"
 )
 
 const pluginPrefix = "@elizaos/plugin-"

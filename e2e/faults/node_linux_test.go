@@ -1,3 +1,5 @@
+//go:build long
+
 package faults
 
 import (
@@ -12,6 +14,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/elizago/elizago/e2e/program"
 )
 
 func check(t *testing.T, err error) {
@@ -22,12 +26,10 @@ func check(t *testing.T, err error) {
 }
 
 func buildLedger(t *testing.T, flags ...string) string {
-	program := filepath.Join(t.TempDir(), "ledger")
-	if output, err := exec.Command("go", append(append([]string{"build", "-o", program}, flags...), "./ledger")...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	check(t, os.Link(program, program+"-child"))
-	return program
+	path := filepath.Join(t.TempDir(), "ledger")
+	check(t, program.Build(path, "e2e/faults/ledger", flags...))
+	check(t, os.Link(path, path+"-child"))
+	return path
 }
 
 // node is one server, across its restarts.

@@ -1,3 +1,5 @@
+//go:build long
+
 // Package realmodel_test holds conversations with a real model, through llama.cpp.
 package realmodel_test
 

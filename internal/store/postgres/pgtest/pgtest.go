@@ -80,6 +80,9 @@ var hasPgvector = sync.OnceValue(func() bool {
 
 func require(t testing.TB) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the tests that need Postgres")
+	}
 	const remedy = "install Postgres with pgvector, and put its initdb and pg_config on the PATH, to run this test"
 	if _, err := exec.LookPath("initdb"); err == nil && hasPgvector() {
 		return
