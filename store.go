@@ -58,6 +58,39 @@ type MemoryQuery struct {
 	Offset      int  `json:"offset,omitempty"`
 }
 
+// deleteBatch is how many memories one write deletes, so that turns wait little behind it.
+const deleteBatch = 256
+
+// DeleteMatching deletes what a query matches in its table, oldest first, and returns how many
+// that were. It ignores the query's Limit and Offset, and ends even while others go on writing.
+// If each is not nil, it is called for every memory before that is deleted.
+func DeleteMatching(ctx context.Context, s MemoryStore, query MemoryQuery, each func(Memory)) (int, error) {
+	query.OldestFirst, query.Limit, query.Offset = true, deleteBatch, 0
+	total, err := s.CountMemories(ctx, query)
+	if err != nil {
+		return 0, err
+	}
+	deleted := 0
+	for deleted < total {
+		memories, err := s.Memories(ctx, query)
+		if err != nil || len(memories) == 0 {
+			return deleted, err
+		}
+		ids := make([]ID, len(memories))
+		for i, memory := range memories {
+			ids[i] = memory.ID
+			if each != nil {
+				each(memory)
+			}
+		}
+		if err := s.DeleteMemories(ctx, ids...); err != nil {
+			return deleted, err
+		}
+		deleted += len(ids)
+	}
+	return deleted, nil
+}
+
 // EntityStore holds entities, their components and their relationships.
 type EntityStore interface {
 	PutEntity(ctx context.Context, entity Entity) error
@@ -135,7 +168,8 @@ type CacheStore interface {
 //
 // If the record does not exist, change is given an empty one with its id, and found is
 // false. An error from change writes nothing, and is returned as it is. Change may be
-// called more than once, and must not use the store or alter the id.
+// called more than once, and must not use the store or alter the id. If the connection to a
+// database breaks just as it commits, the change may be applied twice.
 type AtomicStore interface {
 	UpdateWorld(ctx context.Context, id ID, change func(world *World, found bool) error) error
 	UpdateRoom(ctx context.Context, id ID, change func(room *Room, found bool) error) error

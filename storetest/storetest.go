@@ -15,7 +15,7 @@ import (
 
 // Run checks a store against the contract of [elizago.Store]. It calls open for
 // each subtest, to get the store of a new agent that has no data. The tests
-// of [elizago.VectorStore] are skipped for a store without that ability.
+// of [elizago.VectorStore] and [elizago.AtomicStore] are skipped for a store without that ability.
 func Run(t *testing.T, open func(t *testing.T) elizago.Store) {
 	for _, test := range []struct {
 		name string
@@ -44,6 +44,8 @@ func Run(t *testing.T, open func(t *testing.T) elizago.Store) {
 		{"DeletingAWorld", deletingAWorld},
 		{"Tasks", tasks},
 		{"Cache", cache},
+		{"Updates", withUpdates(updating)},
+		{"ConcurrentUpdates", withUpdates(concurrentUpdates)},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(suite{t, open(t)}) })
 	}

@@ -7,7 +7,6 @@ import "github.com/elizago/elizago"
 
 // Plugin returns the bootstrap plugin. Packages agent, cli and plugintest add it themselves.
 func Plugin() elizago.Plugin {
-	locks := new(recordLocks)
 	return withBackground(elizago.Plugin{
 		Name:        "bootstrap",
 		Description: "The actions and providers of a conversation",
@@ -17,13 +16,13 @@ func Plugin() elizago.Plugin {
 		Init: checkSettings,
 		Actions: []elizago.Action{
 			reply(), ignore, none, followRoom, unfollowRoom, muteRoom, unmuteRoom, sendMessage(),
-			updateContact(locks), chooseOption(locks), updateRole(locks), updateSettings(locks), generateImage(),
+			updateContact(), chooseOption(), updateRole(), updateSettings(), generateImage(),
 		},
 		Providers: []elizago.Provider{
 			characterProvider, actionsProvider, anxietyProvider, rolesProvider, settingsProvider, choiceProvider, providersProvider,
 			speakerProvider, recentMessagesProvider, actionStateProvider, timeProvider,
 			entitiesProvider, attachmentsProvider, worldProvider, evaluatorsProvider,
 		},
-		Events: eventHandlers(locks),
+		Events: eventHandlers(),
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/elizago/elizago"
 )
@@ -17,10 +18,11 @@ type chooseArgs struct {
 
 var errNoChoice = errors.New("no task in this room waits for this person's choice")
 
-func chooseOption(locks *recordLocks) elizago.Action {
+func chooseOption() elizago.Action {
+	var claiming sync.Mutex
 	action := elizago.NewAction("CHOOSE_OPTION", "Carry out the option that this person chose for a waiting task.",
 		func(ctx context.Context, turn *elizago.Turn, args chooseArgs) (elizago.Result, error) {
-			chosen, claimed, err := claimChoice(ctx, turn, locks, args)
+			chosen, claimed, err := claimChoice(ctx, turn, &claiming, args)
 			if err != nil {
 				return elizago.Result{}, err
 			}
@@ -54,17 +56,15 @@ func mayChoose(_ context.Context, turn *elizago.Turn) bool {
 
 // claimChoice takes the tag off the stored task before any work is done, so that
 // neither a second request nor a restart finds it waiting.
-func claimChoice(ctx context.Context, turn *elizago.Turn, locks *recordLocks, args chooseArgs) (chosen choice, claimed elizago.Task, err error) {
-	unlock, err := locks.lock(ctx, turn.Runtime, turn.Room.ID)
-	if err != nil {
-		return choice{}, elizago.Task{}, err
-	}
-	defer unlock()
+func claimChoice(ctx context.Context, turn *elizago.Turn, claiming *sync.Mutex, args chooseArgs) (chosen choice, claimed elizago.Task, err error) {
+	claiming.Lock()
+	defer claiming.Unlock()
 	choices, err := openChoices(ctx, turn)
 	if err != nil {
 		return choice{}, elizago.Task{}, err
 	}
-	if chosen, err = findChoice(choices, args); err != nil {
+	chosen, err = findChoice(choices, args)
+	if err != nil {
 		return choice{}, elizago.Task{}, err
 	}
 	store, claimed := turn.Runtime.Store(), chosen.task

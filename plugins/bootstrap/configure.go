@@ -30,31 +30,10 @@ var (
 )
 
 // updateSettings gives the whole answer itself, so that the model has no occasion to repeat a secret.
-func updateSettings(locks *recordLocks) elizago.Action {
+func updateSettings() elizago.Action {
 	const name = "UPDATE_SETTINGS"
 	action := elizago.NewAction(name, "Save the value of one listed setting.", func(ctx context.Context, turn *elizago.Turn, args settingArgs) (elizago.Result, error) {
-		var confirmation string
-		err := editWorld(ctx, turn, locks, func(world elizago.World) (elizago.World, error) {
-			if world.Role(turn.Message.EntityID) != elizago.RoleOwner {
-				return world, errNotOwner
-			}
-			settings := declaredSettings(world)
-			setting, err := findSetting(settings, args.Key)
-			if err != nil {
-				return world, err
-			}
-			value, err := storableValue(ctx, turn, setting, strings.TrimSpace(args.Value))
-			if err != nil {
-				return world, err
-			}
-			if err := checkDependencies(setting, settings); err != nil && value != nil {
-				return world, err
-			}
-			// In place, which keeps the keys that only the declaring plugin knows.
-			world.Metadata["settings"].(map[string]any)[setting.Key].(map[string]any)["value"] = value
-			confirmation = join(" ", "Updated "+setting.Name+".", describeMissing(world))
-			return world, nil
-		})
+		confirmation, err := saveSetting(ctx, turn, args)
 		if err != nil {
 			return elizago.Result{}, err
 		}
@@ -71,9 +50,39 @@ func updateSettings(locks *recordLocks) elizago.Action {
 		if shown, _ := turn.State.Providers[settingsProvider.Name].Data["settings"].(map[string]worldSetting); len(shown) == 0 {
 			return errNoSettings
 		}
-		return requireOwner(ctx, turn)
+		_, err := ownedWorld(ctx, turn)
+		return err
 	}
 	return action
+}
+
+func saveSetting(ctx context.Context, turn *elizago.Turn, args settingArgs) (confirmation string, err error) {
+	world, err := ownedWorld(ctx, turn)
+	if err != nil {
+		return "", err
+	}
+	setting, err := findSetting(declaredSettings(world), args.Key)
+	if err != nil {
+		return "", err
+	}
+	value, err := storableValue(ctx, turn, setting, strings.TrimSpace(args.Value))
+	if err != nil {
+		return "", err
+	}
+	err = editOwnedWorld(ctx, turn, func(world *elizago.World) error {
+		settings := declaredSettings(*world)
+		if !slices.ContainsFunc(settings, func(s worldSetting) bool { return s.Key == setting.Key && s.Secret == setting.Secret }) {
+			return fmt.Errorf("%s was declared anew just now; give its value again", setting.Key)
+		}
+		if err := checkDependencies(setting, settings); err != nil && value != nil {
+			return err
+		}
+		// In place, which keeps the keys that only the declaring plugin knows.
+		world.Metadata["settings"].(map[string]any)[setting.Key].(map[string]any)["value"] = value
+		confirmation = join(" ", "Updated "+setting.Name+".", describeMissing(*world))
+		return nil
+	})
+	return confirmation, err
 }
 
 func findSetting(settings []worldSetting, key string) (worldSetting, error) {

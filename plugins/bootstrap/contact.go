@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -27,7 +28,8 @@ type contactArgs struct {
 	Person   string `json:"person,omitempty" jsonschema:"omit for the speaker"`
 }
 
-func updateContact(locks *recordLocks) elizago.Action {
+func updateContact() elizago.Action {
+	var saving sync.Mutex // One person may speak in two rooms at once, and a component is replaced whole.
 	action := elizago.NewAction("UPDATE_CONTACT", "Save a contact detail that the person has given, such as an email address, a phone number or a username.", func(ctx context.Context, turn *elizago.Turn, args contactArgs) (elizago.Result, error) {
 		args.Platform, args.Field = strings.ToLower(oneLine(args.Platform)), oneLine(args.Field)
 		if err := args.check(); err != nil {
@@ -37,11 +39,8 @@ func updateContact(locks *recordLocks) elizago.Action {
 		if err != nil {
 			return elizago.Result{}, err
 		}
-		unlock, err := locks.lock(ctx, turn.Runtime, person.ID)
-		if err != nil {
-			return elizago.Result{}, err
-		}
-		defer unlock()
+		saving.Lock()
+		defer saving.Unlock()
 		if err := saveContact(ctx, turn, person.ID, args); err != nil {
 			return elizago.Result{}, err
 		}

@@ -14,13 +14,7 @@ import (
 // The runtime emits several of these events itself, after it has made the change.
 // So each handler looks before it writes, which also ends the echo of its own write.
 
-func eventHandlers(locks *recordLocks) []elizago.EventHandler {
-	syncWorld := func(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
-		if err := recordWorld(ctx, rt, locks, event.World); err != nil {
-			return err
-		}
-		return recordWorldContents(ctx, rt, event)
-	}
+func eventHandlers() []elizago.EventHandler {
 	return []elizago.EventHandler{
 		{On: elizago.EventWorldJoined, Handle: syncWorld},
 		{On: elizago.EventWorldConnected, Handle: syncWorld},
@@ -37,29 +31,30 @@ func incomplete(event elizago.Event, fields string) error {
 	return fmt.Errorf("the event %s is incomplete; set %s", event.Type, fields)
 }
 
+func syncWorld(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
+	if err := recordWorld(ctx, rt, event.World); err != nil {
+		return err
+	}
+	return recordWorldContents(ctx, rt, event)
+}
+
 // recordWorld keeps the stored metadata, as Connect does, so that roles and settings survive a reconnection.
-func recordWorld(ctx context.Context, rt elizago.Runtime, locks *recordLocks, world elizago.World) error {
+func recordWorld(ctx context.Context, rt elizago.Runtime, world elizago.World) error {
 	if world.ID == "" {
 		return errors.New("the event names no world; set World.ID")
 	}
-	unlock, err := locks.lock(ctx, rt, world.ID)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	stored, err := orZero(rt.Store().World(ctx, world.ID))
-	if err != nil {
-		return err
-	}
-	merged := elizago.World{ID: world.ID, Name: cmp.Or(world.Name, stored.Name), ServerID: cmp.Or(world.ServerID, stored.ServerID), Metadata: stored.Metadata}
-	if len(world.Metadata) > 0 {
-		merged.Metadata = maps.Clone(world.Metadata)
-		maps.Copy(merged.Metadata, stored.Metadata)
-	}
-	if reflect.DeepEqual(merged, stored) {
+	return ignoreUnchanged(atomicStore(rt).UpdateWorld(ctx, world.ID, func(stored *elizago.World, found bool) error {
+		merged := elizago.World{ID: world.ID, Name: cmp.Or(world.Name, stored.Name), ServerID: cmp.Or(world.ServerID, stored.ServerID), Metadata: stored.Metadata}
+		if len(world.Metadata) > 0 {
+			merged.Metadata = maps.Clone(world.Metadata)
+			maps.Copy(merged.Metadata, stored.Metadata)
+		}
+		if found && reflect.DeepEqual(merged, *stored) {
+			return errUnchanged
+		}
+		*stored = merged
 		return nil
-	}
-	return rt.Store().PutWorld(ctx, merged)
+	}))
 }
 
 // recordWorldContents puts nobody but the agent in a room, since being in one is a right to write to it.
@@ -76,11 +71,14 @@ func recordWorldContents(ctx context.Context, rt elizago.Runtime, event elizago.
 		}
 	}
 	for _, entity := range entities {
-		_, err := rt.Store().Entity(ctx, entity.ID)
-		if errors.Is(err, elizago.ErrNotFound) {
-			err = rt.Store().PutEntity(ctx, entity)
-		}
-		if err != nil {
+		err := atomicStore(rt).UpdateEntity(ctx, entity.ID, func(stored *elizago.Entity, found bool) error {
+			if found {
+				return errUnchanged
+			}
+			*stored = entity
+			return nil
+		})
+		if ignoreUnchanged(err) != nil {
 			return err
 		}
 	}
@@ -93,7 +91,9 @@ func enterRoom(ctx context.Context, rt elizago.Runtime, room elizago.Room, usual
 	if err != nil {
 		return err
 	}
-	room.Type = cmp.Or(room.Type, stored.Type, usual)
+	if stored.Type == "" { // Or else Connect keeps the type that the room has by then.
+		room.Type = cmp.Or(room.Type, usual)
+	}
 	return rt.Connect(ctx, elizago.Connection{Entity: elizago.Entity{ID: rt.AgentID()}, Room: room})
 }
 
@@ -157,24 +157,10 @@ func deleteMessage(ctx context.Context, rt elizago.Runtime, event elizago.Event)
 	return rt.Store().DeleteMemories(ctx, stored.ID)
 }
 
-// clearBatch is how many messages are held in memory while a room is cleared.
-const clearBatch = 256
-
 func clearChannel(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
 	if event.Room.ID == "" {
 		return incomplete(event, "Room.ID")
 	}
-	for {
-		messages, err := rt.Store().Memories(ctx, elizago.MemoryQuery{RoomID: event.Room.ID, OldestFirst: true, Limit: clearBatch})
-		if err != nil || len(messages) == 0 {
-			return err
-		}
-		ids := make([]elizago.ID, len(messages))
-		for i, message := range messages {
-			ids[i] = message.ID
-		}
-		if err := rt.Store().DeleteMemories(ctx, ids...); err != nil {
-			return err
-		}
-	}
+	_, err := elizago.DeleteMatching(ctx, rt.Store(), elizago.MemoryQuery{RoomID: event.Room.ID}, nil)
+	return err
 }

@@ -25,22 +25,37 @@ func worldOf(ctx context.Context, turn *elizago.Turn) (elizago.World, error) {
 	return orZero(turn.Runtime.Store().World(ctx, turn.Room.WorldID))
 }
 
-// editWorld stores what edit makes of the room's world. Edit is where to check
-// the asker's role, since no other edit can take it away meanwhile.
-func editWorld(ctx context.Context, turn *elizago.Turn, locks *recordLocks, edit func(elizago.World) (elizago.World, error)) error {
-	unlock, err := locks.lock(ctx, turn.Runtime, turn.Room.WorldID)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+// atomicStore returns the atomic updates that the store of every runtime has.
+func atomicStore(rt elizago.Runtime) elizago.AtomicStore { return rt.Store().(elizago.AtomicStore) }
+
+// ownedWorld returns the world of a turn's room, if the asker owns it.
+func ownedWorld(ctx context.Context, turn *elizago.Turn) (elizago.World, error) {
 	world, err := worldOf(ctx, turn)
-	if err != nil {
-		return err
+	if err == nil && world.Role(turn.Message.EntityID) != elizago.RoleOwner {
+		return world, errNotOwner
 	}
-	if world, err = edit(world); err != nil {
-		return err
+	return world, err
+}
+
+// editOwnedWorld changes the world of a turn's room, if the asker owns it at that very
+// moment. Edit may be called more than once, and must not use the store.
+func editOwnedWorld(ctx context.Context, turn *elizago.Turn, edit func(*elizago.World) error) error {
+	return atomicStore(turn.Runtime).UpdateWorld(ctx, turn.Room.WorldID, func(world *elizago.World, _ bool) error {
+		if world.Role(turn.Message.EntityID) != elizago.RoleOwner {
+			return errNotOwner
+		}
+		return edit(world)
+	})
+}
+
+// errUnchanged ends an update that has nothing to write, so that it causes no event.
+var errUnchanged = errors.New("the record is as it should be")
+
+func ignoreUnchanged(err error) error {
+	if errors.Is(err, errUnchanged) {
+		return nil
 	}
-	return turn.Runtime.Store().PutWorld(ctx, world)
+	return err
 }
 
 // decodeAs gives a type to a piece of metadata.

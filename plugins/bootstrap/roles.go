@@ -79,27 +79,28 @@ var (
 	errTheFounder = errors.New("the world belongs to that person, who cannot be demoted; transfer it on its platform first")
 )
 
-func updateRole(locks *recordLocks) elizago.Action {
+func updateRole() elizago.Action {
 	action := elizago.NewAction("UPDATE_ROLE", "Change someone's role in this world.", func(ctx context.Context, turn *elizago.Turn, args roleArgs) (elizago.Result, error) {
 		role := elizago.Role(strings.ToUpper(strings.TrimSpace(args.Role)))
 		if role != elizago.RoleOwner && role != elizago.RoleAdmin && role != elizago.RoleNone {
 			return elizago.Result{}, fmt.Errorf("%.32q is not a role; give OWNER, ADMIN or NONE", args.Role)
 		}
-		var person elizago.Entity
-		err := editWorld(ctx, turn, locks, func(world elizago.World) (elizago.World, error) {
-			if world.Role(turn.Message.EntityID) != elizago.RoleOwner {
-				return world, errNotOwner
-			}
-			// Someone who has left the room can still lose a role.
-			people, err := peopleIn(ctx, turn.Runtime, turn.Room.ID, roleHolders(world)...)
-			if err != nil {
-				return world, err
-			}
-			if person, err = findPerson(people, args.Person); err != nil {
-				return world, err
-			}
-			changed := world.WithRole(person.ID, role)
-			return changed, cmp.Or(checkOwners(changed, person.ID, role), checkOrder(turn, person, role))
+		world, err := ownedWorld(ctx, turn)
+		if err != nil {
+			return elizago.Result{}, err
+		}
+		// Someone who has left the room can still lose a role.
+		people, err := peopleIn(ctx, turn.Runtime, turn.Room.ID, roleHolders(world)...)
+		if err != nil {
+			return elizago.Result{}, err
+		}
+		person, err := findPerson(people, args.Person)
+		if err != nil {
+			return elizago.Result{}, err
+		}
+		err = editOwnedWorld(ctx, turn, func(world *elizago.World) error {
+			*world = world.WithRole(person.ID, role)
+			return cmp.Or(checkOwners(*world, person.ID, role), checkOrder(turn, person, role))
 		})
 		if err != nil {
 			return elizago.Result{}, err
@@ -112,17 +113,10 @@ func updateRole(locks *recordLocks) elizago.Action {
 		if turn.Room.Type.Direct() {
 			return errNotAGroup
 		}
-		return requireOwner(ctx, turn)
+		_, err := ownedWorld(ctx, turn)
+		return err
 	}
 	return action
-}
-
-func requireOwner(ctx context.Context, turn *elizago.Turn) error {
-	world, err := worldOf(ctx, turn)
-	if err == nil && world.Role(turn.Message.EntityID) != elizago.RoleOwner {
-		return errNotOwner
-	}
-	return err
 }
 
 func checkOwners(changed elizago.World, person elizago.ID, role elizago.Role) error {
