@@ -67,7 +67,7 @@ func fill(ctx context.Context, dir string, s session) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, data.Close()) }()
-	store, _, err := data.Enrol(ctx, elizago.Character{Name: agentName})
+	store, _, err := data.Register(ctx, elizago.Character{Name: agentName})
 	began := time.Now().Add(-time.Duration(*scale)*time.Second - time.Hour)
 	var batch []elizago.Memory
 	for i := 0; i < *scale && err == nil; i++ {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/approvaltext"
+	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/frontend/terminal"
 	"github.com/elizago/elizago/internal/server/api"
 )
@@ -58,7 +58,7 @@ func (a *approver) listCommand() *cobra.Command {
 				names[agent.ID] = agent.Name
 			}
 			for _, view := range slices.Backward(pending) {
-				fmt.Fprint(cmd.OutOrStdout(), terminal.Harmless(names[view.AgentID]+"  "+approvaltext.Entry(view.Approval)))
+				fmt.Fprint(cmd.OutOrStdout(), terminal.Harmless(names[view.AgentID]+"  "+approvals.Entry(view.Approval)))
 			}
 			return err
 		},
@@ -113,6 +113,6 @@ func (a *approver) complete(ctx context.Context, prefix string) (elizago.ID, err
 	for i, view := range views {
 		pending[i] = view.Approval
 	}
-	approval, err := approvaltext.Pick(pending, prefix)
+	approval, err := approvals.Pick(pending, prefix)
 	return approval.ID, err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
@@ -37,6 +38,9 @@ type Topic[T any] string
 
 // Resync is heard when a node has gone, or news may have been lost.
 const Resync Topic[struct{}] = "unsettled"
+
+// For returns the topic of the same kind that one agent has to itself.
+func (t Topic[T]) For(agent elizago.ID) Topic[T] { return t + Topic[T](" "+agent) }
 
 // Broadcast sends a message, and does not wait.
 func (t Topic[T]) Broadcast(c Cluster, message T) {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/approvals"
+	"github.com/elizago/elizago/internal/engine/guard"
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
@@ -39,20 +40,20 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 		return nil
 	}
 	if err == nil && found.item.Validate != nil {
-		if reason := t.agent.validate(ctx, t.view(), found)[0]; reason != nil {
+		if reason := t.agent.composer.validate(ctx, t.view(), found)[0]; reason != nil {
 			err = fmt.Errorf("it is not available now: %w", reason)
 		}
 	}
-	if err == nil && t.incoming.Call == nil && !t.isCleared() {
-		err = t.checkVerbatim(found.item, step.Args)
+	if err == nil && t.Incoming.Call == nil && !t.isCleared() {
+		err = checkVerbatim(found.item, step.Args, t.givenTexts)
 	}
 	switch {
 	case err != nil:
-	case t.isCleared() && !sameCall(step.Call, t.clearance.call):
+	case t.isCleared() && !planner.SameCall(step.Call, t.clearance.call):
 		err = errors.New("the action has changed since the call was approved")
 	case !t.isCleared() && found.item.NeedsApproval:
-		err = t.requestApproval(ctx, found, step.Call)
-		if _, refused := errors.AsType[refusedRequest](err); !refused {
+		err = approvalFlow{t}.request(ctx, found.item, step.Call)
+		if _, refused := errors.AsType[approvals.Refusal](err); !refused {
 			return err
 		}
 	}
@@ -74,7 +75,8 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 	}
 	before := len(t.outbox.sent())
 	step.Result, err = t.runHandler(ctx, found, step.Call)
-	if step.Error = t.agent.errorText(err); err != nil {
+	step.Error = t.agent.errorText(err)
+	if err != nil {
 		t.withhold(step.Action, "it failed earlier in this turn, and is not tried twice")
 		// One that ran out of time may have been left behind in the middle of a delivery.
 		if t.outbox.sending.Load() > 0 {
@@ -90,7 +92,7 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 
 // resolve finds the call's action, and gives the call its true name and typed arguments.
 func (t *turn) resolve(call *elizago.Call) (action, error) {
-	found, ok := t.agent.findAction(call.Action)
+	found, ok := t.agent.registry.findAction(call.Action)
 	if !ok {
 		return found, errors.New("there is no such action")
 	}
@@ -105,22 +107,11 @@ func (t *turn) resolve(call *elizago.Call) (action, error) {
 	return found, err
 }
 
-func (a *Agent) findAction(name string) (action, bool) {
-	actions := a.registry.snapshot().actions
-	if at := planner.Find(items(actions), name); at >= 0 {
-		return actions[at], true
-	}
-	if planner.Key(name) == planner.Key(planner.FindActions) {
-		return a.finder(), true
-	}
-	return action{}, false
-}
-
 // skips reports whether a call would repeat one that succeeded, or say what the
 // model wrote before it had seen a result.
 func (t *turn) skips(call elizago.Call) bool {
 	reason := ""
-	repeats := func(step planner.Step) bool { return step.Error == "" && sameCall(step.Call, call) }
+	repeats := func(step planner.Step) bool { return step.Error == "" && planner.SameCall(step.Call, call) }
 	said := func(reply elizago.Memory) bool { return reply.Content.Text == planner.ReplyText(call) }
 	switch isReply := call.Action == planner.Reply; {
 	case isReply && t.Unread:
@@ -136,8 +127,6 @@ func (t *turn) skips(call elizago.Call) bool {
 	return true
 }
 
-func sameCall(a, b elizago.Call) bool { return a.Action == b.Action && bytes.Equal(a.Args, b.Args) }
-
 func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) (elizago.Result, error) {
 	a, start, view := t.agent, time.Now(), t.view()
 	t.publish(elizago.Update{Kind: elizago.UpdateActionStarted, Step: elizago.Step{Call: call}})
@@ -148,11 +137,12 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 	if answer := t.Answers[t.Round]; call.Action == planner.Reply && len(answer.ToolCalls) == 0 {
 		s.opaque = answer.Opaque
 	}
-	result, err := guarded(withScope(ctx, s), a.limits.action, func(ctx context.Context) (elizago.Result, error) {
-		return found.handler(ctx, snapshot(view), call.Args)
+	result, err := guard.Call(withScope(ctx, s), a.limits.action, func(ctx context.Context) (elizago.Result, error) {
+		result, err := found.handler(ctx, snapshot(view), slices.Clone(call.Args))
+		return cloneResult(result), err
 	})
 	if err != nil && ctx.Err() == nil {
-		a.warn("action", call.Action, err)
+		guard.Warn(a.logger, "action", call.Action, err)
 	}
 
 	step := elizago.Step{Call: call, Result: result, Error: a.errorText(err)}
@@ -163,7 +153,7 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 }
 
 func (t *turn) traceStep(start time.Time, step elizago.Step) {
-	t.tracing.add(start, time.Since(start), Span{Kind: SpanAction, Name: step.Action, Args: step.Args, Result: storable(step.Result), Error: step.Error})
+	t.tracing.add(start, time.Since(start), Span{Kind: SpanAction, Name: step.Action, Args: step.Args, Result: planner.Storable(step.Result), Error: step.Error})
 }
 
 // reportDirectCall gives the operator the result of an action that did not speak.

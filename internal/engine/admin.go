@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -50,6 +51,21 @@ func (a *Admin) Trace(ctx context.Context, message elizago.ID) (trace Trace, err
 // Ending returns how the turn of a message went.
 func (a *Admin) Ending(ctx context.Context, message elizago.ID) (store.Ending, error) {
 	return a.journal.Ending(ctx, message)
+}
+
+// Replies returns what the agent has said so far in the turn of a message.
+func (a *Admin) Replies(ctx context.Context, message elizago.ID) ([]elizago.Memory, error) {
+	var replies []elizago.Memory
+	for {
+		reply, err := a.data.Memory(ctx, replyID(a.id, message, len(replies)))
+		if errors.Is(err, elizago.ErrNotFound) {
+			return replies, nil
+		} else if err != nil {
+			return nil, err
+		}
+		delete(reply.Metadata, elizago.MetadataOpaque)
+		replies = append(replies, reply)
+	}
 }
 
 // Waiting lists a room's accepted messages that have no outcome yet. A message

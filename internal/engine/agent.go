@@ -2,21 +2,26 @@
 // answers each message.
 //
 // To follow a message, read submit.go, then turn.go, which calls on gate.go,
-// compose.go, plan.go, act.go, deliver.go and evaluate.go in that order.
+// compose.go, plan.go, act.go, outbox.go and evaluate.go in that order.
 package engine
 
 import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"sync"
 	"sync/atomic"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/engine/approvals"
+	"github.com/elizago/elizago/internal/engine/attachments"
+	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/recall"
+	"github.com/elizago/elizago/internal/engine/schedule"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/seal"
@@ -36,45 +41,41 @@ type Config struct {
 	Sole bool
 }
 
-// Agent is a running character. It is the only implementation of [elizago.Runtime].
+// Agent is a running character, and the [elizago.Runtime] of its linked plugins. It joins
+// the parts, each of which has one job and its own state, and is safe for concurrent use.
 type Agent struct {
 	id        elizago.ID
 	character atomic.Pointer[elizago.Character]
 	plugins   []elizago.Plugin
 	settings  *settings.Settings
 	limits    limits
-	sources   sources
 	redactor  secret.Redactor
 	logger    *slog.Logger
-	observers []Observer
+	observers observers
 
-	store        elizago.Store
-	runtimeStore elizago.Store
+	installation *Installation
 	journal      store.Journal
-	index        *recall.Index
-	admin        *Admin
-	keys         *secret.Keyring
-	cluster      cluster.Cluster
-	// seat stays nil unless the database is one that nodes share.
-	seat atomic.Pointer[seat]
+	// store is the built-in one or a plugin's, and runtimeStore is how plugins see it.
+	store, runtimeStore elizago.Store
 	// pluginStore is set when store is a plugin's, and has to be closed.
 	pluginStore io.Closer
 
-	registry   registry
-	health     modelHealth
-	allowance  allowance
-	connecting recordLocks
-	approvals  approvals
-
-	pacer              pacer
-	turns, evaluations queue
-	runs               sync.Map // elizago.ID → *run, while it is open
+	directory   directory
+	registry    registry
+	events      events
+	composer    composer
+	leader      leader
+	scheduler   schedule.Scheduler
+	evaluations *schedule.Queue
+	models      *models.Router
+	approvals   *approvals.Manager
+	attachments attachments.Reader
+	index       *recall.Index
+	admin       *Admin
 
 	// life is the parent of every turn. It ends when stopping can wait no longer.
-	life    context.Context
-	abandon context.CancelCauseFunc
-	// ready is closed once the plugins are loaded. Turns wait for it.
-	ready    chan struct{}
+	life     context.Context
+	abandon  context.CancelCauseFunc
 	stopping atomic.Bool
 	stopOnce sync.Once
 	handover atomic.Pointer[handover]
@@ -95,8 +96,11 @@ func (a *Agent) Setting(name string) elizago.Setting { return a.settings.Get(nam
 func (a *Agent) Logger() *slog.Logger { return a.logger }
 
 // Store implements [elizago.Runtime].
-func (a *Agent) Store() elizago.Store {
-	return a.runtimeStore
+func (a *Agent) Store() elizago.Store { return a.runtimeStore }
+
+// UseModel implements [elizago.Runtime].
+func (a *Agent) UseModel(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+	return a.models.Use(ctx, modelType, request)
 }
 
 // Recall implements [elizago.Runtime].
@@ -104,10 +108,24 @@ func (a *Agent) Recall(ctx context.Context, query elizago.MemoryQuery, text stri
 	return a.index.Search(ctx, query, text)
 }
 
+// Decide implements [elizago.Runtime].
+func (a *Agent) Decide(ctx context.Context, decision elizago.Decision) (elizago.Run, error) {
+	// Whatever runs in a turn may be doing the model's bidding.
+	if a.scopeOf(ctx).run != nil {
+		return nil, fmt.Errorf("%w, and never from inside a turn", elizago.ErrNotApprover)
+	}
+	return a.approvals.Decide(ctx, decision)
+}
+
+// DialPublic implements [elizago.Runtime].
+func (a *Agent) DialPublic(ctx context.Context, network, address string) (net.Conn, error) {
+	return a.attachments.Policy.Dial(ctx, network, address)
+}
+
 // Encrypt implements [elizago.Runtime].
 func (a *Agent) Encrypt(plain string) string {
 	a.redactor.Add(plain)
-	return encrypt(a.keys, a.id, plain)
+	return a.installation.Encrypt(a.id, plain)
 }
 
 // Decrypt implements [elizago.Runtime].
@@ -116,7 +134,7 @@ func (a *Agent) Decrypt(encrypted string) (string, error) {
 	if err != nil {
 		return "", errors.New("the text did not come from Encrypt")
 	}
-	plain, err := a.keys.Open(sealed, string(a.id))
+	plain, err := a.installation.keys.Open(sealed, string(a.id))
 	a.redactor.Add(string(plain))
 	return string(plain), err
 }
@@ -135,3 +153,17 @@ func (a *Agent) RedactJSON(doc []byte) []byte { return a.redactor.JSON(doc) }
 
 // Admin returns the operator's view of the agent's data.
 func (a *Agent) Admin() *Admin { return a.admin }
+
+// Approvals returns the agent's requests for approval.
+func (a *Agent) Approvals() *approvals.Manager { return a.approvals }
+
+// Attachments returns the reader that the agent's turns use.
+func (a *Agent) Attachments() attachments.Reader { return a.attachments }
+
+// errorText is "" for nil.
+func (a *Agent) errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return a.redactor.Text(err.Error())
+}

@@ -1,25 +1,23 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/approvaltext"
+	"github.com/elizago/elizago/internal/engine/approvals"
+	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
-	"github.com/elizago/elizago/internal/store"
 )
-
-// A call that needs approval takes two turns. This file ends the first, decide.go
-// and expiry.go open the second, and settled.go carries it out.
 
 var errAwaiting = errors.New("a call awaits approval")
 
-// refusedRequest is why a call cannot be put to anyone. The model gets to see it.
-type refusedRequest struct{ error }
+// approvalFlow is the turn's side of an approval: it ends the turn that asks, and
+// begins the one that follows the decision. To plugins, and to the model, the two are one turn.
+type approvalFlow struct{ turn *turn }
 
 // heldTurn is what the turn after a decision starts from. It is stored encrypted,
 // because unlike the journal's progress it must keep any secret in the arguments.
@@ -30,104 +28,80 @@ type heldTurn struct {
 	Direct   bool     `json:"direct,omitempty"`
 }
 
-// approvalID is derived, so that a turn finds its request again after a crash. It makes at most one.
-func (r *run) approvalID() elizago.ID {
-	return elizago.ScopedID(r.agent.id, string(r.id)+"-approval")
+// clearance is the one call that a turn may make without asking.
+type clearance struct {
+	call elizago.Call
+	// step is the call's place among the turn's steps.
+	step int
 }
 
-// requestApproval stores the first pending call, asks the room, and returns errAwaiting.
-func (t *turn) requestApproval(ctx context.Context, found action, call elizago.Call) error {
-	a, start := t.agent, now()
+// isCleared reports whether the approved call is the next to be made.
+func (t *turn) isCleared() bool { return t.clearance != nil && len(t.Steps) == t.clearance.step }
+
+// requestID is derived, so that a turn finds its request again after a crash. It makes at most one.
+func (f approvalFlow) requestID() elizago.ID {
+	return elizago.ScopedID(f.turn.agent.id, string(f.turn.ID)+"-approval")
+}
+
+// request stores the first pending call, asks the room, and returns errAwaiting.
+func (f approvalFlow) request(ctx context.Context, action elizago.Action, call elizago.Call) error {
+	t, a, start := f.turn, f.turn.agent, time.Now()
 	approval := elizago.Approval{
-		ID: t.approvalID(), Status: elizago.ApprovalPending,
-		Call:   elizago.Call{Action: call.Action, Args: a.redactor.JSON(call.Args)},
-		RoomID: t.room.ID, MessageID: t.message.ID, EntityID: t.message.EntityID,
-		CreatedAt: start.UTC(), ExpiresAt: start.Add(a.limits.approvalTimeout).UTC(),
+		ID: f.requestID(), Call: elizago.Call{Action: call.Action, Args: a.redactor.JSON(call.Args)},
+		RoomID: t.Room.ID, MessageID: t.message.ID, EntityID: t.message.EntityID,
 	}
-	if len(found.item.Schema) == 0 {
+	if len(action.Schema) == 0 {
 		approval.MessageText = a.Redact(t.message.Content.Text)
-	}
-	if size := len(approval.Args) + len(approval.MessageText); size > maxApprovalBytes {
-		return refusedRequest{fmt.Errorf("it needs approval, and %d bytes are too many to show to a person; the limit is %d", size, maxApprovalBytes)}
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, release := t.untilAbandoned(ctx) // Once the request exists, the room has to hear of it.
+	ctx, release := t.untilAbandoned(ctx) // Once the request exists, the room has to be told.
 	defer release()
 	t.Pending[0].Call = call
-	approval, err := t.hold(ctx, approval)
+	held, err := jsonx.Marshal(heldTurn{t.message, t.storable(), t.Incoming.Call != nil})
+	if err != nil {
+		return fmt.Errorf("storing the request for approval: %w", err)
+	}
+	deliver := t.Incoming.Deliver
+	if _, ok := a.registry.sender(t.Room.Source); ok {
+		deliver = nil
+	}
+	approval, err = a.approvals.Request(ctx, approval, a.installation.keys.Seal(held, string(approval.ID)), deliver)
 	if err != nil {
 		return err
 	}
 	t.tracing.add(start, time.Since(start), Span{Kind: SpanAction, Name: call.Action, Args: call.Args, Note: "awaits approval " + string(approval.ID)})
-	if t.isApproved() && len(t.said()) == 0 {
-		_, _ = t.reply(ctx, t.result()) // A failure to send shows again just below.
+	if t.clearance != nil && len(t.said()) == 0 {
+		_, _ = t.outbox.reply(ctx, f.result()) // A failure to send shows again just below.
 	}
-	return t.putToRoom(ctx, approval)
+	return f.askRoom(ctx, approval)
 }
 
-// hold stores a request, or returns the one that is pending already for the same call,
-// so that whoever insists does not get it made twice.
-func (t *turn) hold(ctx context.Context, approval elizago.Approval) (elizago.Approval, error) {
-	a := t.agent
-	a.approvals.mu.Lock()
-	defer a.approvals.mu.Unlock()
-	pending, err := a.Approvals(ctx, store.ApprovalQuery{Status: elizago.ApprovalPending})
-	if err != nil {
-		return approval, err
-	}
-	inRoom := slices.DeleteFunc(slices.Clone(pending), func(other elizago.Approval) bool { return other.RoomID != approval.RoomID })
-	for _, other := range inRoom {
-		if other.EntityID == approval.EntityID && other.MessageText == approval.MessageText &&
-			sameCall(other.Call, approval.Call) && time.Now().Before(other.ExpiresAt) {
-			return other, nil
-		}
-	}
-	if len(inRoom) >= maxRoomApprovals || len(pending) >= maxAgentApprovals {
-		return approval, refusedRequest{errors.New("it needs approval, and too many requests are waiting; an owner or an admin has to decide those first")}
-	}
-
-	held, err := jsonx.Marshal(heldTurn{t.message, t.storable(), t.incoming.Call != nil})
-	if err == nil {
-		err = a.journal.AddApproval(ctx, approval, a.keys.Seal(held, string(approval.ID)))
-	}
-	if err != nil {
-		return approval, fmt.Errorf("storing the request for approval: %w", err)
-	}
-	if _, ok := a.sender(t.room.Source); !ok && t.incoming.Deliver != nil {
-		a.approvals.callbacks.Store(approval.ID, t.incoming.Deliver)
-	}
-	a.expireAt(approval.ExpiresAt)
-	a.logger.Info("a call awaits approval", "action", approval.Action, "approval", approval.ID)
-	a.publishApproval(approval)
-	return approval, nil
-}
-
-func (t *turn) putToRoom(ctx context.Context, approval elizago.Approval) error {
-	_, err := t.reply(ctx, elizago.Content{Text: approvaltext.Request(approval), Approval: &approval, InReplyTo: t.message.ID})
-	return t.awaiting(err)
+func (f approvalFlow) askRoom(ctx context.Context, approval elizago.Approval) error {
+	_, err := f.turn.outbox.reply(ctx, elizago.Content{Text: approvals.RequestText(approval), Approval: &approval, InReplyTo: f.turn.message.ID})
+	return f.awaiting(err)
 }
 
 // awaiting ends the turn. A request that did not reach the room can still be decided by the operator.
-func (t *turn) awaiting(undelivered error) error {
-	if undelivered != nil && t.isAbandoned() {
+func (f approvalFlow) awaiting(undelivered error) error {
+	if undelivered != nil && f.turn.isAbandoned() {
 		return undelivered
 	} else if undelivered != nil {
-		t.agent.logger.Warn("a request for approval did not reach its room; elizago approvals list shows it", "error", undelivered)
+		f.turn.agent.logger.Warn("a request for approval did not reach its room; elizago approvals list shows it", "error", undelivered)
 	}
 	return errAwaiting
 }
 
 // resumeRequest returns errAwaiting for a recovered turn that had come as far as a
 // request. Its call belongs to that request now, whatever has been decided since.
-func (t *turn) resumeRequest(ctx context.Context, replies []elizago.Memory) error {
+func (f approvalFlow) resumeRequest(ctx context.Context, replies []elizago.Memory) error {
 	if len(replies) > 0 {
 		if last := replies[len(replies)-1]; last.Content.Approval != nil && last.Content.Approval.Status == elizago.ApprovalPending {
-			return t.awaiting(t.deliverReply(ctx, last))
+			return f.awaiting(f.turn.outbox.deliver(ctx, last))
 		}
 	}
-	switch approval, err := t.agent.Approval(ctx, t.approvalID()); {
+	switch approval, err := f.turn.agent.approvals.Get(ctx, f.requestID()); {
 	case errors.Is(err, elizago.ErrNotFound):
 		return nil
 	case err != nil:
@@ -135,24 +109,125 @@ func (t *turn) resumeRequest(ctx context.Context, replies []elizago.Memory) erro
 	case approval.Status != elizago.ApprovalPending:
 		return errAwaiting
 	default:
-		return t.putToRoom(ctx, approval)
+		return f.askRoom(ctx, approval)
 	}
 }
 
-// Approvals lists requests, those that were made or settled last first.
-func (a *Agent) Approvals(ctx context.Context, query store.ApprovalQuery) ([]elizago.Approval, error) {
-	return a.journal.Approvals(ctx, query)
+// followDecision is the whole of the turn after a decision.
+func (f approvalFlow) followDecision(ctx context.Context) error {
+	t := f.turn
+	held, err := f.openHeld()
+	if err != nil {
+		return err
+	}
+	left, err := recovery{t}.saved()
+	if err != nil {
+		return err
+	}
+	replies, err := t.agent.admin.Replies(context.WithoutCancel(ctx), t.ID)
+	if err != nil {
+		return err
+	}
+	t.message = held.Message
+	t.outbox.open(replies, t.Incoming.Message.CreatedAt)
+	t.announce(ctx, elizago.Event{Type: elizago.EventRunStarted})
+	if t.decision().Status != elizago.ApprovalApproved {
+		return f.reportDecision(ctx, replies)
+	}
+
+	f.restore(held)
+	if left.Running || len(left.Steps) > t.clearance.step {
+		err = recovery{t}.resume(ctx, replies)
+	} else {
+		t.Recoveries = left.Recoveries
+		err = f.prepareCall(ctx, replies)
+	}
+	if err == nil {
+		err = t.work(ctx)
+	}
+	return f.reportResult(ctx, err)
 }
 
-// Approval returns one request.
-func (a *Agent) Approval(ctx context.Context, id elizago.ID) (elizago.Approval, error) {
-	if id != "" {
-		switch found, err := a.Approvals(ctx, store.ApprovalQuery{ID: id}); {
-		case err != nil:
-			return elizago.Approval{}, err
-		case len(found) > 0:
-			return found[0], nil
+func (f approvalFlow) openHeld() (held heldTurn, err error) {
+	doc, err := f.turn.agent.installation.keys.Open(f.turn.Held, string(f.turn.ID))
+	if err == nil {
+		err = jsonx.Unmarshal(doc, &held)
+	}
+	if err != nil {
+		return held, fmt.Errorf("reading the call that awaited approval: %w", err)
+	}
+	return held, nil
+}
+
+func (f approvalFlow) restore(held heldTurn) {
+	t := f.turn
+	t.progress = held.Progress
+	t.Delivered, t.Recoveries, t.CutOff = 0, 0, ""
+	t.clearance = &clearance{t.Pending[0].Call, len(t.Steps)}
+	if held.Direct {
+		t.Incoming.Call = &t.clearance.call
+	}
+	t.historyEnd.Store(new(t.message.CreatedAt.Add(time.Millisecond)))
+}
+
+// prepareCall comes before an approved call that has not been started yet.
+func (f approvalFlow) prepareCall(ctx context.Context, replies []elizago.Memory) error {
+	t := f.turn
+	// A room that cannot be reached is no reason to overrule the decision. The outbox fails the turn afterwards.
+	if err := f.reportDecision(ctx, replies); err != nil && !errors.Is(err, errUndelivered) {
+		return err
+	}
+	if !t.Recovered {
+		return ctx.Err()
+	}
+	if err := (recovery{t}).check(); err != nil {
+		return err
+	}
+	t.Recoveries++
+	return t.save(ctx, false)
+}
+
+func (f approvalFlow) reportDecision(ctx context.Context, stored []elizago.Memory) error {
+	t := f.turn
+	if len(stored) > 0 {
+		return t.outbox.deliver(ctx, stored[0])
+	}
+	approval, decider := t.decision(), "the operator"
+	if approval.DecidedBy != "" {
+		entity, _ := t.agent.store.Entity(ctx, approval.DecidedBy) // One that is unknown has no name.
+		decider = cmp.Or(entity.Name(), "an approver")
+	}
+	_, err := t.outbox.reply(ctx, elizago.Content{Text: approvals.DecisionText(*approval, decider), Approval: approval, InReplyTo: t.message.ID})
+	return err
+}
+
+// reportResult says how the approved call went, if the turn ends badly or without a
+// word on it. It returns the cause of the turn's end.
+func (f approvalFlow) reportResult(ctx context.Context, cause error) error {
+	t := f.turn
+	if errors.Is(cause, errAwaiting) || cause == nil && len(t.said()) > 0 || cause != nil && t.isAbandoned() {
+		return cause
+	}
+	if t.isCleared() {
+		problem := "it was not run: " + t.agent.errorText(cmp.Or(context.Cause(ctx), cause))
+		if t.Running {
+			problem = cutOff
 		}
+		t.Pending = []planner.Call{{Call: t.clearance.call}}
+		t.record(planner.Step{Step: elizago.Step{Call: t.clearance.call, Error: problem}, Round: t.Round}, true)
 	}
-	return elizago.Approval{}, fmt.Errorf("approval %s: %w", id, elizago.ErrNotFound)
+	// Once the room has been told, no restart may go on with the plan.
+	ctx, release := t.untilAbandoned(ctx)
+	defer release()
+	t.Pending, t.Settled, t.Chained = nil, true, false
+	err := t.save(ctx, false)
+	if err == nil {
+		_, err = t.outbox.reply(ctx, f.result())
+	}
+	return cmp.Or(cause, err)
+}
+
+func (f approvalFlow) result() elizago.Content {
+	t := f.turn
+	return elizago.Content{Text: approvals.ResultText(t.Steps[t.clearance.step].Step), InReplyTo: t.message.ID}
 }

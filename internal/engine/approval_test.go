@@ -144,7 +144,7 @@ func TestWhoMayDecide(t *testing.T) {
 		run, err := f.Decide(t.Context(), elizago.Decision{ApprovalID: approval.ID, By: admin.ID, Reason: "Too much."})
 		must(t, err)
 		replied(t, f.wait(run), notice(approval, "was denied by an approver, and was not run. The reason: Too much."))
-		run, err = f.DecideAsOperator(t.Context(), elizago.Decision{ApprovalID: abroad.ID, Approve: true})
+		run, err = f.Approvals().DecideAsOperator(t.Context(), elizago.Decision{ApprovalID: abroad.ID, Approve: true})
 		must(t, err)
 		replied(t, f.wait(run), notice(abroad, "was approved by the operator."), "Paid.")
 		lists(t, f.notes.all(), "SAY_YES", "PAY")
@@ -208,7 +208,7 @@ func TestMarkedActions(t *testing.T) {
 		direct.Call = &elizago.Call{Action: "gitpush"}
 		approval := f.requestIn(f.answer(direct))
 		lists(t, f.notes.all())
-		run, err := f.DecideAsOperator(t.Context(), elizago.Decision{ApprovalID: approval.ID, Approve: true})
+		run, err := f.Approvals().DecideAsOperator(t.Context(), elizago.Decision{ApprovalID: approval.ID, Approve: true})
 		must(t, err)
 		replied(t, f.wait(run), notice(approval, "was approved by the operator."), "GIT_PUSH has run.")
 	})
@@ -402,7 +402,7 @@ func TestRequestsGoWithTheirConversation(t *testing.T) {
 			func(a elizago.Approval) error { return f.Store().DeleteRoom(t.Context(), a.RoomID) },
 		} {
 			must(t, erase(f.request("PAY")))
-			left, err := f.Approvals(t.Context(), store.ApprovalQuery{})
+			left, err := f.Approvals().List(t.Context(), store.ApprovalQuery{})
 			must(t, err)
 			equal(t, len(left), 0)
 		}

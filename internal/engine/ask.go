@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
@@ -19,8 +20,8 @@ var errUnanswered = fmt.Errorf("%w: the message is a question to you, and it has
 
 // inquiry gets one usable plan from a model.
 type inquiry struct {
-	*turn
-	in planner.Input
+	turn *turn
+	in   planner.Input
 	// listed is the input as it was fitted to the model that answered, in its dialect.
 	listed  planner.Input
 	dialect planner.Dialect
@@ -38,11 +39,11 @@ type inquiry struct {
 }
 
 // ask returns an empty plan if the turn has spoken, and the model has nothing to add.
-func (t *turn) ask(ctx context.Context, in planner.Input) (planner.Plan, error) {
+func ask(ctx context.Context, t *turn, in planner.Input) (planner.Plan, error) {
 	// Text that an action may yet suppress must not be shown.
 	suppresses := func(action elizago.Action) bool { return action.SuppressInitialMessage }
 	q := &inquiry{turn: t, in: in}
-	q.stream = t.incoming.Stream && !slices.ContainsFunc(in.Actions, suppresses) && !slices.ContainsFunc(t.composed.unlisted, suppresses)
+	q.stream = t.Incoming.Stream && !slices.ContainsFunc(in.Actions, suppresses) && !slices.ContainsFunc(t.composed.unlisted, suppresses)
 	for attempt := 1; ; {
 		response, err := q.call(ctx)
 		// A stream that has begun gets no fallback, but ours is only a draft.
@@ -65,16 +66,18 @@ func (t *turn) ask(ctx context.Context, in planner.Input) (planner.Plan, error) 
 			return planner.Plan{}, nil
 		case err == nil:
 			if response.Truncated {
-				t.agent.logger.Warn("the model's answer was cut off at its output limit; raise TEXT_LARGE_MAX_TOKENS", "message", t.id)
+				t.agent.logger.Warn("the model's answer was cut off at its output limit; raise TEXT_LARGE_MAX_TOKENS", "message", t.ID)
 			}
 			return plan, nil
 		}
-		if attempt++; attempt > planAttempts {
+		attempt++
+		if attempt > planAttempts {
 			return planner.Plan{}, fmt.Errorf("the model's answer was unusable %d times: %w", planAttempts, err)
 		}
 		q.refused, q.in.Actions = err, without(q.in.Actions, planner.Ignore, planner.None)
 		q.in.Note = planner.Refusal(err)
-		if q.inWords = attempt == planAttempts && errors.Is(err, planner.ErrNoReply); q.inWords {
+		q.inWords = attempt == planAttempts && errors.Is(err, planner.ErrNoReply)
+		if q.inWords {
 			q.in.Note, q.in.ReplyOnly = "", true
 		}
 	}
@@ -82,14 +85,16 @@ func (t *turn) ask(ctx context.Context, in planner.Input) (planner.Plan, error) 
 
 func (q *inquiry) call(ctx context.Context) (elizago.ModelResponse, error) {
 	var onText func(string)
-	if q.draft.Reset(); q.stream {
+	q.draft.Reset()
+	if q.stream {
 		onText = func(piece string) {
-			if q.draft.WriteString(piece); !q.outOfCharacter {
-				q.preview(q.dialect.Preview(q.listed, q.draft.String()))
+			q.draft.WriteString(piece)
+			if !q.outOfCharacter {
+				q.turn.outbox.preview(q.dialect.Preview(q.listed, q.draft.String()))
 			}
 		}
 	}
-	return q.agent.askFitted(ctx, elizago.TextLarge, onText, func(fit modelFit) (elizago.ModelRequest, error) {
+	return q.turn.agent.models.UseFitted(ctx, elizago.TextLarge, onText, func(fit models.Fit) (elizago.ModelRequest, error) {
 		q.tailor(ctx, fit)
 		return q.dialect.Request(q.listed)
 	})
@@ -110,7 +115,7 @@ func (q *inquiry) read(response elizago.ModelResponse) (planner.Plan, error) {
 		}
 	}
 	err = planner.Vet(q.listed, plan)
-	if errors.Is(err, planner.ErrRepeats) && q.inWords && !planner.IsQuestion(q.message.Content.Text) {
+	if errors.Is(err, planner.ErrRepeats) && q.inWords && !planner.IsQuestion(q.turn.message.Content.Text) {
 		return plan, nil
 	}
 	return plan, err
@@ -123,14 +128,14 @@ func (q *inquiry) isPlainTalk(plan planner.Plan) bool {
 		return action.Name != planner.Reply && holds(q.listed.Actions, action)
 	}
 	return len(plan.Calls) == 1 && plan.Calls[0].Is(planner.Reply) && len(plan.Providers) == 0 &&
-		!slices.ContainsFunc(q.agent.actionIndex().Search(q.message.Content.Text), listed)
+		!slices.ContainsFunc(q.turn.agent.registry.actionIndex().Search(q.turn.message.Content.Text), listed)
 }
 
 // owesAnswer reports whether the message is a question to the agent, which has said nothing yet.
 func (q *inquiry) owesAnswer() bool {
-	content := q.message.Content
-	addressed := q.room.Type.Direct() || content.Mention.IsMention || content.Mention.IsReply || q.agent.isNamed(content.Text, "")
-	return addressed && planner.IsQuestion(content.Text) && len(q.outbox.sent()) == 0
+	content := q.turn.message.Content
+	addressed := q.turn.Room.Type.Direct() || content.Mention.IsMention || content.Mention.IsReply || isNamed(q.in.Character, content.Text, "")
+	return addressed && planner.IsQuestion(content.Text) && len(q.turn.outbox.sent()) == 0
 }
 
 // searchesInVain reports whether a plan only looks for an action that is not there. The
@@ -140,11 +145,11 @@ func (q *inquiry) searchesInVain(plan planner.Plan) bool {
 		return false
 	}
 	unlisted := func(action elizago.Action) bool {
-		return !holds(q.listed.Actions, action) && (holds(q.composed.unlisted, action) || holds(q.in.Actions, action))
+		return !holds(q.listed.Actions, action) && (holds(q.turn.composed.unlisted, action) || holds(q.in.Actions, action))
 	}
 	return !slices.ContainsFunc(plan.Calls, func(call planner.Call) bool {
 		var args findArgs
 		_ = json.Unmarshal(call.Args, &args) // Without a query it finds nothing.
-		return call.Action != planner.FindActions || slices.ContainsFunc(q.agent.search(args.Query, q.message), unlisted)
+		return call.Action != planner.FindActions || slices.ContainsFunc(q.turn.agent.composer.search(args.Query, q.turn.message), unlisted)
 	})
 }

@@ -9,10 +9,15 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/guard"
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
 type provider = registered[elizago.Provider]
+
+// composer builds the state of a message from the providers, and decides which actions are
+// on offer. A provider or a test that fails or is late is left out, and holds nothing up.
+type composer struct{ agent *Agent }
 
 // composition is a state, and what the planner needs to know of its making.
 type composition struct {
@@ -28,7 +33,7 @@ type composition struct {
 
 // ComposeState implements [elizago.Runtime].
 func (a *Agent) ComposeState(ctx context.Context, message elizago.Memory, selection elizago.Compose) (elizago.State, error) {
-	s, err := a.deeper(ctx)
+	s, err := a.scopeOf(ctx).deeper()
 	if err != nil {
 		return elizago.State{}, err
 	}
@@ -36,23 +41,21 @@ func (a *Agent) ComposeState(ctx context.Context, message elizago.Memory, select
 	if s.turn != nil && s.turn.Message.ID == message.ID {
 		view.Steps, view.Replies = s.turn.Steps, s.turn.Replies
 	}
-	if view.Room, err = a.store.Room(ctx, message.RoomID); errors.Is(err, elizago.ErrNotFound) {
+	view.Room, err = a.store.Room(ctx, message.RoomID)
+	if errors.Is(err, elizago.ErrNotFound) {
 		view.Room = elizago.Room{ID: message.RoomID}
 	} else if err != nil {
 		return elizago.State{}, err
 	}
-	composed := a.compose(withScope(ctx, s), view, selection, nil)
-	return withResults(composed.state, view.Steps), ctx.Err()
-}
-
-func (t *turn) compose(ctx context.Context) error {
-	t.composed = t.agent.compose(ctx, t.view(), elizago.Compose{Include: t.Context}, t.Withheld)
-	return ctx.Err()
+	composed := a.composer.compose(withScope(ctx, s), view, selection, nil)
+	view.State = withResults(composed.state, view.Steps)
+	return snapshot(view).State, ctx.Err()
 }
 
 // compose runs the selected providers, position by position, and then decides
 // which actions are on offer.
-func (a *Agent) compose(ctx context.Context, view *elizago.Turn, selection elizago.Compose, withheld map[string]string) *composition {
+func (k composer) compose(ctx context.Context, view *elizago.Turn, selection elizago.Compose, withheld map[string]string) *composition {
+	a := k.agent
 	c := &composition{}
 	for _, p := range a.registry.snapshot().providers {
 		if names(selection.Include, p.item.Name) || !selection.Only && !p.item.Dynamic && !p.item.Private {
@@ -69,13 +72,13 @@ func (a *Agent) compose(ctx context.Context, view *elizago.Turn, selection eliza
 			group = append(group, i)
 		}
 		if i == len(c.providers)-1 || c.providers[i+1].item.Position != p.item.Position {
-			a.runProviders(stage, c, view, group)
+			k.runProviders(stage, c, view, group)
 			group = nil
 		}
 	}
 	// A Validate that composes a state would otherwise set off every Validate again.
 	if !a.scopeOf(ctx).validating && (!selection.Only || slices.ContainsFunc(c.providers, listsActions)) {
-		a.offer(ctx, c, view, withheld)
+		k.offer(ctx, c, view, withheld)
 	}
 	c.join()
 	return c
@@ -91,24 +94,27 @@ func names(list []string, name string) bool {
 	return slices.ContainsFunc(list, func(listed string) bool { return planner.Key(listed) == planner.Key(name) })
 }
 
-func (a *Agent) runProviders(ctx context.Context, c *composition, view *elizago.Turn, group []int) {
+func (k composer) runProviders(ctx context.Context, c *composition, view *elizago.Turn, group []int) {
+	a := k.agent
 	if len(group) == 0 {
 		return
 	}
 	seen := *view
 	seen.State, seen.Offered = withResults(c.state, view.Steps), c.offered
 	start := time.Now()
-	attempts := inParallel(ctx, a.limits.provider, len(group), func(ctx context.Context, i int) (elizago.ProviderResult, error) {
+	attempts := guard.Parallel(ctx, a.limits.provider, len(group), func(ctx context.Context, i int) (elizago.ProviderResult, error) {
 		p := c.providers[group[i]]
-		return p.item.Get(a.asPlugin(ctx, p.plugin), snapshot(&seen))
+		result, err := p.item.Get(a.asPlugin(ctx, p.plugin), snapshot(&seen))
+		return cloneProviderResult(result), err
 	})
 	for i, attempt := range attempts {
 		name := c.providers[group[i]].item.Name
-		a.trace(ctx, start, attempt.took, Span{Kind: SpanProvider, Name: name, Error: a.errorText(attempt.err)})
-		if c.results[group[i]] = nil; attempt.err == nil {
-			c.results[group[i]] = &attempt.value
+		a.scopeOf(ctx).trace(start, attempt.Took, Span{Kind: SpanProvider, Name: name, Error: a.errorText(attempt.Err)})
+		c.results[group[i]] = nil
+		if attempt.Err == nil {
+			c.results[group[i]] = &attempt.Value
 		} else if !errors.Is(ctx.Err(), context.Canceled) {
-			a.warn("provider", name, attempt.err)
+			guard.Warn(a.logger, "provider", name, attempt.Err)
 		}
 	}
 	c.merge()

@@ -1,14 +1,15 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"hash/maphash"
 	"slices"
-	"sync"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Connect implements [elizago.Runtime].
@@ -16,65 +17,66 @@ func (a *Agent) Connect(ctx context.Context, c elizago.Connection) error {
 	if c.Entity.ID == "" || c.Room.ID == "" {
 		return errors.New("a connection needs the ids of an entity and a room")
 	}
-	news, err := a.connect(ctx, &c)
-	for _, eventType := range news {
-		a.announce(ctx, elizago.Event{Type: eventType, Entity: c.Entity, Room: c.Room, World: c.World})
+	due, err := a.directory.connect(ctx, a.id, &c)
+	for _, eventType := range due {
+		a.events.announce(ctx, elizago.Event{Type: eventType, Entity: c.Entity, Room: c.Room, World: c.World})
 	}
 	return err
 }
 
+// directory records who is where. It writes only what is new, and loses no change
+// that a plugin or another node makes to the same record meanwhile.
+type directory struct {
+	data    elizago.Store
+	atomic  elizago.AtomicStore
+	joining cluster.Locks
+}
+
 // connect completes c from what is stored, and returns the events that are due.
-func (a *Agent) connect(ctx context.Context, c *elizago.Connection) (news []elizago.EventType, err error) {
+func (d *directory) connect(ctx context.Context, agent elizago.ID, c *elizago.Connection) (due []elizago.EventType, err error) {
 	note := func(happened bool, eventType elizago.EventType) {
 		if happened {
-			news = append(news, eventType)
+			due = append(due, eventType)
 		}
 	}
 	if c.World.ID != "" {
 		c.Room.WorldID = c.World.ID
-		change, err := complete(ctx, a.connecting.of(c.World.ID), &c.World, c.World.ID, a.store.World, a.store.PutWorld, mergeWorld)
+		change, err := complete(ctx, &c.World, c.World.ID, d.data.World, d.atomic.UpdateWorld, mergeWorld)
 		if err != nil {
-			return news, err
+			return due, err
 		}
 		note(change == created, elizago.EventWorldJoined)
 	}
-	change, err := complete(ctx, a.connecting.of(c.Room.ID), &c.Room, c.Room.ID, a.store.Room, a.store.PutRoom, mergeRoom)
+	change, err := complete(ctx, &c.Room, c.Room.ID, d.data.Room, d.atomic.UpdateRoom, mergeRoom)
 	if err != nil {
-		return news, err
+		return due, err
 	}
 	note(change == created, elizago.EventRoomJoined)
-	if change, err = complete(ctx, a.connecting.of(c.Entity.ID), &c.Entity, c.Entity.ID, a.store.Entity, a.store.PutEntity, mergeEntity); err != nil {
-		return news, err
+	change, err = complete(ctx, &c.Entity, c.Entity.ID, d.data.Entity, d.atomic.UpdateEntity, mergeEntity)
+	if err != nil {
+		return due, err
 	}
 	note(change == updated, elizago.EventEntityUpdated)
 
-	if _, err := a.join(ctx, c.Room.ID, a.id); err != nil {
-		return news, err
+	if _, err := d.join(ctx, c.Room.ID, agent); err != nil {
+		return due, err
 	}
-	joined, err := a.join(ctx, c.Room.ID, c.Entity.ID)
+	joined, err := d.join(ctx, c.Room.ID, c.Entity.ID)
 	note(joined, elizago.EventEntityJoined)
-	return news, err
+	return due, err
 }
 
-func (a *Agent) join(ctx context.Context, room, entity elizago.ID) (joined bool, err error) {
-	lock := a.connecting.of(room)
-	lock.Lock()
-	defer lock.Unlock()
-	if _, err = a.store.Participant(ctx, room, entity); !errors.Is(err, elizago.ErrNotFound) {
+func (d *directory) join(ctx context.Context, room, entity elizago.ID) (joined bool, err error) {
+	unlock, err := d.joining.Lock(ctx, string(room+entity))
+	if err != nil {
 		return false, err
 	}
-	err = a.store.PutParticipant(ctx, elizago.Participant{RoomID: room, EntityID: entity})
+	defer unlock()
+	if _, err := d.data.Participant(ctx, room, entity); !errors.Is(err, elizago.ErrNotFound) {
+		return false, err
+	}
+	err = d.data.PutParticipant(ctx, elizago.Participant{RoomID: room, EntityID: entity})
 	return err == nil, err
-}
-
-// recordLocks make the read and the write of one record one step. There are many,
-// so that conversations which begin together share their commits. Hold one at a time.
-type recordLocks [256]sync.Mutex
-
-var lockSeed = maphash.MakeSeed()
-
-func (locks *recordLocks) of(id elizago.ID) *sync.Mutex {
-	return &locks[maphash.String(lockSeed, string(id))%uint64(len(locks))]
 }
 
 type recordChange int
@@ -85,34 +87,44 @@ const (
 	updated
 )
 
+var errUnchanged = errors.New("the record has it all already")
+
 // complete merges record with the stored one, and writes it if that adds anything.
-func complete[T any](ctx context.Context, lock sync.Locker, record *T, id elizago.ID,
-	get func(context.Context, elizago.ID) (T, error), put func(context.Context, T) error, merge func(stored, given T) T,
-) (recordChange, error) {
+func complete[T any](ctx context.Context, record *T, id elizago.ID, get func(context.Context, elizago.ID) (T, error),
+	update func(context.Context, elizago.ID, func(*T, bool) error) error, merge func(stored, given T) T,
+) (change recordChange, err error) {
 	given := *record
-	compare := func() (recordChange, error) {
-		stored, err := get(ctx, id)
-		if err != nil && !errors.Is(err, elizago.ErrNotFound) {
-			return unchanged, err
+	compare := func(stored *T, found bool) error {
+		*record = merge(*stored, given)
+		switch {
+		case !found:
+			change = created
+		case sameJSON(*stored, *record):
+			return errUnchanged
+		default:
+			change = updated
 		}
-		if *record = merge(stored, given); err != nil {
-			return created, nil
-		} else if sameJSON(stored, *record) {
-			return unchanged, nil
-		}
-		return updated, nil
+		*stored = *record
+		return nil
 	}
-	// All conversations may share one world, and need not line up to read it.
-	if change, err := compare(); change == unchanged {
-		return unchanged, err
+	// Most connections add nothing, and need not line up to find that out.
+	stored, err := get(ctx, id)
+	if err == nil {
+		err = compare(&stored, true)
 	}
-	lock.Lock()
-	defer lock.Unlock()
-	change, err := compare()
-	if change == unchanged {
-		return unchanged, err
+	if err == nil || errors.Is(err, elizago.ErrNotFound) {
+		err = update(ctx, id, compare)
 	}
-	return change, put(ctx, *record)
+	if errors.Is(err, errUnchanged) {
+		return unchanged, nil
+	}
+	return change, err
+}
+
+func sameJSON[T any](a, b T) bool {
+	first, errA := jsonx.Marshal(a)
+	second, errB := jsonx.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
 }
 
 // What a world's metadata holds, such as its roles, is not reset by the next connection.

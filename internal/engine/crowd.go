@@ -11,9 +11,9 @@ import (
 const hintMessages = 3
 
 // crowd is nil if the prompt has room for all actions.
-func (a *Agent) crowd() *shortlist.Shortlist {
-	c := a.registry.snapshot()
-	if len(c.actions) <= a.limits.promptActions {
+func (r *registry) crowd() *shortlist.Shortlist {
+	c := r.snapshot()
+	if len(c.actions) <= r.agent.limits.promptActions {
 		return nil
 	}
 	c.crowdOnce.Do(func() {
@@ -25,7 +25,7 @@ func (a *Agent) crowd() *shortlist.Shortlist {
 			}
 			plugins[places[candidate.plugin]] = append(plugins[places[candidate.plugin]], candidate.item)
 		}
-		if list := shortlist.New(plugins, a.limits.promptActions); slices.ContainsFunc(items(c.actions), list.Omits) {
+		if list := shortlist.New(plugins, r.agent.limits.promptActions); slices.ContainsFunc(items(c.actions), list.Omits) {
 			c.crowd = list
 		}
 	})
@@ -38,9 +38,10 @@ func holds(actions []elizago.Action, wanted elizago.Action) bool {
 
 // thin leaves on offer the actions that every prompt lists. Those of the others
 // that bear on the conversation become a hint, which goes late in the prompt.
-func (a *Agent) thin(c *composition, message elizago.Memory) {
-	crowd := a.crowd()
-	if c.hint = ""; crowd == nil {
+func (k composer) thin(c *composition, message elizago.Memory) {
+	crowd := k.agent.registry.crowd()
+	c.hint = ""
+	if crowd == nil {
 		return
 	}
 	available := map[string]bool{}
@@ -51,7 +52,7 @@ func (a *Agent) thin(c *composition, message elizago.Memory) {
 	}
 	c.offered = slices.DeleteFunc(c.offered, crowd.Omits)
 
-	relevant := slices.DeleteFunc(a.actionIndex().Search(c.latest(message)...), func(action elizago.Action) bool { return !available[action.Name] })
+	relevant := slices.DeleteFunc(k.agent.registry.actionIndex().Search(c.latest(message)...), func(action elizago.Action) bool { return !available[action.Name] })
 	if len(relevant) > 0 {
 		c.hint = "# More actions that you can run\n" + shortlist.Describe(relevant)
 	}

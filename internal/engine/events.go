@@ -7,48 +7,53 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/engine/guard"
 )
+
+type eventHandler = registered[elizago.EventHandler]
+
+// events runs an agent's event handlers: one after another, each under a deadline and
+// with a copy of its own. One that fails keeps no other from running.
+type events struct{ agent *Agent }
 
 // Emit implements [elizago.Runtime]. A plugin chooses to wait for its own events,
 // so their handlers get as long as an action.
 func (a *Agent) Emit(ctx context.Context, event elizago.Event) error {
-	return a.emit(ctx, event, a.limits.action)
+	return a.events.emit(ctx, a.events.handlers(event.Type), event, a.limits.action)
 }
 
-// announce emits one of the runtime's own events. Handlers hear of a turn's end
+func (e events) handlers(eventType elizago.EventType) []eventHandler {
+	return e.agent.registry.snapshot().handlers[eventType]
+}
+
+// announce emits one of the runtime's own events. Handlers learn of a turn's end
 // even if it was cancelled, and their failures are only logged.
-func (a *Agent) announce(ctx context.Context, event elizago.Event) {
-	if !a.hasHandlers(event.Type) {
+func (e events) announce(ctx context.Context, event elizago.Event) {
+	e.announceTo(ctx, e.handlers(event.Type), event)
+}
+
+func (e events) announceTo(ctx context.Context, handlers []eventHandler, event elizago.Event) {
+	if len(handlers) == 0 {
 		return
 	}
-	if err := a.emit(context.WithoutCancel(ctx), event, a.limits.event); err != nil {
-		a.warn("event", string(event.Type), err)
+	if err := e.emit(context.WithoutCancel(ctx), handlers, event, e.agent.limits.event); err != nil {
+		guard.Warn(e.agent.logger, "event", string(event.Type), err)
 	}
 }
 
-func (a *Agent) hasHandlers(eventType elizago.EventType) bool {
-	return len(a.registry.snapshot().handlers[eventType]) > 0
-}
-
-func (a *Agent) emit(ctx context.Context, event elizago.Event, timeout time.Duration) error {
-	return a.emitTo(ctx, a.registry.snapshot().handlers[event.Type], event, timeout)
-}
-
-func (a *Agent) emitTo(ctx context.Context, handlers []registered[elizago.EventHandler], event elizago.Event, timeout time.Duration) error {
-	s, err := a.deeper(ctx)
+func (e events) emit(ctx context.Context, handlers []eventHandler, event elizago.Event, timeout time.Duration) error {
+	s, err := e.agent.scopeOf(ctx).deeper()
 	if err != nil {
 		return err
 	}
 	var errs []error
 	for _, handler := range handlers {
 		s.plugin = handler.plugin
-		own := event
-		own.Message, own.Data = cloneMemory(event.Message), jsonx.Clone(event.Data)
-		err := guard(withScope(ctx, s), timeout, func(ctx context.Context) error { return handler.item.Handle(ctx, a, own) })
+		own := cloneEvent(event)
+		err := guard.Do(withScope(ctx, s), timeout, func(ctx context.Context) error { return handler.item.Handle(ctx, e.agent, own) })
 		if err != nil {
 			errs = append(errs, fmt.Errorf("plugin %s: %w", handler.plugin.Name, err))
 		}
 	}
-	return a.redactor.Error(errors.Join(errs...))
+	return e.agent.redactor.Error(errors.Join(errs...))
 }

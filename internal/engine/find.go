@@ -8,6 +8,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/shortlist"
+	"github.com/elizago/elizago/internal/format/schema"
 )
 
 const (
@@ -27,30 +28,42 @@ type findArgs struct {
 	Query string `json:"query" jsonschema:"a few English keywords, with synonyms that the message does not use"`
 }
 
-func (a *Agent) actionIndex() *shortlist.Index {
-	c := a.registry.snapshot()
+func (r *registry) findAction(name string) (action, bool) {
+	actions := r.snapshot().actions
+	if at := planner.Find(items(actions), name); at >= 0 {
+		return actions[at], true
+	}
+	if planner.Key(name) == planner.Key(planner.FindActions) {
+		return r.finder(), true
+	}
+	return action{}, false
+}
+
+func (r *registry) actionIndex() *shortlist.Index {
+	c := r.snapshot()
 	c.indexOnce.Do(func() { c.index = shortlist.NewIndex(items(c.actions)) })
 	return c.index
 }
 
 // finder returns an action that is not registered: it is the planner's, and no plugin's.
-func (a *Agent) finder() action {
-	c := a.registry.snapshot()
+func (r *registry) finder() action {
+	c := r.snapshot()
 	c.finderOnce.Do(func() {
 		description := finderDescription
-		if crowd := a.crowd(); crowd != nil {
+		if crowd := r.crowd(); crowd != nil {
 			description += " Use it also before you say that you cannot do something. " + crowd.Summary()
 		}
-		finder := elizago.NewAction(planner.FindActions, description, a.findActions)
-		checker, _ := compile(finder.Schema) // It comes from a Go type.
+		finder := elizago.NewAction(planner.FindActions, description, r.agent.composer.findActions)
+		checker, _ := schema.Cached(finder.Schema) // It comes from a Go type.
 		c.finder = action{finder, &entry{component: finder, plugin: application, handler: finder.Handler, checker: checker}}
 	})
 	return c.finder
 }
 
-func (a *Agent) findActions(ctx context.Context, turn *elizago.Turn, args findArgs) (elizago.Result, error) {
-	found := a.search(args.Query, turn.Message)
-	if found = a.valid(ctx, turn, found[:min(len(found), maxFound)]); len(found) == 0 {
+func (k composer) findActions(ctx context.Context, turn *elizago.Turn, args findArgs) (elizago.Result, error) {
+	found := k.search(args.Query, turn.Message)
+	found = k.valid(ctx, turn, found[:min(len(found), maxFound)])
+	if len(found) == 0 {
 		return elizago.Result{Text: "No action that is available matches. Try other words, or English ones."}, nil
 	}
 	var names []string
@@ -66,8 +79,8 @@ func (a *Agent) findActions(ctx context.Context, turn *elizago.Turn, args findAr
 // search returns the actions that a query describes. An action that has judged the
 // message's words to be irrelevant is not found by them: a small model searches for
 // anything, with the words that it was given.
-func (a *Agent) search(query string, message elizago.Memory) []elizago.Action {
-	index := a.actionIndex()
+func (k composer) search(query string, message elizago.Memory) []elizago.Action {
+	index := k.agent.registry.actionIndex()
 	reworded := index.Search(shortlist.Beyond(query, finderDescription+" "+message.Content.Text))
 	return slices.DeleteFunc(index.Search(query), func(action elizago.Action) bool {
 		return action.Name == planner.Reply || action.Relevant != nil && !holds(reworded, action)
@@ -85,14 +98,14 @@ func foundActions(steps []elizago.Step) (names []string) {
 }
 
 // valid drops the actions that cannot run now.
-func (a *Agent) valid(ctx context.Context, view *elizago.Turn, actions []elizago.Action) []elizago.Action {
+func (k composer) valid(ctx context.Context, view *elizago.Turn, actions []elizago.Action) []elizago.Action {
 	var doubtful []action
-	for _, candidate := range a.registry.snapshot().actions {
+	for _, candidate := range k.agent.registry.snapshot().actions {
 		if candidate.item.Validate != nil && holds(actions, candidate.item) {
 			doubtful = append(doubtful, candidate)
 		}
 	}
-	for i, err := range a.validate(ctx, view, doubtful...) {
+	for i, err := range k.validate(ctx, view, doubtful...) {
 		if err != nil {
 			actions = without(actions, doubtful[i].item.Name)
 		}
@@ -102,4 +115,10 @@ func (a *Agent) valid(ctx context.Context, view *elizago.Turn, actions []elizago
 
 func without(actions []elizago.Action, names ...string) []elizago.Action {
 	return slices.DeleteFunc(slices.Clone(actions), func(action elizago.Action) bool { return slices.Contains(names, action.Name) })
+}
+
+// HasAction tells the name of an action from one that a model made up.
+func (a *Agent) HasAction(name string) bool {
+	found, ok := a.registry.findAction(name)
+	return ok && found.item.Name == name
 }

@@ -15,9 +15,6 @@ import (
 // memories, the traces and the requests for approval that may quote them go too. The traces go
 // last, since a turn that begins meanwhile can still read what is left.
 
-// clearBatch is how many memories one write deletes, so that turns wait little behind it.
-const clearBatch = 256
-
 // Forget deletes one memory, and the traces that may quote it.
 func (a *Admin) Forget(ctx context.Context, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
@@ -64,42 +61,19 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 	// A plugin's store cannot be asked for its tables.
 	tables := []elizago.Table{elizago.TableDocuments, elizago.TableFacts, elizago.TableKnowledge, elizago.TableMessages}
 	if inspector, ok := a.data.(store.Inspector); ok {
-		if tables, err = inspector.Tables(ctx); err != nil {
+		tables, err = inspector.Tables(ctx)
+		if err != nil {
 			return 0, err
 		}
 	}
-	query.OldestFirst, query.Limit = true, clearBatch
 	for _, query.Table = range tables {
-		// The count ends the loop even while turns go on writing.
-		left, err := a.data.CountMemories(ctx, query)
-		for err == nil && left > 0 {
-			var count int
-			if count, err = a.deleteMatches(ctx, query, gone); count == 0 {
-				break
-			}
-			left, deleted = left-count, deleted+count
-		}
+		count, err := store.DeleteMatching(ctx, a.data, query, gone.add)
+		deleted += count
 		if err != nil {
 			return deleted, err
 		}
 	}
 	return deleted, nil
-}
-
-func (a *Admin) deleteMatches(ctx context.Context, query elizago.MemoryQuery, gone *reach) (int, error) {
-	memories, err := a.data.Memories(ctx, query)
-	if err != nil {
-		return 0, err
-	}
-	ids := make([]elizago.ID, len(memories))
-	for i, memory := range memories {
-		ids[i] = memory.ID
-		gone.add(memory)
-	}
-	if err := a.data.DeleteMemories(ctx, ids...); err != nil {
-		return 0, err
-	}
-	return len(ids), nil
 }
 
 // reach is where some memories may have been shown to a model. Messages and facts

@@ -10,26 +10,30 @@ import (
 	"unicode/utf8"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
-// gate returns errIgnored for a message that the agent should not answer.
-func (t *turn) gate(ctx context.Context) error {
+// gate decides whether a message gets an answer. It asks a model only where no rule does.
+type gate struct{ turn *turn }
+
+// pass returns errIgnored for a message that the agent should not answer.
+func (g gate) pass(ctx context.Context) error {
 	start := time.Now()
-	respond, reason, err := t.shouldRespond(ctx)
+	respond, reason, err := g.shouldRespond(ctx)
 	if err != nil {
 		return err
 	}
-	t.tracing.add(start, time.Since(start), Span{Kind: SpanGate, Note: reason})
+	g.turn.tracing.add(start, time.Since(start), Span{Kind: SpanGate, Note: reason})
 	if !respond {
 		return errIgnored
 	}
 	return nil
 }
 
-func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, err error) {
-	a, content := t.agent, t.message.Content
-	self, err := a.store.Participant(ctx, t.room.ID, a.id)
+func (g gate) shouldRespond(ctx context.Context) (respond bool, reason string, err error) {
+	t, a, content := g.turn, g.turn.agent, g.turn.message.Content
+	self, err := a.store.Participant(ctx, t.Room.ID, a.id)
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		return false, "", err
 	}
@@ -37,9 +41,9 @@ func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, 
 	switch {
 	case t.message.EntityID == a.id:
 		return false, "the agent's own message", nil
-	case content.Mention.IsMention || a.isNamed(content.Text, "@"):
+	case content.Mention.IsMention || isNamed(a.Character(), content.Text, "@"):
 		return true, "the agent is mentioned", nil
-	case self.Attention == elizago.Muted && a.isNamed(content.Text, ""):
+	case self.Attention == elizago.Muted && isNamed(a.Character(), content.Text, ""):
 		return true, "the room is muted, but the agent is named", nil
 	case self.Attention == elizago.Muted:
 		return false, "the room is muted", nil
@@ -49,36 +53,36 @@ func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, 
 		return false, "BOOTSTRAP_DEFLLMOFF is set and the room is not followed", nil
 	case content.Mention.IsReply:
 		return true, "a reply to the agent", nil
-	case t.room.Type.Direct():
+	case t.Room.Type.Direct():
 		return true, "a direct conversation", nil
-	case slices.Contains(a.limits.alwaysRooms, strings.ToLower(string(t.room.Type))), slices.ContainsFunc(a.limits.alwaysSources, fromAlwaysSource):
+	case slices.Contains(a.limits.alwaysRooms, strings.ToLower(string(t.Room.Type))), slices.ContainsFunc(a.limits.alwaysSources, fromAlwaysSource):
 		return true, "always answered in this kind of room, or from this source", nil
 	}
-	if respond, err = t.askGate(ctx); respond {
+	if respond, err = g.askModel(ctx); respond {
 		return true, "the model chose to answer", nil
 	}
 	return false, "the model chose not to answer", err
 }
 
-func (t *turn) askGate(ctx context.Context) (bool, error) {
-	a := t.agent
+func (g gate) askModel(ctx context.Context) (bool, error) {
+	t, a := g.turn, g.turn.agent
 	// A character's own template may use any value. Ours needs two providers.
 	selection := elizago.Compose{Include: []string{characterProvider, "RECENT_MESSAGES"}, Only: a.Character().Templates[planner.GateTemplate] == ""}
-	composed := a.compose(ctx, t.view(), selection, nil)
+	composed := a.composer.compose(ctx, t.view(), selection, nil)
 	in := planner.Input{Character: a.Character(), Message: t.message, Sections: composed.sections, State: composed.state}
-	response, err := a.askFitted(ctx, elizago.TextSmall, nil, func(fit modelFit) (elizago.ModelRequest, error) {
-		in.Budget = fit.budget
+	response, err := a.models.UseFitted(ctx, elizago.TextSmall, nil, func(fit models.Fit) (elizago.ModelRequest, error) {
+		in.Budget = fit.Budget
 		return planner.GateRequest(in)
 	})
 	return err == nil && planner.ParseGate(response.Text), err
 }
 
 // isNamed looks for the agent's name or username, as a word and after a prefix.
-func (a *Agent) isNamed(text, prefix string) bool {
+func isNamed(character elizago.Character, text, prefix string) bool {
 	text = strings.ToLower(text)
 	// Scripts without case are mostly written without spaces too.
 	inWord := func(r rune, _ int) bool { return unicode.IsLower(r) || unicode.IsDigit(r) || r == '_' }
-	for _, name := range []string{a.Character().Name, a.Character().Username} {
+	for _, name := range []string{character.Name, character.Username} {
 		if name == "" {
 			continue
 		}

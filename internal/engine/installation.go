@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/schedule"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -18,12 +19,12 @@ import (
 type Installation struct {
 	store.Database
 	keys  *secret.Keyring
-	pacer pacer
+	pacer schedule.Pacer
 }
 
 // NewInstallation takes over an open database.
 func NewInstallation(db store.Database, keys *secret.Keyring) *Installation {
-	return &Installation{db, keys, newPacer(db.Saturated)}
+	return &Installation{db, keys, schedule.NewPacer(db.Saturated)}
 }
 
 // TraceRetention is how many of the newest runs keep their traces.
@@ -48,8 +49,8 @@ func OpenInstallation(ctx context.Context, dir string, env settings.Environment)
 	return NewInstallation(db, keys), nil
 }
 
-// Enrol opens an agent's data. It encrypts the character whole, since people put keys anywhere in it.
-func (in *Installation) Enrol(ctx context.Context, character elizago.Character) (elizago.Store, store.Journal, error) {
+// Register saves an agent's character and opens its data. It encrypts the character whole, since people put keys anywhere in it.
+func (in *Installation) Register(ctx context.Context, character elizago.Character) (elizago.Store, store.Journal, error) {
 	doc, err := jsonx.Marshal(character)
 	if err != nil {
 		return nil, nil, err
@@ -60,11 +61,7 @@ func (in *Installation) Enrol(ctx context.Context, character elizago.Character) 
 
 // Encrypt is [Agent.Encrypt] for an agent that does not run.
 func (in *Installation) Encrypt(agent elizago.ID, plain string) string {
-	return encrypt(in.keys, agent, plain)
-}
-
-func encrypt(keys *secret.Keyring, agent elizago.ID, plain string) string {
-	return base64.RawURLEncoding.EncodeToString(keys.Seal([]byte(plain), string(agent)))
+	return base64.RawURLEncoding.EncodeToString(in.keys.Seal([]byte(plain), string(agent)))
 }
 
 // Character decrypts the character of an agent's record.

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/approvals"
+	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/platform/settings"
 )
 
@@ -21,33 +23,21 @@ const (
 	maxOpaqueBytes  = 256 << 10
 	maxRecoveries   = 3
 	deliveryGrace   = 5 * time.Second
-
-	maxApprovalBytes  = 64 << 10
-	maxRoomApprovals  = 20
-	maxAgentApprovals = 1000
-
-	// bytesPerToken is near enough for any tokenizer, as a prompt that still
-	// proves too long is shrunk.
-	bytesPerToken = 4
 )
 
 // limits are the settings that the engine itself reads.
 type limits struct {
-	startup, provider, action, model, event, turn time.Duration
-	retryDelay, recoveryAge                       time.Duration
+	startup, provider, action, event, turn, recoveryAge time.Duration
 
-	rounds, promptTokens, modelAttempts int
-	roomQueue, agentQueue               int
-	promptActions                       int
+	rounds, promptActions int
+	roomQueue, agentQueue int
 
 	planner                    string
 	alwaysRooms, alwaysSources []string
 	silentUntilFollowed        bool
-	sampling                   map[elizago.ModelType]elizago.Sampling
 
-	markers         []marker
-	approvers       []elizago.ID
-	approvalTimeout time.Duration
+	models    models.Limits
+	approvals approvals.Policy
 }
 
 // readLimits reports every bad setting at once.
@@ -65,16 +55,12 @@ func readLimits(s *settings.Settings) (limits, error) {
 		startup:     millis("STARTUP_TIMEOUT_MS", 30*time.Second),
 		provider:    millis("PROVIDER_TIMEOUT_MS", 5*time.Second),
 		action:      millis("ACTION_TIMEOUT_MS", 2*time.Minute),
-		model:       millis("MODEL_TIMEOUT_MS", 5*time.Minute),
 		event:       millis("EVENT_TIMEOUT_MS", 5*time.Second),
 		turn:        millis("TURN_TIMEOUT_MS", 30*time.Minute),
-		retryDelay:  millis("MODEL_RETRY_DELAY_MS", 500*time.Millisecond),
 		recoveryAge: millis("RECOVERY_MAX_AGE_MS", time.Hour),
 
 		rounds:        count("MAX_MULTISTEP_ITERATIONS", 6),
-		promptTokens:  count("PROMPT_TOKEN_BUDGET", 32_000),
 		promptActions: count("PROMPT_ACTION_LIMIT", 64),
-		modelAttempts: count("MODEL_ATTEMPTS", 3),
 		roomQueue:     count("ROOM_QUEUE_LIMIT", 256),
 		agentQueue:    count("AGENT_QUEUE_LIMIT", 10_000),
 
@@ -83,17 +69,24 @@ func readLimits(s *settings.Settings) (limits, error) {
 		alwaysSources:       append(list(s.Get("ALWAYS_RESPOND_SOURCES")), "client_chat"),
 		silentUntilFollowed: s.Get("BOOTSTRAP_DEFLLMOFF").Bool(),
 
-		approvalTimeout: millis("APPROVAL_TIMEOUT_MS", 24*time.Hour),
+		models: models.Limits{
+			Timeout:      millis("MODEL_TIMEOUT_MS", 5*time.Minute),
+			RetryDelay:   millis("MODEL_RETRY_DELAY_MS", 500*time.Millisecond),
+			Attempts:     count("MODEL_ATTEMPTS", 3),
+			PromptTokens: count("PROMPT_TOKEN_BUDGET", 32_000),
+			FixedDialect: s.Get("PLANNER").String() != "",
+		},
 	}
 	if !slices.Contains([]string{"", "tools", "xml"}, l.planner) {
 		problems = append(problems, fmt.Errorf("setting PLANNER must be tools or xml, not %q", l.planner))
 	}
+	if err := s.Get("DAILY_TOKEN_LIMIT").Decode(&l.models.DailyTokens); err != nil || l.models.DailyTokens < 0 {
+		problems = append(problems, errors.New("setting DAILY_TOKEN_LIMIT must be a whole number, or 0 for no limit"))
+	}
 	var err error
-	l.markers, err = readMarkers(s.Get("APPROVAL_REQUIRED"))
+	l.approvals, err = approvals.ParsePolicy(list(s.Get("APPROVAL_REQUIRED")), list(s.Get("APPROVERS")), millis("APPROVAL_TIMEOUT_MS", 24*time.Hour))
 	problems = append(problems, err)
-	l.approvers, err = readApprovers(s.Get("APPROVERS"))
-	problems = append(problems, err)
-	l.sampling, err = readSampling(s)
+	l.models.Sampling, err = models.ReadSampling(s)
 	return l, errors.Join(append(problems, err)...)
 }
 

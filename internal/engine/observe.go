@@ -17,7 +17,7 @@ type Observer struct {
 	// Model is called after each attempt at a model call, in a turn or not, on
 	// the goroutine of whoever made it.
 	Model func(call ModelCall)
-	// Approval is called once a request, or its settlement, is on disk, and before its room is told.
+	// Approval is called once a request, or its settlement, is on disk.
 	Approval func(agent *Agent, approval elizago.Approval)
 	// Store is for the one observer that keeps conversations too. Unlike the others it may block:
 	// it calls put, and so its own write can share that commit. Its error is the write's.
@@ -30,16 +30,6 @@ type MessageWrite struct {
 	// Outgoing marks one of the agent's own, for the room's sender. Redated marks
 	// one whose turn begins after a wait, and which so has a new date.
 	Outgoing, Redated bool
-}
-
-func (a *Agent) storeMessage(ctx context.Context, write MessageWrite) error {
-	put := func(ctx context.Context) error { return a.Store().PutMemories(ctx, write.Message) }
-	for _, observer := range a.observers {
-		if observer.Store != nil {
-			return observer.Store(ctx, write, put)
-		}
-	}
-	return put(ctx)
 }
 
 // ModelCall is one attempt at a model call. It holds neither prompt nor answer.
@@ -60,51 +50,46 @@ type TurnRef struct {
 	Message elizago.Memory
 }
 
-func (r *run) ref() TurnRef { return TurnRef{r.agent, r.room, r.incoming.Message} }
+type observers []Observer
 
-func (r *run) publish(update elizago.Update) {
-	r.updates.Add(update)
-	r.relay(update)
-	for _, observer := range r.agent.observers {
+func (all observers) store(ctx context.Context, write MessageWrite) error {
+	put := func(ctx context.Context) error { return write.Agent.Store().PutMemories(ctx, write.Message) }
+	for _, observer := range all {
+		if observer.Store != nil {
+			return observer.Store(ctx, write, put)
+		}
+	}
+	return put(ctx)
+}
+
+func (all observers) update(turn TurnRef, update elizago.Update) {
+	for _, observer := range all {
 		if observer.Update != nil {
-			observer.Update(r.ref(), update)
+			observer.Update(turn, update)
 		}
 	}
 }
 
-func (r *run) publishEnd(outcome elizago.Outcome) {
-	for _, observer := range r.agent.observers {
+func (all observers) end(turn TurnRef, outcome elizago.Outcome, trace Trace) {
+	for _, observer := range all {
 		if observer.End != nil {
-			observer.End(r.ref(), outcome, r.tracing.snapshot())
+			observer.End(turn, outcome, trace)
 		}
 	}
 }
 
-func (a *Agent) publishModelCall(ctx context.Context, call ModelCall) {
-	call.Turn.Agent = a
-	if r := a.scopeOf(ctx).run; r != nil {
-		call.Turn = r.ref()
-	}
-	for _, observer := range a.observers {
+func (all observers) model(call ModelCall) {
+	for _, observer := range all {
 		if observer.Model != nil {
 			observer.Model(call)
 		}
 	}
 }
 
-func (a *Agent) publishApproval(approval elizago.Approval) {
-	for _, observer := range a.observers {
+func (all observers) approval(agent *Agent, approval elizago.Approval) {
+	for _, observer := range all {
 		if observer.Approval != nil {
-			observer.Approval(a, approval)
+			observer.Approval(agent, approval)
 		}
 	}
-}
-
-// Backlog counts the turns, and the rounds of evaluators, that run or wait to.
-func (a *Agent) Backlog() (turns, evaluations int) { return a.turns.size(), a.evaluations.size() }
-
-// HasAction tells the name of an action from one that a model made up.
-func (a *Agent) HasAction(name string) bool {
-	found, ok := a.findAction(name)
-	return ok && found.item.Name == name
 }

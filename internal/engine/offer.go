@@ -2,19 +2,20 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/guard"
 )
 
 type action = registered[elizago.Action]
 
 // offer validates the actions against a composed state, and has the provider
 // that lists them run. Withheld gives the reason for those that are not even asked.
-func (a *Agent) offer(ctx context.Context, c *composition, view *elizago.Turn, withheld map[string]string) {
+func (k composer) offer(ctx context.Context, c *composition, view *elizago.Turn, withheld map[string]string) {
+	a := k.agent
 	start, span := time.Now(), Span{Kind: SpanOffer, Withheld: overlay(withheld, nil)}
 	actions := a.registry.snapshot().actions
 	var doubtful []action
@@ -25,7 +26,7 @@ func (a *Agent) offer(ctx context.Context, c *composition, view *elizago.Turn, w
 	}
 	seen := *view
 	seen.State = withResults(c.state, view.Steps)
-	for i, err := range a.validate(ctx, &seen, doubtful...) {
+	for i, err := range k.validate(ctx, &seen, doubtful...) {
 		if err != nil {
 			span.Withheld[doubtful[i].item.Name] = a.errorText(err)
 		}
@@ -36,11 +37,11 @@ func (a *Agent) offer(ctx context.Context, c *composition, view *elizago.Turn, w
 			valid, span.Offered = append(valid, candidate), append(span.Offered, candidate.item.Name)
 		}
 	}
-	a.list(ctx, c, &seen, valid)
+	k.list(ctx, c, &seen, valid)
 	for _, action := range c.unlisted {
 		span.Unlisted = append(span.Unlisted, action.Name)
 	}
-	a.trace(ctx, start, time.Since(start), span)
+	a.scopeOf(ctx).trace(start, time.Since(start), span)
 
 	var listers []int
 	for i, p := range c.providers {
@@ -48,11 +49,12 @@ func (a *Agent) offer(ctx context.Context, c *composition, view *elizago.Turn, w
 			listers = append(listers, i)
 		}
 	}
-	a.runProviders(ctx, c, view, listers)
+	k.runProviders(ctx, c, view, listers)
 }
 
 // list divides the valid actions into those that the prompt lists, and those that have to be found.
-func (a *Agent) list(ctx context.Context, c *composition, view *elizago.Turn, valid []action) {
+func (k composer) list(ctx context.Context, c *composition, view *elizago.Turn, valid []action) {
+	a := k.agent
 	found := foundActions(view.Steps)
 	c.offered = items(relevant(ctx, a, view, valid, func(action elizago.Action) relevance {
 		if slices.Contains(found, action.Name) || strings.Contains(view.Message.Content.Text, action.Name) {
@@ -61,8 +63,9 @@ func (a *Agent) list(ctx context.Context, c *composition, view *elizago.Turn, va
 		return action.Relevant
 	}))
 	c.unlisted = slices.DeleteFunc(items(valid), func(action elizago.Action) bool { return action.Relevant == nil || holds(c.offered, action) })
-	if a.thin(c, view.Message); len(c.unlisted) > 0 || a.crowd() != nil {
-		c.offered = append(c.offered, a.finder().item)
+	k.thin(c, view.Message)
+	if len(c.unlisted) > 0 || a.registry.crowd() != nil {
+		c.offered = append(c.offered, a.registry.finder().item)
 	}
 }
 
@@ -80,16 +83,16 @@ func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.
 	}
 	s := a.scopeOf(ctx)
 	s.validating = true
-	verdicts := inParallel(withScope(ctx, s), a.limits.provider, len(doubtful), func(ctx context.Context, i int) (bool, error) {
+	verdicts := guard.Parallel(withScope(ctx, s), a.limits.provider, len(doubtful), func(ctx context.Context, i int) (bool, error) {
 		component := components[doubtful[i]]
 		return testOf(component.item)(a.asPlugin(ctx, component.plugin), snapshot(view)), nil
 	})
 	kept := slices.Clone(components)
 	for i, verdict := range slices.Backward(verdicts) {
-		if _, panicked := errors.AsType[*panicError](verdict.err); panicked {
-			a.warn("relevance test of plugin", components[doubtful[i]].plugin.Name, verdict.err)
+		if guard.Panicked(verdict.Err) {
+			guard.Warn(a.logger, "relevance test of plugin", components[doubtful[i]].plugin.Name, verdict.Err)
 		}
-		if !verdict.value {
+		if !verdict.Value {
 			kept = slices.Delete(kept, doubtful[i], doubtful[i]+1)
 		}
 	}
@@ -97,20 +100,18 @@ func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.
 }
 
 // validate asks actions that have a Validate function, all at once.
-func (a *Agent) validate(ctx context.Context, view *elizago.Turn, actions ...action) []error {
-	if len(actions) == 0 {
-		return nil
-	}
+func (k composer) validate(ctx context.Context, view *elizago.Turn, actions ...action) []error {
+	a := k.agent
 	s := a.scopeOf(ctx)
 	s.validating = true
-	attempts := inParallel(withScope(ctx, s), a.limits.provider, len(actions), func(ctx context.Context, i int) (struct{}, error) {
+	attempts := guard.Parallel(withScope(ctx, s), a.limits.provider, len(actions), func(ctx context.Context, i int) (struct{}, error) {
 		return struct{}{}, actions[i].item.Validate(a.asPlugin(ctx, actions[i].plugin), snapshot(view))
 	})
 	errs := make([]error, len(actions))
 	for i, attempt := range attempts {
-		errs[i] = attempt.err
-		if _, panicked := errors.AsType[*panicError](attempt.err); panicked {
-			a.warn("validation", actions[i].item.Name, attempt.err)
+		errs[i] = attempt.Err
+		if guard.Panicked(attempt.Err) {
+			guard.Warn(a.logger, "validation", actions[i].item.Name, attempt.Err)
 		}
 	}
 	return errs

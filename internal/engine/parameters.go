@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 // MissingParameters is the error for required settings that have no value.
@@ -25,11 +26,11 @@ func (m MissingParameters) Error() string {
 	return text.String()
 }
 
-func (a *Agent) checkParameters() error {
+func checkParameters(plugins []elizago.Plugin, known *settings.Settings) error {
 	var missing MissingParameters
-	for _, plugin := range a.plugins {
+	for _, plugin := range plugins {
 		for _, parameter := range plugin.Parameters {
-			if parameter.Required && !a.Setting(parameter.Name).IsSet() {
+			if parameter.Required && !known.Get(parameter.Name).IsSet() {
 				missing = append(missing, MissingParameter{parameter, plugin.Name})
 			}
 		}

@@ -8,18 +8,22 @@ import (
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
-// plan asks the model what to do next, and makes that the pending list.
-func (t *turn) plan(ctx context.Context) error {
+// planning is one round of deciding what a turn does.
+type planning struct{ turn *turn }
+
+// next asks the model what to do next, and makes that the pending list.
+func (n planning) next(ctx context.Context) error {
+	t := n.turn
 	if t.Round > 0 {
 		// Results may have made other actions valid.
-		t.agent.offer(ctx, t.composed, t.view(), t.Withheld)
+		t.agent.composer.offer(ctx, t.composed, t.view(), t.Withheld)
 		t.composed.join()
 	}
-	in, err := t.plannerInput(ctx)
+	in, err := n.input(ctx)
 	if err != nil {
 		return err
 	}
-	plan, err := t.ask(ctx, in)
+	plan, err := ask(ctx, t, in)
 	if err != nil {
 		return err
 	}
@@ -30,37 +34,38 @@ func (t *turn) plan(ctx context.Context) error {
 		t.Answers = overlay(t.Answers, map[int]planner.Answer{t.Round: plan.Answer})
 	}
 
-	known := len(t.Context)
-	for _, p := range t.moreContext() {
+	known := len(t.MoreContext)
+	for _, p := range n.moreContext() {
 		if names(plan.Providers, p.item.Name) {
-			t.Context = append(t.Context, p.item.Name)
+			t.MoreContext = append(t.MoreContext, p.item.Name)
 		}
 	}
-	if len(t.Context) > known {
+	if len(t.MoreContext) > known {
 		t.Advanced, t.Unread = true, !plan.Interim
 		if err := t.compose(ctx); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(t.Pending, t.suppressesReply) {
+	if slices.ContainsFunc(t.Pending, n.suppressesReply) {
 		t.Pending = slices.DeleteFunc(t.Pending, func(call planner.Call) bool { return call.Is(planner.Reply) })
 	}
 	return nil
 }
 
-func (t *turn) suppressesReply(call planner.Call) bool {
-	found, ok := t.agent.findAction(call.Action)
+func (n planning) suppressesReply(call planner.Call) bool {
+	found, ok := n.turn.agent.registry.findAction(call.Action)
 	return ok && found.item.SuppressInitialMessage
 }
 
-func (t *turn) plannerInput(ctx context.Context) (planner.Input, error) {
-	more, err := t.contextToOffer(ctx)
+func (n planning) input(ctx context.Context) (planner.Input, error) {
+	t := n.turn
+	more, err := n.contextToOffer(ctx)
 	in := planner.Input{
 		Character: t.agent.Character(), Message: t.message,
 		Sections: t.composed.sections, State: withResults(t.composed.state, t.publicSteps()),
 		Actions: t.composed.offered, Known: t.agent.Actions(), MoreContext: more,
 		Round: t.Round + 1, Steps: t.Steps, Answers: t.Answers,
-		Crowded: t.agent.crowd() != nil,
+		Crowded: t.agent.registry.crowd() != nil,
 		// A model that only repeats itself is led out of its loop.
 		ReplyOnly: t.Round > 0 && !t.Advanced,
 	}
@@ -71,10 +76,11 @@ func (t *turn) plannerInput(ctx context.Context) (planner.Input, error) {
 }
 
 // moreContext lists the dynamic providers that have not run.
-func (t *turn) moreContext() []provider {
+func (n planning) moreContext() []provider {
+	t := n.turn
 	var more []provider
 	for _, p := range t.agent.registry.snapshot().providers {
-		if p.item.Dynamic && !p.item.Private && !slices.Contains(t.Context, p.item.Name) {
+		if p.item.Dynamic && !p.item.Private && !slices.Contains(t.MoreContext, p.item.Name) {
 			more = append(more, p)
 		}
 	}
@@ -83,18 +89,19 @@ func (t *turn) moreContext() []provider {
 
 // contextToOffer returns the providers that the model is invited to ask for. A small
 // model would ask in any case, so it is given those that are known to be relevant.
-func (t *turn) contextToOffer(ctx context.Context) ([]elizago.Provider, error) {
-	more := items(relevant(ctx, t.agent, t.view(), t.moreContext(), providerRelevance))
+func (n planning) contextToOffer(ctx context.Context) ([]elizago.Provider, error) {
+	t := n.turn
+	more := items(relevant(ctx, t.agent, t.view(), n.moreContext(), providerRelevance))
 	isSure := func(p elizago.Provider) bool { return p.Relevant != nil }
 	if !slices.ContainsFunc(more, isSure) {
 		return more, nil
 	}
-	if models := t.agent.candidates(elizago.TextLarge, ""); len(models) == 0 || !isSmall(t.agent.profileOf(ctx, models[0])) {
+	if !t.agent.models.PrefersSmall(ctx, elizago.TextLarge) {
 		return more, nil
 	}
 	for _, p := range more {
 		if isSure(p) {
-			t.Context = append(t.Context, p.Name)
+			t.MoreContext = append(t.MoreContext, p.Name)
 		}
 	}
 	return slices.DeleteFunc(more, isSure), t.compose(ctx)

@@ -24,8 +24,8 @@ type progress struct {
 	Answers map[int]planner.Answer `json:"answers,omitempty"`
 	// Withheld gives the reason why an action cannot run again in this turn.
 	Withheld map[string]string `json:"withheld,omitempty"`
-	// Context names the dynamic providers that the model asked for.
-	Context []string `json:"context,omitempty"`
+	// MoreContext names the dynamic providers that the model asked for.
+	MoreContext []string `json:"context,omitempty"`
 
 	// Settled says that the last action spoke or was terminal.
 	Settled bool `json:"settled,omitempty"`
@@ -46,7 +46,7 @@ type progress struct {
 // record takes the first pending call off the list, as the given step.
 func (p *progress) record(step planner.Step, settled bool) {
 	seenBefore := slices.ContainsFunc(p.Steps, func(earlier planner.Step) bool {
-		return sameCall(earlier.Call, step.Call) && (earlier.Error == "") == (step.Error == "")
+		return planner.SameCall(earlier.Call, step.Call) && (earlier.Error == "") == (step.Error == "")
 	})
 	p.Advanced = p.Advanced || !seenBefore
 	p.Steps, p.Pending, p.Running = append(p.Steps, step), p.Pending[1:], false
@@ -69,9 +69,33 @@ func (p *progress) storable() progress {
 	saved := *p
 	saved.Steps = slices.Clone(p.Steps)
 	for i := range saved.Steps {
-		saved.Steps[i].Result = storable(saved.Steps[i].Result)
+		saved.Steps[i].Result = planner.Storable(saved.Steps[i].Result)
 	}
 	return saved
+}
+
+func (p *progress) publicSteps() []elizago.Step {
+	var steps []elizago.Step
+	for _, step := range p.Steps {
+		steps = append(steps, step.Step)
+	}
+	return steps
+}
+
+func (p *progress) lastFailure() string {
+	if len(p.Steps) == 0 || p.Steps[len(p.Steps)-1].Error == "" {
+		return ""
+	}
+	last := p.Steps[len(p.Steps)-1]
+	return "; " + last.Action + " failed: " + last.Error
+}
+
+// interruption is the cause of a turn that was answered although an action was cut off.
+func (p *progress) interruption() error {
+	if p.CutOff == "" {
+		return nil
+	}
+	return fmt.Errorf("%w: %s was running, and was not run again", errInterrupted, p.CutOff)
 }
 
 // save writes the progress to the journal. Running says that an action is about to begin.
@@ -79,7 +103,7 @@ func (t *turn) save(ctx context.Context, running bool) error {
 	t.Running, t.Delivered = running, len(t.outbox.sent())
 	doc, err := jsonx.Marshal(t.storable())
 	if err == nil {
-		err = t.agent.journal.SaveProgress(ctx, t.id, t.agent.redactor.JSON(doc))
+		err = t.agent.journal.SaveProgress(ctx, t.ID, t.agent.redactor.JSON(doc))
 	}
 	if err != nil {
 		return fmt.Errorf("recording the turn's progress: %w", err)

@@ -10,75 +10,41 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
-	"github.com/elizago/elizago/internal/store"
 )
 
 var errInterrupted = errors.New("interrupted by a restart")
 
 const cutOff = "a restart interrupted it, so it may or may not have taken effect"
 
-// requeueOpenRuns takes up the messages that an earlier process accepted and did not finish.
-func (a *Agent) requeueOpenRuns(ctx context.Context) error {
-	if a.seat.Load() != nil {
-		return nil // They are placed on a seat once it serves.
+// recovery puts a turn that was cut off back where it was. No action that had begun runs again.
+type recovery struct{ turn *turn }
+
+// saved returns the progress that the earlier turn left in the journal.
+func (r recovery) saved() (left progress, err error) {
+	if doc := r.turn.Progress; len(doc) > 0 {
+		if err := json.Unmarshal(doc, &left); err != nil {
+			return left, fmt.Errorf("%w: its progress cannot be read: %w", errInterrupted, err)
+		}
 	}
-	open, err := a.journal.OpenRuns(ctx)
+	return left, nil
+}
+
+func (r recovery) resume(ctx context.Context, replies []elizago.Memory) (err error) {
+	t := r.turn
+	t.progress, err = r.saved()
 	if err != nil {
 		return err
 	}
-	for _, left := range open {
-		r, err := a.reopen(ctx, left)
-		if err == nil {
-			err = r.recoverFrom(left.Progress)
-		}
-		if err != nil {
-			return err
-		}
-		a.runs.Store(r.id, r)
-		a.turns.restore(r.room.ID, r.execute)
-	}
-	if len(open) > 0 {
-		a.logger.Info("taking up unanswered messages", "count", len(open))
-	}
-	return nil
-}
-
-// reopen makes a run of a message that is in the journal already.
-func (a *Agent) reopen(ctx context.Context, open store.OpenRun) (*run, error) {
-	room, err := a.store.Room(ctx, open.Message.RoomID)
-	if errors.Is(err, elizago.ErrNotFound) {
-		room = elizago.Room{ID: open.Message.RoomID} // It has no sender, so the run is interrupted.
-	} else if err != nil {
-		return nil, err
-	}
-	r := a.newRun(a.life, elizago.Incoming{Message: open.Message, Call: open.Call, Stream: open.Stream}, room, 0)
-	r.waited, r.held = true, open.Held
-	close(r.accepted)
-	return r, nil
-}
-
-func (r *run) recoverFrom(saved json.RawMessage) error {
-	if r.recovered = (&progress{}); len(saved) > 0 {
-		if err := json.Unmarshal(saved, r.recovered); err != nil {
-			return fmt.Errorf("message %s: %w", r.id, err)
-		}
-	}
-	return nil
-}
-
-// resume puts a recovered turn back where it was.
-func (t *turn) resume(ctx context.Context, replies []elizago.Memory) error {
-	t.progress = *t.recovered
-	if err := t.resumeRequest(ctx, replies); err != nil {
+	if err := (approvalFlow{t}).resumeRequest(ctx, replies); err != nil {
 		return err
 	}
-	if err := t.resumable(); err != nil {
-		return fmt.Errorf("%w: %w", errInterrupted, err)
+	if err := r.check(); err != nil {
+		return err
 	}
 
 	if len(replies) > t.Delivered {
 		last := replies[len(replies)-1]
-		if err := t.deliverReply(ctx, last); err != nil {
+		if err := t.outbox.deliver(ctx, last); err != nil {
 			return err
 		}
 		switch {
@@ -92,10 +58,7 @@ func (t *turn) resume(ctx context.Context, replies []elizago.Memory) error {
 	if t.Running {
 		call := t.Pending[0]
 		t.CutOff = call.Action
-		t.record(planner.Step{
-			Step: elizago.Step{Call: call.Call, Error: cutOff},
-			Tool: call.Tool, Round: t.Round,
-		}, false)
+		t.record(planner.Step{Step: elizago.Step{Call: call.Call, Error: cutOff}, Tool: call.Tool, Round: t.Round}, false)
 	}
 	// The model might ask for a finished action again, in other words.
 	for _, step := range t.Steps {
@@ -107,24 +70,16 @@ func (t *turn) resume(ctx context.Context, replies []elizago.Memory) error {
 	return t.save(ctx, false)
 }
 
-func (t *turn) resumable() error {
-	a := t.agent
-	if _, ok := a.sender(t.room.Source); !ok && !t.isApproved() {
-		return fmt.Errorf("no plugin can send to the source %q", t.room.Source)
-	}
-	if time.Since(t.incoming.Message.CreatedAt) > a.limits.recoveryAge {
-		return fmt.Errorf("the message is older than %s (RECOVERY_MAX_AGE_MS)", a.limits.recoveryAge)
-	}
-	if t.Recoveries >= maxRecoveries {
-		return fmt.Errorf("the process has ended %d times while answering it", t.Recoveries+1)
+// check says why the turn cannot go on, if it cannot.
+func (r recovery) check() error {
+	t, a := r.turn, r.turn.agent
+	switch _, reachable := a.registry.sender(t.Room.Source); {
+	case !reachable && t.clearance == nil:
+		return fmt.Errorf("%w: no plugin can send to the source %q", errInterrupted, t.Room.Source)
+	case time.Since(t.Incoming.Message.CreatedAt) > a.limits.recoveryAge:
+		return fmt.Errorf("%w: the message is older than %s (RECOVERY_MAX_AGE_MS)", errInterrupted, a.limits.recoveryAge)
+	case t.Recoveries >= maxRecoveries:
+		return fmt.Errorf("%w: the process has ended %d times while answering it", errInterrupted, t.Recoveries+1)
 	}
 	return nil
-}
-
-// interruption is the cause of a turn that was answered although an action was cut off.
-func (t *turn) interruption() error {
-	if t.CutOff == "" {
-		return nil
-	}
-	return fmt.Errorf("%w: %s was running, and was not run again", errInterrupted, t.CutOff)
 }

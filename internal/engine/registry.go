@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,17 +12,21 @@ import (
 	"sync/atomic"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/shortlist"
 	"github.com/elizago/elizago/internal/format/schema"
 )
 
-// registry holds an agent's components. Changes are rare, so each one builds a
-// new snapshot, and turns read without locking.
+// registry holds an agent's components, and starts and stops the services among them. A change
+// takes effect whole or not at all. Each one builds a new snapshot, so turns read without locking.
 type registry struct {
+	agent    *Agent
 	changing sync.Mutex
 	current  atomic.Pointer[components]
 }
+
+type actionHandler func(context.Context, *elizago.Turn, json.RawMessage) (elizago.Result, error)
 
 // entry is one registered component.
 type entry struct {
@@ -29,6 +34,7 @@ type entry struct {
 	plugin    *elizago.Plugin
 	handler   actionHandler                // of an action, also when the component's own refuses
 	checker   *schema.Checker              // of an action
+	model     *models.Handler              // of a model
 	service   atomic.Pointer[serviceState] // of a service, once its Start has returned
 	started   atomic.Bool                  // of a service, once its Start has been called
 }
@@ -40,8 +46,7 @@ type registered[T elizago.Component] struct {
 }
 
 type components struct {
-	revision   int64
-	replaced   chan struct{} // closed once there is a later revision
+	replaced   chan struct{} // closed once there is a later snapshot
 	entries    []*entry
 	actions    []registered[elizago.Action]
 	providers  []registered[elizago.Provider] // by position
@@ -72,12 +77,17 @@ func (r *registry) change(edit func([]*entry) []*entry) error {
 	defer r.changing.Unlock()
 	next, err := index(edit(slices.Clone(r.snapshot().entries)))
 	if err == nil {
-		next.revision, next.replaced = r.snapshot().revision+1, make(chan struct{})
+		next.replaced = make(chan struct{})
 		if earlier := r.current.Swap(next); earlier != nil {
 			close(earlier.replaced)
 		}
 	}
 	return err
+}
+
+// outdate ends the current snapshot, and leaves the components as they are.
+func (r *registry) outdate() {
+	_ = r.change(func(all []*entry) []*entry { return all }) // They were accepted before.
 }
 
 func index(entries []*entry) (*components, error) {
@@ -109,8 +119,8 @@ func index(entries []*entry) (*components, error) {
 		}
 	}
 	slices.SortStableFunc(c.providers, func(a, b registered[elizago.Provider]) int { return cmp.Compare(a.item.Position, b.item.Position) })
-	for _, models := range c.models {
-		slices.SortStableFunc(models, func(a, b registered[elizago.Model]) int { return cmp.Compare(b.item.Priority, a.item.Priority) })
+	for _, handlers := range c.models {
+		slices.SortStableFunc(handlers, func(a, b registered[elizago.Model]) int { return cmp.Compare(b.item.Priority, a.item.Priority) })
 	}
 	return c, nil
 }
@@ -137,15 +147,15 @@ func (a *Agent) Add(ctx context.Context, added ...elizago.Component) (func(conte
 	}
 	entries := make([]*entry, len(added))
 	for i, component := range added {
-		var err error
-		if entries[i], err = newEntry(component, cmp.Or(a.scopeOf(ctx).plugin, application)); err != nil {
+		e, err := a.registry.newEntry(component, cmp.Or(a.scopeOf(ctx).plugin, application))
+		if err != nil {
 			return nil, err
 		}
-		a.mark(entries[i])
+		entries[i] = e
 	}
 	err := a.registry.change(func(all []*entry) []*entry {
 		for _, e := range entries {
-			if !a.clashes(e, all) {
+			if !a.registry.clashes(e, all) {
 				all = append(all, e)
 			}
 		}
@@ -155,33 +165,19 @@ func (a *Agent) Add(ctx context.Context, added ...elizago.Component) (func(conte
 		return nil, err
 	}
 	remove := func(ctx context.Context) error {
-		return errors.Join(a.stopServices(ctx, entries), a.registry.change(func(all []*entry) []*entry {
+		return errors.Join(a.registry.stopServices(ctx, entries), a.registry.change(func(all []*entry) []*entry {
 			return slices.DeleteFunc(all, func(e *entry) bool { return slices.Contains(entries, e) })
 		}))
 	}
 	// A Stop that came meanwhile has not seen these services.
-	if err := cmp.Or(a.startServices(ctx, entries), context.Cause(a.life)); err != nil {
+	if err := cmp.Or(a.registry.startServices(ctx, entries), context.Cause(a.life)); err != nil {
 		return nil, errors.Join(err, remove(context.WithoutCancel(ctx)))
 	}
-	a.wakeFor(ctx, added)
+	a.leader.componentsAdded(ctx, added)
 	return remove, nil
 }
 
-// wakeFor rouses the background work that may have been waiting for these components.
-func (a *Agent) wakeFor(ctx context.Context, added []elizago.Component) {
-	for _, component := range added {
-		switch c := component.(type) {
-		case elizago.TaskWorker:
-			a.announce(ctx, elizago.Event{Type: elizago.EventTaskChanged})
-		case elizago.Model:
-			if c.Type == elizago.TextEmbedding && a.index != nil {
-				a.index.Wake()
-			}
-		}
-	}
-}
-
-func newEntry(component elizago.Component, plugin *elizago.Plugin) (*entry, error) {
+func (r *registry) newEntry(component elizago.Component, plugin *elizago.Plugin) (*entry, error) {
 	e := &entry{component: component, plugin: plugin}
 	need := func(kind, name, nameField string, hasFunc bool, funcField string) error {
 		if name == "" || !hasFunc {
@@ -191,10 +187,11 @@ func newEntry(component elizago.Component, plugin *elizago.Plugin) (*entry, erro
 	}
 	switch c := component.(type) {
 	case elizago.Action:
-		var err error
-		if e.checker, err = compile(c.Schema); err != nil {
+		checker, err := schema.Cached(c.Schema)
+		if err != nil {
 			return nil, fmt.Errorf("action %q has a broken Schema: %w", c.Name, err)
 		}
+		e.component, e.handler, e.checker = r.agent.limits.approvals.Mark(c), c.Handler, checker
 		return e, need("action", c.Name, "Name", c.Handler != nil, "Handler")
 	case elizago.Provider:
 		return e, need("provider", c.Name, "Name", c.Get != nil, "Get")
@@ -204,7 +201,7 @@ func newEntry(component elizago.Component, plugin *elizago.Plugin) (*entry, erro
 		return e, need("service", c.Type, "Type", c.Start != nil, "Start")
 	case elizago.Model:
 		c.Provider, c.Priority = cmp.Or(c.Provider, plugin.Name), cmp.Or(c.Priority, plugin.Priority)
-		e.component = c
+		e.component, e.model = c, &models.Handler{Model: r.asItsPlugin(c, plugin)}
 		return e, need("model", string(c.Type), "Type", c.Handler != nil, "Handler")
 	case elizago.EventHandler:
 		return e, need("event handler", string(c.On), "On", c.Handle != nil, "Handle")
@@ -218,12 +215,42 @@ func newEntry(component elizago.Component, plugin *elizago.Plugin) (*entry, erro
 	return nil, fmt.Errorf("cannot add a %T; pass the component by value", component)
 }
 
+// asItsPlugin marks the calls that a model makes as those of its plugin.
+func (r *registry) asItsPlugin(model elizago.Model, plugin *elizago.Plugin) elizago.Model {
+	marked := model
+	marked.Handler = func(ctx context.Context, rt elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+		return model.Handler(r.agent.asPlugin(ctx, plugin), rt, request)
+	}
+	if model.Profile != nil {
+		marked.Profile = func(ctx context.Context) elizago.ModelProfile { return model.Profile(r.agent.asPlugin(ctx, plugin)) }
+	}
+	return marked
+}
+
+func (r *registry) modelHandlers(modelType elizago.ModelType, provider string) (handlers []*models.Handler) {
+	for _, m := range r.snapshot().models[modelType] {
+		if provider == "" || PluginKey(provider) == PluginKey(m.item.Provider) {
+			handlers = append(handlers, m.model)
+		}
+	}
+	return handlers
+}
+
+func (r *registry) sender(source string) (registered[elizago.Sender], bool) {
+	for _, sender := range r.snapshot().senders {
+		if sender.item.Source == source {
+			return sender, true
+		}
+	}
+	return registered[elizago.Sender]{}, false
+}
+
 // clashes warns of a component that is found by a name that another has taken.
-func (a *Agent) clashes(e *entry, all []*entry) bool {
+func (r *registry) clashes(e *entry, all []*entry) bool {
 	key, name := e.exclusiveName()
 	for _, other := range all {
 		if otherKey, _ := other.exclusiveName(); key != "" && key == otherKey {
-			a.logger.Warn("two plugins use one name; the first stays", "name", name, "kept", other.plugin.Name, "dropped", e.plugin.Name)
+			r.agent.logger.Warn("two plugins use one name; the first stays", "name", name, "kept", other.plugin.Name, "dropped", e.plugin.Name)
 			return true
 		}
 	}

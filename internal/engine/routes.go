@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"runtime/debug"
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/guard"
 )
 
 type route registered[elizago.Route]
@@ -22,7 +22,7 @@ func (rt route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case http.ErrAbortHandler:
 			panic(value)
 		default:
-			a.warn("route", r.Pattern, &panicError{value, debug.Stack()})
+			guard.Warn(a.logger, "route", r.Pattern, guard.Panic(value))
 			http.Error(w, "The plugin's route failed; the server's log has the cause.", http.StatusInternalServerError)
 		}
 	}()
@@ -56,14 +56,14 @@ func handle(mux *http.ServeMux, pattern string, r route) (err error) {
 // Route finds the plugin route for a request whose path starts with a plugin's
 // name. The handler is nil if there is none.
 func (a *Agent) Route(r *http.Request) (handler http.Handler, public bool) {
-	if handler, public = a.exactRoute(r); handler != nil {
+	if handler, public = a.registry.exactRoute(r); handler != nil {
 		return handler, public
 	}
 	other := r.Clone(r.Context())
 	if trimmed, ok := strings.CutSuffix(r.URL.Path, "/"); ok {
 		// Express pays no heed to a slash at the end.
 		other.URL.Path, other.URL.RawPath = trimmed, strings.TrimSuffix(r.URL.RawPath, "/")
-		exact, public := a.exactRoute(other)
+		exact, public := a.registry.exactRoute(other)
 		if exact == nil {
 			return nil, false
 		}
@@ -74,7 +74,7 @@ func (a *Agent) Route(r *http.Request) (handler http.Handler, public bool) {
 		}), public
 	}
 	other.URL.Path, other.URL.RawPath = r.URL.Path+"/", r.URL.EscapedPath()+"/"
-	if exact, public := a.exactRoute(other); exact != nil {
+	if exact, public := a.registry.exactRoute(other); exact != nil {
 		return http.HandlerFunc(redirectToFolder), public
 	}
 	return nil, false
@@ -91,13 +91,13 @@ func redirectToFolder(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusTemporaryRedirect)
 }
 
-func (a *Agent) exactRoute(r *http.Request) (handler http.Handler, public bool) {
-	for _, mux := range a.registry.snapshot().routes {
+func (g *registry) exactRoute(r *http.Request) (handler http.Handler, public bool) {
+	for _, mux := range g.snapshot().routes {
 		match, _ := mux.Handler(r)
 		if found, ok := match.(route); ok {
 			// Going through the mux again is what fills in the path's values.
 			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				mux.ServeHTTP(w, r.WithContext(a.asPlugin(r.Context(), found.plugin)))
+				mux.ServeHTTP(w, r.WithContext(g.agent.asPlugin(r.Context(), found.plugin)))
 			}), found.item.Public
 		}
 	}

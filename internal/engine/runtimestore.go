@@ -1,10 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store"
 )
 
 // runtimeStore is the store as plugins see it. It emits the events that follow from their
@@ -16,7 +16,7 @@ type runtimeStore struct {
 }
 
 func newRuntimeStore(a *Agent, data elizago.Store) elizago.Store {
-	s := runtimeStore{data, store.Atomic(data, a.cluster, a.id), a}
+	s := runtimeStore{data, a.directory.atomic, a}
 	if vectors, ok := data.(elizago.VectorStore); ok {
 		return struct {
 			runtimeStore
@@ -28,7 +28,7 @@ func newRuntimeStore(a *Agent, data elizago.Store) elizago.Store {
 
 func (s runtimeStore) after(ctx context.Context, err error, event elizago.Event) error {
 	if err == nil {
-		s.agent.announce(ctx, event)
+		s.agent.events.announce(ctx, event)
 	}
 	return err
 }
@@ -62,7 +62,7 @@ func (s runtimeStore) DeleteWorld(ctx context.Context, id elizago.ID) error {
 
 func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
 	var messages []elizago.Memory
-	if s.agent.hasHandlers(elizago.EventMessageDeleted) {
+	if len(s.agent.events.handlers(elizago.EventMessageDeleted)) > 0 {
 		for _, id := range ids {
 			if memory, err := s.Memory(ctx, id); err == nil && memory.Table == elizago.TableMessages {
 				messages = append(messages, memory)
@@ -73,17 +73,24 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 		return err
 	}
 	for _, message := range messages {
-		s.agent.announce(ctx, elizago.Event{Type: elizago.EventMessageDeleted, Message: message})
+		s.agent.events.announce(ctx, elizago.Event{Type: elizago.EventMessageDeleted, Message: message})
 	}
 	return nil
 }
 
-func (s runtimeStore) PutMemories(ctx context.Context, memories ...elizago.Memory) error {
-	if a := s.agent; a.leads() {
-		defer a.index.Wake()
-	} else {
-		defer memoriesStored.of(a).Broadcast(a.cluster, struct{}{})
+// Memories ends the conversation, for an approved turn, at the message that it answers.
+// An action that reads its details from there is not steered by what was said since.
+func (s runtimeStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
+	if r := s.agent.scopeOf(ctx).run; r.isLive() && cmp.Or(query.Table, elizago.TableMessages) == elizago.TableMessages {
+		if end := r.historyEnd.Load(); end != nil && (query.Before.IsZero() || query.Before.After(*end)) {
+			query.Before = *end
+		}
 	}
+	return s.Store.Memories(ctx, query)
+}
+
+func (s runtimeStore) PutMemories(ctx context.Context, memories ...elizago.Memory) error {
+	defer s.agent.leader.memoriesStored()
 	return s.Store.PutMemories(ctx, memories...)
 }
 
@@ -97,8 +104,8 @@ func (s runtimeStore) DeleteTask(ctx context.Context, id elizago.ID) error {
 }
 
 func (s runtimeStore) afterTask(ctx context.Context, err error, id elizago.ID) error {
-	if a := s.agent; err == nil && !a.leads() {
-		taskChanged.of(a).Broadcast(a.cluster, id)
+	if err == nil {
+		s.agent.leader.taskChanged(id)
 	}
 	return s.after(ctx, err, elizago.Event{Type: elizago.EventTaskChanged, Name: string(id)})
 }

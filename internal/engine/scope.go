@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/elizago/elizago"
 )
@@ -47,10 +48,17 @@ func (a *Agent) asPlugin(ctx context.Context, plugin *elizago.Plugin) context.Co
 }
 
 // deeper ends the recursion of a plugin that triggers itself.
-func (a *Agent) deeper(ctx context.Context) (scope, error) {
-	s := a.scopeOf(ctx)
-	if s.depth++; s.depth > maxNesting {
+func (s scope) deeper() (scope, error) {
+	s.depth++
+	if s.depth > maxNesting {
 		return s, fmt.Errorf("calls into the runtime are nested more than %d deep; a plugin is probably triggering itself", maxNesting)
 	}
 	return s, nil
+}
+
+// trace adds a span to the scope's run, if it has one.
+func (s scope) trace(start time.Time, took time.Duration, span Span) {
+	if s.run != nil {
+		s.run.tracing.add(start, took, span)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/guard"
 )
 
 type serviceState struct {
@@ -15,33 +16,34 @@ type serviceState struct {
 	err   error
 }
 
-func (a *Agent) startServices(ctx context.Context, entries []*entry) error {
+func (r *registry) startServices(ctx context.Context, entries []*entry) error {
+	a := r.agent
 	for _, e := range entries {
 		service, ok := e.component.(elizago.Service)
-		if !ok || service.Singleton && !a.leads() || e.started.Swap(true) {
+		if !ok || service.Singleton && !a.scheduler.Leads() || e.started.Swap(true) {
 			continue
 		}
-		value, err := a.startService(a.asPlugin(ctx, e.plugin), service)
+		value, err := r.startService(a.asPlugin(ctx, e.plugin), service)
 		if err != nil {
 			err = a.redactor.Error(fmt.Errorf("service %s failed to start: %w", service.Type, err))
 			if !service.Optional {
 				return err
 			}
-			a.warn("service", service.Type, err)
+			guard.Warn(a.logger, "service", service.Type, err)
 		}
 		e.service.Store(&serviceState{value, err})
 	}
 	return nil
 }
 
-func (a *Agent) startService(ctx context.Context, service elizago.Service) (elizago.Stopper, error) {
+func (r *registry) startService(ctx context.Context, service elizago.Service) (elizago.Stopper, error) {
 	var (
 		mu      sync.Mutex
 		started elizago.Stopper
 		late    bool
 	)
-	err := guard(ctx, a.limits.startup, func(ctx context.Context) error {
-		value, err := service.Start(ctx, a)
+	err := guard.Do(ctx, r.agent.limits.startup, func(ctx context.Context) error {
+		value, err := service.Start(ctx, r.agent)
 		if err != nil || value == nil {
 			return err
 		}
@@ -55,18 +57,20 @@ func (a *Agent) startService(ctx context.Context, service elizago.Service) (eliz
 	})
 	mu.Lock()
 	defer mu.Unlock()
-	if late = true; started != nil {
+	late = true
+	if started != nil {
 		return started, nil
 	}
 	return nil, err
 }
 
 // stopServices stops each service once, in reverse order, whatever the others do.
-func (a *Agent) stopServices(ctx context.Context, entries []*entry) error {
+func (r *registry) stopServices(ctx context.Context, entries []*entry) error {
+	a := r.agent
 	var errs []error
 	for _, e := range slices.Backward(entries) {
 		if state := e.service.Swap(nil); state != nil && state.value != nil {
-			if err := guard(a.asPlugin(ctx, e.plugin), a.limits.startup, state.value.Stop); err != nil {
+			if err := guard.Do(a.asPlugin(ctx, e.plugin), a.limits.startup, state.value.Stop); err != nil {
 				errs = append(errs, fmt.Errorf("stopping service %s: %w", e.component.(elizago.Service).Type, err))
 			}
 		}

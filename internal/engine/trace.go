@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -61,6 +60,7 @@ const (
 	SpanDeleted SpanKind = "deleted"
 )
 
+// recorder builds the trace of a run, within the limits, and sums its usage. It is safe for concurrent use.
 type recorder struct {
 	mu    sync.Mutex
 	trace Trace
@@ -80,7 +80,8 @@ func (r *recorder) add(start time.Time, took time.Duration, span Span) {
 	if span.Response != nil {
 		used := span.Response.Usage
 		r.usage = elizago.Usage{Input: r.usage.Input + used.Input, CachedInput: r.usage.CachedInput + used.CachedInput, Output: r.usage.Output + used.Output}
-		if r.bytes += planner.Size(*span.Request) + len(span.Response.Text); r.bytes > maxTracedBytes {
+		r.bytes += planner.Size(*span.Request) + len(span.Response.Text)
+		if r.bytes > maxTracedBytes {
 			span.Request, span.Response = nil, &elizago.ModelResponse{Usage: used}
 		}
 	}
@@ -102,19 +103,12 @@ func (r *recorder) snapshot() Trace {
 	return Trace{r.trace.StartedAt, slices.Clip(r.trace.Spans)}
 }
 
-// trace adds a span to the run that ctx belongs to, if any.
-func (a *Agent) trace(ctx context.Context, start time.Time, took time.Duration, span Span) {
-	if r := a.scopeOf(ctx).run; r != nil {
-		r.tracing.add(start, took, span)
-	}
-}
-
 func (r *run) traceJSON() json.RawMessage {
 	r.tracing.mu.Lock()
 	defer r.tracing.mu.Unlock()
 	doc, err := jsonx.Marshal(r.tracing.trace)
 	if err != nil {
-		r.agent.logger.Warn("a trace could not be encoded", "message", r.id, "error", err)
+		r.agent.logger.Warn("a trace could not be encoded", "message", r.ID, "error", err)
 		return json.RawMessage("{}")
 	}
 	return r.agent.redactor.JSON(doc)

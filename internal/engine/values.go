@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -9,27 +8,77 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
-// snapshot copies a turn, so that what a plugin does to it harms nobody: not
-// even a plugin that overran its time and is still running.
+// No map crosses between the engine and a plugin without being copied. A plugin that has
+// overrun its time is still running, and a write to a map that another goroutine reads ends the process.
+
+// snapshot copies a turn, so that what a plugin does to it harms nobody.
 func snapshot(turn *elizago.Turn) *elizago.Turn {
 	own := *turn
-	own.Message = cloneMemory(turn.Message)
-	own.Room.Metadata = jsonx.Clone(turn.Room.Metadata)
-	if own.State.Values = jsonx.Clone(turn.State.Values); own.State.Values == nil {
+	own.Message, own.Room = cloneMemory(turn.Message), cloneRoom(turn.Room)
+	own.Steps, own.Replies, own.Offered = cloneEach(turn.Steps, cloneStep), cloneEach(turn.Replies, cloneMemory), slices.Clone(turn.Offered)
+	own.State.Values = jsonx.Clone(turn.State.Values)
+	if own.State.Values == nil {
 		own.State.Values = map[string]any{}
 	}
-	own.Steps, own.Replies = slices.Clone(turn.Steps), slices.Clone(turn.Replies)
+	own.State.Providers = make(map[string]elizago.ProviderResult, len(turn.State.Providers))
+	for name, result := range turn.State.Providers {
+		own.State.Providers[name] = cloneProviderResult(result)
+	}
 	return &own
+}
+
+func cloneEach[T any](items []T, clone func(T) T) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		items[i] = clone(items[i])
+	}
+	return items
 }
 
 func cloneMemory(memory elizago.Memory) elizago.Memory {
 	memory.Metadata, memory.Content.Extra = jsonx.Clone(memory.Metadata), jsonx.Clone(memory.Content.Extra)
 	memory.Content.Attachments = slices.Clone(memory.Content.Attachments)
-	if approval := memory.Content.Approval; approval != nil {
-		memory.Content.Approval = new(*approval)
-		memory.Content.Approval.Args = slices.Clone(approval.Args)
-	}
+	memory.Content.Approval = cloneApproval(memory.Content.Approval)
 	return memory
+}
+
+func cloneApproval(approval *elizago.Approval) *elizago.Approval {
+	if approval != nil {
+		approval = new(*approval)
+		approval.Args = slices.Clone(approval.Args)
+	}
+	return approval
+}
+
+func cloneRoom(room elizago.Room) elizago.Room {
+	room.Metadata = jsonx.Clone(room.Metadata)
+	return room
+}
+
+func cloneResult(result elizago.Result) elizago.Result {
+	result.Values, result.Data = jsonx.Clone(result.Values), jsonx.Clone(result.Data)
+	return result
+}
+
+func cloneProviderResult(result elizago.ProviderResult) elizago.ProviderResult {
+	result.Values, result.Data = jsonx.Clone(result.Values), jsonx.Clone(result.Data)
+	return result
+}
+
+func cloneStep(step elizago.Step) elizago.Step {
+	step.Args, step.Result = slices.Clone(step.Args), cloneResult(step.Result)
+	return step
+}
+
+func cloneUpdate(update elizago.Update) elizago.Update {
+	update.Reply, update.Step = cloneMemory(update.Reply), cloneStep(update.Step)
+	return update
+}
+
+func cloneEvent(event elizago.Event) elizago.Event {
+	event.Message, event.Room, event.Result, event.Data = cloneMemory(event.Message), cloneRoom(event.Room), cloneResult(event.Result), jsonx.Clone(event.Data)
+	event.Entity.Metadata, event.World.Metadata = jsonx.Clone(event.Entity.Metadata), jsonx.Clone(event.World.Metadata)
+	return event
 }
 
 // overlay returns a new map with the entries of both.
@@ -38,25 +87,4 @@ func overlay[K comparable, V any](under, over map[K]V) map[K]V {
 	maps.Copy(merged, under)
 	maps.Copy(merged, over)
 	return merged
-}
-
-func sameJSON[T any](a, b T) bool {
-	first, errA := jsonx.Marshal(a)
-	second, errB := jsonx.Marshal(b)
-	return errA == nil && errB == nil && bytes.Equal(first, second)
-}
-
-// storable drops the values of a result that have no JSON form, such as a live
-// client. They still reach the next action, but cannot be journalled or traced.
-func storable(result elizago.Result) elizago.Result {
-	result.Values, result.Data = jsonx.Encodable(result.Values), jsonx.Encodable(result.Data)
-	return result
-}
-
-// errorText is "" for nil.
-func (a *Agent) errorText(err error) string {
-	if err == nil {
-		return ""
-	}
-	return a.redactor.Text(err.Error())
 }

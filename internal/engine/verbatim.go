@@ -12,13 +12,13 @@ import (
 )
 
 // checkVerbatim refuses a call with an argument that the model has made up.
-func (t *turn) checkVerbatim(action elizago.Action, args json.RawMessage) error {
+func checkVerbatim(action elizago.Action, args json.RawMessage, given func() []string) error {
 	if len(action.Verbatim) == 0 {
 		return nil
 	}
 	var values map[string]json.RawMessage
 	_ = json.Unmarshal(args, &values) // They have been fitted, so they are an object.
-	sources := t.givenTexts()
+	sources := given()
 	for _, name := range action.Verbatim {
 		for _, value := range scalars(values[name]) {
 			if !slices.ContainsFunc(sources, func(text string) bool { return quotes(text, value) }) {

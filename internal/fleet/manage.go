@@ -136,7 +136,7 @@ func (f *Fleet) Adopt(ctx context.Context, c elizago.Character, start bool, fill
 		if stored, err := f.Record(ctx, c.AgentID()); stored.managed || err != nil && !errors.Is(err, ErrNoAgent) {
 			return err
 		}
-		data, _, err := f.installation.Enrol(ctx, c)
+		data, _, err := f.installation.Register(ctx, c)
 		if err == nil {
 			err = fill(data, func(plain string) string { return f.installation.Encrypt(c.AgentID(), plain) })
 		}

@@ -3,6 +3,7 @@
 package planner
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -158,3 +159,13 @@ func withoutSilence(calls []Call) []Call {
 	}
 	return calls[:min(len(calls), 1)]
 }
+
+// Storable drops the values of a result that have no JSON form, such as a live
+// client. They still reach the next action, but cannot be journalled or traced.
+func Storable(result elizago.Result) elizago.Result {
+	result.Values, result.Data = jsonx.Encodable(result.Values), jsonx.Encodable(result.Data)
+	return result
+}
+
+// SameCall reports whether two calls have the same action and the same bytes as arguments.
+func SameCall(a, b elizago.Call) bool { return a.Action == b.Action && bytes.Equal(a.Args, b.Args) }

@@ -95,33 +95,6 @@ func Encodable(object map[string]any) map[string]any {
 	return kept
 }
 
-// Clone copies an object, and the objects and arrays inside it. Values of other
-// types are shared.
-func Clone(object map[string]any) map[string]any {
-	clone := maps.Clone(object)
-	for key, value := range clone {
-		switch value.(type) {
-		case map[string]any, []any:
-			clone[key] = cloneValue(value)
-		}
-	}
-	return clone
-}
-
-func cloneValue(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		return Clone(value)
-	case []any:
-		clone := make([]any, len(value))
-		for i, item := range value {
-			clone[i] = cloneValue(item)
-		}
-		return clone
-	}
-	return value
-}
-
 var knownFields sync.Map // reflect.Type → map[string]int
 
 // fieldsOf maps the JSON keys of a struct to the indexes of its fields.

@@ -24,7 +24,7 @@ func (s *Server) approvalTool() tool {
 }
 
 func (s *Server) checkApproval(ctx context.Context, _ *sdk.CallToolRequest, args approvalArgs) (elizago.Outcome, error) {
-	approval, err := s.agent.Approval(ctx, args.ID)
+	approval, err := s.agent.Approvals().Get(ctx, args.ID)
 	switch {
 	case errors.Is(err, elizago.ErrNotFound), err == nil && approval.EntityID != s.caller():
 		return elizago.Outcome{}, fmt.Errorf("no call that was made over MCP has the approval %.64q", args.ID)
@@ -49,6 +49,6 @@ func (s *Server) checkApproval(ctx context.Context, _ *sdk.CallToolRequest, args
 	if ending.Error != "" {
 		outcome.Err = errors.New(ending.Error)
 	}
-	outcome.Replies, err = s.agent.Replies(ctx, approval.ID)
+	outcome.Replies, err = s.agent.Admin().Replies(ctx, approval.ID)
 	return outcome, err
 }

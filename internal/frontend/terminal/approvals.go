@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/approvaltext"
+	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -16,7 +16,7 @@ const nothingPending = "no call waits for approval"
 
 // pending has the requests of all the agent's rooms, since the operator may decide any.
 func (c *Chat) pending(ctx context.Context) ([]elizago.Approval, error) {
-	return c.agent.Approvals(ctx, store.ApprovalQuery{Status: elizago.ApprovalPending})
+	return c.agent.Approvals().List(ctx, store.ApprovalQuery{Status: elizago.ApprovalPending})
 }
 
 func (c *Chat) mentionApprovals(ctx context.Context) {
@@ -33,7 +33,7 @@ func (c *Chat) askForDecision(replies []elizago.Memory) {
 	for _, reply := range replies {
 		if approval := reply.Content.Approval; approval != nil && approval.Status == elizago.ApprovalPending {
 			c.asked = approval.ID
-			c.screen.aside(fmt.Sprintf("Answer /approve or /deny [REASON]. Later, name it: /approve %s", approvaltext.ShortID(approval.ID)))
+			c.screen.aside(fmt.Sprintf("Answer /approve or /deny [REASON]. Later, name it: /approve %s", approvals.ShortID(approval.ID)))
 		}
 	}
 }
@@ -44,7 +44,7 @@ func listApprovals(ctx context.Context, c *Chat, _ string) error {
 		return err
 	}
 	for _, approval := range slices.Backward(pending) {
-		c.screen.print(approvaltext.Entry(approval))
+		c.screen.print(approvals.Entry(approval))
 	}
 	switch c.asked = ""; len(pending) {
 	case 0:
@@ -60,7 +60,7 @@ func approve(ctx context.Context, c *Chat, id string) error {
 }
 
 func deny(ctx context.Context, c *Chat, args string) error {
-	if id, reason, _ := strings.Cut(args, " "); approvaltext.IsID(id) {
+	if id, reason, _ := strings.Cut(args, " "); approvals.IsID(id) {
 		return c.decide(ctx, id, elizago.Decision{Reason: reason})
 	}
 	return c.decide(ctx, "", elizago.Decision{Reason: args})
@@ -70,7 +70,7 @@ func (c *Chat) decide(ctx context.Context, id string, decision elizago.Decision)
 	if decision.ApprovalID, err = c.choose(ctx, id); err != nil {
 		return err
 	}
-	return c.takeTurn(ctx, false, func() (elizago.Run, error) { return c.agent.DecideAsOperator(ctx, decision) })
+	return c.takeTurn(ctx, false, func() (elizago.Run, error) { return c.agent.Approvals().DecideAsOperator(ctx, decision) })
 }
 
 // choose needs no id only for the request that the operator has just been shown.
@@ -87,7 +87,7 @@ func (c *Chat) choose(ctx context.Context, id string) (elizago.ID, error) {
 	case id == "":
 		return "", errors.New("say which call: /approvals shows each with its id")
 	default:
-		approval, err := approvaltext.Pick(pending, id)
+		approval, err := approvals.Pick(pending, id)
 		return approval.ID, err
 	}
 }

@@ -2,7 +2,7 @@ package api
 
 import (
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/approvaltext"
+	"github.com/elizago/elizago/internal/engine/approvals"
 )
 
 // ApprovalEvent is the name under which streams and sockets get an [ApprovalView].
@@ -17,7 +17,7 @@ type ApprovalView struct {
 
 // ViewApproval describes a request of an agent.
 func ViewApproval(agent elizago.ID, approval elizago.Approval) ApprovalView {
-	return ApprovalView{approval, agent, string(approvaltext.Visible(approval.Args))}
+	return ApprovalView{approval, agent, string(approvals.Visible(approval.Args))}
 }
 
 // ApprovalIn returns the request that a message makes or settles, or nil.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -62,7 +63,7 @@ func (r routes) list(ctx context.Context, in listInput) (list, error) {
 	}
 	views := []api.ApprovalView{}
 	for _, agent := range agents {
-		found, err := agent.Approvals(ctx, query)
+		found, err := agent.Approvals().List(ctx, query)
 		if err != nil {
 			return list{}, err
 		}
@@ -92,7 +93,7 @@ func (r routes) get(ctx context.Context, in inApproval) (detail, error) {
 
 func (r routes) find(ctx context.Context, id elizago.ID) (*engine.Agent, elizago.Approval, error) {
 	for _, agent := range r.Fleet.Running() {
-		if approval, err := agent.Approval(ctx, id); !errors.Is(err, elizago.ErrNotFound) {
+		if approval, err := agent.Approvals().Get(ctx, id); !errors.Is(err, elizago.ErrNotFound) {
 			return agent, approval, err
 		}
 	}
@@ -129,7 +130,7 @@ func (r routes) decide(ctx context.Context, in decisionInput, approve bool) (dec
 	if err != nil {
 		return decided{}, err
 	}
-	decision, decide := elizago.Decision{ApprovalID: in.ID, Approve: approve, Reason: in.Body.Reason}, agent.DecideAsOperator
+	decision, decide := elizago.Decision{ApprovalID: in.ID, Approve: approve, Reason: in.Body.Reason}, agent.Approvals().DecideAsOperator
 	if in.Body.EntityID != nil {
 		if decision.By, err = elizago.ParseID(*in.Body.EntityID); err != nil {
 			return decided{}, api.Invalid("entityId: %v", err)
@@ -157,7 +158,7 @@ func explain(refusal error) error {
 		return api.Errorf(http.StatusForbidden, "NOT_APPROVER", "%v; give that entity the role in the room's world, or list it in APPROVERS", refusal)
 	case errors.Is(refusal, elizago.ErrNotPending):
 		return api.Errorf(http.StatusConflict, "NOT_PENDING", "%v", refusal)
-	case errors.Is(refusal, engine.ErrLongReason):
+	case errors.Is(refusal, approvals.ErrLongReason):
 		return api.Invalid("%v", refusal)
 	}
 	return api.OrNotFound(refusal, noSuchApproval)

@@ -124,7 +124,7 @@ func (c *conversation) readNewest(ctx context.Context, messages []elizago.Memory
 	for _, message := range slices.Backward(messages) {
 		all = append(all, message.Content.Attachments...)
 	}
-	all = c.agent.ReadAttachments(ctx, all)
+	all = c.agent.Attachments().Read(ctx, all)
 	for i := range all {
 		if strings.HasPrefix(all[i].URL, "data:") {
 			all[i].URL = ""

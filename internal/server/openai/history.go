@@ -9,6 +9,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/engine/attachments"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
@@ -72,7 +73,7 @@ func (l line) isEmpty() bool { return l.text == "" && len(l.attachments) == 0 }
 
 func (m message) line() (line, error) {
 	var texts []string
-	var attachments []elizago.Attachment
+	var attached []elizago.Attachment
 	for _, p := range m.Content {
 		if p.Type == "text" || p.Type == "refusal" {
 			texts = append(texts, p.Text, p.Refusal)
@@ -82,13 +83,13 @@ func (m message) line() (line, error) {
 		if err != nil {
 			return line{}, err
 		}
-		attachments = append(attachments, attachment)
+		attached = append(attached, attachment)
 	}
 	// A conversation that began with another model may hold that one's use of tools.
 	for _, call := range m.ToolCalls {
 		texts = append(texts, fmt.Sprintf("[Called the tool %s with %s]", call.Function.Name, call.Function.Arguments))
 	}
-	l := line{text: paragraphs(texts...), attachments: attachments}
+	l := line{text: paragraphs(texts...), attachments: attached}
 	switch m.Role {
 	case "system", "developer":
 	case "assistant":
@@ -103,10 +104,10 @@ func (m message) line() (line, error) {
 		return l, api.Invalid("role must be system, developer, user, assistant or tool, not %.100q", m.Role)
 	}
 	switch {
-	case len(attachments) > 0 && m.Role != "user":
+	case len(attached) > 0 && m.Role != "user":
 		return l, api.Invalid("only a user's message has parts other than text")
-	case len(attachments) > engine.MaxAttachmentsRead:
-		return l, api.Invalid("a message has at most %d images, sounds and files", engine.MaxAttachmentsRead)
+	case len(attached) > attachments.MaxRead:
+		return l, api.Invalid("a message has at most %d images, sounds and files", attachments.MaxRead)
 	case len(l.text) > maxTextBytes:
 		return l, api.Invalid("a message has at most %d bytes of text", maxTextBytes)
 	}

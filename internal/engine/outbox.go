@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/guard"
+	"github.com/elizago/elizago/internal/store"
+)
+
+// outbox stores and delivers the replies of one run, which may come from several goroutines.
+// Each is stored before it is delivered, under an id and a time that keep their order.
+type outbox struct {
+	run *run
+	// sending counts the replies that are on their way.
+	sending atomic.Int32
+
+	mu        sync.Mutex
+	replies   []elizago.Memory
+	lastStamp time.Time
+	// previewed is what has been streamed of the next reply.
+	previewed string
+	// undelivered is the error of the first delivery that failed.
+	undelivered error
+	// deliveries has a channel for each that has begun, which is closed at its end.
+	deliveries []chan struct{}
+}
+
+// replyID is derived, so that a reply keeps its id and is found again after a crash.
+func replyID(agent, run elizago.ID, n int) elizago.ID {
+	return elizago.ScopedID(agent, string(run)+"-reply-"+strconv.Itoa(n))
+}
+
+func (o *outbox) nextID() elizago.ID { return replyID(o.run.agent.id, o.run.ID, len(o.replies)) }
+
+func (o *outbox) open(replies []elizago.Memory, lastStamp time.Time) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.replies, o.lastStamp = replies, lastStamp
+}
+
+// close makes whatever is sent from now on a message of its own.
+func (o *outbox) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.run.live.Store(false)
+}
+
+func (o *outbox) sent() []elizago.Memory {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Clip(o.replies)
+}
+
+func (o *outbox) fail(err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.undelivered = cmp.Or(o.undelivered, err)
+}
+
+func (o *outbox) failure() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.undelivered
+}
+
+func (o *outbox) reply(ctx context.Context, content elizago.Content) (elizago.Memory, error) {
+	o.sending.Add(1)
+	defer o.sending.Add(-1)
+	message := newMessage(o.run.agent.id, o.run.Room, content)
+	if err := o.store(ctx, &message); err != nil {
+		return elizago.Memory{}, err
+	}
+	return message, o.deliver(ctx, message)
+}
+
+func (o *outbox) store(ctx context.Context, message *elizago.Memory) error {
+	r, a := o.run, o.run.agent
+	put := func(reply elizago.Memory) error {
+		return a.observers.store(ctx, MessageWrite{TurnRef: TurnRef{a, r.Room, reply}, Outgoing: r.Incoming.Deliver == nil})
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !r.isLive() {
+		return put(*message)
+	}
+	if len(o.replies) == maxReplies {
+		return fmt.Errorf("a turn has at most %d replies", maxReplies)
+	}
+	// Clients page through history by the millisecond, so each message gets its own.
+	if store.Now().Equal(o.lastStamp) {
+		time.Sleep(time.Until(o.lastStamp.Add(time.Millisecond)))
+	}
+	message.ID, message.CreatedAt = o.nextID(), store.Now()
+	stored := *message
+	if opaque := a.scopeOf(ctx).opaque; len(opaque) > 0 && len(opaque) <= maxOpaqueBytes {
+		stored.Metadata = map[string]any{elizago.MetadataOpaque: base64.StdEncoding.EncodeToString(opaque)}
+	}
+	if err := put(stored); err != nil {
+		return err
+	}
+	o.streamUpTo(message.Content.Text)
+	kept := cloneMemory(*message) // The plugin that sent it gets the original.
+	o.replies, o.lastStamp, o.previewed = append(o.replies, kept), kept.CreatedAt, ""
+	r.publish(elizago.Update{Kind: elizago.UpdateReply, Reply: kept, ReplyID: kept.ID})
+	return nil
+}
+
+func (o *outbox) deliver(ctx context.Context, message elizago.Memory) error {
+	err := o.run.agent.deliver(ctx, o.run.Room, message, o.run.Incoming.Deliver)
+	o.fail(err)
+	return err
+}
+
+// preview streams the next reply as far as it is known.
+func (o *outbox) preview(text string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.run.isLive() {
+		o.streamUpTo(text)
+	}
+}
+
+func (o *outbox) streamUpTo(text string) {
+	if piece, ok := strings.CutPrefix(text, o.previewed); ok && piece != "" && o.run.Incoming.Stream {
+		o.previewed = text
+		o.run.publish(elizago.Update{Kind: elizago.UpdateText, Text: strings.Clone(piece), ReplyID: o.nextID()})
+	}
+}
+
+func (o *outbox) beginDelivery() (end func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	ended := make(chan struct{})
+	o.deliveries = append(o.deliveries, ended)
+	return func() { close(ended) }
+}
+
+// awaitDeliveries holds up the end of a cancelled run while a message is still going
+// out. Whoever cancelled it can then delete all that it has sent.
+func (o *outbox) awaitDeliveries() {
+	o.mu.Lock()
+	deliveries := o.deliveries
+	o.mu.Unlock()
+	ctx, cancel := context.WithTimeout(o.run.agent.life, deliveryGrace)
+	defer cancel()
+	for _, ended := range deliveries {
+		guard.Receive(ctx, ended)
+	}
+}
