@@ -13,6 +13,7 @@ import (
 var (
 	ErrBusy    = errors.New("too many messages are waiting")
 	ErrStopped = errors.New("the agent is not running")
+	ErrTooLong = errors.New("the message is too long")
 )
 
 // Incoming is a message for [Runtime.Submit].

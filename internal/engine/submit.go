@@ -54,7 +54,7 @@ func admit(ctx context.Context, rooms elizago.RoomStore, incoming *elizago.Incom
 	case message.RoomID == "" || message.EntityID == "":
 		return elizago.Room{}, errors.New("a message needs a RoomID and an EntityID")
 	case len(message.Content.Text) > maxMessageBytes:
-		return elizago.Room{}, fmt.Errorf("the message has %d bytes and the limit is %d; send less", len(message.Content.Text), maxMessageBytes)
+		return elizago.Room{}, fmt.Errorf("%w: it has %d bytes and the limit is %d; send less", elizago.ErrTooLong, len(message.Content.Text), maxMessageBytes)
 	}
 	room, err := rooms.Room(ctx, message.RoomID)
 	if errors.Is(err, elizago.ErrNotFound) {
