@@ -37,7 +37,7 @@ linters:
             - github.com/elizago/elizago/internal/format/schema
             - github.com/elizago/elizago/internal/seal
         plugins-use-the-public-api:
-          files: ["${base-path}/plugins/**", "${base-path}/examples/**"]
+          files: ["${base-path}/plugins/**", "${base-path}/connector/**", "${base-path}/modelapi/**", "${base-path}/examples/**"]
           deny:
             - pkg: github.com/elizago/elizago/internal
               desc: a plugin uses only what an outside author could use
@@ -45,7 +45,7 @@ linters:
           allow:
             - github.com/elizago/elizago/internal/vendortest
         only-tests-fake-vendors:
-          files: ["!${base-path}/plugins/internal/modeltest/**", "!$test"]
+          files: ["!$test"]
           deny:
             - pkg: github.com/elizago/elizago/internal/vendortest
               desc: the fake vendors stay out of the binary

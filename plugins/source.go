@@ -9,7 +9,7 @@ import (
 
 //go:embed source.go
 //go:embed */*[^t].go */*[^s]t.go */*[^e]st.go */*[^t]est.go
-//go:embed */*/*[^t].go */*/*[^s]t.go */*/*[^e]st.go */*/*[^t]est.go
+//go:embed */*/*[^t].go
 //go:embed */*/*/*[^t].go */*/*/*[^s]t.go
 var files embed.FS
 

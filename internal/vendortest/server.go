@@ -26,6 +26,8 @@ type Script func(*Request) []Part
 type Server struct {
 	// URL has no path. Add the vendor's Path for a base URL.
 	URL string
+	// Handler is what serves that URL.
+	Handler http.Handler
 
 	t      testing.TB
 	vendor Vendor
@@ -49,7 +51,7 @@ func NewServer(t testing.TB, vendor Vendor, script Script) *Server {
 	vendor.describe(s, mux)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	s.URL = server.URL
+	s.URL, s.Handler = server.URL, mux
 	return s
 }
 

@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -8,12 +9,11 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // event is a whole message, or one event of a streamed one.
 type event struct {
-	modelapi.Envelope
 	Type string `json:"type"`
 
 	Content    []content `json:"content"` // message
@@ -173,7 +173,11 @@ func (a *answer) said(calls []elizago.ToolCall) []block {
 		case b.Type == "text" && !isBlank(text):
 			said = append(said, block{Type: b.Type, Text: text})
 		case b.Type == "tool_use" && len(calls) > 0:
-			said = append(said, block{Type: b.Type, ID: b.ID, Name: b.Name, Input: json.RawMessage(modelapi.Arguments(calls[0]))})
+			input := json.RawMessage(calls[0].Arguments)
+			if !json.Valid(input) || !bytes.HasPrefix(bytes.TrimSpace(input), []byte("{")) {
+				input = json.RawMessage("{}")
+			}
+			said = append(said, block{Type: b.Type, ID: b.ID, Name: b.Name, Input: input})
 			calls = calls[1:]
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/internal/vendortest"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // callEvents and callMessage are one answer, streamed and whole.
@@ -37,7 +37,7 @@ const callMessage = `{"type":"message","stop_reason":"tool_use","content":[
 	"usage":{"input_tokens":5,"cache_read_input_tokens":20,"cache_creation_input_tokens":10,"output_tokens":9}}`
 
 func TestWholeAndStreamedAnswersAgree(t *testing.T) {
-	claude, server := serve(t, modeltest.JSON(callMessage), modeltest.Events(callEvents...))
+	claude, server := serve(t, vendortest.JSON(callMessage), vendortest.Events(callEvents...))
 	whole := claude.MustCall(elizago.TextLarge, hi)
 	server.Last().WantField(t, "stream", "")
 
@@ -45,10 +45,10 @@ func TestWholeAndStreamedAnswersAgree(t *testing.T) {
 	streamed := claude.MustCall(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", OnText: func(piece string) { pieces = append(pieces, piece) }})
 	server.Last().WantField(t, "stream", "true")
 
-	modeltest.Equal(t, pieces, []string{"One ", "moment."})
-	modeltest.Equal(t, streamed, whole)
+	vendortest.Equal(t, pieces, []string{"One ", "moment."})
+	vendortest.Equal(t, streamed, whole)
 	whole.Opaque = nil
-	modeltest.Equal(t, whole, elizago.ModelResponse{
+	vendortest.Equal(t, whole, elizago.ModelResponse{
 		Text:      "One moment.",
 		ToolCalls: []elizago.ToolCall{{ID: "a", Name: "LOOK", Arguments: `{"at":1}`}, {ID: "b", Name: "WAIT", Arguments: "{}"}},
 		Usage:     elizago.Usage{Input: 35, CachedInput: 20, Output: 9},
@@ -56,7 +56,7 @@ func TestWholeAndStreamedAnswersAgree(t *testing.T) {
 }
 
 func TestCallThatWasCutOffIsDropped(t *testing.T) {
-	claude, _ := serve(t, modeltest.JSON(strings.Replace(callMessage, "tool_use", "max_tokens", 1)))
+	claude, _ := serve(t, vendortest.JSON(strings.Replace(callMessage, "tool_use", "max_tokens", 1)))
 	response := claude.MustCall(elizago.TextLarge, hi)
 	if !response.Truncated || len(response.ToolCalls) != 1 || response.ToolCalls[0].ID != "a" {
 		t.Errorf("got %+v, want a truncated answer with the first call", response)
@@ -71,16 +71,16 @@ func TestFailedAnswers(t *testing.T) {
 		fault elizago.ModelFault
 		words string
 	}{
-		{"ends early", modeltest.Events(begun...), elizago.FaultTemporary, "broke off"},
-		{"overloaded", modeltest.Events(append(begun, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`)...), elizago.FaultTemporary, "Overloaded"},
-		{"declined", modeltest.JSON(`{"type":"message","content":[],"stop_reason":"refusal"}`), elizago.FaultDeclined, "declined"},
-		{"unknown model", modeltest.Reply(http.StatusNotFound, `{"type":"error","error":{"type":"not_found_error","message":"model: big"}}`), elizago.FaultRefused, "ANTHROPIC_LARGE_MODEL"},
+		{"ends early", vendortest.Events(begun...), elizago.FaultTemporary, "broke off"},
+		{"overloaded", vendortest.Events(append(begun, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`)...), elizago.FaultTemporary, "Overloaded"},
+		{"declined", vendortest.JSON(`{"type":"message","content":[],"stop_reason":"refusal"}`), elizago.FaultDeclined, "declined"},
+		{"unknown model", vendortest.Reply(http.StatusNotFound, `{"type":"error","error":{"type":"not_found_error","message":"model: big"}}`), elizago.FaultRefused, "ANTHROPIC_LARGE_MODEL"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			claude, _ := serve(t, test.reply)
 			_, err := claude.Call(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", OnText: func(string) {}})
-			modeltest.WantFault(t, err, test.fault, test.words)
+			vendortest.WantFault(t, err, test.fault, test.words)
 		})
 	}
 }
@@ -98,7 +98,7 @@ func FuzzAnswer(f *testing.F) {
 			}
 		}
 		if response, err := a.response(); err == nil {
-			modeltest.Equal(t, response.Text, streamed.String())
+			vendortest.Equal(t, response.Text, streamed.String())
 		}
 	})
 }

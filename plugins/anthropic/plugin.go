@@ -4,25 +4,23 @@ package anthropic
 
 import (
 	"context"
-	"log/slog"
-	"net/http"
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/plugins/internal/maker"
 )
 
 const (
 	pluginName = "anthropic"
-	vendorHost = "api.anthropic.com"
 	// apiVersion is not the newest, but it is the one that gateways speak too.
 	apiVersion = "2023-06-01"
 )
 
 // The default models answer without thinking first, which suits a conversation.
 var (
-	keySetting       = modelapi.Setting{Name: "ANTHROPIC_API_KEY", About: "The API key.", Sensitive: true}
-	baseURLSetting   = modelapi.Setting{Name: "ANTHROPIC_BASE_URL", About: "The address of the API, with or without /v1.", Default: "https://" + vendorHost}
+	keySetting       = modelapi.Setting{Name: "ANTHROPIC_API_KEY", About: "The API key."}
+	baseURLSetting   = modelapi.Setting{Name: "ANTHROPIC_BASE_URL", About: "The address of the API, with or without /v1.", Default: "https://api.anthropic.com"}
 	smallSetting     = modelapi.Setting{Name: "ANTHROPIC_SMALL_MODEL", About: "The model for quick decisions.", Default: "claude-haiku-4-5"}
 	largeSetting     = modelapi.Setting{Name: "ANTHROPIC_LARGE_MODEL", About: "The model for plans and replies.", Default: "claude-sonnet-4-6"}
 	visionSetting    = modelapi.Setting{Name: "ANTHROPIC_IMAGE_DESCRIPTION_MODEL", About: "The model that describes images.", Default: "claude-haiku-4-5"}
@@ -35,51 +33,37 @@ var (
 // names a gateway. With neither it logs a warning and provides no models, so that
 // another plugin can answer. It does not call the server before a model is used.
 func Plugin() elizago.Plugin {
-	return elizago.Plugin{
+	return modelapi.Vendor{
 		Name:        pluginName,
 		Description: "Anthropic's Claude models",
-		Loading:     elizago.Loading{Kind: elizago.PluginVendor, Settings: []string{keySetting.Name, baseURLSetting.Name}},
-		Parameters:  modelapi.Parameters(keySetting, baseURLSetting, smallSetting, largeSetting, visionSetting, lengthSetting, effortSetting, maxTokensSetting),
-		Init:        modelapi.Init(models),
-	}
+		Key:         keySetting,
+		BaseURL:     baseURLSetting,
+		Settings:    []modelapi.Setting{smallSetting, largeSetting, visionSetting, lengthSetting, effortSetting, maxTokensSetting},
+		Models:      models,
+	}.Plugin()
 }
 
-// models returns what one agent's settings make available.
-func models(settings *modelapi.Settings, logger *slog.Logger) []elizago.Model {
-	server := newServer(settings)
-	if !settings.IsSet(keySetting) && server.URL.Hostname() == vendorHost {
-		logger.Warn("the plugin provides no models until it has a key", "plugin", pluginName, "setting", keySetting.Name)
-		return nil
-	}
-	maxTokens := settings.Count(maxTokensSetting)
-	length := settings.Count(lengthSetting)
-	effort := settings.Word(effortSetting, "none", "low", "medium", "high", "xhigh", "max")
-	small, large := settings.TextModels(smallSetting, largeSetting, func(name string) bool {
-		maker := modelapi.MakerOf(name) // Other servers speak this API too.
-		return maker == modelapi.Anthropic || maker == "" && server.URL.Hostname() != vendorHost
-	}, logger)
-
-	var models []elizago.Model
-	addText := func(choice modelapi.Choice, text, object elizago.ModelType) {
-		m := newModel(server, choice, maxTokens, effort, logger)
-		models = append(models, choice.Text(text, object, func(context.Context) elizago.ModelProfile { return elizago.ModelProfile{ContextLength: length} }, m.text, m.text)...)
-	}
-	addText(small, elizago.TextSmall, elizago.ObjectSmall)
-	addText(large, elizago.TextLarge, elizago.ObjectLarge)
-	if choice := settings.Choose(visionSetting); choice.Name != "" {
-		m := newModel(server, choice, maxTokens, "", logger)
-		models = append(models, elizago.Model{Type: elizago.ImageDescription, Name: m.name, Handler: m.describe})
-	}
-	return models
-}
-
-func newServer(settings *modelapi.Settings) modelapi.Server {
-	address := settings.URL(baseURLSetting)
+func models(settings *modelapi.Settings) []elizago.Model {
+	server := settings.Server(baseURLSetting, keySetting)
 	// ElizaOS writes this setting with the suffix, and Anthropic's SDKs without.
-	address.Path = strings.TrimSuffix(address.Path, "/v1")
-	header := http.Header{"Anthropic-Version": {apiVersion}}
+	server.URL.Path = strings.TrimSuffix(server.URL.Path, "/v1")
+	server.Header.Set("Anthropic-Version", apiVersion)
 	if key := settings.Header(keySetting); key != "" {
-		header.Set("X-Api-Key", key)
+		server.Header.Set("X-Api-Key", key)
 	}
-	return modelapi.Server{URL: address, Header: header, URLSetting: baseURLSetting.Name, KeySetting: keySetting.Name}
+	maxTokens, length := settings.Count(maxTokensSetting), settings.Count(lengthSetting)
+	effort := settings.Word(effortSetting, "none", "low", "medium", "high", "xhigh", "max")
+
+	serves := func(name string) bool {
+		origin := maker.Of(name) // Other servers speak this API too.
+		return origin == maker.Anthropic || origin == "" && !server.Official
+	}
+	profile := func(context.Context) elizago.ModelProfile { return elizago.ModelProfile{ContextLength: length} }
+	text := func(choice modelapi.Choice) modelapi.TextModel {
+		return modelapi.TextModel{Text: newModel(server, choice, maxTokens, effort, settings.Logger()).text, Profile: profile}
+	}
+	vision := func(choice modelapi.Choice) modelapi.Handler {
+		return newModel(server, choice, maxTokens, "", settings.Logger()).describe
+	}
+	return append(settings.TextModels(smallSetting, largeSetting, serves, text), settings.Model(elizago.ImageDescription, visionSetting, vision)...)
 }

@@ -4,11 +4,12 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/plugins/internal/lazy"
 )
 
 // quirk is a set of things that a model, or a gateway to it, does not take.
-type quirk uint32
+type quirk = modelapi.Quirks
 
 const (
 	noSampling quirk = 1 << iota
@@ -22,21 +23,21 @@ const (
 	notThisFormat
 	// noThoughts is for signatures that the server no longer accepts.
 	noThoughts
-	passing = notThisFormat | noThoughts
+	transient = notThisFormat | noThoughts
 )
 
 var (
-	beforeEffort = modelapi.LazyPattern(`claude-(3|haiku-4|(sonnet|opus)-4(-[015]\b|-20|$))`)
-	afterClaude5 = modelapi.LazyPattern(`claude-[a-z]+-(5-[1-9]\b|[6-9])`)
+	beforeEffort = lazy.Pattern(`claude-(3|haiku-4|(sonnet|opus)-4(-[015]\b|-20|$))`)
+	afterClaude5 = lazy.Pattern(`claude-[a-z]+-(5-[1-9]\b|[6-9])`)
 
-	aboutThoughts = modelapi.LazyPattern(`(?i)signature|thinking\W* blocks?|messages\.\d+.*thinking`)
-	aboutSampling = modelapi.LazyPattern(`\b(temperature|top_p|top_k)\b`)
-	aboutEffort   = modelapi.LazyPattern(`(?i)\beffort\b`)
-	aboutThinking = modelapi.LazyPattern(`(?i)\bthinking\b`)
-	aboutSchema   = modelapi.LazyPattern(`(?i)\bschema|grammar`)
-	aboutFormat   = modelapi.LazyPattern(`(?i)output.format|output_config\.format|structured output`)
-	aboutOutput   = modelapi.LazyPattern(`output_config`)
-	aboutTool     = modelapi.LazyPattern(`\btools\.\d`)
+	aboutThoughts = lazy.Pattern(`(?i)signature|thinking\W* blocks?|messages\.\d+.*thinking`)
+	aboutSampling = lazy.Pattern(`\b(temperature|top_p|top_k)\b`)
+	aboutEffort   = lazy.Pattern(`(?i)\beffort\b`)
+	aboutThinking = lazy.Pattern(`(?i)\bthinking\b`)
+	aboutSchema   = lazy.Pattern(`(?i)\bschema|grammar`)
+	aboutFormat   = lazy.Pattern(`(?i)output.format|output_config\.format|structured output`)
+	aboutOutput   = lazy.Pattern(`output_config`)
+	aboutTool     = lazy.Pattern(`\btools\.\d`)
 )
 
 func quirksOf(model string) quirk {

@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/toolschema"
+	"github.com/elizago/elizago/modelapi"
 )
 
 const (
@@ -92,11 +91,11 @@ type source struct {
 	URL       string `json:"url,omitempty"`
 }
 
-func (m *model) newRequest(request elizago.ModelRequest, tools []modelapi.Tool, quirks quirk) *messagesRequest {
+func (m *model) newRequest(request elizago.ModelRequest, quirks quirk) *messagesRequest {
 	body := &messagesRequest{
 		Model:     m.name,
 		MaxTokens: cmp.Or(request.Sampling.MaxTokens, m.maxTokens),
-		Tools:     make([]tool, len(tools)),
+		Tools:     make([]tool, len(request.Tools)),
 		Messages:  make([]message, 0, len(request.Messages)+1),
 		// Blank text is refused everywhere: here, in System and in messages.
 		Stop: slices.DeleteFunc(slices.Clone(request.Sampling.Stop), isBlank),
@@ -105,15 +104,15 @@ func (m *model) newRequest(request elizago.ModelRequest, tools []modelapi.Tool, 
 	if quirks&noSampling == 0 && body.Thinking.Type != "adaptive" {
 		body.sampling = newSampling(request.Sampling)
 	}
-	if len(request.Schema) > 0 && len(tools) == 0 && quirks&(noFormat|notThisFormat) == 0 {
-		if answer := toolschema.Claude.Answer(request.Schema); answer.Strict {
-			body.Output.Format = format{Type: "json_schema", Schema: answer.Schema}
+	if len(request.Schema) > 0 && len(request.Tools) == 0 && quirks&(noFormat|notThisFormat) == 0 {
+		if schema, strict := modelapi.DialectClaude.Answer(request.Schema); strict {
+			body.Output.Format = format{Type: "json_schema", Schema: schema}
 		}
 	}
 	if !isBlank(request.System) {
 		body.System = []block{{Type: "text", Text: request.System}}
 	}
-	for i, t := range tools {
+	for i, t := range request.Tools {
 		body.Tools[i] = tool{Name: t.Name, Description: t.Description, Schema: t.Schema}
 	}
 	for i, chat := range request.Messages {
@@ -125,7 +124,7 @@ func (m *model) newRequest(request elizago.ModelRequest, tools []modelapi.Tool, 
 			}
 			body.addText(roleAssistant, chat.Text)
 			for _, call := range chat.ToolCalls {
-				input := json.RawMessage(modelapi.Arguments(call))
+				input := json.RawMessage(call.Arguments)
 				body.add(roleAssistant, block{Type: "tool_use", ID: callID(call.ID), Name: call.Name, Input: input})
 			}
 		case elizago.ChatTool:

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 const cached = `"cache_control": {"type": "ephemeral"}`
@@ -24,7 +24,7 @@ func result(id, text string) elizago.ChatMessage {
 }
 
 func TestSecondRoundOfATurn(t *testing.T) {
-	claude, server := serve(t, modeltest.JSON(helloReply))
+	claude, server := serve(t, vendortest.JSON(helloReply))
 	claude.MustCall(elizago.TextLarge, elizago.ModelRequest{
 		System: "Be brief.",
 		Tools:  []elizago.Tool{{Name: "LOOK", Description: "Looks", Schema: json.RawMessage(`{"type":"object"}`)}},
@@ -52,7 +52,7 @@ func TestSecondRoundOfATurn(t *testing.T) {
 }
 
 func TestTheLastWordsAreNeverCached(t *testing.T) {
-	claude, server := serve(t, modeltest.JSON(helloReply))
+	claude, server := serve(t, vendortest.JSON(helloReply))
 
 	claude.MustCall(elizago.TextLarge, hi)
 	server.Last().Want(t, `{"model": "claude-sonnet-4-6", "max_tokens": 8192, "messages": [{"role": "user", "content": [{"type": "text", "text": "hi"}]}]}`)
@@ -63,9 +63,9 @@ func TestTheLastWordsAreNeverCached(t *testing.T) {
 }
 
 func TestObject(t *testing.T) {
-	claude, server := serve(t, modeltest.JSON(`{"type":"message","content":[{"type":"text","text":"Here: [1,2]"}]}`))
+	claude, server := serve(t, vendortest.JSON(`{"type":"message","content":[{"type":"text","text":"Here: [1,2]"}]}`))
 	response := claude.MustCall(elizago.ObjectSmall, elizago.ModelRequest{Prompt: "Count.", Schema: json.RawMessage(`{"maxItems":2}`)})
-	modeltest.Equal(t, response.Text, "[1,2]")
+	vendortest.Equal(t, response.Text, "[1,2]")
 	if sent := string(server.Last().Body); !strings.Contains(sent, "maxItems") {
 		t.Errorf("the schema was not sent: %s", sent)
 	}
@@ -73,7 +73,7 @@ func TestObject(t *testing.T) {
 
 func TestImageDescription(t *testing.T) {
 	const inline = `{"type": "base64", "media_type": "image/gif", "data": "R0lGODlh"}`
-	claude, server := serve(t, modeltest.JSON(helloReply))
+	claude, server := serve(t, vendortest.JSON(helloReply))
 	tests := []struct {
 		image  elizago.Media
 		source string
@@ -84,7 +84,7 @@ func TestImageDescription(t *testing.T) {
 	}
 	for _, test := range tests {
 		response := claude.MustCall(elizago.ImageDescription, elizago.ModelRequest{Prompt: "What?", Media: test.image})
-		modeltest.Equal(t, response.Text, "hello")
+		vendortest.Equal(t, response.Text, "hello")
 		server.Last().WantField(t, "messages", `[{"role": "user", "content": [{"type": "image", "source": `+test.source+`}, {"type": "text", "text": "What?"}]}]`)
 	}
 }

@@ -41,7 +41,8 @@ func (p *progress) passDirect(channel, id snowflake) {
 	if p.Direct == nil {
 		p.Direct = map[snowflake]snowflake{}
 	}
-	if p.Direct[channel] = max(p.Direct[channel], id); len(p.Direct) > maxDirect {
+	p.Direct[channel] = max(p.Direct[channel], id)
+	if len(p.Direct) > maxDirect {
 		quietest := slices.Min(slices.Collect(maps.Values(p.Direct)))
 		maps.DeleteFunc(p.Direct, func(_, last snowflake) bool { return last == quietest })
 	}
@@ -86,7 +87,7 @@ func (l *listener) catchUpGuild(ctx context.Context, g guild) (failures error) {
 	for _, c := range slices.Concat(g.Channels, g.Threads) {
 		s.note(c)
 		newest = max(newest, c.LastMessageID)
-		if seenBefore && c.LastMessageID > since && c.Type != channelForum && c.Type != channelMedia && l.hears(roomOf(c)) {
+		if seenBefore && c.LastMessageID > since && c.Type != channelForum && c.Type != channelMedia && l.reads(roomOf(c)) {
 			_, err := l.catchUp(ctx, g.ID, c.ID, since)
 			failures = errors.Join(failures, err)
 		}
@@ -94,7 +95,8 @@ func (l *listener) catchUpGuild(ctx context.Context, g guild) (failures error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if l.progress.passGuild(g.ID, newest); !seenBefore {
+	l.progress.passGuild(g.ID, newest)
+	if !seenBefore {
 		l.save(ctx)
 	}
 	return failures
@@ -123,11 +125,12 @@ func (l *listener) catchUp(ctx context.Context, guildID, channelID, since snowfl
 func (l *listener) history(ctx context.Context, channelID, since snowflake) (missed []message, err error) {
 	for before := ""; len(missed) < maxMissed; before = "&before=" + missed[len(missed)-1].ID.String() {
 		var page []message
-		if err := l.patient.get(ctx, fmt.Sprintf("/channels/%s/messages?limit=%d%s", channelID, pageSize, before), &page); err != nil {
+		if err := l.retrying.get(ctx, fmt.Sprintf("/channels/%s/messages?limit=%d%s", channelID, pageSize, before), &page); err != nil {
 			return nil, err
 		}
 		page = slices.DeleteFunc(page, func(m message) bool { return m.ID <= since })
-		if missed = append(missed, page...); len(page) < pageSize {
+		missed = append(missed, page...)
+		if len(page) < pageSize {
 			return missed, nil
 		}
 	}

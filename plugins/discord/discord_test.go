@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	ct "github.com/elizago/elizago/plugins/internal/connectortest"
+	ct "github.com/elizago/elizago/connector/connectortest"
 	"github.com/elizago/elizago/plugintest"
 )
 
 func TestConnector(t *testing.T) {
-	ct.Run(t, Plugin(), func(t *testing.T) ct.Fake { return newDiscord(t) })
+	ct.Run(t, spec(), func(t *testing.T) ct.Fake { return newDiscord(t) })
 }
 
 func prepare(t *testing.T, settings ...map[string]string) (*fakeDiscord, *ct.Agent) {
@@ -25,7 +25,9 @@ func prepare(t *testing.T, settings ...map[string]string) (*fakeDiscord, *ct.Age
 	return d, ct.NewAgent(t, Plugin(), d, settings...)
 }
 
-func (d *fakeDiscord) tell(text string) { d.Write(ct.Said{Chat: ct.Direct, From: ct.Ann, Text: text}) }
+func (d *fakeDiscord) tell(text string) {
+	d.Write(ct.Message{Chat: ct.Direct, From: ct.Ann, Text: text})
+}
 
 func (d *fakeDiscord) echoes(text string) {
 	d.t.Helper()
@@ -34,7 +36,7 @@ func (d *fakeDiscord) echoes(text string) {
 }
 
 func (d *fakeDiscord) mention(chat, text string) {
-	d.Write(ct.Said{Chat: chat, From: ct.Bob, Text: text, Mentions: true})
+	d.Write(ct.Message{Chat: chat, From: ct.Bob, Text: text, Mentions: true})
 }
 
 func (d *fakeDiscord) expectGreetings(want ...string) {
@@ -48,7 +50,7 @@ func (d *fakeDiscord) expectGreetings(want ...string) {
 
 func textsIn(t *testing.T, h *plugintest.Harness, chat string) (texts []string) {
 	t.Helper()
-	messages, err := h.Runtime.Store().Memories(t.Context(), elizago.MemoryQuery{RoomID: ct.RoomOf(h, chat), OldestFirst: true, Limit: 1000})
+	messages, err := h.Runtime.Store().Memories(t.Context(), elizago.MemoryQuery{RoomID: roomID(h, chat), OldestFirst: true, Limit: 1000})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,8 +119,8 @@ func TestRestartResumesTheSession(t *testing.T) {
 	h = agent.StartEchoing()
 	d.Expect(t, "@Tester meanwhile")
 	d.expectGreetings("identify", "resume")
-	room, err := h.Runtime.Store().Room(t.Context(), ct.RoomOf(h, ct.Thread))
-	if err != nil || room.Name != "Plans" || room.Type != elizago.RoomThread || room.WorldID != ct.RoomOf(h, guildID) {
+	room, err := h.Runtime.Store().Room(t.Context(), roomID(h, ct.Thread))
+	if err != nil || room.Name != "Plans" || room.Type != elizago.RoomThread || room.WorldID != roomID(h, guildID) {
 		t.Errorf("the room is %+v, %v", room, err)
 	}
 }
@@ -135,7 +137,7 @@ func TestLongAbsenceIsReadFromTheHistory(t *testing.T) {
 	want := []string{"@Tester first", "@Tester first"}
 	for i := range pageSize + 5 {
 		want = append(want, fmt.Sprint("chatter ", i))
-		d.Write(ct.Said{Chat: ct.Group, From: ct.Bob, Text: want[len(want)-1]})
+		d.Write(ct.Message{Chat: ct.Group, From: ct.Bob, Text: want[len(want)-1]})
 	}
 	d.mention(ct.Group, "missed")
 	h = agent.StartEchoing()
@@ -157,7 +159,7 @@ func TestLastSessionsOfTheDayAreSpared(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	c := platform.(*client)
-	c.patient.client = thenCancel{c.patient, cancel}
+	c.retrying.client = thenCancel{c.retrying, cancel}
 	if address, err := (&gateway{client: c}).address(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("the bot would connect to %q, %v", address, err)
 	}
@@ -204,7 +206,7 @@ func TestMissingRightsCostOnlyTheReplyAndTheFile(t *testing.T) {
 	d.mention(ct.Group, "hi")
 	d.Expect(t, "@Tester hi")
 	files := []elizago.Attachment{{Title: "a.txt", URL: "data:,a"}, {URL: "https://example.com/b.png"}}
-	if _, err := h.Runtime.Send(t.Context(), ct.RoomOf(h, ct.Group), elizago.Content{Attachments: files}); err != nil {
+	if _, err := h.Runtime.Send(t.Context(), roomID(h, ct.Group), elizago.Content{Attachments: files}); err != nil {
 		t.Fatal(err)
 	}
 	d.Expect(t, "(a.txt cannot be sent here.)", "https://example.com/b.png")
@@ -232,10 +234,10 @@ func TestBotsStopAnsweringEachOther(t *testing.T) {
 	d, agent := prepare(t)
 	agent.StartEchoing()
 	for range 7 {
-		d.Write(ct.Said{Chat: ct.Group, From: otherBot, Text: "beep", Mentions: true})
+		d.Write(ct.Message{Chat: ct.Group, From: otherBot, Text: "beep", Mentions: true})
 	}
 	d.mention(ct.Group, "enough")
-	d.Write(ct.Said{Chat: ct.Group, From: otherBot, Text: "boop", Mentions: true})
+	d.Write(ct.Message{Chat: ct.Group, From: otherBot, Text: "boop", Mentions: true})
 	d.Expect(t, append(slices.Repeat([]string{"@Tester beep"}, 6), "@Tester enough", "@Tester boop")...)
 }
 
@@ -246,8 +248,8 @@ func TestSettingsOfElizaOS(t *testing.T) {
 	}}}))
 	d.tell("in private")
 	d.mention(ct.Elsewhere, "noted")
-	d.Write(ct.Said{Chat: ct.Group, From: otherBot, Text: "beep", Mentions: true})
-	d.Write(ct.Said{Chat: ct.Group, From: ct.Bob, Text: "chatter"})
+	d.Write(ct.Message{Chat: ct.Group, From: otherBot, Text: "beep", Mentions: true})
+	d.Write(ct.Message{Chat: ct.Group, From: ct.Bob, Text: "chatter"})
 	d.mention(ct.Group, "well?")
 	d.Expect(t, "OK.")
 	for chat, want := range map[string][]string{ct.Direct: nil, ct.Elsewhere: {"@Tester noted"}, ct.Group: {"chatter", "@Tester well?", "OK."}} {
@@ -275,4 +277,9 @@ func TestBadSettingsStopTheAgent(t *testing.T) {
 			t.Errorf("%s=%s: the error is %v, want one with the name and %q", name, value, err, want)
 		}
 	}
+}
+
+// roomID is derived from the platform's key as in ElizaOS.
+func roomID(h *plugintest.Harness, key string) elizago.ID {
+	return elizago.ScopedID(h.Runtime.AgentID(), key)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	ct "github.com/elizago/elizago/plugins/internal/connectortest"
+	ct "github.com/elizago/elizago/connector/connectortest"
 )
 
 // fakeGateway follows the gateway's reference: a session keeps its events, and a

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unicode/utf16"
 
-	"github.com/elizago/elizago/plugins/internal/connector"
-	ct "github.com/elizago/elizago/plugins/internal/connectortest"
+	ct "github.com/elizago/elizago/connector/connectortest"
 )
 
 const token, guildID, botRole, otherBot = "fake.bot.token", "50", "51", "9"
@@ -133,7 +133,7 @@ func (d *fakeDiscord) add(chat string, fields object) object {
 }
 
 // Write waits for the bot's first session, before which it would not hear of a message.
-func (d *fakeDiscord) Write(said ct.Said) string {
+func (d *fakeDiscord) Write(said ct.Message) string {
 	m := object{"author": people[said.From], "content": said.Text}
 	if said.Mentions {
 		m["content"], m["mentions"] = "<@42> "+said.Text, []object{botUser}
@@ -218,7 +218,7 @@ func (d *fakeDiscord) create(w http.ResponseWriter, r *http.Request) (int, any) 
 	if mentions := params.AllowedMentions; mentions == nil || slices.Contains(mentions.Parse, "everyone") || slices.Contains(mentions.Parse, "roles") {
 		d.t.Errorf("%q could notify everyone", post.Text)
 	}
-	fault := d.Befall(w, r)
+	fault := d.Inject(w, r)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if time.Now().Before(d.limitedUntil) {
@@ -231,7 +231,7 @@ func (d *fakeDiscord) create(w http.ResponseWriter, r *http.Request) (int, any) 
 	case fault == ct.Limited:
 		w.Header().Set("Retry-After", "1")
 		return 429, object{"message": "You are being rate limited.", "retry_after": 0.3, "global": false}
-	case connector.Width(post.Text) > 2000, len(params.Nonce) > 25, post.Text == "" && post.File == nil:
+	case len(utf16.Encode([]rune(post.Text))) > 2000, len(params.Nonce) > 25, post.Text == "" && post.File == nil:
 		return 400, object{"code": 50035, "message": "Invalid Form Body"}
 	case d.lacksRights && (post.ReplyTo != "" || post.File != nil):
 		return 403, object{"code": 50013, "message": "Missing Permissions"}

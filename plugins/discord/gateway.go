@@ -11,7 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 const (
@@ -85,7 +85,7 @@ func (g *gateway) closedWith(closed *websocket.CloseError) error {
 		g.rt.Logger().Warn("the bot can read only direct messages and mentions; turn on its Message Content Intent in Discord's Developer Portal, and restart it")
 		g.session, g.intents = session{}, g.intents&^intentMessageContent
 	case closeBadShard <= code && code <= closeDisallowedIntents:
-		return fmt.Errorf("the gateway refuses this bot: %w", closed)
+		return fmt.Errorf("%w: the gateway refuses this bot: %w", errors.ErrUnsupported, closed)
 	}
 	return nil
 }
@@ -133,14 +133,15 @@ func (g *gateway) address(ctx context.Context) (string, error) {
 			ResetAfter int64 `json:"reset_after"`
 		} `json:"session_start_limit"`
 	}
-	if answer.URL = g.session.URL; answer.URL == "" {
-		if err := g.patient.get(ctx, "/gateway/bot", &answer); err != nil {
+	answer.URL = g.session.URL
+	if answer.URL == "" {
+		if err := g.retrying.get(ctx, "/gateway/bot", &answer); err != nil {
 			return "", err
 		}
 	}
 	if wait := time.Duration(answer.Limit.ResetAfter) * time.Millisecond; g.session.ID == "" && answer.Limit.Remaining <= spareSessions {
 		g.rt.Logger().Warn("the bot has used up the day's connections to Discord, and waits for more", "wait", wait)
-		if err := connector.Sleep(ctx, wait); err != nil {
+		if err := sleep(ctx, wait); err != nil {
 			return "", err
 		}
 	}

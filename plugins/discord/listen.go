@@ -3,12 +3,11 @@ package discord
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 const (
@@ -30,14 +29,14 @@ type listener struct {
 
 func (c *client) Listen(ctx context.Context, inbox *connector.Inbox) error {
 	l := &listener{client: c, inbox: inbox, servers: map[snowflake]*server{}}
-	var backoff connector.Backoff
-	for err := l.prepare(ctx); err != nil; err = l.prepare(ctx) {
-		if errors.Is(err, errBadToken) || ctx.Err() != nil {
-			return err
-		}
-		c.rt.Logger().Warn("connecting to Discord failed, and will be repeated", "error", err)
-		_ = backoff.Wait(ctx)
+	if err := c.retrying.get(ctx, "/users/@me", &l.self); err != nil {
+		return err
 	}
+	saved, err := connector.Load[progress](ctx, c.rt, l.progressKey())
+	if err != nil {
+		return err
+	}
+	l.progress = saved
 
 	events := make(chan event, maxWaiting)
 	g := &gateway{client: c, session: l.progress.Session, events: events}
@@ -46,13 +45,6 @@ func (c *client) Listen(ctx context.Context, inbox *connector.Inbox) error {
 	defer handling.Wait()
 	defer close(events)
 	return g.run(ctx)
-}
-
-func (l *listener) prepare(ctx context.Context) (err error) {
-	if err = l.patient.get(ctx, "/users/@me", &l.self); err == nil {
-		l.progress, err = connector.Load[progress](ctx, l.rt, l.progressKey())
-	}
-	return err
 }
 
 // progressKey includes the address, or the token could go to a gateway that another one named.
@@ -84,7 +76,8 @@ func (l *listener) handleAll(ctx context.Context, events <-chan event) {
 			} else if err != nil { // It would fail again, and hold up all that follows.
 				l.rt.Logger().Warn("an event from Discord is passed over", "event", e.name, "error", err)
 			}
-			if l.progress.Session = e.session; due == nil {
+			l.progress.Session = e.session
+			if due == nil {
 				due = time.After(saveDelay)
 			}
 		}

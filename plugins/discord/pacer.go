@@ -1,12 +1,12 @@
 package discord
 
 import (
+	"context"
+	"encoding/json"
 	"maps"
 	"net/http"
 	"sync"
 	"time"
-
-	"github.com/elizago/elizago/plugins/internal/connector"
 )
 
 const everyRoute = "*"
@@ -24,7 +24,7 @@ type pacer struct {
 func (p *pacer) RoundTrip(request *http.Request) (*http.Response, error) {
 	route := request.Method + " " + request.URL.Path
 	for wait := p.wait(route); wait > 0; wait = p.wait(route) {
-		if err := connector.Sleep(request.Context(), wait); err != nil {
+		if err := sleep(request.Context(), wait); err != nil {
 			return nil, err
 		}
 	}
@@ -50,5 +50,24 @@ func (p *pacer) block(route, seconds string) {
 	defer p.mu.Unlock()
 	now := time.Now()
 	maps.DeleteFunc(p.blocked, func(_ string, until time.Time) bool { return until.Before(now) })
-	p.blocked[route] = now.Add(connector.Seconds(seconds))
+	wait, _ := time.ParseDuration(seconds + "s") // What is no number asks for no wait.
+	p.blocked[route] = now.Add(min(wait, 24*time.Hour))
+}
+
+// retryAfter reads a refusal's body, which is more exact than its header.
+func retryAfter(body []byte) float64 {
+	var refusal struct {
+		Seconds float64 `json:"retry_after"`
+	}
+	_ = json.Unmarshal(body, &refusal) // A proxy's page has only the header.
+	return refusal.Seconds
+}
+
+// sleep returns early, with its error, if ctx ends.
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
+	return ctx.Err()
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 // maxChannels of one guild are remembered. Threads never stop coming.
@@ -59,14 +59,14 @@ func (l *listener) place(ctx context.Context, guildID, channelID snowflake, pers
 	s := l.servers[guildID]
 	if s == nil {
 		var g guild
-		if err := l.patient.get(ctx, "/guilds/"+guildID.String(), &g); err != nil {
+		if err := l.retrying.get(ctx, "/guilds/"+guildID.String(), &g); err != nil {
 			return connector.Place{}, err
 		}
 		s = l.remember(g)
 	}
 	c, known := s.channels[channelID]
 	if !known {
-		if err := l.patient.get(ctx, "/channels/"+channelID.String(), &c); err != nil {
+		if err := l.retrying.get(ctx, "/channels/"+channelID.String(), &c); err != nil {
 			return connector.Place{}, err
 		}
 		s.note(c)

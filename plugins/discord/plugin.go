@@ -4,20 +4,21 @@ package discord
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
-var errBadToken = errors.New("the token in " + tokenSetting + " is not one that Discord knows; get it from the Bot page of the Developer Portal")
+var errBadToken = fmt.Errorf("%w in %s; get it from the Bot page of the Developer Portal", connector.ErrBadToken, tokenSetting)
 
 // Plugin returns the plugin. It does nothing for an agent without a token.
-func Plugin() elizago.Plugin {
+func Plugin() elizago.Plugin { return spec().Plugin() }
+
+func spec() connector.Spec {
 	return connector.Spec{
 		Name:   "Discord",
 		Token:  elizago.Parameter{Name: tokenSetting, Description: "The bot's token, from the Developer Portal"},
@@ -33,17 +34,23 @@ func Plugin() elizago.Plugin {
 		MaxText:        2000,
 		TypingInterval: 8 * time.Second,
 		Open:           open,
-		BadToken:       errBadToken,
-	}.Plugin()
+		NumericIDs:     true,
+		BareIDs:        true,
+	}
 }
+
+var _ interface {
+	connector.Typist
+	connector.ButtonRemover
+} = (*client)(nil)
 
 // client is one bot.
 type client struct {
 	settings
 	rt    elizago.Runtime
 	token string
-	// patient outlasts rate limits and outages, and hasty tries once.
-	patient, hasty api
+	// retrying outlasts rate limits and outages, and once makes one attempt.
+	retrying, once api
 }
 
 func open(rt elizago.Runtime, token string) (connector.Platform, error) {
@@ -58,9 +65,9 @@ func open(rt elizago.Runtime, token string) (connector.Platform, error) {
 	paced := &pacer{next: http.DefaultTransport, blocked: map[string]time.Time{}}
 	return &client{
 		settings: settings, rt: rt, token: token,
-		patient: api{settings.root, token, connector.Retrier{Client: &http.Client{Transport: paced}, Logger: rt.Logger()}},
-		hasty:   api{settings.root, token, &http.Client{Transport: paced, Timeout: connector.ShortTimeout}},
+		retrying: api{settings.root, token, connector.Retrier{Client: &http.Client{Transport: paced}, Logger: rt.Logger(), RetryAfter: retryAfter}},
+		once:     api{settings.root, token, &http.Client{Transport: paced, Timeout: 5 * time.Second}},
 	}, nil
 }
 
-func (c *client) Identify(ctx context.Context) error { return c.hasty.get(ctx, "/users/@me", nil) }
+func (c *client) Identify(ctx context.Context) error { return c.once.get(ctx, "/users/@me", nil) }

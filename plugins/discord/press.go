@@ -56,7 +56,7 @@ func (l *listener) press(ctx context.Context, i interaction) error {
 		answer = interactionAnswer{answerWithMessage, privateNote{refusal, flagEphemeral}}
 	}
 	path := "/interactions/" + i.ID.String() + "/" + url.PathEscape(i.Token) + "/callback"
-	if l.hasty.send(ctx, http.MethodPost, path, answer, nil) != nil { // The error would show the press's token.
+	if l.once.send(ctx, http.MethodPost, path, answer, nil) != nil { // The error would show the press's token.
 		l.rt.Logger().Debug("a press of a button was not answered; Discord waits three seconds for that")
 	}
 	return ctx.Err()

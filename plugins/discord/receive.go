@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 func (l *listener) receive(ctx context.Context, m message) error {
@@ -18,32 +18,32 @@ func (l *listener) receive(ctx context.Context, m message) error {
 	if err != nil {
 		return fmt.Errorf("looking up the channel %s: %w", m.ChannelID, err)
 	}
-	if !l.hears(place.Room) {
+	if !l.reads(place.Room) {
 		l.rt.Logger().Debug("the settings leave out a Discord channel", "channel", m.ChannelID)
 		return nil
 	}
 	own := l.ownTags(m.GuildID)
-	heard := connector.Message{
+	incoming := connector.Message{
 		ID: m.ID.String(), Key: m.ID.String(), Place: place, Author: personOf(m.Author), SentAt: m.ID.time(),
 		Text: l.textOf(m, own), Attachments: attachmentsOf(m),
 		// The list of mentions would not do: it has whoever is replied to.
 		Mentions: slices.ContainsFunc(own, func(tag string) bool { return strings.Contains(m.Content, tag) }),
 	}
-	if heard.Text == "" && len(heard.Attachments) == 0 {
+	if incoming.Text == "" && len(incoming.Attachments) == 0 {
 		return nil
 	}
-	meant := heard.Mentions || place.Room.Type.Direct()
+	meant := incoming.Mentions || place.Room.Type.Direct()
 	if quoted := m.Replied; quoted != nil {
-		heard.Quote = &connector.Quote{
+		incoming.Quote = &connector.Quote{
 			ID: quoted.ID.String(), Key: quoted.ID.String(), Author: quoted.Author.name(), Text: l.textOf(*quoted, own), Own: quoted.Author.ID == l.self.ID,
 		}
-		meant = meant || heard.Quote.Own
-		if len(heard.Attachments) == 0 && heard.Mentions { // "What is this?", under someone's photo
-			heard.Attachments = attachmentsOf(*quoted)
+		meant = meant || incoming.Quote.Own
+		if len(incoming.Attachments) == 0 && incoming.Mentions { // "What is this?", under someone's photo
+			incoming.Attachments = attachmentsOf(*quoted)
 		}
 	}
-	heard.Overheard = lists(l.listenOnly, place.Room) || l.onlyMentions && !meant
-	return l.inbox.Receive(ctx, heard)
+	incoming.StoreOnly = lists(l.listenOnly, place.Room) || l.onlyMentions && !meant
+	return l.inbox.Receive(ctx, incoming)
 }
 
 func personOf(u user) connector.Person {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 const (
@@ -104,7 +104,7 @@ func (c *client) Post(ctx context.Context, room elizago.Room, post connector.Pos
 			d.Reference = nil
 		case file != nil:
 			c.rt.Logger().Warn("Discord refused a file", "file", file.Name, "error", err)
-			d.Content, file = connector.Unsendable(file.Name), nil
+			d.Content, file = "("+file.Name+" cannot be sent here.)", nil
 		default:
 			return "", err
 		}
@@ -113,7 +113,7 @@ func (c *client) Post(ctx context.Context, room elizago.Room, post connector.Pos
 
 func (c *client) create(ctx context.Context, path string, d draft, file *connector.File, sent *message) error {
 	if file == nil {
-		return c.patient.send(ctx, http.MethodPost, path, d, sent)
+		return c.retrying.send(ctx, http.MethodPost, path, d, sent)
 	}
 	doc, err := json.Marshal(d)
 	if err != nil {
@@ -132,7 +132,7 @@ func (c *client) create(ctx context.Context, path string, d draft, file *connect
 	if err := cmp.Or(err, form.Close()); err != nil {
 		return err
 	}
-	return c.patient.do(ctx, http.MethodPost, path, form.FormDataContentType(), body.Bytes(), sent)
+	return c.retrying.do(ctx, http.MethodPost, path, form.FormDataContentType(), body.Bytes(), sent)
 }
 
 func (c *client) RemoveButtons(ctx context.Context, room elizago.Room, postID string) error {
@@ -140,7 +140,7 @@ func (c *client) RemoveButtons(ctx context.Context, room elizago.Room, postID st
 	if err != nil {
 		return err
 	}
-	return c.patient.send(ctx, http.MethodPatch, path+"/messages/"+postID, map[string][]component{"components": {}}, nil)
+	return c.retrying.send(ctx, http.MethodPatch, path+"/messages/"+postID, map[string][]component{"components": {}}, nil)
 }
 
 func (c *client) ShowTyping(ctx context.Context, room elizago.Room) error {
@@ -148,5 +148,5 @@ func (c *client) ShowTyping(ctx context.Context, room elizago.Room) error {
 	if err != nil {
 		return err
 	}
-	return c.hasty.do(ctx, http.MethodPost, path+"/typing", "", nil, nil)
+	return c.once.do(ctx, http.MethodPost, path+"/typing", "", nil, nil)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 const (
@@ -37,9 +37,9 @@ func readSettings(rt elizago.Runtime) (s settings, err error) {
 		return rt.Setting("discord." + field)
 	}
 	var badRoot, badAllowed, badListenOnly error
-	s.root, badRoot = connector.Root(rt.Setting(rootSetting), "https://discord.com/api/v10")
-	s.allowed, badAllowed = connector.IDs(either(allowedSetting, "allowedChannelIds"))
-	s.listenOnly, badListenOnly = connector.IDs(rt.Setting(listenSetting))
+	s.root, badRoot = connector.BaseURL(rt.Setting(rootSetting), "https://discord.com/api/v10")
+	s.allowed, badAllowed = connector.NumericIDs(either(allowedSetting, "allowedChannelIds"))
+	s.listenOnly, badListenOnly = connector.NumericIDs(rt.Setting(listenSetting))
 	err = errors.Join(badRoot, badAllowed, badListenOnly,
 		either(ignoreBotsSetting, "shouldIgnoreBotMessages").Decode(&s.ignoreBots),
 		either(ignoreDirectSetting, "shouldIgnoreDirectMessages").Decode(&s.ignoreDirect),
@@ -51,7 +51,7 @@ func (s settings) talksIn(room elizago.Room) bool {
 	return len(s.allowed) == 0 || lists(s.allowed, room)
 }
 
-func (s settings) hears(room elizago.Room) bool {
+func (s settings) reads(room elizago.Room) bool {
 	return (s.talksIn(room) || lists(s.listenOnly, room)) && (!s.ignoreDirect || room.Type != elizago.RoomDM)
 }
 

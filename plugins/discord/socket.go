@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
-
-	"github.com/elizago/elizago/plugins/internal/connector"
 )
 
 // The gateway's opcodes.
@@ -99,7 +97,7 @@ func (s *socket) awaitHello() error {
 
 func (s *socket) keepBeating(interval time.Duration) error {
 	for pause := rand.N(interval); ; pause = interval { //nolint:gosec // It only spreads the load.
-		if err := connector.Sleep(s.life, pause); err != nil {
+		if err := sleep(s.life, pause); err != nil {
 			return err
 		}
 		if s.unanswered.Swap(true) {

@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/plugins/internal/lazy"
 )
 
 // answer gathers what a model says. A whole reply is a stream of one chunk.
@@ -119,7 +120,7 @@ func (c *partialCall) endsBefore(piece callDelta) bool {
 
 var (
 	// Gemini gives reasons of its own, alone or after the usual one.
-	filtered    = modelapi.LazyPattern(`(?i)^(content_filter|safety|prohibited_content|recitation|blocklist|spii)`)
+	filtered    = lazy.Pattern(`(?i)^(content_filter|safety|prohibited_content|recitation|blocklist|spii)`)
 	errFiltered = errors.New("the vendor's content filter withheld the answer")
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/internal/vendortest"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // nowhere is an endpoint that only decodes.
@@ -39,20 +39,20 @@ func TestStreamedText(t *testing.T) {
 		reply  http.HandlerFunc
 		pieces []string
 	}{
-		{"OpenAI", modeltest.Events(chunk(`{"content":""}`), he, llo, cutOff, `{"choices":[],"usage":`+counts+`}`, "[DONE]"), []string{"he", "llo"}},
-		{"after reasoning", modeltest.Events(
+		{"OpenAI", vendortest.Events(chunk(`{"content":""}`), he, llo, cutOff, `{"choices":[],"usage":`+counts+`}`, "[DONE]"), []string{"he", "llo"}},
+		{"after reasoning", vendortest.Events(
 			chunk(`{"reasoning":"hm","reasoning_content":"hm","reasoning_details":[{"type":"reasoning.text","text":"hm"}]}`), chunk(`{"reasoning":{"text":"hm"}}`),
 			he, llo, cutOff, `{"usage":`+counts+`}`), []string{"he", "llo"}},
-		{"Groq's usage, and no end mark", modeltest.Events(he, llo, cutOff, `{"x_groq":{"usage":`+counts+`}}`), []string{"he", "llo"}},
-		{"not streamed, and in parts", modeltest.JSON(`{"usage":` + counts + `,"choices":[{"finish_reason":"length","message":{"content":
+		{"Groq's usage, and no end mark", vendortest.Events(he, llo, cutOff, `{"x_groq":{"usage":`+counts+`}}`), []string{"he", "llo"}},
+		{"not streamed, and in parts", vendortest.JSON(`{"usage":` + counts + `,"choices":[{"finish_reason":"length","message":{"content":
 			[{"type":"thinking","thinking":[]},{"type":"text","text":"he"},{"type":"text","text":"llo"}]}}]}`), []string{"hello"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			response, pieces, err := stream(t, test.reply)
-			modeltest.Equal(t, err, nil)
-			modeltest.Equal(t, pieces, test.pieces)
-			modeltest.Equal(t, response, elizago.ModelResponse{Text: "hello", Truncated: true, Usage: elizago.Usage{Input: 3, Output: 2}})
+			vendortest.Equal(t, err, nil)
+			vendortest.Equal(t, pieces, test.pieces)
+			vendortest.Equal(t, response, elizago.ModelResponse{Text: "hello", Truncated: true, Usage: elizago.Usage{Input: 3, Output: 2}})
 		})
 	}
 }
@@ -87,13 +87,13 @@ func TestStreamedCalls(t *testing.T) {
 			for _, piece := range pieces {
 				events = append(events, callChunk(piece))
 			}
-			response, _, err := stream(t, modeltest.Events(append(events, "[DONE]")...))
-			modeltest.Equal(t, err, nil)
+			response, _, err := stream(t, vendortest.Events(append(events, "[DONE]")...))
+			vendortest.Equal(t, err, nil)
 			var got []string
 			for _, call := range response.ToolCalls {
 				got = append(got, call.Name+call.Arguments)
 			}
-			modeltest.Equal(t, got, []string{`A{"n":1}`, `A{"n":2}`})
+			vendortest.Equal(t, got, []string{`A{"n":1}`, `A{"n":2}`})
 			wantDistinctIDs(t, response.ToolCalls)
 		})
 	}
@@ -115,9 +115,9 @@ func TestCallWithoutArguments(t *testing.T) {
 		"tool_calls": {{ID: "a", Name: "A", Arguments: "{}"}},
 		"length":     nil, // Its arguments were still to come.
 	} {
-		response, _, err := stream(t, modeltest.Events(callChunk(`{"id":"a","function":{"name":"A"}}`), `{"choices":[{"finish_reason":"`+finish+`"}]}`))
-		modeltest.Equal(t, err, nil)
-		modeltest.Equal(t, response.ToolCalls, want)
+		response, _, err := stream(t, vendortest.Events(callChunk(`{"id":"a","function":{"name":"A"}}`), `{"choices":[{"finish_reason":"`+finish+`"}]}`))
+		vendortest.Equal(t, err, nil)
+		vendortest.Equal(t, response.ToolCalls, want)
 	}
 }
 
@@ -129,20 +129,20 @@ func TestFailedAnswers(t *testing.T) {
 		fault elizago.ModelFault
 		words string
 	}{
-		{"ends early", modeltest.Events(some), elizago.FaultTemporary, "broke off"},
-		{"ends at once", modeltest.Events("[DONE]"), elizago.FaultTemporary, "broke off"},
-		{"half an event", modeltest.Events(some, `{"choi`), elizago.FaultTemporary, "JSON"},
-		{"error event", modeltest.Events(some, `{"error":{"message":"fell over"}}`, "[DONE]"), elizago.FaultTemporary, "fell over"},
-		{"error as the reason", modeltest.Events(some, `{"choices":[{"finish_reason":"error"}]}`, "[DONE]"), elizago.FaultTemporary, "broke off"},
-		{"no choices", modeltest.JSON(`{"choices":[]}`), elizago.FaultTemporary, "broke off"},
-		{"declined", modeltest.Events(chunk(`{"refusal":"I won't."}`), "[DONE]"), elizago.FaultDeclined, "I won't."},
-		{"filtered", modeltest.Events(`{"choices":[{"finish_reason":"content_filter"}]}`), elizago.FaultDeclined, "filter"},
-		{"filtered midway", modeltest.Events(some, `{"choices":[{"finish_reason":"content_filter: PROHIBITED_CONTENT"}]}`), elizago.FaultDeclined, "filter"},
+		{"ends early", vendortest.Events(some), elizago.FaultTemporary, "broke off"},
+		{"ends at once", vendortest.Events("[DONE]"), elizago.FaultTemporary, "broke off"},
+		{"half an event", vendortest.Events(some, `{"choi`), elizago.FaultTemporary, "JSON"},
+		{"error event", vendortest.Events(some, `{"error":{"message":"fell over"}}`, "[DONE]"), elizago.FaultTemporary, "fell over"},
+		{"error as the reason", vendortest.Events(some, `{"choices":[{"finish_reason":"error"}]}`, "[DONE]"), elizago.FaultTemporary, "broke off"},
+		{"no choices", vendortest.JSON(`{"choices":[]}`), elizago.FaultTemporary, "broke off"},
+		{"declined", vendortest.Events(chunk(`{"refusal":"I won't."}`), "[DONE]"), elizago.FaultDeclined, "I won't."},
+		{"filtered", vendortest.Events(`{"choices":[{"finish_reason":"content_filter"}]}`), elizago.FaultDeclined, "filter"},
+		{"filtered midway", vendortest.Events(some, `{"choices":[{"finish_reason":"content_filter: PROHIBITED_CONTENT"}]}`), elizago.FaultDeclined, "filter"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			_, _, err := stream(t, test.reply)
-			modeltest.WantFault(t, err, test.fault, test.words)
+			vendortest.WantFault(t, err, test.fault, test.words)
 		})
 	}
 }
@@ -162,7 +162,7 @@ func FuzzAnswer(f *testing.F) {
 			}
 		}
 		if response, err := a.response(); err == nil {
-			modeltest.Equal(t, response.Text, streamed.String())
+			vendortest.Equal(t, response.Text, streamed.String())
 			if kept := (&chatModel{}).keep(a.state()); kept != nil && !json.Valid(kept) {
 				t.Errorf("kept %s", kept)
 			}

@@ -8,16 +8,11 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
-func (a account) transcriptionModels() []elizago.Model {
-	name := a.settings.Model(a.transcription)
-	if name == "" {
-		return nil
-	}
-	t := transcriber{name: name, endpoint: a.site.endpoint("audio/transcriptions", name, a.transcription.Name)}
-	return []elizago.Model{{Type: elizago.Transcription, Name: name, Handler: t.transcribe}}
+func (a account) transcriber(choice modelapi.Choice) modelapi.Handler {
+	return transcriber{choice.Name, a.site.endpoint("audio/transcriptions", choice.Name, choice.Setting)}.transcribe
 }
 
 type transcriber struct {
@@ -26,7 +21,6 @@ type transcriber struct {
 }
 
 type transcript struct {
-	modelapi.Envelope
 	Text  string     `json:"text"`
 	Usage mediaUsage `json:"usage"`
 }
@@ -36,7 +30,7 @@ func (t transcriber) transcribe(ctx context.Context, _ elizago.Runtime, request 
 	if err != nil {
 		return elizago.ModelResponse{}, err
 	}
-	answer, err := t.endpoint.Post(ctx, form)
+	answer, err := t.endpoint.Post(ctx, form.Type, form.Data)
 	if err != nil {
 		return elizago.ModelResponse{}, err
 	}
@@ -47,17 +41,17 @@ func (t transcriber) transcribe(ctx context.Context, _ elizago.Runtime, request 
 	return elizago.ModelResponse{Text: strings.TrimSpace(reply.Text), Usage: reply.Usage.counts()}, nil
 }
 
-func (t transcriber) form(request elizago.ModelRequest) (modelapi.Body, error) {
+func (t transcriber) form(request elizago.ModelRequest) (elizago.Media, error) {
 	options, err := optionsOf[struct{ Language string }](request)
 	if err != nil {
-		return modelapi.Body{}, err
+		return elizago.Media{}, err
 	}
 	audio, err := modelapi.Resolve(request.Media)
 	if err != nil {
-		return modelapi.Body{}, err
+		return elizago.Media{}, err
 	}
 	if len(audio.Data) == 0 {
-		return modelapi.Body{}, modelapi.Refused(errors.New("a transcription needs the audio itself: download the URL into Media.Data"))
+		return elizago.Media{}, modelapi.Refused(errors.New("a transcription needs the audio itself: download the URL into Media.Data"))
 	}
 
 	language := "language"
@@ -76,7 +70,7 @@ func (t transcriber) form(request elizago.ModelRequest) (modelapi.Body, error) {
 	file, _ := form.CreateFormFile("file", "audio."+audioExtension(audio.Type))
 	_, _ = file.Write(audio.Data)
 	_ = form.Close()
-	return modelapi.Body{Type: form.FormDataContentType(), Data: buffer.Bytes()}, nil
+	return elizago.Media{Type: form.FormDataContentType(), Data: buffer.Bytes()}, nil
 }
 
 // audioExtension matters because vendors tell the format from the file's name.

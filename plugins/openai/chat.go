@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // maxTools is the limit at OpenAI, Groq, Gemini and DeepSeek.
@@ -18,10 +17,9 @@ type chatModel struct {
 	// name is what requests call the model.
 	name, vendor, effort   string
 	completions, responses *modelapi.Endpoint
-	quirks                 modelapi.Quirks[quirk]
-	tools                  modelapi.Toolbox
+	negotiator             modelapi.Negotiator
 	// hosting is nil where the server has nothing to say.
-	hosting *modelapi.Lookup[hosting]
+	hosting *lookup[hosting]
 }
 
 // call is one request to a chat model.
@@ -36,7 +34,6 @@ type call struct {
 	audio      audioOptions
 
 	// These may change from one attempt to the next.
-	tools    []modelapi.Tool
 	quirks   quirk
 	software software
 }
@@ -44,20 +41,18 @@ type call struct {
 func (a account) textModels() []elizago.Model {
 	effort := a.settings.Word(a.effort, "none", "minimal", "low", "medium", "high", "xhigh", "max", "default")
 	chosenLength := a.settings.Count(a.contextLength)
-	models := func(choice modelapi.Choice, text, object elizago.ModelType) []elizago.Model {
+	return a.settings.TextModels(a.small, a.large, a.serves, func(choice modelapi.Choice) modelapi.TextModel {
 		m := a.chatModel(choice, effort)
 		profile := func(ctx context.Context) elizago.ModelProfile {
 			hosted := m.hosted(ctx)
 			return elizago.ModelProfile{ContextLength: cmp.Or(chosenLength, hosted.contextLength), Parameters: hosted.parameters}
 		}
-		return choice.Text(text, object, profile, m.text, m.jsonText)
-	}
-	small, large := a.settings.TextModels(a.small, a.large, a.serves, a.logger)
-	return slices.Concat(models(small, elizago.TextSmall, elizago.ObjectSmall), models(large, elizago.TextLarge, elizago.ObjectLarge))
+		return modelapi.TextModel{Text: m.text, JSON: m.jsonText, Profile: profile}
+	})
 }
 
 func (a account) chatModel(choice modelapi.Choice, effort string) *chatModel {
-	logger := a.logger.With("model", choice.Name)
+	logger := a.settings.Logger().With("model", choice.Name)
 	quirks, dialect := a.foresee(choice, effort)
 	name := choice.Name
 	if a.site.deployment != "" && (choice.Setting == a.small.Name || choice.Setting == a.large.Name) {
@@ -69,12 +64,11 @@ func (a account) chatModel(choice modelapi.Choice, effort string) *chatModel {
 		effort:      effort,
 		completions: a.site.endpoint("chat/completions", name, choice.Setting),
 		responses:   a.site.endpoint("responses", "", choice.Setting),
-		quirks:      modelapi.Quirks[quirk]{Find: findQuirks, Passing: passing, Logger: logger},
-		tools:       modelapi.Toolbox{Dialect: dialect, Limit: maxTools, Logger: logger},
+		negotiator:  modelapi.Negotiator{Dialect: dialect, MaxTools: maxTools, Learn: findQuirks, Transient: transient, Logger: logger},
 	}
-	m.quirks.Assume(quirks)
+	m.negotiator.Assume(quirks)
 	if a.listsLengths {
-		m.hosting = &modelapi.Lookup[hosting]{Ask: surveyor{a.site.Server, choice.Name, a.software, a.generic}.survey}
+		m.hosting = &lookup[hosting]{Ask: surveyor{a.site.Server, choice.Name, a.software, a.generic}.survey}
 	}
 	return m
 }
@@ -98,9 +92,9 @@ func (m *chatModel) complete(ctx context.Context, c call) (elizago.ModelResponse
 	if c.Grammar != "" || c.json && len(c.Schema) == 0 {
 		c.software = m.hosted(ctx).software
 	}
-	response, err := m.quirks.Mend(c.ModelRequest, &m.tools, func(request elizago.ModelRequest, tools []modelapi.Tool, quirks quirk) (elizago.ModelResponse, error) {
-		c.ModelRequest, c.tools, c.quirks = request, tools, quirks
-		if quirks.useResponses() {
+	response, err := m.negotiator.Send(c.ModelRequest, func(request elizago.ModelRequest, quirks quirk) (elizago.ModelResponse, error) {
+		c.ModelRequest, c.quirks = request, quirks
+		if usesResponses(quirks) {
 			return m.respond(ctx, c)
 		}
 		return m.chat(ctx, c)
@@ -125,11 +119,11 @@ func (m *chatModel) chat(ctx context.Context, c call) (elizago.ModelResponse, er
 	}
 	if request.Grammar != "" && response.Text == "" && answer.thoughts.begun() {
 		// The template began a thought, which the grammar gave the model no way to end.
-		m.quirks.Assume(noGrammar)
+		m.negotiator.Assume(noGrammar)
 		c.quirks |= noGrammar
 		return m.chat(ctx, c)
 	}
-	if len(response.ToolCalls) > 0 || c.quirks.has(wantsReasoning) {
+	if len(response.ToolCalls) > 0 || c.quirks.Has(wantsReasoning) {
 		response.Opaque = m.keep(answer.state())
 	}
 	return response, nil

@@ -6,8 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 var everySampling = elizago.Sampling{
@@ -16,7 +15,7 @@ var everySampling = elizago.Sampling{
 }
 
 func TestChat(t *testing.T) {
-	models, server := serve(t, openAI(), modeltest.Settings{"OPENAI_LARGE_MODEL": "big"}, modeltest.JSON(`{
+	models, server := serve(t, openAI(), vendortest.Settings{"OPENAI_LARGE_MODEL": "big"}, vendortest.JSON(`{
 		"choices": [{"index": 0, "finish_reason": "tool_calls", "message": {"role": "assistant", "content": null, "refusal": null,
 			"tool_calls": [{"id": "c2", "type": "function", "function": {"name": "LOOK", "arguments": "{\"at\":2}"}}]}}],
 		"usage": {"prompt_tokens": 30, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 20}}}`))
@@ -33,7 +32,7 @@ func TestChat(t *testing.T) {
 		Sampling: everySampling,
 	})
 
-	modeltest.Equal(t, server.Last().URI, "/v1/chat/completions")
+	vendortest.Equal(t, server.Last().URI, "/v1/chat/completions")
 	server.Last().Want(t, `{
 		"model": "big",
 		"messages": [
@@ -47,7 +46,7 @@ func TestChat(t *testing.T) {
 			{"type": "function", "function": {"name": "WAIT", "parameters": {"type": "object", "properties": {}}}}],
 		"max_tokens": 50, "stop": ["END"], "temperature": 0, "top_p": 0.9, "top_k": 40, "min_p": 0.1, "seed": 7,
 		"repetition_penalty": 1.1, "repeat_penalty": 1.1, "frequency_penalty": 0.2, "presence_penalty": 0.3}`)
-	modeltest.Equal(t, response, elizago.ModelResponse{
+	vendortest.Equal(t, response, elizago.ModelResponse{
 		ToolCalls: []elizago.ToolCall{{ID: "c2", Name: "LOOK", Arguments: `{"at":2}`}},
 		Usage:     elizago.Usage{Input: 30, CachedInput: 20, Output: 5},
 	})
@@ -59,12 +58,12 @@ func TestVendorsGetOnlyTheFieldsTheyKnow(t *testing.T) {
 		`"max_completion_tokens": 50, "seed": 7`: groq(),
 		`"max_tokens": 50`:                       gemini(),
 	} {
-		models, server := serve(t, v, modeltest.Settings{"SMALL_MODEL": "m"}, modeltest.JSON(helloReply))
+		models, server := serve(t, v, vendortest.Settings{"SMALL_MODEL": "m"}, vendortest.JSON(helloReply))
 		models.MustCall(elizago.TextSmall, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling})
 		server.Last().Want(t, "{"+common+","+want+"}")
 	}
 
-	models, server := serveOpenAI(t, "gpt-5.4", modeltest.JSON(helloReply))
+	models, server := serveOpenAI(t, "gpt-5.4", vendortest.JSON(helloReply))
 	models.MustCall(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling})
 	server.Last().Want(t, `{"model": "gpt-5.4", "messages": [{"role": "user", "content": "hi"}], "stop": ["END"], "temperature": 0, "top_p": 0.9,
 		"max_completion_tokens": 50, "seed": 7, "frequency_penalty": 0.2, "presence_penalty": 0.3}`)
@@ -72,12 +71,12 @@ func TestVendorsGetOnlyTheFieldsTheyKnow(t *testing.T) {
 
 func TestObjectThatIsNotOne(t *testing.T) {
 	models, _ := serve(t, openAI(), nil,
-		modeltest.JSON(helloReply),
-		modeltest.JSON(`{"choices":[{"message":{"content":"{\"n\":"},"finish_reason":"length"}]}`))
+		vendortest.JSON(helloReply),
+		vendortest.JSON(`{"choices":[{"message":{"content":"{\"n\":"},"finish_reason":"length"}]}`))
 	_, err := models.Call(elizago.ObjectSmall, hi)
-	modeltest.WantFault(t, err, elizago.FaultTemporary, "object")
+	vendortest.WantFault(t, err, elizago.FaultTemporary, "object")
 	_, err = models.Call(elizago.ObjectSmall, hi)
-	modeltest.WantFault(t, err, elizago.FaultRefused, "more tokens")
+	vendortest.WantFault(t, err, elizago.FaultRefused, "more tokens")
 }
 
 // BenchmarkChat leaves the network out, which would hide the client's own cost.
@@ -90,7 +89,7 @@ func BenchmarkChat(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		var whole answer
-		_, sendErr := modelapi.JSON(m.newRequest(call{ModelRequest: request}))
+		_, sendErr := json.Marshal(m.newRequest(call{ModelRequest: request}))
 		_, readErr := whole.addEvent(nowhere, []byte(helloReply))
 		if sendErr != nil || readErr != nil {
 			b.Fatal(sendErr, readErr)

@@ -13,7 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // A batch stays within Google's limit on inputs and OpenAI's on tokens.
@@ -37,7 +37,6 @@ type embeddingRequest struct {
 }
 
 type embeddingReply struct {
-	modelapi.Envelope
 	Data  []embedding `json:"data"`
 	Usage usage       `json:"usage"`
 }
@@ -49,7 +48,7 @@ type embedding struct {
 
 func (a account) embeddingModels() []elizago.Model {
 	serves := func(model string) bool { return a.settings.IsSet(a.embeddingURL) || a.serves(model) }
-	choice := a.settings.EmbeddingModel(a.embedding, serves, a.logger)
+	choice := a.settings.ChooseEmbedding(a.embedding, serves)
 	name := choice.Name
 	if name == "" {
 		return nil
@@ -118,7 +117,8 @@ func nextBatch(inputs []string) []string {
 	batch := make([]string, 0, min(len(inputs), maxBatchInputs))
 	size := 0
 	for _, input := range inputs[:cap(batch)] {
-		if size += len(input); size > maxBatchBytes && len(batch) > 0 {
+		size += len(input)
+		if size > maxBatchBytes && len(batch) > 0 {
 			break
 		}
 		batch = append(batch, cmp.Or(input, " ")) // An empty text would fail the whole batch.

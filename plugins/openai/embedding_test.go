@@ -7,7 +7,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/vendortest"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
 // embeddings is a reply with n vectors, which counts ten tokens.
@@ -16,29 +15,29 @@ func embeddings(n int) string {
 }
 
 func TestEmbeddings(t *testing.T) {
-	other := modeltest.NewVendor(t, vendortest.OpenAI, modeltest.JSON(
+	other := vendortest.NewCanned(t, vendortest.OpenAI, vendortest.JSON(
 		`{"data":[{"index":1,"embedding":[3,4]},{"index":0,"embedding":"AACAPwAAAEA="}],"usage":{"prompt_tokens":2}}`))
-	models, _ := serve(t, openAI(), modeltest.Settings{
+	models, _ := serve(t, openAI(), vendortest.Settings{
 		"OPENAI_API_KEY": "main", "OPENAI_EMBEDDING_API_KEY": "own", "OPENAI_EMBEDDING_URL": other.URL, "OPENAI_EMBEDDING_DIMENSIONS": "2",
-	}, modeltest.JSON(`{}`))
+	}, vendortest.JSON(`{}`))
 
 	response := models.MustCall(elizago.TextEmbedding, elizago.ModelRequest{Inputs: []string{"a", ""}})
 
-	modeltest.Equal(t, response, elizago.ModelResponse{Vectors: [][]float32{{1, 2}, {3, 4}}, Usage: elizago.Usage{Input: 2}})
-	modeltest.Equal(t, other.Last().URI, "/embeddings")
-	modeltest.Equal(t, other.Last().Header.Get("Authorization"), "Bearer own")
+	vendortest.Equal(t, response, elizago.ModelResponse{Vectors: [][]float32{{1, 2}, {3, 4}}, Usage: elizago.Usage{Input: 2}})
+	vendortest.Equal(t, other.Last().URI, "/embeddings")
+	vendortest.Equal(t, other.Last().Header.Get("Authorization"), "Bearer own")
 	other.Last().Want(t, `{"model": "text-embedding-3-small", "input": ["a", " "], "dimensions": 2, "encoding_format": "base64"}`)
 }
 
 func TestEmbeddingsAreBatched(t *testing.T) {
 	models, server := serve(t, openAI(), nil,
-		modeltest.JSON(embeddings(maxBatchInputs)), modeltest.JSON(embeddings(2)), modeltest.JSON(embeddings(1)))
+		vendortest.JSON(embeddings(maxBatchInputs)), vendortest.JSON(embeddings(2)), vendortest.JSON(embeddings(1)))
 	inputs := append(slices.Repeat([]string{"a"}, maxBatchInputs+2), strings.Repeat("a", maxBatchBytes+1))
 
 	response := models.MustCall(elizago.TextEmbedding, elizago.ModelRequest{Inputs: inputs})
 
-	modeltest.Equal(t, len(response.Vectors), len(inputs))
-	modeltest.Equal(t, response.Usage.Input, 30)
+	vendortest.Equal(t, len(response.Vectors), len(inputs))
+	vendortest.Equal(t, response.Usage.Input, 30)
 	server.Requests()[1].WantField(t, "input", `["a", "a"]`)
 	server.Last().WantField(t, "dimensions", "")
 }
@@ -57,9 +56,9 @@ func TestBadEmbeddings(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			models, _ := serve(t, openAI(), modeltest.Settings{"OPENAI_EMBEDDING_DIMENSIONS": "2"}, modeltest.JSON(`{"data":[`+test.data+`]}`))
+			models, _ := serve(t, openAI(), vendortest.Settings{"OPENAI_EMBEDDING_DIMENSIONS": "2"}, vendortest.JSON(`{"data":[`+test.data+`]}`))
 			_, err := models.Call(elizago.TextEmbedding, elizago.ModelRequest{Inputs: []string{"a"}})
-			modeltest.WantFault(t, err, test.fault, test.words)
+			vendortest.WantFault(t, err, test.fault, test.words)
 		})
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/toolschema"
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // maxDescription is the length of a tool's description in Azure's dated APIs.
@@ -18,8 +18,8 @@ type function struct {
 	Parameters  json.RawMessage `json:"parameters,omitempty"`
 }
 
-func (c call) declare(t modelapi.Tool) function {
-	if c.quirks.has(wantsShortDescriptions) && len(t.Description) > maxDescription {
+func (c call) declare(t elizago.Tool) function {
+	if c.quirks.Has(wantsShortDescriptions) && len(t.Description) > maxDescription {
 		t.Description = strings.ToValidUTF8(t.Description[:maxDescription], "")
 	}
 	return function{t.Name, t.Description, t.Schema}
@@ -33,27 +33,27 @@ type namedSchema struct {
 
 // grammar returns the grammar to send, if the server takes one.
 func (c call) grammar() string {
-	if len(c.tools) > 0 || c.quirks.has(noGrammar|notThisForm) || c.software != llamaCpp && c.software != vLLM {
+	if len(c.Tools) > 0 || c.quirks.Has(noGrammar|notThisForm) || c.software != llamaCpp && c.software != vLLM {
 		return ""
 	}
 	return c.Grammar
 }
 
 // format returns the type of format to ask for, or "" for none, and its schema.
-func (c call) format(dialect toolschema.Dialect) (string, namedSchema) {
-	if len(c.tools) > 0 || c.quirks.has(notThisForm) || c.grammar() != "" {
+func (c call) format(dialect modelapi.Dialect) (string, namedSchema) {
+	if len(c.Tools) > 0 || c.quirks.Has(notThisForm) || c.grammar() != "" {
 		return "", namedSchema{}
 	}
 	if len(c.Schema) > 0 {
-		answer := dialect.Answer(c.Schema)
-		if answer.Schema == nil {
+		schema, strict := dialect.Answer(c.Schema)
+		if schema == nil {
 			return "", namedSchema{}
 		}
-		if !c.quirks.has(noJSONSchema) {
-			return "json_schema", namedSchema{Name: "answer", Schema: answer.Schema, Strict: new(answer.Strict)}
+		if !c.quirks.Has(noJSONSchema) {
+			return "json_schema", namedSchema{Name: "answer", Schema: schema, Strict: &strict}
 		}
 	}
-	if c.json && !c.quirks.has(noJSONObject) && c.software != lmStudio {
+	if c.json && !c.quirks.Has(noJSONObject) && c.software != lmStudio {
 		return "json_object", namedSchema{}
 	}
 	return "", namedSchema{}

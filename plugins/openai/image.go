@@ -7,46 +7,26 @@ import (
 	"errors"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
-func (a account) visionModels() []elizago.Model {
-	choice := a.settings.Choose(a.vision)
-	if choice.Name == "" {
-		return nil
+func (a account) describer(choice modelapi.Choice) modelapi.Handler {
+	chat, maxTokens := a.chatModel(choice, ""), a.settings.Count(a.visionTokens)
+	return func(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+		image := request.Media
+		if len(image.Data) > 0 {
+			image.URL = "data:" + image.Type + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		}
+		request.Sampling.MaxTokens = cmp.Or(request.Sampling.MaxTokens, maxTokens)
+		return chat.complete(ctx, call{ModelRequest: request, image: image.URL})
 	}
-	d := describer{chat: a.chatModel(choice, ""), maxTokens: a.settings.Count(a.visionTokens)}
-	return []elizago.Model{{Type: elizago.ImageDescription, Name: choice.Name, Handler: d.describe}}
 }
 
-type describer struct {
-	chat      *chatModel
-	maxTokens int
-}
-
-func (d describer) describe(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	image, err := modelapi.Resolve(request.Media)
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	if len(image.Data) > 0 {
-		image.URL = "data:" + image.Type + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-	}
-	request.Prompt = cmp.Or(request.Prompt, modelapi.DescribePrompt)
-	request.Sampling.MaxTokens = cmp.Or(request.Sampling.MaxTokens, d.maxTokens)
-	return d.chat.complete(ctx, call{ModelRequest: request, image: image.URL})
-}
-
-func (a account) imageModels() []elizago.Model {
-	name := a.settings.Model(a.image)
-	if name == "" {
-		return nil
-	}
+func (a account) painter(choice modelapi.Choice) modelapi.Handler {
 	if a.imagesByChat {
-		return []elizago.Model{{Type: elizago.Image, Name: name, Handler: a.chatModel(a.settings.Choose(a.image), "").paint}}
+		return a.chatModel(choice, "").paint
 	}
-	p := painter{name: name, encoding: a.imageEncoding, endpoint: a.site.endpoint("images/generations", name, a.image.Name)}
-	return []elizago.Model{{Type: elizago.Image, Name: name, Handler: p.paint}}
+	return painter{choice.Name, a.imageEncoding, a.site.endpoint("images/generations", choice.Name, choice.Setting)}.paint
 }
 
 type painter struct {
@@ -69,7 +49,6 @@ type imageRequest struct {
 }
 
 type imageReply struct {
-	modelapi.Envelope
 	Data []struct {
 		Bytes []byte `json:"b64_json"`
 		URL   string `json:"url"`
@@ -116,10 +95,11 @@ func withImages(response elizago.ModelResponse) (elizago.ModelResponse, error) {
 		return elizago.ModelResponse{}, modelapi.Declined(errors.New("the model made no image: it may have declined the prompt"))
 	}
 	for i, image := range response.Media {
-		var err error
-		if response.Media[i], err = modelapi.Resolve(image); err != nil {
+		resolved, err := modelapi.Resolve(image)
+		if err != nil {
 			return elizago.ModelResponse{}, err
 		}
+		response.Media[i] = resolved
 	}
 	return response, nil
 }

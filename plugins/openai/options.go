@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // optionsOf reads the options of a request that T has fields for, and ignores

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // responsesReply is an answer of the Responses API.
 type responsesReply struct {
-	modelapi.Envelope
+	Failure    *json.RawMessage  `json:"error"`
 	Status     string            `json:"status"`
 	Output     []json.RawMessage `json:"output"`
 	Incomplete struct {
@@ -94,15 +94,13 @@ func (o *output) addEvent(endpoint *modelapi.Endpoint, data []byte) (done bool, 
 		o.items = append(o.items, e.Item)
 	case "response.completed", "response.incomplete", "response.failed":
 		if e.Response.Failure != nil {
-			return false, endpoint.Fail(e.Response.Failure)
+			return false, endpoint.Fail(*e.Response.Failure)
 		}
 		o.reply = e.Response
 		o.reply.Status = cmp.Or(o.reply.Status, strings.TrimPrefix(e.Type, "response."))
 		return true, nil
 	case "error":
-		var failure modelapi.Failure
-		_ = failure.UnmarshalJSON(data) // It keeps what it can read.
-		return false, endpoint.Fail(&failure)
+		return false, endpoint.Fail(data)
 	case "":
 		o.reply = e.responsesReply
 	}
@@ -162,7 +160,8 @@ func (o *output) response() (elizago.ModelResponse, state, error) {
 		case "message":
 			kept.Phase = item.Phase
 			for _, part := range item.Content {
-				if refusal += part.Refusal; !said && part.Type == "output_text" {
+				refusal += part.Refusal
+				if !said && part.Type == "output_text" {
 					o.say(i, part.Text)
 				}
 			}
@@ -170,7 +169,8 @@ func (o *output) response() (elizago.ModelResponse, state, error) {
 		kept.Items, reasoning = append(append(kept.Items, reasoning...), data), nil
 	}
 
-	if response.Text = o.streamed.String(); response.Text == "" && len(response.ToolCalls) == 0 && refusal != "" {
+	response.Text = o.streamed.String()
+	if response.Text == "" && len(response.ToolCalls) == 0 && refusal != "" {
 		return elizago.ModelResponse{}, state{}, declinedWith(refusal)
 	}
 	if !replayable || len(response.ToolCalls) == 0 {

@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/toolschema"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/plugins/internal/maker"
 )
 
 // The names of the settings are those of the matching ElizaOS plugins, where they have one.
@@ -32,11 +32,11 @@ func openAI() vendor {
 		name:         "openai",
 		description:  "Models from OpenAI, or from any server with a compatible API",
 		generic:      true,
-		serves:       madeBy(modelapi.OpenAI),
+		serves:       madeBy(maker.OpenAI),
 		quirks:       openAIQuirks,
 		speechFormat: "mp3",
 
-		key:        setting{Name: "OPENAI_API_KEY", About: aboutKey, Sensitive: true},
+		key:        setting{Name: "OPENAI_API_KEY", About: aboutKey},
 		baseURL:    setting{Name: "OPENAI_BASE_URL", About: aboutBaseURL, Default: "https://api.openai.com/v1"},
 		apiVersion: setting{Name: "OPENAI_API_VERSION", About: aboutVersion},
 		// Later models reason by default, which slows a conversation.
@@ -70,7 +70,7 @@ func azure() vendor {
 		quirks:       openAIQuirks,
 		speechFormat: "mp3",
 
-		key:        setting{Name: "AZURE_OPENAI_API_KEY", About: "The API key, or an Entra token.", Sensitive: true},
+		key:        setting{Name: "AZURE_OPENAI_API_KEY", About: "The API key, or an Entra token."},
 		baseURL:    setting{Name: "AZURE_OPENAI_ENDPOINT", About: "The address of the resource, or the target of a deployment."},
 		apiVersion: setting{Name: "AZURE_OPENAI_API_VERSION", About: aboutVersion, Alias: "OPENAI_API_VERSION"},
 		deployment: setting{Name: "AZURE_OPENAI_DEPLOYMENT", About: "The deployment for all text.", Alias: "AZURE_OPENAI_DEPLOYMENT_NAME", Default: "gpt-5.4"},
@@ -91,8 +91,8 @@ func azure() vendor {
 	}
 }
 
-func madeBy(maker modelapi.Maker) func(string) bool {
-	return func(model string) bool { return modelapi.MakerOf(model) == maker }
+func madeBy(origin maker.Maker) func(string) bool {
+	return func(model string) bool { return maker.Of(model) == origin }
 }
 
 func ollama() vendor {
@@ -103,10 +103,10 @@ func ollama() vendor {
 		listsLengths: true,
 		software:     ollamaServer,
 		serves:       madeBy(""),
-		dialect:      toolschema.Local,
+		dialect:      modelapi.DialectLocal,
 		locate:       ollamaCompatibleAPI,
 
-		key:     setting{Name: "OLLAMA_API_KEY", About: "The API key, if the server wants one.", Sensitive: true},
+		key:     setting{Name: "OLLAMA_API_KEY", About: "The API key, if the server wants one."},
 		baseURL: setting{Name: "OLLAMA_API_ENDPOINT", About: "The server, with or without /api.", Alias: "OLLAMA_API_URL", Default: "http://localhost:11434"},
 		small:   setting{Name: "OLLAMA_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "gemma3:latest"},
 		large:   setting{Name: "OLLAMA_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gemma3:latest"},
@@ -130,11 +130,11 @@ func openRouter() vendor {
 		listsLengths: true,
 		serves:       func(model string) bool { return strings.Contains(model, "/") },
 		routes:       true,
-		dialect:      toolschema.Local,
+		dialect:      modelapi.DialectLocal,
 		imagesByChat: true,
 		speechFormat: "mp3",
 
-		key:     setting{Name: "OPENROUTER_API_KEY", About: aboutKey, Sensitive: true},
+		key:     setting{Name: "OPENROUTER_API_KEY", About: aboutKey},
 		baseURL: setting{Name: "OPENROUTER_BASE_URL", About: aboutBaseURL, Default: "https://openrouter.ai/api/v1"},
 		appURL:  setting{Name: "OPENROUTER_HTTP_REFERER", About: "Your app's address, for OpenRouter's rankings."},
 		appName: setting{Name: "OPENROUTER_X_TITLE", About: "Your app's name, for OpenRouter's rankings."},
@@ -159,13 +159,13 @@ func groq() vendor {
 	return vendor{
 		name:            "groq",
 		description:     "Models served by Groq",
-		serves:          func(model string) bool { return modelapi.MakerOf(model) == "" && !strings.Contains(model, ":") }, // A tag is Ollama's.
+		serves:          func(model string) bool { return maker.Of(model) == "" && !strings.Contains(model, ":") }, // A tag is Ollama's.
 		quirks:          openAIQuirks | noPenalties,
 		parsesReasoning: true,
 		listsLengths:    true,
 		speechFormat:    "wav",
 
-		key:     setting{Name: "GROQ_API_KEY", About: aboutKey, Sensitive: true},
+		key:     setting{Name: "GROQ_API_KEY", About: aboutKey},
 		baseURL: setting{Name: "GROQ_BASE_URL", About: aboutBaseURL, Default: "https://api.groq.com/openai/v1"},
 		small:   setting{Name: "GROQ_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "openai/gpt-oss-20b"},
 		large:   setting{Name: "GROQ_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "openai/gpt-oss-120b"},
@@ -185,13 +185,13 @@ func gemini() vendor {
 		name:        "google-genai",
 		description: "Google's Gemini models",
 		serves: func(model string) bool {
-			return modelapi.MakerOf(model) == modelapi.Google || strings.HasPrefix(model, "gemma-")
+			return maker.Of(model) == maker.Google || strings.HasPrefix(model, "gemma-")
 		},
 		quirks:        geminiQuirks,
-		dialect:       toolschema.Gemini,
+		dialect:       modelapi.DialectGemini,
 		imageEncoding: "b64_json",
 
-		key:     setting{Name: "GOOGLE_GENERATIVE_AI_API_KEY", About: aboutKey, Sensitive: true},
+		key:     setting{Name: "GOOGLE_GENERATIVE_AI_API_KEY", About: aboutKey},
 		baseURL: setting{Name: "GOOGLE_BASE_URL", About: aboutBaseURL, Default: "https://generativelanguage.googleapis.com/v1beta/openai"},
 		small:   setting{Name: "GOOGLE_SMALL_MODEL", About: aboutSmall, Alias: "SMALL_MODEL", Default: "gemini-flash-lite-latest"},
 		large:   setting{Name: "GOOGLE_LARGE_MODEL", About: aboutLarge, Alias: "LARGE_MODEL", Default: "gemini-flash-latest"},

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/toolschema"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/plugins/internal/lazy"
+	"github.com/elizago/elizago/plugins/internal/maker"
 )
 
 // quirk is a set of ways in which a model's requests differ from the common form.
 // Some are foreseen from its vendor and its name, and the rest are learned.
-type quirk uint32
+type quirk = modelapi.Quirks
 
 const (
 	wantsCompletionTokens quirk = 1 << iota
@@ -43,41 +44,39 @@ const (
 	notThisForm
 	// noReplay is for signed reasoning that the server no longer accepts.
 	noReplay
-	passing = notThisForm | noReplay
+	transient = notThisForm | noReplay
 
 	openAIQuirks   = wantsCompletionTokens | noExtendedSampling
 	geminiQuirks   = wantsSignatures | noPenalties | noSeed | noExtendedSampling
 	reasonerQuirks = noTemperature | noPenalties
 )
 
-func (q quirk) has(some quirk) bool { return q&some != 0 }
-
-func (q quirk) useResponses() bool { return q.has(wantsResponses) && !q.has(noResponses) }
+func usesResponses(q quirk) bool { return q.Has(wantsResponses) && !q.Has(noResponses) }
 
 var (
 	// From gpt-5.5 on, Chat Completions has no tools for a model that reasons. Some models are not there at all.
-	needsResponses = modelapi.LazyPattern(`(?i)^gpt-(5\.([5-9]|\d\d)|[6-9]\b|daybreak|rosalind)|-(pro|codex|deep-research)\b`)
-	deepSeeksOwn   = modelapi.LazyPattern(`^deepseek-(chat|reasoner|flash|pro|v[4-9])[^:/]*$`)
-	thinksAloud    = modelapi.LazyPattern(`(?i)qwen3|minimax|deepseek`)
+	needsResponses = lazy.Pattern(`(?i)^gpt-(5\.([5-9]|\d\d)|[6-9]\b|daybreak|rosalind)|-(pro|codex|deep-research)\b`)
+	deepSeeksOwn   = lazy.Pattern(`^deepseek-(chat|reasoner|flash|pro|v[4-9])[^:/]*$`)
+	thinksAloud    = lazy.Pattern(`(?i)qwen3|minimax|deepseek`)
 )
 
 // foresee returns what is known of a model before it is asked.
-func (a account) foresee(choice modelapi.Choice, effort string) (quirk, toolschema.Dialect) {
+func (a account) foresee(choice modelapi.Choice, effort string) (quirk, modelapi.Dialect) {
 	quirks, name := a.quirks, choice.Name
 	switch {
 	case a.routes:
 		_, name, _ = strings.Cut(name, "/")
-		return quirks, dialectOf(modelapi.MakerOf(name), a.dialect)
+		return quirks, dialectOf(maker.Of(name), a.dialect)
 	case a.parsesReasoning && thinksAloud().MatchString(name):
 		return quirks | wantsParsedReasoning, a.dialect
 	case !a.generic:
 		return quirks, a.dialect
 	}
-	maker := modelapi.MakerOf(name)
+	origin := maker.Of(name)
 	switch {
-	case maker == modelapi.OpenAI && a.elsewhere && choice.Default: // A local server answers to any name.
+	case origin == maker.OpenAI && a.elsewhere && choice.Default: // A local server answers to any name.
 		return quirks, a.dialect
-	case maker == modelapi.OpenAI:
+	case origin == maker.OpenAI:
 		quirks |= openAIQuirks
 		reasons := effort != "" && effort != "none"
 		if needsResponses().MatchString(name) || reasons && strings.HasPrefix(name, "gpt-5.4") {
@@ -86,24 +85,24 @@ func (a account) foresee(choice modelapi.Choice, effort string) (quirk, toolsche
 		if reasons {
 			quirks |= reasonerQuirks
 		}
-	case maker == modelapi.Google:
+	case origin == maker.Google:
 		quirks |= geminiQuirks
 	case deepSeeksOwn().MatchString(name):
 		quirks |= wantsReasoning | noJSONSchema
 	case strings.Contains(strings.ToLower(name), "deepseek"):
 		quirks |= wantsReasoning
 	}
-	return quirks, dialectOf(maker, a.dialect)
+	return quirks, dialectOf(origin, a.dialect)
 }
 
-func dialectOf(maker modelapi.Maker, otherwise toolschema.Dialect) toolschema.Dialect {
-	switch maker {
-	case modelapi.OpenAI:
-		return toolschema.OpenAI
-	case modelapi.Anthropic:
-		return toolschema.Claude
-	case modelapi.Google:
-		return toolschema.Gemini
+func dialectOf(origin maker.Maker, otherwise modelapi.Dialect) modelapi.Dialect {
+	switch origin {
+	case maker.OpenAI:
+		return modelapi.DialectOpenAI
+	case maker.Anthropic:
+		return modelapi.DialectClaude
+	case maker.Google:
+		return modelapi.DialectGemini
 	}
 	return otherwise
 }
@@ -131,21 +130,21 @@ var (
 		"structured_outputs":   noGrammar,
 		"chat_template_kwargs": noGrammar,
 	}
-	fieldName = modelapi.LazyPattern(`[a-z_]+`)
+	fieldName = lazy.Pattern(`[a-z_]+`)
 	// unknownField tells a field that has no place from one whose value is out of range.
-	unknownField = modelapi.LazyPattern(`(?i)unsupported|not support|unknown|unrecognized|not permitted|not allowed|deprecated`)
+	unknownField = lazy.Pattern(`(?i)unsupported|not support|unknown|unrecognized|not permitted|not allowed|deprecated`)
 
-	aboutResponses   = modelapi.LazyPattern(`(?i)v1/responses|responses API|not a chat model|chatCompletion operation does not work|OperationNotSupported`)
-	lacksResponses   = modelapi.LazyPattern(`(?i)(unsupported|unknown|invalid) (endpoint|route|path|url)|responses API|api.version`)
-	lacksReasoning   = modelapi.LazyPattern(`(?i)reasoning_content.*(passed back|missing|required)|missing.*reasoning_content`)
-	lacksSignature   = modelapi.LazyPattern(`(?i)missing a thought.signature`)
-	aboutReplay      = modelapi.LazyPattern(`(?i)signature|encrypted.content|thinking\W* block|reasoning\W* (item|block)|type 'reasoning'|item with id`)
-	aboutEffort      = modelapi.LazyPattern(`(?i)reasoning.effort|reasoning value|not support (thinking|reasoning)|thinking.(level|budget)`)
-	aboutDescription = modelapi.LazyPattern(`(?i)description.*(too long|maximum length)|too long.*description`)
-	aboutTool        = modelapi.LazyPattern(`(?i)\btools[.\[]|for function\b`)
-	badForm          = modelapi.LazyPattern(`(?i)invalid (json )?(schema|grammar)|schema conversion|parse grammar|response_schema`)
-	aboutFormat      = modelapi.LazyPattern(`(?i)response.format|text\.format|json_schema|structured output`)
-	wantsSchema      = modelapi.LazyPattern(`must be 'json_schema'`)
+	aboutResponses   = lazy.Pattern(`(?i)v1/responses|responses API|not a chat model|chatCompletion operation does not work|OperationNotSupported`)
+	lacksResponses   = lazy.Pattern(`(?i)(unsupported|unknown|invalid) (endpoint|route|path|url)|responses API|api.version`)
+	lacksReasoning   = lazy.Pattern(`(?i)reasoning_content.*(passed back|missing|required)|missing.*reasoning_content`)
+	lacksSignature   = lazy.Pattern(`(?i)missing a thought.signature`)
+	aboutReplay      = lazy.Pattern(`(?i)signature|encrypted.content|thinking\W* block|reasoning\W* (item|block)|type 'reasoning'|item with id`)
+	aboutEffort      = lazy.Pattern(`(?i)reasoning.effort|reasoning value|not support (thinking|reasoning)|thinking.(level|budget)`)
+	aboutDescription = lazy.Pattern(`(?i)description.*(too long|maximum length)|too long.*description`)
+	aboutTool        = lazy.Pattern(`(?i)\btools[.\[]|for function\b`)
+	badForm          = lazy.Pattern(`(?i)invalid (json )?(schema|grammar)|schema conversion|parse grammar|response_schema`)
+	aboutFormat      = lazy.Pattern(`(?i)response.format|text\.format|json_schema|structured output`)
+	wantsSchema      = lazy.Pattern(`must be 'json_schema'`)
 )
 
 // findQuirks reads a complaint. Words are all that there is to go by, as no two servers share a code.
@@ -154,9 +153,9 @@ func findQuirks(c modelapi.Complaint, request elizago.ModelRequest, known quirk)
 	switch text := c.Text; {
 	case aboutReplay().MatchString(text) && !lacksSignature().MatchString(text) && !aboutTool().MatchString(text):
 		return noReplay
-	case known.useResponses() && (noRoute || lacksResponses().MatchString(text)):
+	case usesResponses(known) && (noRoute || lacksResponses().MatchString(text)):
 		return noResponses
-	case aboutResponses().MatchString(text) && known.has(wantsResponses):
+	case aboutResponses().MatchString(text) && known.Has(wantsResponses):
 		return noReasoningWithTools
 	case aboutResponses().MatchString(text):
 		return wantsResponses
@@ -174,7 +173,7 @@ func findQuirks(c modelapi.Complaint, request elizago.ModelRequest, known quirk)
 		return noEffort
 	case len(request.Schema)+len(request.Grammar) > 0 && badForm().MatchString(text):
 		return notThisForm
-	case aboutFormat().MatchString(text) && (known.has(noJSONSchema) || wantsSchema().MatchString(text)):
+	case aboutFormat().MatchString(text) && (known.Has(noJSONSchema) || wantsSchema().MatchString(text)):
 		return noJSONObject
 	case aboutFormat().MatchString(text):
 		return noJSONSchema
@@ -190,7 +189,7 @@ func refusedFields(complaint string, known quirk) (found quirk) {
 	}
 	for _, word := range fieldName().FindAllString(complaint, -1) {
 		found |= quirkOfField[word]
-		if word == "max_completion_tokens" && known.has(wantsCompletionTokens) {
+		if word == "max_completion_tokens" && known.Has(wantsCompletionTokens) {
 			found |= noCompletionTokens
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/vendortest"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 
 func refusal(message string) http.HandlerFunc {
 	quoted, _ := json.Marshal(message)
-	return modeltest.Reply(http.StatusBadRequest, `{"error":{"message":`+string(quoted)+`}}`)
+	return vendortest.Reply(http.StatusBadRequest, `{"error":{"message":`+string(quoted)+`}}`)
 }
 
 func TestRefusedFieldsAreAvoidedWithinOneCall(t *testing.T) {
@@ -36,26 +35,26 @@ func TestRefusedFieldsAreAvoidedWithinOneCall(t *testing.T) {
 	}
 	var replies []http.HandlerFunc
 	for _, r := range refusals {
-		replies = append(replies, modeltest.Reply(http.StatusBadRequest, r[1]))
+		replies = append(replies, vendortest.Reply(http.StatusBadRequest, r[1]))
 	}
-	models, server := serve(t, openAI(), modeltest.Settings{"OPENAI_REASONING_EFFORT": "low"}, append(replies, modeltest.JSON(countReply))...)
+	models, server := serve(t, openAI(), vendortest.Settings{"OPENAI_REASONING_EFFORT": "low"}, append(replies, vendortest.JSON(countReply))...)
 	for range 2 {
-		modeltest.Equal(t, models.MustCall(elizago.ObjectSmall, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling}).Text, `{"n":1}`)
+		vendortest.Equal(t, models.MustCall(elizago.ObjectSmall, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling}).Text, `{"n":1}`)
 		for _, r := range refusals {
 			server.Last().WantField(t, r[0], "")
 		}
 		server.Last().WantField(t, "max_completion_tokens", "50")
 	}
-	modeltest.Equal(t, len(server.Requests()), len(refusals)+2)
-	modeltest.Equal(t, len(models.Logged()), len(refusals))
+	vendortest.Equal(t, len(server.Requests()), len(refusals)+2)
+	vendortest.Equal(t, len(models.Logged()), len(refusals))
 }
 
 func TestWhatDidNotHelpIsNotLearned(t *testing.T) {
 	complaint := refusal("Unsupported parameter: 'seed'")
-	models, server := serve(t, openAI(), nil, complaint, complaint, modeltest.JSON(helloReply))
+	models, server := serve(t, openAI(), nil, complaint, complaint, vendortest.JSON(helloReply))
 	request := elizago.ModelRequest{Prompt: "hi", Sampling: everySampling}
 	_, err := models.Call(elizago.TextSmall, request)
-	modeltest.WantFault(t, err, elizago.FaultRefused, "seed")
+	vendortest.WantFault(t, err, elizago.FaultRefused, "seed")
 	models.MustCall(elizago.TextSmall, request)
 	server.Last().WantField(t, "seed", "7")
 }
@@ -63,53 +62,53 @@ func TestWhatDidNotHelpIsNotLearned(t *testing.T) {
 func TestValueOutOfRangeIsRefused(t *testing.T) {
 	models, server := serve(t, openAI(), nil, refusal("Invalid 'temperature': above 2."))
 	_, err := models.Call(elizago.TextSmall, elizago.ModelRequest{Prompt: "hi", Sampling: elizago.Sampling{Temperature: new(5.0)}})
-	modeltest.WantFault(t, err, elizago.FaultRefused, "above 2")
-	modeltest.Equal(t, len(server.Requests()), 1)
+	vendortest.WantFault(t, err, elizago.FaultRefused, "above 2")
+	vendortest.Equal(t, len(server.Requests()), 1)
 }
 
 func TestTextThatWasShownIsNotRepeated(t *testing.T) {
-	models, server := serve(t, openAI(), nil, modeltest.Events(chunk(`{"content":"he"}`), `{"error":{"code":400,"message":"unsupported: seed"}}`))
+	models, server := serve(t, openAI(), nil, vendortest.Events(chunk(`{"content":"he"}`), `{"error":{"code":400,"message":"unsupported: seed"}}`))
 	_, err := models.Call(elizago.TextSmall, elizago.ModelRequest{Prompt: "hi", Sampling: everySampling, OnText: func(string) {}})
-	modeltest.WantFault(t, err, elizago.FaultRefused, "seed")
-	modeltest.Equal(t, len(server.Requests()), 1)
+	vendortest.WantFault(t, err, elizago.FaultRefused, "seed")
+	vendortest.Equal(t, len(server.Requests()), 1)
 }
 
-var withTools = elizago.ModelRequest{Prompt: "hi", Tools: modeltest.AwkwardTools[:1]}
+var withTools = elizago.ModelRequest{Prompt: "hi", Tools: []elizago.Tool{
+	{Name: "LOOK", Description: "Looks", Schema: json.RawMessage(`{"type":"object","properties":{"at":{"type":"integer"}}}`)},
+}}
 
 func TestResponsesIsLearned(t *testing.T) {
 	for _, complaint := range []http.HandlerFunc{
 		refusal(noChatTools),
-		modeltest.Reply(http.StatusNotFound, `{"error":{"message":"This model is only supported in v1/responses and not in v1/chat/completions."}}`),
+		vendortest.Reply(http.StatusNotFound, `{"error":{"message":"This model is only supported in v1/responses and not in v1/chat/completions."}}`),
 	} {
-		models, server := serveOpenAI(t, "m", complaint, modeltest.JSON(helloOutput))
+		models, server := serveOpenAI(t, "m", complaint, vendortest.JSON(helloOutput))
 		for range 2 {
-			modeltest.Equal(t, models.MustCall(elizago.TextLarge, withTools).Text, "hello")
-			modeltest.Equal(t, server.Last().URI, "/v1/responses")
+			vendortest.Equal(t, models.MustCall(elizago.TextLarge, withTools).Text, "hello")
+			vendortest.Equal(t, server.Last().URI, "/v1/responses")
 		}
-		modeltest.Equal(t, len(server.Requests()), 3)
+		vendortest.Equal(t, len(server.Requests()), 3)
 	}
 }
 
 func TestGatewayWithoutResponses(t *testing.T) {
-	models, server := serveAs(t, vendortest.OpenAI.Without("tools while reasoning"), openAI(), modeltest.Settings{"LARGE_MODEL": "gpt-5.6-sol"},
-		http.NotFound, refusal(noChatTools), modeltest.JSON(helloReply))
+	models, server := serveAs(t, vendortest.OpenAI.Without("tools while reasoning"), openAI(), vendortest.Settings{"LARGE_MODEL": "gpt-5.6-sol"},
+		http.NotFound, refusal(noChatTools), vendortest.JSON(helloReply))
 	for range 2 {
 		models.MustCall(elizago.TextLarge, withTools)
 		server.Last().WantField(t, "reasoning_effort", `"none"`)
 	}
-	modeltest.Equal(t, len(server.Requests()), 4)
+	vendortest.Equal(t, len(server.Requests()), 4)
 }
 
 func TestDeepSeekUnderAnotherName(t *testing.T) {
-	models, server := connect(t, vendortest.DeepSeek, openAI(), "/v1", "house-model", nil)
-	server.Tolerate("reasoning_content", "json_schema")
-	models.Converse(t, true)
-	modeltest.Equal(t, len(server.Refusals()), 2)
+	server := conform(t, vendortest.DeepSeek, openAI(), "house-model", "", "reasoning_content", "json_schema")
+	vendortest.Equal(t, len(server.Refusals()), 2)
 }
 
 func TestLongDescriptionIsCut(t *testing.T) {
 	models, server := serve(t, openAI(), nil,
-		refusal("Invalid 'tools[0].function.description': string too long. Expected a string with maximum length 1024."), modeltest.JSON(helloReply))
+		refusal("Invalid 'tools[0].function.description': string too long. Expected a string with maximum length 1024."), vendortest.JSON(helloReply))
 	models.MustCall(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", Tools: []elizago.Tool{{Name: "A", Description: strings.Repeat("語", 1100)}}})
 	server.Last().WantField(t, "tools", `[{"type":"function","function":{"name":"A","description":"`+strings.Repeat("語", 341)+`","parameters":{"type":"object","properties":{}}}}]`)
 }
@@ -134,13 +133,13 @@ func TestFormOfTheAnswer(t *testing.T) {
 		{"a refused format", `{}`, formed, []http.HandlerFunc{refusal("This response_format type is unavailable now")}, "", ""},
 		{
 			"a grammar that traps the model in a thought", llamaCppList, formed,
-			[]http.HandlerFunc{modeltest.JSON(`{"choices":[{"message":{"content":"","reasoning_content":"7"}}]}`)}, "response_format", countFormat,
+			[]http.HandlerFunc{vendortest.JSON(`{"choices":[{"message":{"content":"","reasoning_content":"7"}}]}`)}, "response_format", countFormat,
 		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			models, server := serveModel(t, openAI(), pages{"/v1/models": test.list}, test.replies...)
-			modeltest.Equal(t, models.MustCall(elizago.TextLarge, test.request).Text, "hello")
+			vendortest.Equal(t, models.MustCall(elizago.TextLarge, test.request).Text, "hello")
 			for _, field := range []string{"grammar", "structured_outputs", "response_format"} {
 				server.Last().WantField(t, field, map[string]string{test.field: test.value}[field])
 			}
@@ -149,7 +148,7 @@ func TestFormOfTheAnswer(t *testing.T) {
 }
 
 func TestOneRefusedSchemaSparesTheOthers(t *testing.T) {
-	models, server := serve(t, openAI(), nil, refusal("Invalid schema for response_format 'answer'."), modeltest.JSON(countReply))
+	models, server := serve(t, openAI(), nil, refusal("Invalid schema for response_format 'answer'."), vendortest.JSON(countReply))
 	for _, format := range []string{"", countFormat} {
 		models.MustCall(elizago.ObjectLarge, elizago.ModelRequest{Prompt: "Count.", Schema: json.RawMessage(countSchema)})
 		server.Last().WantField(t, "response_format", format)

@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
 )
 
 // chatReply is a whole completion, or one chunk of a streamed one.
 type chatReply struct {
-	modelapi.Envelope
 	Choices []struct {
 		Message      *delta `json:"message"`
 		Delta        *delta `json:"delta"`

@@ -7,8 +7,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/toolschema"
+	"github.com/elizago/elizago/modelapi"
 )
 
 type chatRequest struct {
@@ -109,13 +108,13 @@ const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validat
 func (m *chatModel) newRequest(c call) *chatRequest {
 	r := &chatRequest{
 		Model:      m.name,
-		Tools:      make([]tool, len(c.tools)),
+		Tools:      make([]tool, len(c.Tools)),
 		Messages:   make([]message, 0, len(c.Messages)+2),
 		Modalities: c.modalities,
 		Audio:      c.audio,
 		Stream:     c.OnText != nil,
 	}
-	for i, t := range c.tools {
+	for i, t := range c.Tools {
 		r.Tools[i] = tool{Type: "function", Function: c.declare(t)}
 	}
 	if c.System != "" {
@@ -124,7 +123,7 @@ func (m *chatModel) newRequest(c call) *chatRequest {
 	for _, chat := range c.Messages {
 		r.Messages = append(r.Messages, newMessage(chat, m.recall(chat, c.quirks), c.quirks))
 	}
-	if m.tools.Dialect == toolschema.OpenAI {
+	if m.negotiator.Dialect == modelapi.DialectOpenAI {
 		r.shortenCallIDs()
 	}
 	if c.image != "" {
@@ -133,14 +132,14 @@ func (m *chatModel) newRequest(c call) *chatRequest {
 		r.Messages = append(r.Messages, message{Role: "user", Content: c.Prompt})
 	}
 
-	r.ResponseFormat.Type, r.ResponseFormat.JSONSchema = c.format(m.tools.Dialect)
+	r.ResponseFormat.Type, r.ResponseFormat.JSONSchema = c.format(m.negotiator.Dialect)
 	if grammar := c.grammar(); grammar != "" && c.software == llamaCpp {
 		// Here a grammar holds from the first token, which leaves no room for a thought.
 		r.Grammar, r.Template = grammar, &templateOptions{Thinking: false}
 	} else {
 		r.Structure.Grammar = grammar
 	}
-	if r.Stream && !c.quirks.has(noStreamOptions) {
+	if r.Stream && !c.quirks.Has(noStreamOptions) {
 		r.StreamOptions = &streamOptions{IncludeUsage: true}
 	}
 	r.reason(m.effort, c.quirks)
@@ -165,36 +164,36 @@ func (r *chatRequest) shortenCallIDs() {
 
 func (r *chatRequest) reason(effort string, quirks quirk) {
 	switch {
-	case quirks.has(noEffort):
-	case quirks.has(noReasoningWithTools) && len(r.Tools) > 0:
+	case quirks.Has(noEffort):
+	case quirks.Has(noReasoningWithTools) && len(r.Tools) > 0:
 		r.Effort = "none"
 	default:
 		r.Effort = effort
 	}
-	if quirks.has(wantsParsedReasoning) && !quirks.has(noReasoningFormat) {
+	if quirks.Has(wantsParsedReasoning) && !quirks.Has(noReasoningFormat) {
 		r.ReasoningFormat = "parsed"
 	}
 }
 
 func (r *chatRequest) sample(s elizago.Sampling, quirks quirk) {
-	if quirks.has(wantsCompletionTokens) && !quirks.has(noCompletionTokens) {
+	if quirks.Has(wantsCompletionTokens) && !quirks.Has(noCompletionTokens) {
 		r.MaxCompletionTokens = s.MaxTokens
 	} else {
 		r.MaxTokens = s.MaxTokens
 	}
-	if !quirks.has(noTemperature) {
+	if !quirks.Has(noTemperature) {
 		r.Temperature, r.TopP = s.Temperature, s.TopP
 	}
-	if !quirks.has(noPenalties) {
+	if !quirks.Has(noPenalties) {
 		r.FrequencyPenalty, r.PresencePenalty = s.FrequencyPenalty, s.PresencePenalty
 	}
-	if !quirks.has(noSeed) {
+	if !quirks.Has(noSeed) {
 		r.Seed = s.Seed
 	}
-	if !quirks.has(noStop) {
+	if !quirks.Has(noStop) {
 		r.Stop = s.Stop
 	}
-	if !quirks.has(noExtendedSampling) {
+	if !quirks.Has(noExtendedSampling) {
 		r.TopK, r.MinP, r.RepetitionPenalty, r.RepeatPenalty = s.TopK, s.MinP, s.RepetitionPenalty, s.RepetitionPenalty
 	}
 }
@@ -204,17 +203,17 @@ func newMessage(chat elizago.ChatMessage, kept state, quirks quirk) message {
 	if chat.Text == "" && len(chat.ToolCalls) > 0 {
 		m.Content = nil
 	}
-	if quirks.has(noReasoning) {
+	if quirks.Has(noReasoning) {
 		m.ReasoningContent, m.Plain = "", ""
-	} else if quirks.has(wantsReasoning) && chat.Role == elizago.ChatAssistant {
+	} else if quirks.Has(wantsReasoning) && chat.Role == elizago.ChatAssistant {
 		m.ReasoningContent = cmp.Or(m.ReasoningContent, " ") // The least that DeepSeek takes.
 	}
 	for i, call := range chat.ToolCalls {
-		sent := toolCall{ID: call.ID, Type: "function", Function: functionCall{Name: call.Name, Arguments: modelapi.Arguments(call)}}
+		sent := toolCall{ID: call.ID, Type: "function", Function: functionCall{Name: call.Name, Arguments: call.Arguments}}
 		if len(kept.Signatures) == len(chat.ToolCalls) {
 			sent.ExtraContent = kept.Signatures[i]
 		}
-		if i == 0 && sent.ExtraContent == nil && quirks.has(wantsSignatures) {
+		if i == 0 && sent.ExtraContent == nil && quirks.Has(wantsSignatures) {
 			sent.ExtraContent = new(json.RawMessage(unsigned))
 		}
 		m.ToolCalls = append(m.ToolCalls, sent)

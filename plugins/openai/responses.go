@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
 )
 
 // minOutputTokens is the lowest limit that the Responses API takes.
@@ -70,7 +69,7 @@ type inputPart struct {
 
 func (m *chatModel) newResponsesRequest(c call) *responsesRequest {
 	r := &responsesRequest{Model: m.name, Include: []string{"reasoning.encrypted_content"}, Stream: c.OnText != nil}
-	for _, t := range c.tools {
+	for _, t := range c.Tools {
 		r.Tools = append(r.Tools, responsesTool{Type: "function", function: c.declare(t)})
 	}
 	if c.System != "" { // Not as instructions, where the word JSON would not count for json_object.
@@ -85,11 +84,11 @@ func (m *chatModel) newResponsesRequest(c call) *responsesRequest {
 		r.say("user", c.Prompt, "")
 	}
 
-	r.Text.Format.Type, r.Text.Format.namedSchema = c.format(m.tools.Dialect)
-	if !c.quirks.has(noEffort) {
+	r.Text.Format.Type, r.Text.Format.namedSchema = c.format(m.negotiator.Dialect)
+	if !c.quirks.Has(noEffort) {
 		r.Reasoning.Effort = m.effort
 	}
-	if !c.quirks.has(noTemperature) {
+	if !c.quirks.Has(noTemperature) {
 		r.Temperature, r.TopP = c.Sampling.Temperature, c.Sampling.TopP
 	}
 	if c.Sampling.MaxTokens > 0 {
@@ -115,7 +114,7 @@ func (r *responsesRequest) add(chat elizago.ChatMessage, kept state) {
 			r.say(string(cmp.Or(chat.Role, elizago.ChatUser)), chat.Text, kept.Phase)
 		}
 		for _, call := range chat.ToolCalls {
-			r.Input = append(r.Input, inputItem{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: modelapi.Arguments(call)})
+			r.Input = append(r.Input, inputItem{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: call.Arguments})
 		}
 	}
 }

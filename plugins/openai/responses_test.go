@@ -8,7 +8,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/vendortest"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
 )
 
 const (
@@ -22,14 +21,14 @@ const (
 )
 
 func TestResponsesRequest(t *testing.T) {
-	models, server := serveOpenAI(t, "gpt-5.6-sol", modeltest.JSON(helloOutput))
+	models, server := serveOpenAI(t, "gpt-5.6-sol", vendortest.JSON(helloOutput))
 	request := withTools
 	request.System, request.Sampling = "Be brief.", everySampling
 	response := models.MustCall(elizago.TextLarge, request)
 	server.Last().Want(t, `{"model": "gpt-5.6-sol", "store": false, "include": ["reasoning.encrypted_content"], "max_output_tokens": 50,
 		"tools": [{"type": "function", "name": "LOOK", "description": "Looks", "strict": false, "parameters": `+string(request.Tools[0].Schema)+`}],
 		"input": [{"type": "message", "role": "system", "content": "Be brief."}, {"type": "message", "role": "user", "content": "hi"}]}`)
-	modeltest.Equal(t, response.Usage, elizago.Usage{Input: 30, CachedInput: 20, Output: 5})
+	vendortest.Equal(t, response.Usage, elizago.Usage{Input: 30, CachedInput: 20, Output: 5})
 
 	later := after(response)
 	later.Schema = json.RawMessage(countSchema)
@@ -40,7 +39,7 @@ func TestResponsesRequest(t *testing.T) {
 }
 
 func TestResponsesDescribesImages(t *testing.T) {
-	models, server := serveAs(t, vendortest.OpenAI, openAI(), modeltest.Settings{"OPENAI_IMAGE_DESCRIPTION_MODEL": "gpt-6-luna"}, modeltest.JSON(helloOutput))
+	models, server := serveAs(t, vendortest.OpenAI, openAI(), vendortest.Settings{"OPENAI_IMAGE_DESCRIPTION_MODEL": "gpt-6-luna"}, vendortest.JSON(helloOutput))
 	models.MustCall(elizago.ImageDescription, elizago.ModelRequest{Prompt: "What?", Media: gif})
 	server.Last().WantField(t, "input", `[{"type": "message", "role": "user", "content": [
 		{"type": "input_text", "text": "What?"}, {"type": "input_image", "image_url": "`+gifURL+`", "detail": "auto"}]}]`)
@@ -53,7 +52,7 @@ func TestWhatIsReplayedOfAnOutput(t *testing.T) {
 		`"status":"incomplete","output":[` + thoughtItem + `,` + callItem + `,` + thoughtItem + `,` + cutOff + `]`: thoughtItem + `,` + callItem,
 		`"status":"completed","output":[{"type":"reasoning","id":"stored","summary":[]},` + callItem + `]`:         rebuilt,
 	} {
-		models, server := serveOpenAI(t, "gpt-6-sol", modeltest.JSON(`{`+output+`}`), modeltest.JSON(helloOutput))
+		models, server := serveOpenAI(t, "gpt-6-sol", vendortest.JSON(`{`+output+`}`), vendortest.JSON(helloOutput))
 		models.MustCall(elizago.TextLarge, after(models.MustCall(elizago.TextLarge, hi)))
 		server.Last().WantField(t, "input", `[`+want+`,`+resultItem+`]`)
 	}
@@ -67,13 +66,13 @@ func TestFailedOutputs(t *testing.T) {
 		fault elizago.ModelFault
 		words string
 	}{
-		{"ends early", modeltest.Events(heDelta), elizago.FaultTemporary, "broke off"},
-		{"error event", modeltest.Events(`{"type":"error","code":"server_error","message":"fell over"}`), elizago.FaultTemporary, "fell over"},
-		{"too long", modeltest.Events(ended("failed", `"error":{"code":"context_length_exceeded"}`)), elizago.FaultPromptTooLong, ""},
-		{"against policy", modeltest.Events(ended("failed", `"error":{"code":"bio_policy","message":"No."}`)), elizago.FaultDeclined, "No."},
-		{"filtered", modeltest.Events(ended("incomplete", `"incomplete_details":{"reason":"content_filter"}`)), elizago.FaultDeclined, "filter"},
+		{"ends early", vendortest.Events(heDelta), elizago.FaultTemporary, "broke off"},
+		{"error event", vendortest.Events(`{"type":"error","code":"server_error","message":"fell over"}`), elizago.FaultTemporary, "fell over"},
+		{"too long", vendortest.Events(ended("failed", `"error":{"code":"context_length_exceeded"}`)), elizago.FaultPromptTooLong, ""},
+		{"against policy", vendortest.Events(ended("failed", `"error":{"code":"bio_policy","message":"No."}`)), elizago.FaultDeclined, "No."},
+		{"filtered", vendortest.Events(ended("incomplete", `"incomplete_details":{"reason":"content_filter"}`)), elizago.FaultDeclined, "filter"},
 		{
-			"declined, and not streamed", modeltest.JSON(`{"status":"completed","output":[{"type":"message","content":[{"type":"refusal","refusal":"I won't."}]}]}`),
+			"declined, and not streamed", vendortest.JSON(`{"status":"completed","output":[{"type":"message","content":[{"type":"refusal","refusal":"I won't."}]}]}`),
 			elizago.FaultDeclined, "I won't.",
 		},
 	}
@@ -81,7 +80,7 @@ func TestFailedOutputs(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			models, _ := serveOpenAI(t, "gpt-6-sol", test.reply)
 			_, err := models.Call(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", OnText: func(string) {}})
-			modeltest.WantFault(t, err, test.fault, test.words)
+			vendortest.WantFault(t, err, test.fault, test.words)
 		})
 	}
 }
@@ -98,7 +97,7 @@ func FuzzOutput(f *testing.F) {
 			}
 		}
 		if response, _, err := o.response(); err == nil {
-			modeltest.Equal(t, response.Text, streamed.String())
+			vendortest.Equal(t, response.Text, streamed.String())
 		}
 	})
 }

@@ -2,12 +2,11 @@ package openai
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 const (
@@ -46,7 +45,8 @@ func siteAt(server modelapi.Server, key, version string, azure bool) site {
 	}
 
 	s.azure = true
-	if version = cmp.Or(query.Get("api-version"), version); strings.HasPrefix(version, "20") && !strings.HasPrefix(below, "v1/") {
+	version = cmp.Or(query.Get("api-version"), version)
+	if strings.HasPrefix(version, "20") && !strings.HasPrefix(below, "v1/") {
 		s.version = version
 	}
 	if rest, ok := strings.CutPrefix(below, "deployments/"); ok {
@@ -82,7 +82,7 @@ func (s site) endpoint(path, model, setting string) *modelapi.Endpoint {
 }
 
 func (v vendor) newSite(settings *modelapi.Settings, address, key setting) site {
-	server := modelapi.Server{URL: settings.URL(address), Header: http.Header{}, URLSetting: address.Name, KeySetting: key.Name}
+	server := settings.Server(address, key)
 	if v.locate != nil {
 		v.locate(server.URL)
 	}

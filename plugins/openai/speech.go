@@ -3,32 +3,29 @@ package openai
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
-func (a account) speechModels() []elizago.Model {
-	name := a.settings.Model(a.speech)
-	if name == "" {
-		return nil
-	}
+func (a account) speaker(choice modelapi.Choice) modelapi.Handler {
 	s := speaker{
-		endpoint: a.site.endpoint("audio/speech", name, a.speech.Name),
+		endpoint: a.site.endpoint("audio/speech", choice.Name, choice.Setting),
 		defaults: speechRequest{
-			Model:        name,
+			Model:        choice.Name,
 			Voice:        a.settings.Text(a.voice),
 			Instructions: a.settings.Text(a.delivery),
 			Format:       a.speechFormat,
 		},
 	}
-	if strings.Contains(name, "gpt-audio") {
-		s.chat = a.chatModel(a.settings.Choose(a.speech), "")
+	if strings.Contains(choice.Name, "gpt-audio") {
+		s.chat = a.chatModel(choice, "")
 	}
-	return []elizago.Model{{Type: elizago.TextToSpeech, Name: name, Handler: s.speak}}
+	return s.speak
 }
 
 type speaker struct {
@@ -70,19 +67,16 @@ func (s speaker) speak(ctx context.Context, _ elizago.Runtime, request elizago.M
 	if s.chat != nil {
 		return s.recite(ctx, speech)
 	}
-	body, err := modelapi.JSON(speech)
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	answer, err := s.endpoint.Post(ctx, body)
+	body, _ := json.Marshal(speech) // Its fields were read from JSON or from settings.
+	answer, err := s.endpoint.Post(ctx, "application/json", body)
 	if err != nil {
 		return elizago.ModelResponse{}, err
 	}
 	if len(answer.Data) == 0 || strings.HasPrefix(answer.Type, "application/json") || strings.HasPrefix(answer.Type, "text/html") {
-		failure := s.endpoint.Decode(answer.Data, &modelapi.Envelope{})
+		failure := s.endpoint.Decode(answer.Data, &struct{}{})
 		return elizago.ModelResponse{}, cmp.Or(failure, modelapi.Temporary(errNoAudio))
 	}
-	audio, err := modelapi.Resolve(elizago.Media{Type: answer.Type, Data: answer.Data})
+	audio, err := modelapi.Resolve(answer)
 	if err != nil {
 		return elizago.ModelResponse{}, err
 	}

@@ -42,7 +42,7 @@ func (m *chatModel) keep(s state) json.RawMessage {
 
 func (m *chatModel) recall(message elizago.ChatMessage, quirks quirk) state {
 	var s state
-	if len(message.Opaque) == 0 || quirks.has(noReplay) || json.Unmarshal(message.Opaque, &s) != nil || s.Vendor != m.vendor || s.Model != m.name {
+	if len(message.Opaque) == 0 || quirks.Has(noReplay) || json.Unmarshal(message.Opaque, &s) != nil || s.Vendor != m.vendor || s.Model != m.name {
 		return state{}
 	}
 	return s

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 // after is the request that follows a response.
@@ -41,8 +41,8 @@ func TestThoughtsGoBackToTheirVendorOnly(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			first, _ := serve(t, test.from, nil, modeltest.JSON(`{"choices": [{"message": `+test.said+`}]}`))
-			second, server := serve(t, test.to, nil, modeltest.JSON(helloReply))
+			first, _ := serve(t, test.from, nil, vendortest.JSON(`{"choices": [{"message": `+test.said+`}]}`))
+			second, server := serve(t, test.to, nil, vendortest.JSON(helloReply))
 			second.MustCall(elizago.TextLarge, after(first.MustCall(elizago.TextLarge, hi)))
 			server.Last().WantField(t, "messages", "["+test.want+","+lookResult+"]")
 		})
@@ -50,16 +50,16 @@ func TestThoughtsGoBackToTheirVendorOnly(t *testing.T) {
 }
 
 func TestAnotherVendorsLongCallID(t *testing.T) {
-	models, _ := serveOpenAI(t, "gpt-5.4", modeltest.JSON(helloReply))
+	models, _ := serveOpenAI(t, "gpt-5.4", vendortest.JSON(helloReply))
 	call := elizago.ToolCall{ID: "chatcmpl-tool-0123456789abcdef0123456789abcdef", Name: "LOOK"}
-	modeltest.Equal(t, models.MustCall(elizago.TextLarge, after(elizago.ModelResponse{ToolCalls: []elizago.ToolCall{call}})).Text, "hello")
+	vendortest.Equal(t, models.MustCall(elizago.TextLarge, after(elizago.ModelResponse{ToolCalls: []elizago.ToolCall{call}})).Text, "hello")
 }
 
 func TestOnlyDeepSeekKeepsTheReasoningOfAReply(t *testing.T) {
 	for model, want := range map[string]string{"deepseek-flash": `, "reasoning_content": "hm"`, "qwen3": ""} {
-		models, server := serve(t, openAI(), modeltest.Settings{"LARGE_MODEL": model}, modeltest.JSON(`{"choices":[{"message":{"content":"Hi.","reasoning_content":"hm"}}]}`))
+		models, server := serve(t, openAI(), vendortest.Settings{"LARGE_MODEL": model}, vendortest.JSON(`{"choices":[{"message":{"content":"Hi.","reasoning_content":"hm"}}]}`))
 		reply := models.MustCall(elizago.TextLarge, hi)
-		modeltest.Equal(t, reply.Opaque != nil, want != "")
+		vendortest.Equal(t, reply.Opaque != nil, want != "")
 		models.MustCall(elizago.TextLarge, after(reply))
 		server.Last().WantField(t, "messages", `[{"role": "assistant", "content": "Hi."`+want+`}]`)
 	}
@@ -82,9 +82,9 @@ var signedPieces = []string{
 }
 
 func TestSignedReasoningIsAssembled(t *testing.T) {
-	models, server := serve(t, openRouter(), nil, modeltest.Events(signedPieces...),
-		modeltest.Reply(http.StatusBadRequest, `{"error":{"message":"Provider returned error","metadata":{"raw":"Invalid signature in thinking block"}}}`),
-		modeltest.JSON(helloReply))
+	models, server := serve(t, openRouter(), nil, vendortest.Events(signedPieces...),
+		vendortest.Reply(http.StatusBadRequest, `{"error":{"message":"Provider returned error","metadata":{"raw":"Invalid signature in thinking block"}}}`),
+		vendortest.JSON(helloReply))
 	next := after(models.MustCall(elizago.TextLarge, elizago.ModelRequest{Prompt: "hi", OnText: func(piece string) { t.Errorf("%q was shown", piece) }}))
 	whole := "[" + looked(`"reasoning_details": [
 		{"type":"reasoning.text","text":"First.","signature":"one","index":0,"format":"anthropic-claude-v1"},

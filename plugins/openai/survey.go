@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
+	"github.com/elizago/elizago/modelapi"
 )
 
 // software is a program that serves models. The first two are named as in their lists of models.
@@ -49,9 +49,9 @@ type surveyor struct {
 
 func (s surveyor) survey(ctx context.Context, last hosting) (hosting, time.Duration) {
 	found, err := s.ask(ctx, cmp.Or(s.software, last.software))
-	holds := modelapi.Lasting
+	holds := trustFor
 	if failure, ok := errors.AsType[*elizago.ModelError](err); ok && failure.Fault == elizago.FaultTemporary {
-		holds = modelapi.Brief
+		holds = askAgainAfter
 	}
 	found.software = cmp.Or(found.software, s.software, last.software)
 	if err != nil || found.idle {
@@ -112,7 +112,6 @@ func (s surveyor) root() modelapi.Server {
 }
 
 type modelList struct {
-	modelapi.Envelope
 	Data []listedModel `json:"data"`
 }
 
@@ -160,7 +159,6 @@ func (s surveyor) askList(ctx context.Context) (hosting, error) {
 // askLlamaCpp is for the older versions and the router, which list no length.
 func (s surveyor) askLlamaCpp(ctx context.Context) (hosting, error) {
 	var props struct {
-		modelapi.Envelope
 		Slot struct {
 			Length int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
@@ -183,7 +181,6 @@ var ollamaLengthParameter = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
 // askOllama finds the length that the model runs with, which is seldom the one that it was trained for.
 func (s surveyor) askOllama(ctx context.Context) (hosting, error) {
 	var running struct {
-		modelapi.Envelope
 		Models []struct {
 			Name    string        `json:"name"`
 			Length  int           `json:"context_length"`
@@ -200,7 +197,6 @@ func (s surveyor) askOllama(ctx context.Context) (hosting, error) {
 	}
 
 	var shown struct {
-		modelapi.Envelope
 		Parameters string        `json:"parameters"`
 		RemoteHost string        `json:"remote_host"`
 		Details    ollamaDetails `json:"details"`

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/internal/vendortest"
 )
 
 type pages = map[string]string
@@ -18,10 +18,10 @@ const (
 )
 
 // serveModel serves a model called m, from a server that has the given pages.
-func serveModel(t *testing.T, v vendor, about pages, replies ...http.HandlerFunc) (*modeltest.Models, *modeltest.Server) {
-	models, server := serve(t, v, modeltest.Settings{"LARGE_MODEL": "m"}, append(replies, modeltest.JSON(helloReply))...)
+func serveModel(t *testing.T, v vendor, about pages, replies ...http.HandlerFunc) (*vendortest.Models, *vendortest.Canned) {
+	models, server := serve(t, v, vendortest.Settings{"LARGE_MODEL": "m"}, append(replies, vendortest.JSON(helloReply))...)
 	for path, body := range about {
-		server.Page(path, modeltest.JSON(body))
+		server.Page(path, vendortest.JSON(body))
 	}
 	return models, server
 }
@@ -59,11 +59,11 @@ func TestContextLength(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			models, server := serveModel(t, test.vendor, test.pages)
-			modeltest.Equal(t, server.Lookups(), 0)
-			modeltest.Equal(t, models.ContextLength(), test.want)
+			vendortest.Equal(t, server.Lookups(), 0)
+			vendortest.Equal(t, models.ContextLength(), test.want)
 			asked := server.Lookups()
-			modeltest.Equal(t, models.ContextLength(), test.want)
-			modeltest.Equal(t, server.Lookups(), asked)
+			vendortest.Equal(t, models.ContextLength(), test.want)
+			vendortest.Equal(t, server.Lookups(), asked)
 		})
 	}
 }
@@ -76,24 +76,24 @@ func TestParameters(t *testing.T) {
 		0:         nil,
 	} {
 		models, _ := serveModel(t, openAI(), about)
-		modeltest.Equal(t, models.Model(elizago.TextLarge).Profile(t.Context()).Parameters, want)
+		vendortest.Equal(t, models.Model(elizago.TextLarge).Profile(t.Context()).Parameters, want)
 	}
 	for name, want := range map[string]int64{"Qwen/Qwen2.5-0.5B-Instruct": 500e6, "granite-4.0-350m": 350e6, "qwen3:30b-a3b": 30e9, "glm-chat-1m": 0} {
-		modeltest.Equal(t, parametersIn(name), want)
+		vendortest.Equal(t, parametersIn(name), want)
 	}
 }
 
 func TestOllamaIsAskedAgainOnceTheModelIsLoaded(t *testing.T) {
 	models, server := serveModel(t, ollama(), pages{"/api/ps": ollamaIdle, "/api/show": `{}`})
-	modeltest.Equal(t, models.ContextLength(), 4096)
+	vendortest.Equal(t, models.ContextLength(), 4096)
 	models.MustCall(elizago.TextLarge, hi)
-	server.Page("/api/ps", modeltest.JSON(ollamaLoaded))
-	modeltest.Equal(t, models.ContextLength(), 32768)
+	server.Page("/api/ps", vendortest.JSON(ollamaLoaded))
+	vendortest.Equal(t, models.ContextLength(), 32768)
 }
 
 func TestContextLengthSetting(t *testing.T) {
 	for _, v := range []vendor{openAI(), ollama(), openRouter(), groq(), gemini()} {
-		models, _ := serve(t, v, modeltest.Settings{v.contextLength.Name: "5000"})
-		modeltest.Equal(t, models.ContextLength(), 5000)
+		models, _ := serve(t, v, vendortest.Settings{v.contextLength.Name: "5000"})
+		vendortest.Equal(t, models.ContextLength(), 5000)
 	}
 }

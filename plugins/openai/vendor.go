@@ -2,14 +2,12 @@ package openai
 
 import (
 	"cmp"
-	"log/slog"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/toolschema"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/plugins/internal/maker"
 )
 
 type setting = modelapi.Setting
@@ -36,7 +34,7 @@ type vendor struct {
 	software     software
 
 	quirks          quirk
-	dialect         toolschema.Dialect
+	dialect         modelapi.Dialect
 	parsesReasoning bool
 	imagesByChat    bool
 	imageEncoding   string
@@ -50,63 +48,37 @@ type vendor struct {
 }
 
 func (v vendor) plugin() elizago.Plugin {
-	switches := []string{v.key.Name, v.baseURL.Name, v.baseURL.Alias}
-	if v.keyless || v.baseURL.Default == "" {
-		switches = switches[1:]
-	}
-	switches = slices.DeleteFunc(switches, func(name string) bool { return name == "" })
-	return elizago.Plugin{
-		Name:        v.name,
-		Description: v.description,
-		Loading:     elizago.Loading{Kind: elizago.PluginVendor, Settings: switches, NeedsNoSetting: v.keyless},
-		Parameters: modelapi.Parameters(
-			v.key, v.baseURL, v.apiVersion, v.appURL, v.appName,
+	return modelapi.Vendor{
+		Name: v.name, Description: v.description, Key: v.key, BaseURL: v.baseURL, Keyless: v.keyless, Models: v.models,
+		Settings: []setting{
+			v.apiVersion, v.appURL, v.appName,
 			v.deployment, v.small, v.large, v.contextLength, v.effort,
 			v.embedding, v.embeddingWidth, v.embeddingURL, v.embeddingKey,
 			v.vision, v.visionTokens, v.image,
 			v.transcription, v.speech, v.voice, v.delivery,
-		),
-		Init: modelapi.Init(v.models),
-	}
+		},
+	}.Plugin()
 }
 
-// models returns what one agent's settings make available.
-func (v vendor) models(settings *modelapi.Settings, logger *slog.Logger) []elizago.Model {
-	if settings.Text(v.baseURL) == "" {
-		logger.Warn("the plugin provides no models until it has an address", "plugin", v.name, "setting", v.baseURL.Name)
-		return nil
-	}
-	a := account{vendor: v, settings: settings, logger: logger, site: v.newSite(settings, v.baseURL, v.key)}
-	atVendor := v.owns(a.site.URL)
-	if atVendor && !v.keyless && !settings.IsSet(v.key) {
-		logger.Warn("the plugin provides no models until it has a key", "plugin", v.name, "setting", v.key.Name)
-		return nil
-	}
-	if v.generic && !atVendor {
+func (v vendor) models(settings *modelapi.Settings) []elizago.Model {
+	a := account{vendor: v, settings: settings, site: v.newSite(settings, v.baseURL, v.key)}
+	if v.generic && !a.site.Official {
 		a.adaptToServer()
 	}
 	return slices.Concat(
 		a.textModels(),
 		a.embeddingModels(),
-		a.visionModels(),
-		a.imageModels(),
-		a.transcriptionModels(),
-		a.speechModels(),
+		settings.Model(elizago.ImageDescription, a.vision, a.describer),
+		settings.Model(elizago.Image, a.image, a.painter),
+		settings.Model(elizago.Transcription, a.transcription, a.transcriber),
+		settings.Model(elizago.TextToSpeech, a.speech, a.speaker),
 	)
 }
 
-// owns reports whether an address is the vendor's own, or a region of it.
-func (v vendor) owns(address *url.URL) bool {
-	own, err := url.Parse(v.baseURL.Default)
-	return err == nil && own.Host != "" && strings.HasSuffix("."+strings.ToLower(address.Hostname()), "."+own.Hostname())
-}
-
-// account is a vendor as one agent has set it up. Each of its methods that
-// returns models returns none if the setting for them names no model.
+// account is a vendor as one agent has set it up.
 type account struct {
 	vendor
 	settings *modelapi.Settings
-	logger   *slog.Logger
 	site     site
 	// elsewhere says that the server only speaks the vendor's API.
 	elsewhere bool
@@ -117,12 +89,12 @@ func (a *account) adaptToServer() {
 	a.vision.Default, a.image.Default, a.transcription.Default, a.speech.Default = "", "", "", ""
 	a.serves = func(model string) bool {
 		// It may be a gateway to any vendor, but one that is set up itself is the better guess.
-		maker := modelapi.MakerOf(model)
-		return maker == "" || maker == modelapi.OpenAI || a.settings.Lookup(string(maker)) == ""
+		origin := maker.Of(model)
+		return origin == "" || origin == maker.OpenAI || !a.settings.IsSet(setting{Name: string(origin)})
 	}
 	if !a.site.azure {
-		a.elsewhere, a.listsLengths, a.quirks, a.dialect = true, true, 0, toolschema.Local
-		if large := a.settings.Model(a.large); large != "" && modelapi.MakerOf(large) != modelapi.OpenAI {
+		a.elsewhere, a.listsLengths, a.quirks, a.dialect = true, true, 0, modelapi.DialectLocal
+		if large := a.settings.Choose(a.large).Name; large != "" && maker.Of(large) != maker.OpenAI {
 			a.small.Default = large // The server has shown that it is no gateway to OpenAI.
 		}
 		return

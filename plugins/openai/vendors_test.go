@@ -1,23 +1,31 @@
 package openai
 
 import (
-	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/vendortest"
-	"github.com/elizago/elizago/plugins/internal/modelapi"
-	"github.com/elizago/elizago/plugins/internal/modeltest"
+	"github.com/elizago/elizago/modelapi"
+	"github.com/elizago/elizago/modelapi/modeltest"
 )
 
-// connect points a plugin at a whole fake vendor, whose address ends with path.
-func connect(t *testing.T, fake vendortest.Vendor, v vendor, path, model string, more modeltest.Settings) (*modeltest.Models, *vendortest.Server) {
-	fake.Key = "k"
-	server := vendortest.NewServer(t, fake, modeltest.Looking)
-	settings := modeltest.Settings{v.baseURL.Name: server.URL + path, v.key.Name: fake.Key, v.large.Name: model}
-	maps.Copy(settings, more)
-	return modeltest.Load(t, v.models, settings), server
+// conform runs the suite on a plugin and a whole fake vendor.
+func conform(t *testing.T, fake vendortest.Vendor, v vendor, model, effort string, tolerated ...string) (server *vendortest.Server) {
+	fake.Key = "fake-secret"
+	modeltest.Run(t, v.plugin(), modeltest.Fake{
+		Serve: func(model modeltest.Model) http.Handler {
+			server = vendortest.NewServer(t, fake, vendortest.Thinking(model))
+			server.Tolerate(tolerated...)
+			return server.Handler
+		},
+		Settings: func(url string) map[string]string {
+			return map[string]string{v.baseURL.Name: url + fake.Path, v.key.Name: fake.Key, v.large.Name: model, v.effort.Name: effort, v.embedding.Name: "none"}
+		},
+	})
+	return server
 }
 
 func TestConversationWithEachVendor(t *testing.T) {
@@ -49,17 +57,11 @@ func TestConversationWithEachVendor(t *testing.T) {
 		{vendortest.LlamaCPP, openAI(), "", "", chat},
 	}
 	for _, test := range tests {
-		for _, streamed := range []bool{false, true} {
-			t.Run(fmt.Sprintf("%s %s %s streamed=%v", test.fake.Name, test.model, test.effort, streamed), func(t *testing.T) {
-				models, server := connect(t, test.fake, test.vendor, test.fake.Path, test.model, modeltest.Settings{test.vendor.effort.Name: test.effort})
-				models.Converse(t, streamed)
-				first := server.Requests()[0]
-				modeltest.Equal(t, first.API, test.api)
-				modeltest.Equal(t, len(first.Tools), len(modeltest.AwkwardTools))
-				modeltest.Equal(t, first.Body.Get("reasoning_effort").Exists() || first.Body.Get("reasoning.effort").Exists(), test.effort != "")
-				modeltest.Equal(t, models.Logged(), nil)
-			})
-		}
+		t.Run(test.fake.Name+" "+test.model+" "+test.effort, func(t *testing.T) {
+			first := conform(t, test.fake, test.vendor, test.model, test.effort).Requests()[0]
+			vendortest.Equal(t, first.API, test.api)
+			vendortest.Equal(t, first.Body.Get("reasoning_effort").Exists() || first.Body.Get("reasoning.effort").Exists(), test.effort != "")
+		})
 	}
 }
 
@@ -68,14 +70,14 @@ func TestAzureAddresses(t *testing.T) {
 	tests := []struct {
 		vendor   vendor
 		path     string
-		settings modeltest.Settings
+		settings vendortest.Settings
 		// chat, responses and embeddings are the addresses that the models get.
 		chat, responses, embeddings string
 	}{
 		{azure(), "/", nil, "/v1/chat/completions", "/v1/responses", "/v1/embeddings"},
-		{azure(), "/openai/v1/", modeltest.Settings{"OPENAI_API_VERSION": "2024-10-21"}, "/v1/chat/completions", "/v1/responses", "/v1/embeddings"},
+		{azure(), "/openai/v1/", vendortest.Settings{"OPENAI_API_VERSION": "2024-10-21"}, "/v1/chat/completions", "/v1/responses", "/v1/embeddings"},
 		{
-			azure(), "", modeltest.Settings{"AZURE_OPENAI_API_VERSION": "2025-04-01-preview", "AZURE_OPENAI_DEPLOYMENT": "my chat"},
+			azure(), "", vendortest.Settings{"AZURE_OPENAI_API_VERSION": "2025-04-01-preview", "AZURE_OPENAI_DEPLOYMENT": "my chat"},
 			"/deployments/my%20chat/chat/completions" + dated, "/responses" + dated, "/deployments/vectors/embeddings" + dated,
 		},
 		{
@@ -89,16 +91,16 @@ func TestAzureAddresses(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.vendor.name+test.path, func(t *testing.T) {
-			server := modeltest.NewVendor(t, vendortest.Azure, modeltest.JSON(helloReply), modeltest.JSON(helloOutput), modeltest.JSON(embeddings(1)))
+			server := vendortest.NewCanned(t, vendortest.Azure, vendortest.JSON(helloReply), vendortest.JSON(helloOutput), vendortest.JSON(embeddings(1)))
 			v := test.vendor
-			settings := modeltest.Settings{v.baseURL.Name: server.URL + test.path, v.key.Name: "k", v.small.Name: "gpt-6-luna", v.embedding.Name: "vectors"}
+			settings := vendortest.Settings{v.baseURL.Name: server.URL + test.path, v.key.Name: "k", v.small.Name: "gpt-6-luna", v.embedding.Name: "vectors"}
 			maps.Copy(settings, test.settings)
-			models := modeltest.Load(t, v.models, settings)
+			models := vendortest.Load(t, v.plugin(), settings)
 			for i, modelType := range []elizago.ModelType{elizago.TextLarge, elizago.TextSmall, elizago.TextEmbedding} {
 				models.MustCall(modelType, elizago.ModelRequest{Prompt: "hi", Inputs: []string{"a"}})
-				modeltest.Equal(t, server.Last().URI, "/openai"+[]string{test.chat, test.responses, test.embeddings}[i])
-				modeltest.Equal(t, server.Last().Header.Get("Api-Key"), "k")
-				modeltest.Equal(t, server.Last().Header.Get("Authorization"), "")
+				vendortest.Equal(t, server.Last().URI, "/openai"+[]string{test.chat, test.responses, test.embeddings}[i])
+				vendortest.Equal(t, server.Last().Header.Get("Api-Key"), "k")
+				vendortest.Equal(t, server.Last().Header.Get("Authorization"), "")
 			}
 		})
 	}
@@ -111,29 +113,29 @@ func TestWhichAddressesAreAzures(t *testing.T) {
 		"https://mine.services.ai.azure.com/models":       false,
 		"https://api.groq.com/openai/v1":                  false,
 	} {
-		values := modeltest.Settings{"OPENAI_BASE_URL": address, "OPENAI_API_KEY": "eyJ.an.entra-token"}
-		site := openAI().newSite(&modelapi.Settings{Lookup: func(name string) string { return values[name] }}, openAI().baseURL, openAI().key)
-		modeltest.Equal(t, site.azure, want)
-		modeltest.Equal(t, site.Header.Get("Authorization"), "Bearer eyJ.an.entra-token")
+		parsed, _ := url.Parse(address)
+		site := siteAt(modelapi.Server{URL: parsed, Header: http.Header{}}, "eyJ.an.entra-token", "", false)
+		vendortest.Equal(t, site.azure, want)
+		vendortest.Equal(t, site.Header.Get("Authorization"), "Bearer eyJ.an.entra-token")
 	}
 }
 
 func TestTheCharacterChoosesTheModel(t *testing.T) {
 	type character = map[string]any
-	local := modeltest.Settings{"OPENAI_BASE_URL": "http://localhost:8080/v1", "SMALL_MODEL": "env", "OPENAI_LARGE_MODEL": "env"}
-	keyed := modeltest.Settings{"OPENAI_API_KEY": "k", "GROQ_API_KEY": "k", "OPENROUTER_API_KEY": "k"}
+	local := vendortest.Settings{"OPENAI_BASE_URL": "http://localhost:8080/v1", "SMALL_MODEL": "env", "OPENAI_LARGE_MODEL": "env"}
+	keyed := vendortest.Settings{"OPENAI_API_KEY": "k", "GROQ_API_KEY": "k", "OPENROUTER_API_KEY": "k"}
 	tests := []struct {
 		name         string
 		vendor       vendor
 		character    character
-		env          modeltest.Settings
+		env          vendortest.Settings
 		small, large string
 		// passedOver says that other vendors come first.
 		passedOver, logged bool
 	}{
 		{"over the defaults", openAI(), character{"model": "gpt-6-sol"}, keyed, "gpt-6-sol", "gpt-6-sol", false, false},
 		{"over the environment", openAI(), character{"model": "qwen3.5:9b"}, local, "qwen3.5:9b", "qwen3.5:9b", false, true},
-		{"but for a small model", ollama(), character{"model": "qwen3"}, modeltest.Settings{"OLLAMA_SMALL_MODEL": "tiny"}, "tiny", "qwen3", false, false},
+		{"but for a small model", ollama(), character{"model": "qwen3"}, vendortest.Settings{"OLLAMA_SMALL_MODEL": "tiny"}, "tiny", "qwen3", false, false},
 		{"under its own settings", ollama(), character{"model": "qwen3", "LARGE_MODEL": "own"}, nil, "gemma3:latest", "own", false, true},
 		{"a size", openAI(), character{"model": "LARGE"}, keyed, "gpt-5.4-mini", "gpt-5.4", false, true},
 		{"the small size", openAI(), character{"model": "small"}, keyed, "gpt-5.4-mini", "gpt-5.4-mini", false, true},
@@ -146,18 +148,18 @@ func TestTheCharacterChoosesTheModel(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			models := modeltest.LoadCharacter(t, test.vendor.models, test.character, test.env)
-			modeltest.Equal(t, models.Model(elizago.TextSmall).Name, test.small)
-			modeltest.Equal(t, models.Model(elizago.ObjectLarge).Name, test.large)
-			modeltest.Equal(t, models.Model(elizago.TextLarge).Priority < -1, test.passedOver)
-			modeltest.Equal(t, len(models.Logged()) == 1, test.logged)
+			models := vendortest.LoadCharacter(t, test.vendor.plugin(), test.character, test.env)
+			vendortest.Equal(t, models.Model(elizago.TextSmall).Name, test.small)
+			vendortest.Equal(t, models.Model(elizago.ObjectLarge).Name, test.large)
+			vendortest.Equal(t, models.Model(elizago.TextLarge).Priority < -1, test.passedOver)
+			vendortest.Equal(t, len(models.Logged()) == 1, test.logged)
 		})
 	}
 
 	for name, want := range map[string]string{"text-embedding-3-large": "text-embedding-3-large", "nomic-embed-text": "text-embedding-3-small"} {
-		modeltest.Equal(t, modeltest.LoadCharacter(t, openAI().models, character{"embeddingModel": name}, keyed).Names()[elizago.TextEmbedding], want)
+		vendortest.Equal(t, vendortest.LoadCharacter(t, openAI().plugin(), character{"embeddingModel": name}, keyed).Names()[elizago.TextEmbedding], want)
 	}
-	if modeltest.LoadCharacter(t, openAI().models, character{"model": character{"name": "x"}}, keyed).Err == nil {
+	if vendortest.LoadCharacter(t, openAI().plugin(), character{"model": character{"name": "x"}}, keyed).Err == nil {
 		t.Error("an object was taken for a model's name")
 	}
 }

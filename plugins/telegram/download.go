@@ -75,11 +75,11 @@ func (c *client) attach(ctx context.Context, f file) elizago.Attachment {
 func (c *client) download(ctx context.Context, id string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
-	found, err := c.patient.GetFile(ctx, &bot.GetFileParams{FileID: id})
+	found, err := c.retrying.GetFile(ctx, &bot.GetFileParams{FileID: id})
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.patient.FileDownloadLink(found), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.retrying.FileDownloadLink(found), nil)
 	if err != nil {
 		return nil, err
 	}

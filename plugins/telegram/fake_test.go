@@ -13,8 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/elizago/elizago/plugins/internal/connector"
-	ct "github.com/elizago/elizago/plugins/internal/connectortest"
+	ct "github.com/elizago/elizago/connector/connectortest"
 )
 
 const token = "42:fake-secret"
@@ -114,7 +113,7 @@ func postedMessage(post ct.Post) object {
 	return messageIn(post.Chat, id, botUser, post.Text)
 }
 
-func (api *botAPI) Write(said ct.Said) string {
+func (api *botAPI) Write(said ct.Message) string {
 	id := api.newID()
 	m := messageIn(said.Chat, id, people[said.From], said.Text)
 	if said.Mentions { // The emoji takes two of the units in which entities are measured.
@@ -234,7 +233,7 @@ func (api *botAPI) post(w http.ResponseWriter, r *http.Request) object {
 			api.t.Error("the bot did not wait for as long as it was told")
 		}
 	})
-	if api.Befall(w, r) == ct.Limited {
+	if api.Inject(w, r) == ct.Limited {
 		api.change(func() { api.limitedUntil = time.Now().Add(time.Second) })
 		answer := failure(429, "Too Many Requests: retry after 1")
 		answer["parameters"] = object{"retry_after": 1}
@@ -242,7 +241,7 @@ func (api *botAPI) post(w http.ResponseWriter, r *http.Request) object {
 	}
 	id := api.newID()
 	post := ct.Post{ID: strconv.Itoa(id), Chat: chatOf(r), Text: r.FormValue("text"), Buttons: map[string]string{}}
-	if connector.Width(post.Text) > 4096 {
+	if width(post.Text) > 4096 {
 		return failure(400, "Bad Request: message is too long")
 	}
 	var reply struct {

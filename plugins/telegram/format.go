@@ -3,11 +3,10 @@ package telegram
 import (
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/go-telegram/bot/models"
-
-	"github.com/elizago/elizago/plugins/internal/connector"
 )
 
 // emphases has the longer of two marks that begin alike first.
@@ -37,14 +36,16 @@ func format(markdown string) (string, []models.MessageEntity) {
 		if i > 0 {
 			f.write("\n")
 		}
-		fence := connector.Fence(lines[i])
+		fence, language := fenceOf(lines[i])
 		if fence == "" {
 			f.line(lines[i])
 			continue
 		}
-		language, first := strings.Trim(lines[i], "` \t\r"), i+1
-		for i++; i < len(lines) && !connector.Closes(lines[i], fence); {
-			i++
+		first := i + 1
+		for i++; i < len(lines); i++ {
+			if closing, rest := fenceOf(lines[i]); len(closing) >= len(fence) && rest == "" {
+				break
+			}
 		}
 		start := f.width
 		f.write(strings.Join(lines[first:i], "\n"))
@@ -53,14 +54,31 @@ func format(markdown string) (string, []models.MessageEntity) {
 	return f.text.String(), f.entities
 }
 
+// fenceOf splits a line that opens or closes a code block into its backticks and its language.
+func fenceOf(line string) (fence, language string) {
+	line = strings.TrimSpace(line)
+	language = strings.TrimLeft(line, "`")
+	if len(line)-len(language) < 3 || len(line) > 40 || strings.Contains(language, "`") {
+		return "", ""
+	}
+	return line[:len(line)-len(language)], strings.TrimSpace(language)
+}
+
+func width(text string) int { return len(utf16.Encode([]rune(text))) }
+
+func isWebLink(text string) bool {
+	return strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
+}
+
 func (f *formatter) write(text string) {
 	f.text.WriteString(text)
-	f.width += connector.Width(text)
+	f.width += width(text)
 }
 
 // style applies an entity to what has been written since start.
 func (f *formatter) style(start int, entity models.MessageEntity) {
-	if entity.Offset, entity.Length = start, f.width-start; entity.Length > 0 {
+	entity.Offset, entity.Length = start, f.width-start
+	if entity.Length > 0 {
 		f.entities = append(f.entities, entity)
 	}
 }
@@ -92,7 +110,7 @@ func (f *formatter) inline(text string) {
 		case len(rest) > 1 && rest[0] == '\\' && strings.ContainsRune("*_`~[]#", rune(rest[1])):
 			f.write(rest[1:2])
 			used = 2
-		case connector.IsWebLink(rest): // Its underscores are no marks.
+		case isWebLink(rest): // Its underscores are no marks.
 			address, _, _ := strings.Cut(rest, " ")
 			f.write(address)
 			used = len(address)
@@ -128,7 +146,7 @@ func (f *formatter) code(text string) int {
 // link takes only web addresses. One to tg://user would notify that person.
 func (f *formatter) link(text string) int {
 	label, rest, _ := strings.Cut(text[1:], "](")
-	if label == "" || strings.ContainsAny(label, "[]") || !connector.IsWebLink(rest) {
+	if label == "" || strings.ContainsAny(label, "[]") || !isWebLink(rest) {
 		return 0
 	}
 	depth := 0

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/elizago/elizago/plugins/internal/connector"
 )
 
 func TestFormat(t *testing.T) {
@@ -39,11 +37,11 @@ func TestFormatStaysInBounds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		markdown := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		text, entities := format(markdown)
-		if connector.Width(text) > connector.Width(markdown) {
+		if width(text) > width(markdown) {
 			t.Fatalf("%q grew to %q", markdown, text)
 		}
 		for _, e := range entities {
-			if e.Length < 1 || e.Offset+e.Length > connector.Width(text) {
+			if e.Length < 1 || e.Offset+e.Length > width(text) {
 				t.Fatalf("%+v is not inside %q", e, text)
 			}
 		}

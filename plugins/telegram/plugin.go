@@ -4,6 +4,7 @@ package telegram
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -16,7 +17,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 const (
@@ -25,10 +26,12 @@ const (
 	allowedSetting = "TELEGRAM_ALLOWED_CHATS"
 )
 
-var errBadToken = errors.New("the Bot API does not know the token in " + tokenSetting + "; get it from @BotFather")
+var errBadToken = fmt.Errorf("%w in %s; get it from @BotFather", connector.ErrBadToken, tokenSetting)
 
 // Plugin returns the plugin. It does nothing for an agent without a token.
-func Plugin() elizago.Plugin {
+func Plugin() elizago.Plugin { return spec().Plugin() }
+
+func spec() connector.Spec {
 	return connector.Spec{
 		Name:   "Telegram",
 		Token:  elizago.Parameter{Name: tokenSetting, Description: "The bot's token, from @BotFather"},
@@ -37,20 +40,25 @@ func Plugin() elizago.Plugin {
 			{Name: allowedSetting, Description: "The only chats in which the bot talks"},
 			{Name: rootSetting, Description: "The address of a Bot API server of your own"},
 		},
-		MaxText:        4096,
-		TypingInterval: 4 * time.Second,
-		Open:           open,
-		BadToken:       errBadToken,
-	}.Plugin()
+		MaxText:    4096,
+		Open:       open,
+		NumericIDs: true,
+		BareIDs:    true,
+	}
 }
+
+var _ interface {
+	connector.Typist
+	connector.ButtonRemover
+} = (*client)(nil)
 
 // client is one bot.
 type client struct {
 	rt   elizago.Runtime
 	root string
 	http connector.Retrier
-	// patient goes through http, and hasty tries once.
-	patient, hasty *bot.Bot
+	// retrying goes through http, and once makes one attempt.
+	retrying, once *bot.Bot
 	// self is nil until Telegram has been reached.
 	self *models.User
 
@@ -59,8 +67,8 @@ type client struct {
 }
 
 func open(rt elizago.Runtime, token string) (connector.Platform, error) {
-	root, badRoot := connector.Root(rt.Setting(rootSetting), "https://api.telegram.org")
-	allowed, badList := connector.IDs(rt.Setting(allowedSetting))
+	root, badRoot := connector.BaseURL(rt.Setting(rootSetting), "https://api.telegram.org")
+	allowed, badList := connector.NumericIDs(rt.Setting(allowedSetting))
 	if err := errors.Join(badRoot, badList); err != nil {
 		return nil, err
 	}
@@ -69,23 +77,29 @@ func open(rt elizago.Runtime, token string) (connector.Platform, error) {
 		return nil, fmt.Errorf("setting %s must be digits, a colon and a secret, as @BotFather gives it", tokenSetting)
 	}
 	c := &client{
-		rt: rt, root: root, http: connector.Retrier{Client: &http.Client{}, Logger: rt.Logger()},
+		rt: rt, root: root, http: connector.Retrier{Logger: rt.Logger(), RetryAfter: retryAfter},
 		restricted: rt.Setting(allowedSetting).IsSet(), allowed: allowed,
 	}
 	through := func(client bot.HttpClient) (*bot.Bot, error) {
 		return bot.New(token, bot.WithServerURL(root), bot.WithHTTPClient(0, client), bot.WithSkipGetMe())
 	}
-	var err error
-	if c.patient, err = through(c.http); err != nil {
-		return nil, err
-	}
-	if c.hasty, err = through(&http.Client{Timeout: connector.ShortTimeout}); err != nil {
-		return nil, err
-	}
-	return c, nil
+	var badRetrying, badOnce error
+	c.retrying, badRetrying = through(c.http)
+	c.once, badOnce = through(&http.Client{Timeout: 5 * time.Second})
+	return c, errors.Join(badRetrying, badOnce)
 }
 
-func (c *client) Identify(ctx context.Context) error { return c.identify(ctx, c.hasty) }
+func retryAfter(body []byte) float64 {
+	var refusal struct {
+		Parameters struct {
+			Seconds float64 `json:"retry_after"`
+		}
+	}
+	_ = json.Unmarshal(body, &refusal) // A proxy's page has only the header.
+	return refusal.Parameters.Seconds
+}
+
+func (c *client) Identify(ctx context.Context) error { return c.identify(ctx, c.once) }
 
 func (c *client) identify(ctx context.Context, api *bot.Bot) error {
 	self, err := api.GetMe(ctx)

@@ -13,7 +13,7 @@ import (
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 const pollSeconds = 50
@@ -21,27 +21,13 @@ const pollSeconds = 50
 // Listen does its own polling. The library's confirms an update when its handler
 // starts, so a crash would lose it; here that waits until the message is on disk.
 func (c *client) Listen(ctx context.Context, inbox *connector.Inbox) error {
-	var backoff connector.Backoff
-	for {
-		err := c.poll(ctx, inbox, &backoff)
-		if errors.Is(err, errBadToken) || ctx.Err() != nil {
-			return err
-		}
-		c.rt.Logger().Warn("asking Telegram for messages failed, and will be repeated", "error", err)
-		if err := backoff.Wait(ctx); err != nil {
-			return err
-		}
-	}
-}
-
-func (c *client) poll(ctx context.Context, inbox *connector.Inbox, backoff *connector.Backoff) error {
 	if c.self == nil {
-		if err := c.identify(ctx, c.patient); err != nil {
+		if err := c.identify(ctx, c.retrying); err != nil {
 			return err
 		}
 	}
 	// A bot with a webhook cannot poll. The updates that wait are kept.
-	if _, err := c.patient.DeleteWebhook(ctx, nil); err != nil && !errors.Is(err, bot.ErrorUnauthorized) {
+	if _, err := c.retrying.DeleteWebhook(ctx, nil); err != nil && !errors.Is(err, bot.ErrorUnauthorized) {
 		c.rt.Logger().Debug("the webhook was not deleted", "error", err)
 	}
 	for offset := int64(0); ; {
@@ -50,7 +36,7 @@ func (c *client) poll(ctx context.Context, inbox *connector.Inbox, backoff *conn
 			return err
 		}
 		// The offset has done its work. After a quiet week, the next id may well be lower.
-		offset, *backoff = 0, connector.Backoff{}
+		offset = 0
 		for _, raw := range updates {
 			var head struct {
 				ID int64 `json:"update_id"`
@@ -72,7 +58,7 @@ func (c *client) getUpdates(ctx context.Context, offset int64) ([]json.RawMessag
 	if offset != 0 {
 		form.Set("offset", strconv.FormatInt(offset, 10))
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.root+"/bot"+c.patient.Token()+"/getUpdates", strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.root+"/bot"+c.retrying.Token()+"/getUpdates", strings.NewReader(form.Encode()))
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 // threadKey is where a room's metadata has its topic, as in ElizaOS.
@@ -66,7 +66,7 @@ func (c *client) press(ctx context.Context, inbox *connector.Inbox, query *model
 		return
 	}
 	refusal := inbox.Press(ctx, placeOf(m), personOf(&query.From), query.Data)
-	_, err := c.hasty.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: query.ID, Text: refusal, ShowAlert: refusal != ""})
+	_, err := c.once.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: query.ID, Text: refusal, ShowAlert: refusal != ""})
 	if err != nil { // A press that has waited for a restart is too old for an answer.
 		c.rt.Logger().Debug("a press of a button was not answered", "error", err)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/internal/connector"
+	"github.com/elizago/elizago/connector"
 )
 
 // target is where a post goes.
@@ -59,11 +59,11 @@ func (c *client) post(ctx context.Context, to target, post connector.Post) (*mod
 		params.ReplyMarkup = models.InlineKeyboardMarkup{InlineKeyboard: [][]models.InlineKeyboardButton{row}}
 	}
 	params.Text, params.Entities = format(post.Text)
-	sent, err := c.patient.SendMessage(ctx, params)
+	sent, err := c.retrying.SendMessage(ctx, params)
 	if errors.Is(err, bot.ErrorBadRequest) && (params.Text != post.Text || len(params.Entities) > 0) {
 		c.rt.Logger().Debug("Telegram refused a formatted message, which goes as plain text", "error", err)
 		params.Text, params.Entities = post.Text, nil
-		return c.patient.SendMessage(ctx, params)
+		return c.retrying.SendMessage(ctx, params)
 	}
 	return sent, err
 }
@@ -78,11 +78,11 @@ func (c *client) postFile(ctx context.Context, to target, f *connector.File) (se
 	}
 	switch kind, _, _ := strings.Cut(f.MediaType, "/"); kind {
 	case "image":
-		sent, err = c.patient.SendPhoto(ctx, &bot.SendPhotoParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Photo: input()})
+		sent, err = c.retrying.SendPhoto(ctx, &bot.SendPhotoParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Photo: input()})
 	case "audio":
-		sent, err = c.patient.SendAudio(ctx, &bot.SendAudioParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Audio: input()})
+		sent, err = c.retrying.SendAudio(ctx, &bot.SendAudioParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Audio: input()})
 	case "video":
-		sent, err = c.patient.SendVideo(ctx, &bot.SendVideoParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Video: input()})
+		sent, err = c.retrying.SendVideo(ctx, &bot.SendVideoParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Video: input()})
 	default:
 		err = bot.ErrorBadRequest
 	}
@@ -92,7 +92,7 @@ func (c *client) postFile(ctx context.Context, to target, f *connector.File) (se
 	case f.URL != "":
 		return c.post(ctx, to, connector.Post{Text: f.URL})
 	}
-	return c.patient.SendDocument(ctx, &bot.SendDocumentParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Document: input()})
+	return c.retrying.SendDocument(ctx, &bot.SendDocumentParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Document: input()})
 }
 
 func (c *client) RemoveButtons(ctx context.Context, room elizago.Room, postID string) error {
@@ -100,12 +100,12 @@ func (c *client) RemoveButtons(ctx context.Context, room elizago.Room, postID st
 	if err != nil {
 		return err
 	}
-	_, err = c.patient.EditMessageReplyMarkup(ctx, &bot.EditMessageReplyMarkupParams{ChatID: room.ChannelID, MessageID: id})
+	_, err = c.retrying.EditMessageReplyMarkup(ctx, &bot.EditMessageReplyMarkupParams{ChatID: room.ChannelID, MessageID: id})
 	return err
 }
 
 func (c *client) ShowTyping(ctx context.Context, room elizago.Room) error {
 	to := targetOf(room)
-	_, err := c.hasty.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: to.chat, MessageThreadID: to.thread, Action: models.ChatActionTyping})
+	_, err := c.once.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: to.chat, MessageThreadID: to.thread, Action: models.ChatActionTyping})
 	return err
 }

@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	ct "github.com/elizago/elizago/plugins/internal/connectortest"
+	ct "github.com/elizago/elizago/connector/connectortest"
 	"github.com/elizago/elizago/plugintest"
 )
 
 func TestConnector(t *testing.T) {
-	ct.Run(t, Plugin(), func(t *testing.T) ct.Fake { return newBotAPI(t) })
+	ct.Run(t, spec(), func(t *testing.T) ct.Fake { return newBotAPI(t) })
 }
 
 func start(t *testing.T) (*botAPI, *plugintest.Harness) {
@@ -22,7 +22,9 @@ func start(t *testing.T) (*botAPI, *plugintest.Harness) {
 	return api, ct.NewAgent(t, Plugin(), api).StartEchoing()
 }
 
-func (api *botAPI) tell(text string) { api.Write(ct.Said{Chat: ct.Direct, From: ct.Ann, Text: text}) }
+func (api *botAPI) tell(text string) {
+	api.Write(ct.Message{Chat: ct.Direct, From: ct.Ann, Text: text})
+}
 
 func (api *botAPI) refuses(refuse func(method string, r *http.Request) object) {
 	api.change(func() { api.refuse = refuse })
@@ -56,7 +58,7 @@ func TestRefusedPhotoGoesAsDocumentOrLink(t *testing.T) {
 		}
 		return nil
 	})
-	_, err := h.Runtime.Send(t.Context(), ct.RoomOf(h, ct.Direct), elizago.Content{Attachments: []elizago.Attachment{
+	_, err := h.Runtime.Send(t.Context(), roomID(h, ct.Direct), elizago.Content{Attachments: []elizago.Attachment{
 		{URL: "data:image/svg+xml,%3Csvg%2F%3E"}, {URL: "https://example.com/a_b_c.png", ContentType: "image"},
 	}})
 	if err != nil {
@@ -78,7 +80,7 @@ func TestGroupThatBecameSupergroup(t *testing.T) {
 		answer["parameters"] = object{"migrate_to_chat_id": -1001234567890}
 		return answer
 	})
-	api.Write(ct.Said{Chat: ct.Elsewhere, From: ct.Bob, Text: "hi", Mentions: true})
+	api.Write(ct.Message{Chat: ct.Elsewhere, From: ct.Bob, Text: "hi", Mentions: true})
 	if post := ct.Next(t, api.Posts); post.Chat != "1001234567890" {
 		t.Errorf("the answer went to %s", post.Chat)
 	}
@@ -94,7 +96,7 @@ func TestBlockedBotIsAnErrorWithoutTheToken(t *testing.T) {
 		}
 		return nil
 	})
-	_, err := h.Runtime.Send(t.Context(), ct.RoomOf(h, ct.Direct), elizago.Content{Text: "Psst"})
+	_, err := h.Runtime.Send(t.Context(), roomID(h, ct.Direct), elizago.Content{Text: "Psst"})
 	if err == nil || !strings.Contains(err.Error(), "blocked by the user") || strings.Contains(err.Error(), token) {
 		t.Errorf("the error is %v", err)
 	}
@@ -122,7 +124,7 @@ func TestFilesLeaveNeitherBytesNorTokenBehind(t *testing.T) {
 	t.Parallel()
 	api := newBotAPI(t)
 	h := ct.NewAgent(t, Plugin(), api).Start()
-	api.Write(ct.Said{Chat: ct.Direct, From: ct.Ann, File: &ct.File{Name: "list.txt", MediaType: "text/plain", Data: "Buy oats."}})
+	api.Write(ct.Message{Chat: ct.Direct, From: ct.Ann, File: &ct.File{Name: "list.txt", MediaType: "text/plain", Data: "Buy oats."}})
 	huge := messageIn(ct.Direct, api.newID(), people[ct.Ann], "")
 	huge["document"] = object{"file_id": "huge", "file_name": "huge.txt", "file_size": maxDownload + 1}
 	api.push("message", huge)
@@ -130,7 +132,7 @@ func TestFilesLeaveNeitherBytesNorTokenBehind(t *testing.T) {
 	if prompt := h.Prompt(); !strings.Contains(prompt, "larger than the 20 MB") {
 		t.Errorf("the model is not told why a file is missing:\n%s", prompt)
 	}
-	first, err := h.Runtime.Store().Memories(t.Context(), elizago.MemoryQuery{RoomID: ct.RoomOf(h, ct.Direct), OldestFirst: true, Limit: 1})
+	first, err := h.Runtime.Store().Memories(t.Context(), elizago.MemoryQuery{RoomID: roomID(h, ct.Direct), OldestFirst: true, Limit: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -173,4 +175,9 @@ func TestBadSettingsStopTheAgent(t *testing.T) {
 			t.Errorf("%s=%s: the error is %v, want one with the name and %q", name, value, err, want)
 		}
 	}
+}
+
+// roomID is derived from the platform's key as in ElizaOS.
+func roomID(h *plugintest.Harness, key string) elizago.ID {
+	return elizago.ScopedID(h.Runtime.AgentID(), key)
 }

@@ -30,7 +30,7 @@ func useCache(t *testing.T) {
 // neededFiles asks go for all that the command line and the public packages are built from.
 func neededFiles(t *testing.T, env ...string) []string {
 	list := exec.Command("go", "list", "-deps", "-json=ImportPath,GoFiles,CgoFiles,CFiles,CXXFiles,HFiles,SFiles,SysoFiles,IgnoredGoFiles,IgnoredOtherFiles,EmbedFiles",
-		".", "./cmd/elizago", "./agent", "./child", "./plugintest", "./storetest", "./plugins/...")
+		".", "./cmd/elizago", "./agent", "./child", "./plugintest", "./storetest", "./connector/...", "./modelapi/...", "./plugins/...")
 	list.Dir, list.Env, list.Stderr = "../../..", append(os.Environ(), env...), t.Output()
 	output, err := list.Output()
 	if err != nil {

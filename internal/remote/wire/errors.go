@@ -13,7 +13,7 @@ import (
 // kinds are the errors that [errors.Is] still finds on the other side.
 var kinds = map[string]error{
 	"not_found": elizago.ErrNotFound, "no_model": elizago.ErrNoModel, "token_limit": elizago.ErrTokenLimit,
-	"busy": elizago.ErrBusy, "stopped": elizago.ErrStopped, "cancelled": context.Canceled,
+	"busy": elizago.ErrBusy, "too_long": elizago.ErrTooLong, "stopped": elizago.ErrStopped, "cancelled": context.Canceled,
 	"not_approver": elizago.ErrNotApprover, "not_pending": elizago.ErrNotPending,
 }
 

@@ -1,0 +1,205 @@
+package modelapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/elizago/elizago"
+)
+
+// maxResponse is the size of the largest answer that is read, whole or streamed.
+const maxResponse = 64 << 20
+
+// lenient is how encoding/json reads, except that it does not scan the text
+// twice. Embeddings are most of all the bytes that an agent reads.
+var lenient = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
+var errTooLarge = fmt.Errorf("the answer is over the limit of %d MiB: ask for less at a time", maxResponse>>20)
+
+// client has no overall timeout, because each call's context carries one.
+var client = &http.Client{
+	Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		// Without pings, one dead HTTP/2 connection would stall every call.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		// With the default of two, a busy agent would dial for most calls.
+		MaxIdleConnsPerHost: 2048,
+		IdleConnTimeout:     90 * time.Second,
+	},
+	// Following a redirect could hand the key to another host.
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// Server is a vendor's API, as [Settings.Server] finds it. Every request carries its Header.
+type Server struct {
+	URL    *url.URL
+	Header http.Header
+	// Official says that URL is the vendor's own, or a region of it, and not a gateway or another program.
+	Official bool
+	// URLSetting and KeySetting are named in errors, as the things to check.
+	URLSetting, KeySetting string
+}
+
+// Endpoint returns the path below the server's URL that serves the model which
+// modelSetting chooses.
+func (s Server) Endpoint(path, modelSetting string) *Endpoint {
+	return &Endpoint{server: s, url: s.URL.JoinPath(path).String(), modelSetting: modelSetting}
+}
+
+// Endpoint is one URL that takes POST requests. Its methods make one attempt, follow no
+// redirect, read at most 64 MiB, and report the server's failures as [*elizago.ModelError].
+type Endpoint struct {
+	server       Server
+	url          string
+	modelSetting string
+}
+
+// Call sends a request as JSON and decodes the answer into reply.
+func (e *Endpoint) Call(ctx context.Context, request, reply any) error {
+	response, err := e.sendJSON(ctx, request)
+	if err != nil {
+		return err
+	}
+	return e.receive(ctx, response, reply)
+}
+
+// Get decodes the JSON at a path below the server's URL into reply.
+func (s Server) Get(ctx context.Context, path string, query url.Values, reply any) error {
+	address := s.URL.JoinPath(path)
+	if len(query) > 0 {
+		address.RawQuery = query.Encode()
+	}
+	e := &Endpoint{server: s, url: address.String()}
+	response, err := e.send(ctx, http.MethodGet, "", nil)
+	if err != nil {
+		return err
+	}
+	return e.receive(ctx, response, reply)
+}
+
+// answerBuffers spares a batch of embeddings, of unknown length, from growing a buffer of its own.
+var answerBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func (e *Endpoint) receive(ctx context.Context, response *http.Response, reply any) error {
+	// Taken only now, or each of many waiting calls would hold a large one.
+	buffer := answerBuffers.Get().(*bytes.Buffer)
+	defer answerBuffers.Put(buffer)
+	buffer.Reset()
+	data, err := e.read(ctx, response, buffer)
+	if err != nil {
+		return err
+	}
+	return e.Decode(data, reply)
+}
+
+// Post is for a request or an answer that is not JSON, such as a form or a sound.
+func (e *Endpoint) Post(ctx context.Context, contentType string, body []byte) (elizago.Media, error) {
+	response, err := e.send(ctx, http.MethodPost, contentType, body)
+	if err != nil {
+		return elizago.Media{}, err
+	}
+	data, err := e.read(ctx, response, new(bytes.Buffer))
+	return elizago.Media{Type: response.Header.Get("Content-Type"), Data: data}, err
+}
+
+func (e *Endpoint) read(ctx context.Context, response *http.Response, buffer *bytes.Buffer) ([]byte, error) {
+	defer response.Body.Close()
+	if response.ContentLength > maxResponse {
+		return nil, e.broken(ctx, errTooLarge)
+	}
+	buffer.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(&cappedReader{response.Body, maxResponse}); err != nil {
+		return nil, e.broken(ctx, err)
+	}
+	return buffer.Bytes(), nil
+}
+
+// Decode reads an answer or an event into reply. One with a field "error" is a failure, whatever its status was.
+func (e *Endpoint) Decode(data []byte, reply any) error {
+	if err := jsonv2.Unmarshal(data, reply, lenient); err != nil {
+		return Temporary(fmt.Errorf("%s did not answer with the JSON of this API: %w (check %s)", e.server.URL.Host, err, e.server.URLSetting))
+	}
+	var found envelope // The search spares most answers a second decoding.
+	if bytes.Contains(data, []byte(`"error"`)) && json.Unmarshal(data, &found) == nil && found.Failure != nil {
+		return e.classify(found.Failure.impliedStatus(), found.Failure)
+	}
+	return nil
+}
+
+func (e *Endpoint) sendJSON(ctx context.Context, request any) (*http.Response, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(request); err != nil {
+		return nil, Refused(fmt.Errorf("encode the request: %w", err))
+	}
+	return e.send(ctx, http.MethodPost, "application/json", body.Bytes())
+}
+
+// send returns a response whose status is a success.
+func (e *Endpoint) send(ctx context.Context, method, contentType string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, e.url, bytes.NewReader(body))
+	if err != nil {
+		return nil, Refused(err)
+	}
+	maps.Copy(request.Header, e.server.Header)
+	if contentType != "" {
+		request.Header.Set("Content-Type", contentType)
+	}
+	request.Header.Set("User-Agent", "elizago")
+
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, e.broken(ctx, err)
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, e.rejected(response)
+	}
+	return response, nil
+}
+
+// broken explains an exchange that ended before the whole answer had arrived.
+func (e *Endpoint) broken(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	if errors.Is(err, errTooLarge) {
+		return Refused(err)
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err // The URL's query may hold a token.
+	}
+	return Temporary(fmt.Errorf("call %s: %w (check that it is up, and %s)", e.server.URL.Host, err, e.server.URLSetting))
+}
+
+// cappedReader fails past its limit, where an [io.LimitedReader] would seem to end.
+type cappedReader struct {
+	source io.Reader
+	left   int
+}
+
+func (r *cappedReader) Read(p []byte) (int, error) {
+	n, err := r.source.Read(p)
+	r.left -= n
+	if r.left < 0 {
+		return 0, errTooLarge
+	}
+	return n, err
+}
