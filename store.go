@@ -52,6 +52,10 @@ type MemoryQuery struct {
 	// After and Before are exclusive bounds on CreatedAt.
 	After  time.Time `json:"after,omitzero"`
 	Before time.Time `json:"before,omitzero"`
+	// Hint is an entry in compact JSON, such as `"kind":"note"`, for a caller who filters
+	// the result itself. Memories may then leave out, before Limit and Offset apply, those that have
+	// no such entry at any depth of Metadata or Content.Extra. A store is free to always ignore it.
+	Hint string `json:"hint,omitempty"`
 
 	OldestFirst bool `json:"oldestFirst,omitempty"`
 	Limit       int  `json:"limit,omitempty"`

@@ -56,6 +56,14 @@ func report(ctx context.Context, rt elizago.Runtime, text string) error {
 	return response.Body.Close()
 }
 
+// compass embeds a text by whether it points north.
+func compass(text string) []float32 {
+	if text == "north" {
+		return []float32{0, 1}
+	}
+	return []float32{1, 0}
+}
+
 // conformance has a twin in testdata/children/conformance.ts.
 func conformance() elizago.Plugin {
 	type addArgs struct {
@@ -105,6 +113,12 @@ func conformance() elizago.Plugin {
 				}
 				return elizago.ModelResponse{Text: "ABC"}, nil
 			}},
+			{Type: elizago.TextEmbedding, Handler: func(_ context.Context, _ elizago.Runtime, request elizago.ModelRequest) (response elizago.ModelResponse, _ error) {
+				for _, text := range request.Inputs {
+					response.Vectors = append(response.Vectors, compass(text))
+				}
+				return response, nil
+			}},
 			{Type: elizago.TextToSpeech, Handler: func(context.Context, elizago.Runtime, elizago.ModelRequest) (elizago.ModelResponse, error) {
 				return elizago.ModelResponse{Media: []elizago.Media{{Data: []byte{0, 10, 255}}}}, nil
 			}},
@@ -137,6 +151,51 @@ func conformance() elizago.Plugin {
 				err := turn.Runtime.Store().PutMemories(ctx, note)
 				notes, readErr := turn.Runtime.Store().Memories(ctx, elizago.MemoryQuery{Table: "notes", RoomID: turn.Room.ID})
 				return fmt.Sprint(len(notes), " ", notes[0].Content.Text, " ", notes[0].Content.Extra["n"]), errors.Join(err, readErr)
+			}),
+			saying("NEAREST", func(ctx context.Context, turn *elizago.Turn) (string, error) {
+				store := turn.Runtime.Store()
+				vectors, err := store.(elizago.VectorStore), error(nil)
+				for _, text := range []string{"north", "south"} {
+					place := elizago.Memory{ID: elizago.NewID(), Table: "places", RoomID: turn.Room.ID, Content: elizago.Content{Text: text}}
+					err = errors.Join(err, store.PutMemories(ctx, place),
+						vectors.PutEmbeddings(ctx, "conformance", elizago.Embedding{MemoryID: place.ID, Text: text, Vector: compass(text)}))
+				}
+				matches, searchErr := vectors.NearestMemories(ctx, elizago.MemoryQuery{Table: "places", Limit: 1}, "conformance", compass("north"))
+				return fmt.Sprint(len(matches), " ", matches[0].Memory.Content.Text), errors.Join(err, searchErr)
+			}),
+			saying("PATCH", func(ctx context.Context, turn *elizago.Turn) (string, error) {
+				store, errs := turn.Runtime.Store(), make(chan error)
+				for _, patch := range []func(*elizago.Room){func(r *elizago.Room) { r.Name = "loft" }, func(r *elizago.Room) { r.ChannelID = "7" }} {
+					go func() {
+						errs <- store.(elizago.AtomicStore).UpdateRoom(ctx, elsewhere, func(room *elizago.Room, _ bool) error { patch(room); return nil })
+					}()
+				}
+				err := errors.Join(<-errs, <-errs)
+				room, readErr := store.Room(ctx, elsewhere)
+				return room.Name + " " + room.ChannelID + " " + room.Source, errors.Join(err, readErr)
+			}),
+			saying("BECOME", func(_ context.Context, turn *elizago.Turn) (string, error) {
+				character := turn.Runtime.Character()
+				character.System = "You keep a lighthouse."
+				turn.Runtime.SetCharacter(character)
+				return turn.Runtime.Character().System, nil
+			}),
+			saying("CONFIGURE", func(_ context.Context, turn *elizago.Turn) (string, error) {
+				turn.Runtime.SetSetting("MARK", "?", false)
+				turn.Runtime.SetSetting("DOOR", "open-sesame-123", true)
+				return fmt.Sprint(turn.Runtime.Setting("MARK"), " ", len(turn.Runtime.Setting("DOOR").String())), nil
+			}),
+			saying("LEAK", func(_ context.Context, turn *elizago.Turn) (string, error) {
+				return "", fmt.Errorf("the door refused %s", turn.Runtime.Setting("DOOR"))
+			}),
+			saying("LIST", func(_ context.Context, turn *elizago.Turn) (string, error) {
+				var names []string
+				for _, registration := range turn.Runtime.Snapshot().Components {
+					if action, ok := registration.Component.(elizago.Action); ok && (action.Name == "IGNORE" || action.Name == "GREET") {
+						names = append(names, action.Name)
+					}
+				}
+				return strings.Join(names, " "), nil
 			}),
 			saying("SCHEDULE", func(ctx context.Context, turn *elizago.Turn) (string, error) {
 				return "scheduled", turn.Runtime.Store().PutTask(ctx, elizago.Task{ID: elizago.NewID(), Name: "chore", DueAt: time.Now(), Metadata: map[string]any{"what": "sweep"}})

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/elizago/elizago/internal/platform/secret"
 )
 
 // installed returns the path of a program that CI has, and a user may not.
@@ -83,6 +85,12 @@ func conform(s *server) {
 	turn("[do:NEST:{}]", "A|B|C", "", "")
 	turn("[do:SPEAK:{}]", "000aff", "", "")
 	turn("[do:REMEMBER:{}]", "1 é 1", "", "")
+	turn("[do:NEAREST:{}]", "1 north", "", "")
+	turn("[do:PATCH:{}]", "loft 7 pigeon", "", "")
+	turn("[do:LIST:{}]", "IGNORE GREET", "", "")
+	turn("[do:BECOME:{}]", "You keep a lighthouse.", "", "")
+	turn("[do:CONFIGURE:{}]", "? 15", "system: You keep a lighthouse.", "")
+	turn("[do:LEAK:{}]", "Afterwards.", "the door refused "+secret.Mask, "")
 	turn("[do:SCHEDULE:{}]", "scheduled", "", "did sweep")
 	turn("[do:ANNOUNCE:{}]", "announced", "", "heard news")
 	turn("[do:POST:{}]", "posted", "", "flew a letter")

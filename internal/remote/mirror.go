@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/remote/wire"
 )
@@ -22,6 +23,9 @@ func (p *process) mirror(ctx context.Context) <-chan struct{} {
 	}
 	snapshot, own := agent.Snapshot(), p.child.added.ids()
 	character := agent.Character()
+	if p.replayed != nil {
+		character = *p.replayed
+	}
 	mirror := wire.Mirror{
 		Components: make([]wire.Component, len(snapshot.Components)), Character: wire.Editable(character), CharacterDir: character.Dir,
 		Settings: jsonx.Encodable(snapshot.Settings), Store: wire.AbilitiesOf(agent.Store()),
@@ -36,6 +40,18 @@ func (p *process) mirror(ctx context.Context) <-chan struct{} {
 		p.outdated = snapshot.Outdated
 	}
 	return snapshot.Outdated
+}
+
+// replay shows the child the character that its first run began with, until done is called.
+// An Init that adds to the character then does not add again after each crash.
+func (p *process) replay(first elizago.Character) (done func()) {
+	show := func(character *elizago.Character) {
+		p.mirroring.Lock()
+		defer p.mirroring.Unlock()
+		p.replayed, p.outdated = character, nil
+	}
+	show(&first)
+	return func() { show(nil) }
 }
 
 // keepMirrored is for the child's background work, which may get no request to bring it up to date.

@@ -51,6 +51,8 @@ type Child struct {
 	steps []step
 	// scopes holds, for each plugin, a context under which components count as its own.
 	scopes map[string]context.Context
+	// firstCharacter is the agent's character as the first step found it.
+	firstCharacter elizago.Character
 	// condition has only what changes.
 	condition Condition
 }
@@ -152,6 +154,9 @@ func (c *Child) plugin(manifest wire.Manifest) elizago.Plugin {
 func (c *Child) advance(ctx context.Context, rt elizago.Runtime, next step, result any) error {
 	c.runtime.Store(rt)
 	c.mu.Lock()
+	if len(c.steps) == 0 {
+		c.firstCharacter = rt.Character()
+	}
 	c.steps = append(c.steps, next)
 	c.mu.Unlock()
 	return c.call(ctx, next.method, next.params, result, nil)
@@ -163,10 +168,10 @@ func (c *Child) agent() elizago.Runtime {
 	return rt
 }
 
-func (c *Child) stepsSoFar() []step {
+func (c *Child) stepsSoFar() ([]step, elizago.Character) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Clone(c.steps)
+	return slices.Clone(c.steps), c.firstCharacter
 }
 
 func (c *Child) startServices(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, error) {

@@ -52,6 +52,8 @@ type process struct {
 	mirroring sync.Mutex
 	// outdated belongs to the last mirror that was sent, and is nil before the first.
 	outdated <-chan struct{}
+	// replayed stands in for the character while a restart repeats the steps.
+	replayed *elizago.Character
 	port     atomic.Int64 // of its HTTP listener
 	runs     sync.Map     // elizago.ID → elizago.Run, while its submit is open
 }

@@ -26,6 +26,9 @@ import (
 // The test binary doubles as the child.
 func TestMain(m *testing.M) {
 	if os.Getenv(wire.PortVariable) != "" {
+		if os.Getenv("NEIGHBOUR") != "" {
+			child.Serve(neighbour())
+		}
 		child.Serve(guest())
 	}
 	os.Exit(m.Run())

@@ -155,7 +155,9 @@ func (c *Child) restart() (*process, error) {
 		return nil, err
 	}
 	c.gate.hold(p)
-	for _, step := range c.stepsSoFar() {
+	steps, first := c.stepsSoFar()
+	defer p.replay(first)()
+	for _, step := range steps {
 		ctx, cancel := context.WithTimeout(c.life, c.config.StartTimeout)
 		err := p.call(ctx, step.method, step.params, nil, nil)
 		cancel()

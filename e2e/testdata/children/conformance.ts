@@ -14,6 +14,8 @@ const saying = (name, text, validate = async () => true) => ({
 const report = (runtime, text) =>
   fetch(`${runtime.getSetting("OPENAI_BASE_URL")}/report`, { method: "POST", body: text });
 
+const compass = (text) => (text === "north" ? [0, 1] : [1, 0]);
+
 class Counter {
   static serviceType = "counter";
   constructor(
@@ -83,6 +85,7 @@ export default {
       usage: Promise.resolve(undefined),
       finishReason: Promise.resolve("stop"),
     }),
+    TEXT_EMBEDDING: async (_runtime, params) => compass(params?.text),
     TEXT_TO_SPEECH: async () => Buffer.from([0, 10, 255]),
   },
   actions: [
@@ -132,6 +135,34 @@ export default {
       const notes = await runtime.getMemories({ tableName: "notes", roomId });
       return `${notes.length} ${notes[0].content.text} ${notes[0].content.n}`;
     }),
+    saying("NEAREST", async (runtime, { roomId, entityId }) => {
+      for (const text of ["north", "south"]) {
+        await runtime.createMemory({ roomId, entityId, content: { text }, embedding: compass(text) }, "places");
+      }
+      const matches = await runtime.searchMemories({ tableName: "places", embedding: compass("north"), count: 1 });
+      return `${matches.length} ${matches[0].content.text}`;
+    }),
+    saying("PATCH", async (runtime) => {
+      const patches = [{ name: "loft" }, { channelId: "7" }];
+      await Promise.all(patches.map((patch) => runtime.updateRoom({ id: elsewhere, ...patch })));
+      const room = await runtime.getRoom(elsewhere);
+      return `${room.name} ${room.channelId} ${room.source}`;
+    }),
+    saying("BECOME", (runtime) => {
+      runtime.character.system = "You keep a lighthouse.";
+      return runtime.character.system;
+    }),
+    saying("CONFIGURE", (runtime) => {
+      runtime.setSetting("MARK", "?");
+      runtime.setSetting("DOOR", "open-sesame-123", true);
+      return `${runtime.getSetting("MARK")} ${runtime.getSetting("DOOR").length}`;
+    }),
+    saying("LEAK", (runtime) => {
+      throw new Error(`the door refused ${runtime.getSetting("DOOR")}`);
+    }),
+    saying("LIST", (runtime) =>
+      runtime.actions.flatMap(({ name }) => (name === "IGNORE" || name === "GREET" ? name : [])).join(" "),
+    ),
     saying("SCHEDULE", async (runtime) => {
       await runtime.createTask({ name: "chore", description: "", tags: ["queue"], metadata: { what: "sweep" } });
       return "scheduled";

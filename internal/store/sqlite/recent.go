@@ -52,7 +52,7 @@ func isRecent(query elizago.MemoryQuery) bool {
 func (r *recents) answer(key roomKey, query elizago.MemoryQuery) ([]elizago.Memory, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if w, ok := r.rooms.Get(key); ok && w.loaded && query.Offset == 0 && query.Limit >= 0 {
+	if w, ok := r.rooms.Get(key); ok && w.loaded && query.Offset == 0 && query.Limit >= 0 && query.Hint == "" {
 		return w.answer(query)
 	}
 	return nil, false

@@ -39,6 +39,7 @@ func (s *Store) Memories(ctx context.Context, query elizago.MemoryQuery) ([]eliz
 // ReadMemories is [Store.Memories] with another reader of [MemoryColumns].
 func ReadMemories[T any](ctx context.Context, s *Store, scan func(Row) (T, error), query elizago.MemoryQuery) ([]T, error) {
 	where, order := s.MemoryFilter(query), ` ORDER BY created_at DESC, seq DESC`
+	where.Add(query.Hint != "", "replace(content || metadata, ?, '') <> content || metadata", query.Hint)
 	if query.OldestFirst {
 		order = ` ORDER BY created_at, seq`
 	}

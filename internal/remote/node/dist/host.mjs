@@ -579,6 +579,24 @@ var Store = class {
   async write(method, ...args) {
     await this.host.call(`store.${method}`, args);
   }
+  /** Stores a record, unless there is one with its id. */
+  create(kind, record) {
+    return this.#swap(kind, record.id, (stored) => stored ? void 0 : record);
+  }
+  /** Changes a record, if it exists. */
+  update(kind, id, change) {
+    return this.#swap(kind, id, (stored) => stored && change(stored));
+  }
+  /** Repeats a change until no other plugin or node has written in between. Undefined writes nothing. */
+  #swap(kind, key, change) {
+    const swap = (version, record) => this.host.call(`store.Update${kind}`, { key, version, record });
+    return this.exclusively(key, async () => {
+      for (let stored = await swap(); stored; ) {
+        const record = change(stored.found ? stored.record : void 0);
+        stored = record ? await swap(stored.version, record) : null;
+      }
+    });
+  }
   /**
    * Runs the changes to one record one after another. Go only replaces records
    * whole, so two partial updates at once would otherwise lose one of them.
@@ -650,13 +668,13 @@ function batchMethods(one) {
     deleteRoomsByWorldIds: every(one.deleteRoomsByWorldId),
     getParticipantsForEntities: async (ids) => (await found(ids, one.getParticipantsForEntity)).flat(),
     getParticipantsForRooms: (roomIds) => each(roomIds, async (roomId) => ({ roomId, entityIds: await one.getParticipantsForRoom(roomId) })),
-    areRoomParticipants: (seats) => each(seats, (seat) => one.isRoomParticipant(seat.roomId, seat.entityId)),
+    areRoomParticipants: (members) => each(members, (member) => one.isRoomParticipant(member.roomId, member.entityId)),
     createRoomParticipants: (entityIds, roomId) => each(entityIds, (entityId) => one.addParticipant(entityId, roomId).then(() => pairId(roomId, entityId))),
-    deleteParticipants: allSucceed((seat) => one.removeParticipant(seat.entityId, seat.roomId)),
-    getParticipantUserStates: (seats) => each(seats, (seat) => one.getParticipantUserState(seat.roomId, seat.entityId)),
+    deleteParticipants: allSucceed((member) => one.removeParticipant(member.entityId, member.roomId)),
+    getParticipantUserStates: (members) => each(members, (member) => one.getParticipantUserState(member.roomId, member.entityId)),
     updateParticipantUserState: one.setParticipantUserState,
     updateParticipantUserStates: every(
-      (seat) => one.setParticipantUserState(seat.roomId, seat.entityId, seat.state)
+      (member) => one.setParticipantUserState(member.roomId, member.entityId, member.state)
     ),
     getTasksByIds: (ids) => found(ids, one.getTask),
     createTasks: (tasks) => each(tasks, one.createTask),
@@ -761,12 +779,9 @@ function entityMethods(store) {
     const wire = await store.find("Entity", id);
     return wire ? entityFromWire(wire, store.agentId) : null;
   }
-  function createEntity(entity) {
-    const wire = entityToWire({ ...entity, id: entity.id ?? randomUUID2() });
-    return store.exclusively(wire.id, async () => {
-      if (!await store.find("Entity", wire.id)) await store.write("PutEntity", wire);
-      return true;
-    });
+  async function createEntity(entity) {
+    await store.create("Entity", entityToWire({ ...entity, id: entity.id ?? randomUUID2() }));
+    return true;
   }
   async function getComponents(entityId, worldId, sourceEntityId) {
     return (await store.list("Components", entityId)).filter((wire) => !worldId || wire.worldId === worldId).filter((wire) => !sourceEntityId || wire.sourceEntityId === sourceEntityId).map((wire) => componentFromWire(wire, store.agentId));
@@ -795,10 +810,7 @@ function entityMethods(store) {
     async updateEntity(entity) {
       const { id } = entity;
       if (!id) throw new TypeError("updateEntity needs the entity's id");
-      await store.exclusively(id, async () => {
-        const stored = await getEntityById(id);
-        if (stored) await store.write("PutEntity", entityToWire(patched(stored, entity)));
-      });
+      await store.update("Entity", id, (wire) => entityToWire(patched(entityFromWire(wire, store.agentId), entity)));
     },
     deleteEntity: (id) => store.write("DeleteEntity", id),
     async getComponent(entityId, type, worldId, sourceEntityId) {
@@ -833,17 +845,24 @@ import { randomUUID as randomUUID3 } from "node:crypto";
 
 // src/data/scan.ts
 var pageSize = 500;
-async function scan(store, query, keep) {
+async function scan(store, query, filter) {
   const { limit = 0, offset = 0 } = query;
-  if (!keep && limit > 0 && limit <= pageSize) return store.list("Memories", query);
+  if (!filter && limit > 0 && limit <= pageSize) return store.list("Memories", query);
   const kept = /* @__PURE__ */ new Map();
-  const wanted = limit ? offset + limit : Number.POSITIVE_INFINITY;
-  for (let read = 0, size = Math.min(wanted, pageSize); kept.size < wanted; read += size, size = pageSize) {
-    const memories = await store.list("Memories", { ...query, limit: size, offset: read });
-    for (const memory of memories) if (!keep || keep(memory)) kept.set(memory.id, memory);
+  const hint = filter?.entry && hintOf(...filter.entry);
+  const first = filter ? 0 : offset;
+  const wanted = limit ? offset - first + limit : Number.POSITIVE_INFINITY;
+  for (let read = first, size = Math.min(wanted, pageSize); kept.size < wanted; read += size, size = pageSize) {
+    const memories = await store.list("Memories", { ...query, hint, limit: size, offset: read });
+    for (const memory of memories) if (!filter || filter.keep(memory)) kept.set(memory.id, memory);
     if (memories.length < size) break;
   }
-  return page([...kept.values()], limit, offset);
+  return page([...kept.values()], limit, offset - first);
+}
+function hintOf(key, value) {
+  const isPlain = (item) => typeof item === "string" && /^[\w .:/@-]*$/.test(item);
+  if (!isPlain(key)) return void 0;
+  return `"${key}":${isPlain(value) || typeof value === "boolean" ? JSON.stringify(value) : ""}`;
 }
 
 // src/data/logs.ts
@@ -865,7 +884,8 @@ function logMethods(store) {
     async getLogs({ roomId, type, ...params }) {
       const limit = count(params.limit ?? params.count) || defaultCount;
       const query = { table, roomId: text(roomId), limit, offset: count(params.offset) };
-      return (await scan(store, query, type ? (wire) => wire.content.type === type : void 0)).map(logFromWire);
+      const ofType = { keep: (wire) => wire.content.type === type, entry: ["type", type] };
+      return (await scan(store, query, type ? ofType : void 0)).map(logFromWire);
     },
     async deleteLog(id) {
       if ((await getLogsByIds([id])).length > 0) await store.write("DeleteMemories", [id]);
@@ -1003,9 +1023,11 @@ function memoryReaders(store) {
     const rooms = await found(params.roomIds.filter(Boolean), (roomId) => getMemories({ tableName, roomId, limit }));
     return page(newestFirst(rooms.flat()), count(limit));
   }
-  async function countIn(query, filter) {
-    const keep = filterOf(filter);
-    return keep ? (await scan(store, query, keep)).length : store.countMemories(query);
+  async function countIn(query, conditions2) {
+    if (Object.keys(conditions2.metadata ?? {}).length > 0)
+      return (await scan(store, query, filterOf(conditions2))).length;
+    const duplicates = conditions2.unique ? await scan(store, query, isDuplicate) : [];
+    return Math.max(await store.countMemories(query) - duplicates.length, 0);
   }
   return {
     getMemories,
@@ -1043,10 +1065,14 @@ function tableOf(method, tableName) {
   if (!tableName) throw new TypeError(`${method} needs a tableName, such as "messages"`);
   return tableName;
 }
+var isDuplicate = { keep: (memory) => !isUnique(memory), entry: ["unique", false] };
 function filterOf({ unique, metadata }) {
   if (!unique && !metadata) return void 0;
   const entries = Object.entries(metadata ?? {});
-  return (memory) => (!unique || isUnique(memory)) && entries.every(([key, value]) => isDeepStrictEqual(memory.metadata?.[key], value));
+  return {
+    keep: (memory) => (!unique || isUnique(memory)) && entries.every(([key, value]) => isDeepStrictEqual(memory.metadata?.[key], value)),
+    entry: entries.find(([, value]) => value !== void 0)
+  };
 }
 function newestFirst(memories) {
   return memories.sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
@@ -1087,10 +1113,16 @@ function memoryWriters(store) {
   }
   async function remove(memories) {
     const documents = new Set(memories.filter(isDocument).map((memory) => memory.id));
-    const isFragment = (memory) => documents.has(memory.metadata?.documentId);
-    const fragments = documents.size > 0 ? await scan(store, { table: "knowledge" }, isFragment) : [];
+    const fragments = documents.size > 0 ? await scan(store, { table: "knowledge" }, fragmentOf(documents)) : [];
     const ids = [...memories, ...fragments].map((memory) => memory.id);
     if (ids.length > 0) await store.write("DeleteMemories", ids);
+  }
+  async function removeAll(query) {
+    for (let more = true; more; ) {
+      const memories = await store.list("Memories", { ...query, limit: pageSize });
+      await remove(memories);
+      more = memories.length === pageSize;
+    }
   }
   async function deleteManyMemories(ids) {
     await remove(await found(ids, (id) => store.find("Memory", id)));
@@ -1106,15 +1138,19 @@ function memoryWriters(store) {
     async deleteAllMemories(rooms, tableName) {
       const table2 = tableOf("deleteAllMemories", tableName);
       const roomIds = [rooms].flat().filter(Boolean);
-      await remove((await each(roomIds, (roomId) => scan(store, { table: table2, roomId }))).flat());
+      await each(roomIds, (roomId) => removeAll({ table: table2, roomId }));
     },
     async clearAllAgentMemories() {
-      await remove((await each(agentTables, (table2) => scan(store, { table: table2 }))).flat());
+      await each(agentTables, (table2) => removeAll({ table: table2 }));
     }
   };
 }
 function isDocument(memory) {
   return memory.table === "documents" || memory.metadata?.type === "document";
+}
+function fragmentOf(documents) {
+  const [only] = documents.size === 1 ? documents : [];
+  return { keep: (memory) => documents.has(memory.metadata?.documentId), entry: ["documentId", only] };
 }
 
 // src/data/participants.ts
@@ -1241,12 +1277,10 @@ function worldMethods(store) {
     const wire = await store.find("World", id);
     return wire ? worldFromWire(wire, store.agentId) : null;
   }
-  function createWorld(world) {
+  async function createWorld(world) {
     const id = world.id || randomUUID5();
-    return store.exclusively(id, async () => {
-      if (!await store.find("World", id)) await store.write("PutWorld", worldToWire({ ...world, id }));
-      return id;
-    });
+    await store.create("World", worldToWire({ ...world, id }));
+    return id;
   }
   return {
     getWorld,
@@ -1259,10 +1293,7 @@ function worldMethods(store) {
       return (await store.list("Worlds")).map((wire) => worldFromWire(wire, store.agentId));
     },
     updateWorld(world) {
-      return store.exclusively(world.id, async () => {
-        const stored = await getWorld(world.id);
-        if (stored) await store.write("PutWorld", worldToWire(patched(stored, world)));
-      });
+      return store.update("World", world.id, (wire) => worldToWire(patched(worldFromWire(wire, store.agentId), world)));
     }
   };
 }
@@ -1271,12 +1302,10 @@ function roomMethods(store) {
     const wire = await store.find("Room", id);
     return wire ? roomFromWire(wire, store.agentId) : null;
   }
-  function createRoom(room) {
+  async function createRoom(room) {
     const id = room.id || randomUUID5();
-    return store.exclusively(id, async () => {
-      if (!await store.find("Room", id)) await store.write("PutRoom", roomToWire({ ...room, id }));
-      return id;
-    });
+    await store.create("Room", roomToWire({ ...room, id }));
+    return id;
   }
   async function getRoomsByWorld(worldId) {
     if (!worldId) return [];
@@ -1295,10 +1324,7 @@ function roomMethods(store) {
       await createRoom(room);
     },
     updateRoom(room) {
-      return store.exclusively(room.id, async () => {
-        const stored = await getRoom(room.id);
-        if (stored) await store.write("PutRoom", roomToWire(patched(stored, room)));
-      });
+      return store.update("Room", room.id, (wire) => roomToWire(patched(roomFromWire(wire, store.agentId), room)));
     },
     async deleteRoomsByWorldId(worldId) {
       await each(await getRoomsByWorld(worldId), (room) => deleteRoom(room.id));
@@ -2868,26 +2894,51 @@ function createServices({ peer: peer2, registry, runtime }) {
 }
 
 // src/settings.ts
+import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
 var defaultConversationLength = 32;
 var minSecretLength = 8;
 function createSettings({ peer: peer2, registry, runtime }, given, settings) {
   const character = { settings: {}, secrets: {}, plugins: [], ...given, bio: given.bio ?? [] };
   const asLoaded = structuredClone(character);
+  const overridden = /* @__PURE__ */ new Map();
   let known = JSON.stringify(characterToWire(character));
-  registry.watch(() => {
+  let hostCharacter = characterToWire(structuredClone(given));
+  let hostSettings = {};
+  let charactersInFlight = 0;
+  const settingsInFlight = [];
+  function sendCharacter() {
     const current = JSON.stringify(characterToWire(runtime.character));
     if (current === known) return;
     known = current;
-    registry.enqueue(() => peer2.call("setCharacter", JSON.parse(current)));
-  });
+    charactersInFlight++;
+    registry.enqueue(() => peer2.call("setCharacter", JSON.parse(current)).finally(() => charactersInFlight--));
+  }
+  registry.watch(sendCharacter);
+  function mirror(next) {
+    sendCharacter();
+    if (charactersInFlight === 0) {
+      for (const key of changedKeys(hostCharacter, next.character)) {
+        const emptied = Array.isArray(hostCharacter[key]) ? [] : void 0;
+        Object.assign(runtime.character, { [key]: structuredClone(next.character[key]) ?? emptied });
+      }
+      known = JSON.stringify(characterToWire(runtime.character));
+    }
+    for (const name of changedKeys(hostSettings, next.settings ?? {})) {
+      if (settingsInFlight.includes(name)) continue;
+      settings[name] = next.settings?.[name];
+      overridden.set(name, fromCharacter(runtime.character, name));
+    }
+    [hostCharacter, hostSettings] = [next.character, next.settings ?? {}];
+  }
   function lookUp(name) {
     const live = fromCharacter(runtime.character, name);
-    const isEdited = !isObject2(live) && live !== fromCharacter(asLoaded, name);
+    const earlier = overridden.has(name) ? overridden.get(name) : fromCharacter(asLoaded, name);
+    const isEdited = !isObject2(live) && live !== earlier;
     if (isEdited) return live;
     if (Object.hasOwn(settings, name)) return settings[name];
     return live ?? name.split(".").reduce((at, key) => isObject2(at) ? at[key] : void 0, settings);
   }
-  return {
+  const members = {
     character,
     getSetting(name) {
       const value = lookUp(name);
@@ -2901,11 +2952,16 @@ function createSettings({ peer: peer2, registry, runtime }, given, settings) {
       if (value === null) delete values[name];
       else values[name] = value;
       Object.assign(runtime.character, { [home]: values });
-      registry.enqueue(() => peer2.call("setSetting", { name, value, secret }));
+      settingsInFlight.push(name);
+      registry.enqueue(() => peer2.call("setSetting", { name, value, secret }).finally(() => settingsInFlight.shift()));
     },
     getConversationLength: () => Number(lookUp("CONVERSATION_LENGTH")) || defaultConversationLength,
     redactSecrets: (text3) => Object.entries(secretsOf(runtime.character)).map(([name, value]) => ({ name, value: String(value) })).filter(({ value }) => value.length >= minSecretLength).sort((a, b) => b.value.length - a.value.length).reduce((redacted, { name, value }) => redacted.replaceAll(value, () => `[REDACTED:${name}]`), text3)
   };
+  return { members, mirror };
+}
+function changedKeys(before, after) {
+  return Object.keys({ ...before, ...after }).filter((key) => !isDeepStrictEqual2(before[key], after[key]));
 }
 function secretsOf({ secrets, settings }) {
   return { ...isPlainObject(settings?.secrets) ? settings.secrets : {}, ...secrets };
@@ -3413,7 +3469,7 @@ function findAction(actions, wanted) {
 }
 
 // src/turn/turns.ts
-import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
+import { isDeepStrictEqual as isDeepStrictEqual3 } from "node:util";
 var maxTurns = 256;
 var stateKeys = /* @__PURE__ */ new Set(["text", "values", "data"]);
 var derivedDataKeys = /* @__PURE__ */ new Set(["providers", "room", "actionResults", "actionParams", "actionPlan"]);
@@ -3465,7 +3521,7 @@ var LiveTurn = class {
   stateFrom({ state, room, steps }) {
     const values = { ...state?.values };
     for (const [key, { live, sent }] of this.#originals) {
-      if (isDeepStrictEqual2(values[key], sent)) values[key] = live;
+      if (isDeepStrictEqual3(values[key], sent)) values[key] = live;
     }
     if (steps?.length) this.results = steps.map((step, index) => this.#resultOf(step, index));
     const data = { ...this.#edits.data, actionResults: this.results };
@@ -3563,6 +3619,7 @@ function createAgent(peer2, options) {
   const runtime = {};
   const context = { peer: peer2, registry, runtime };
   const data = createDataMethods(peer2, agentId, () => runtime.character);
+  const configuration = createSettings(context, { ...character, id: agentId }, settings);
   const turns = new Turns(runtime);
   const components = createComponents(context, turns);
   const messages = createMessageService(context, turns);
@@ -3588,7 +3645,7 @@ function createAgent(peer2, options) {
   }
   const members = {
     ...data,
-    ...createSettings(context, { ...character, id: agentId }, settings),
+    ...configuration.members,
     ...components.members,
     ...createPipeline(context, turns),
     ...services.members,
@@ -3620,8 +3677,9 @@ function createAgent(peer2, options) {
     ...context,
     install: install2,
     startServices: services.start,
-    mirror(mirrored) {
-      registry.mirror(mirrored);
+    mirror(mirror) {
+      registry.mirror(mirror.components);
+      configuration.mirror(mirror);
       components.listStandIns();
     }
   };
@@ -3678,7 +3736,7 @@ function servePlugins(agent, plugins, dataDir) {
     return opened;
   }
   peer2.handle({
-    mirror: ({ components }) => agent.mirror(components ?? []),
+    mirror: agent.mirror,
     async init({ plugin: name, config }) {
       const plugin = named2(name);
       database ??= openDatabase();

@@ -8,7 +8,7 @@ import { describePlugin, testsOf } from "./loader/describe.ts";
 import { type LoadedPlugin, loadSources } from "./loader/load.ts";
 import type { Peer } from "./peer.ts";
 import { type Agent, createAgent } from "./runtime.ts";
-import type { Fields, WireComponent, WireSource } from "./wire.ts";
+import type { Fields, WireSource } from "./wire.ts";
 
 interface LoadParams {
   agentId: UUID;
@@ -62,7 +62,7 @@ function servePlugins(agent: Agent, plugins: LoadedPlugin[], dataDir: string): v
   }
 
   peer.handle({
-    mirror: ({ components }: { components: WireComponent[] | null }) => agent.mirror(components ?? []),
+    mirror: agent.mirror,
 
     async init({ plugin: name, config }: { plugin: string; config: Record<string, string> | null }) {
       const plugin = named(name);

@@ -19,7 +19,7 @@ import { createComponents } from "./turn/components.ts";
 import { createMessageService } from "./turn/messages.ts";
 import { createPipeline } from "./turn/pipeline.ts";
 import { Turns } from "./turn/turns.ts";
-import type { Fields, WireComponent } from "./wire.ts";
+import type { Fields, WireMirror } from "./wire.ts";
 import { createWorkers } from "./workers.ts";
 
 export interface AgentOptions {
@@ -35,7 +35,7 @@ export interface Agent extends Context {
   /** Runs a plugin's init, and then registers its components. */
   install(plugin: AnyPlugin, config: Record<string, string>): Promise<void>;
   startServices(): Promise<void>;
-  mirror(components: WireComponent[]): void;
+  mirror(mirror: WireMirror): void;
 }
 
 export function createAgent(peer: Peer, options: AgentOptions): Agent {
@@ -47,6 +47,7 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
   const context: Context = { peer, registry, runtime };
 
   const data = createDataMethods(peer, agentId, () => runtime.character);
+  const configuration = createSettings(context, { ...character, id: agentId }, settings);
   const turns = new Turns(runtime);
   const components = createComponents(context, turns);
   const messages = createMessageService(context, turns);
@@ -75,7 +76,7 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
 
   const members: Runtime = {
     ...data,
-    ...createSettings(context, { ...character, id: agentId }, settings),
+    ...configuration.members,
     ...components.members,
     ...createPipeline(context, turns),
     ...services.members,
@@ -111,8 +112,9 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
     ...context,
     install,
     startServices: services.start,
-    mirror(mirrored) {
-      registry.mirror(mirrored);
+    mirror(mirror) {
+      registry.mirror(mirror.components);
+      configuration.mirror(mirror);
       components.listStandIns();
     },
   };

@@ -1,9 +1,10 @@
 // The child's copy of the character and the settings, which plugins read synchronously.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Character } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
 import { isObject, isPlainObject } from "./values.ts";
-import type { Fields } from "./wire.ts";
+import type { Fields, WireMirror } from "./wire.ts";
 
 const defaultConversationLength = 32;
 /** Shorter values, such as "true", occur in innocent text. */
@@ -11,28 +12,57 @@ const minSecretLength = 8;
 
 type Members = Pick<Runtime, "character" | "getSetting" | "setSetting" | "getConversationLength" | "redactSecrets">;
 
-export function createSettings({ peer, registry, runtime }: Context, given: Character, settings: Fields): Members {
+export function createSettings({ peer, registry, runtime }: Context, given: Character, settings: Fields) {
   // Go leaves out what is empty, and plugins index into these without looking.
   const character: Character = { settings: {}, secrets: {}, plugins: [], ...given, bio: given.bio ?? [] };
   const asLoaded = structuredClone(character);
+  /** What the character held for a setting when another process set it. Only a later edit wins over that. */
+  const overridden = new Map<string, unknown>();
 
   let known = JSON.stringify(characterToWire(character));
-  registry.watch(() => {
+  let hostCharacter = characterToWire(structuredClone(given));
+  let hostSettings: Fields = {};
+  // While a change of ours is on its way, a mirror may be older than what we have.
+  let charactersInFlight = 0;
+  const settingsInFlight: string[] = [];
+
+  function sendCharacter(): void {
     const current = JSON.stringify(characterToWire(runtime.character));
     if (current === known) return;
     known = current;
-    registry.enqueue(() => peer.call("setCharacter", JSON.parse(current)));
-  });
+    charactersInFlight++;
+    registry.enqueue(() => peer.call("setCharacter", JSON.parse(current)).finally(() => charactersInFlight--));
+  }
+  registry.watch(sendCharacter);
+
+  /** Takes over what other processes have changed since the last mirror. */
+  function mirror(next: WireMirror): void {
+    sendCharacter();
+    if (charactersInFlight === 0) {
+      for (const key of changedKeys(hostCharacter, next.character)) {
+        const emptied = Array.isArray(hostCharacter[key]) ? [] : undefined;
+        Object.assign(runtime.character, { [key]: structuredClone(next.character[key]) ?? emptied });
+      }
+      known = JSON.stringify(characterToWire(runtime.character));
+    }
+    for (const name of changedKeys(hostSettings, next.settings ?? {})) {
+      if (settingsInFlight.includes(name)) continue;
+      settings[name] = next.settings?.[name];
+      overridden.set(name, fromCharacter(runtime.character, name));
+    }
+    [hostCharacter, hostSettings] = [next.character, next.settings ?? {}];
+  }
 
   function lookUp(name: string): unknown {
     const live = fromCharacter(runtime.character, name);
-    const isEdited = !isObject(live) && live !== fromCharacter(asLoaded, name);
+    const earlier = overridden.has(name) ? overridden.get(name) : fromCharacter(asLoaded, name);
+    const isEdited = !isObject(live) && live !== earlier;
     if (isEdited) return live;
     if (Object.hasOwn(settings, name)) return settings[name];
     return live ?? name.split(".").reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), settings);
   }
 
-  return {
+  const members: Members = {
     character,
 
     getSetting(name) {
@@ -49,7 +79,8 @@ export function createSettings({ peer, registry, runtime }: Context, given: Char
       if (value === null) delete values[name];
       else values[name] = value;
       Object.assign(runtime.character, { [home]: values });
-      registry.enqueue(() => peer.call("setSetting", { name, value, secret }));
+      settingsInFlight.push(name);
+      registry.enqueue(() => peer.call("setSetting", { name, value, secret }).finally(() => settingsInFlight.shift()));
     },
 
     getConversationLength: () => Number(lookUp("CONVERSATION_LENGTH")) || defaultConversationLength,
@@ -61,6 +92,11 @@ export function createSettings({ peer, registry, runtime }: Context, given: Char
         .sort((a, b) => b.value.length - a.value.length)
         .reduce((redacted, { name, value }) => redacted.replaceAll(value, () => `[REDACTED:${name}]`), text),
   };
+  return { members, mirror };
+}
+
+function changedKeys(before: Fields, after: Fields): string[] {
+  return Object.keys({ ...before, ...after }).filter((key) => !isDeepStrictEqual(before[key], after[key]));
 }
 
 function secretsOf({ secrets, settings }: Character): Fields {

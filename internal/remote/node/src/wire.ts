@@ -150,3 +150,12 @@ export interface WireSource {
   /** The index of one agent of a project. */
   agent?: number;
 }
+
+/** What the host says of the agent, whenever that has changed. */
+export interface WireMirror {
+  components: WireComponent[];
+  /** Without its settings and secrets. */
+  character: Fields;
+  /** Only those that plugins have set. */
+  settings?: Fields;
+}

@@ -11,7 +11,7 @@ import type { Attention } from "./participants.ts";
 import type { Pair } from "./relationships.ts";
 import { each, found, page } from "./store.ts";
 
-type Seat = { roomId: UUID; entityId: UUID };
+type Member = { roomId: UUID; entityId: UUID };
 type TableRow = { memory: Memory; tableName: string; unique?: boolean };
 type ComponentKey = { entityId: UUID; type: string; worldId?: UUID; sourceEntityId?: UUID };
 
@@ -69,15 +69,16 @@ export function batchMethods(one: SingleMethods) {
     getParticipantsForEntities: async (ids: UUID[]) => (await found(ids, one.getParticipantsForEntity)).flat(),
     getParticipantsForRooms: (roomIds: UUID[]) =>
       each(roomIds, async (roomId) => ({ roomId, entityIds: await one.getParticipantsForRoom(roomId) })),
-    areRoomParticipants: (seats: Seat[]) => each(seats, (seat) => one.isRoomParticipant(seat.roomId, seat.entityId)),
+    areRoomParticipants: (members: Member[]) =>
+      each(members, (member) => one.isRoomParticipant(member.roomId, member.entityId)),
     createRoomParticipants: (entityIds: UUID[], roomId: UUID) =>
       each(entityIds, (entityId) => one.addParticipant(entityId, roomId).then(() => pairId(roomId, entityId))),
-    deleteParticipants: allSucceed((seat: Seat) => one.removeParticipant(seat.entityId, seat.roomId)),
-    getParticipantUserStates: (seats: Seat[]) =>
-      each(seats, (seat) => one.getParticipantUserState(seat.roomId, seat.entityId)),
+    deleteParticipants: allSucceed((member: Member) => one.removeParticipant(member.entityId, member.roomId)),
+    getParticipantUserStates: (members: Member[]) =>
+      each(members, (member) => one.getParticipantUserState(member.roomId, member.entityId)),
     updateParticipantUserState: one.setParticipantUserState,
-    updateParticipantUserStates: every((seat: Seat & { state: Attention }) =>
-      one.setParticipantUserState(seat.roomId, seat.entityId, seat.state),
+    updateParticipantUserStates: every((member: Member & { state: Attention }) =>
+      one.setParticipantUserState(member.roomId, member.entityId, member.state),
     ),
 
     getTasksByIds: (ids: UUID[]) => found(ids, one.getTask),

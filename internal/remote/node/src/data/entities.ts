@@ -13,12 +13,9 @@ export function entityMethods(store: Store) {
   }
 
   /** Leaves an entity that already has the id as it is. */
-  function createEntity(entity: Entity): Promise<boolean> {
-    const wire = entityToWire({ ...entity, id: entity.id ?? randomUUID() });
-    return store.exclusively(wire.id, async () => {
-      if (!(await store.find("Entity", wire.id))) await store.write("PutEntity", wire);
-      return true;
-    });
+  async function createEntity(entity: Entity): Promise<boolean> {
+    await store.create("Entity", entityToWire({ ...entity, id: entity.id ?? randomUUID() }));
+    return true;
   }
 
   async function getComponents(entityId: UUID, worldId?: UUID, sourceEntityId?: UUID): Promise<Component[]> {
@@ -57,10 +54,7 @@ export function entityMethods(store: Store) {
     async updateEntity(entity: Entity): Promise<void> {
       const { id } = entity;
       if (!id) throw new TypeError("updateEntity needs the entity's id");
-      await store.exclusively(id, async () => {
-        const stored = await getEntityById(id);
-        if (stored) await store.write("PutEntity", entityToWire(patched(stored, entity)));
-      });
+      await store.update("Entity", id, (wire) => entityToWire(patched(entityFromWire(wire, store.agentId), entity)));
     },
 
     deleteEntity: (id: UUID) => store.write("DeleteEntity", id),

@@ -5,7 +5,7 @@ import type { Log, LogBody, UUID } from "@elizaos/core";
 import { count, text } from "./fields.ts";
 import { plain } from "./plain.ts";
 import type { WireMemory } from "./records.ts";
-import { scan } from "./scan.ts";
+import { type Filter, scan } from "./scan.ts";
 import { found, type Store } from "./store.ts";
 
 const table = "logs";
@@ -42,7 +42,8 @@ export function logMethods(store: Store) {
     async getLogs({ roomId, type, ...params }: Selection): Promise<Log[]> {
       const limit = count(params.limit ?? params.count) || defaultCount;
       const query = { table, roomId: text(roomId), limit, offset: count(params.offset) };
-      return (await scan(store, query, type ? (wire) => wire.content.type === type : undefined)).map(logFromWire);
+      const ofType: Filter = { keep: (wire) => wire.content.type === type, entry: ["type", type] };
+      return (await scan(store, query, type ? ofType : undefined)).map(logFromWire);
     },
 
     async deleteLog(id: UUID): Promise<void> {

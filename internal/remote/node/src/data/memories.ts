@@ -5,19 +5,19 @@ import type { Memory, UUID } from "@elizaos/core";
 import { memoryFromWire } from "./convert.ts";
 import { count, text, timeToWire } from "./fields.ts";
 import type { WireMemory, WireMemoryQuery } from "./records.ts";
-import { scan } from "./scan.ts";
+import { type Filter, scan } from "./scan.ts";
 import { each, found, page, type Store } from "./store.ts";
 import { isUnique } from "./vectors.ts";
 
 /** The tables that ElizaOS counts as all of an agent's memories. */
 export const agentTables = ["memories", "messages", "facts", "documents"];
 
-interface Filter {
+interface Conditions {
   unique?: boolean;
   metadata?: Record<string, unknown>;
 }
 
-interface Selection extends Filter {
+interface Selection extends Conditions {
   tableName: string;
   agentId?: UUID;
   /** Ignored. In ElizaOS it names who is asking, and plugins pass it without meaning to filter. */
@@ -33,7 +33,7 @@ interface Selection extends Filter {
 }
 
 /** What ElizaOS 2.0 passes to countMemories. */
-interface Census extends Filter {
+interface Census extends Conditions {
   tableName?: string;
   roomId?: UUID;
   roomIds?: UUID[];
@@ -75,9 +75,12 @@ export function memoryReaders(store: Store) {
     return page(newestFirst(rooms.flat()), count(limit));
   }
 
-  async function countIn(query: WireMemoryQuery, filter: Filter): Promise<number> {
-    const keep = filterOf(filter);
-    return keep ? (await scan(store, query, keep)).length : store.countMemories(query);
+  async function countIn(query: WireMemoryQuery, conditions: Conditions): Promise<number> {
+    if (Object.keys(conditions.metadata ?? {}).length > 0)
+      return (await scan(store, query, filterOf(conditions))).length;
+    // Only a duplicate is marked, and those are few.
+    const duplicates = conditions.unique ? await scan(store, query, isDuplicate) : [];
+    return Math.max((await store.countMemories(query)) - duplicates.length, 0);
   }
 
   return {
@@ -123,11 +126,17 @@ export function tableOf(method: string, tableName: string | undefined): string {
   return tableName;
 }
 
-function filterOf({ unique, metadata }: Filter): ((memory: WireMemory) => boolean) | undefined {
+const isDuplicate: Filter = { keep: (memory) => !isUnique(memory), entry: ["unique", false] };
+
+function filterOf({ unique, metadata }: Conditions): Filter | undefined {
   if (!unique && !metadata) return undefined;
   const entries = Object.entries(metadata ?? {});
-  return (memory) =>
-    (!unique || isUnique(memory)) && entries.every(([key, value]) => isDeepStrictEqual(memory.metadata?.[key], value));
+  return {
+    keep: (memory) =>
+      (!unique || isUnique(memory)) &&
+      entries.every(([key, value]) => isDeepStrictEqual(memory.metadata?.[key], value)),
+    entry: entries.find(([, value]) => value !== undefined),
+  };
 }
 
 function newestFirst(memories: Memory[]): Memory[] {

@@ -4,8 +4,8 @@ import { randomUUID } from "node:crypto";
 import type { Memory, UUID } from "@elizaos/core";
 import { memoryFromWire, memoryToWire } from "./convert.ts";
 import { agentTables, tableOf } from "./memories.ts";
-import type { WireMemory } from "./records.ts";
-import { scan } from "./scan.ts";
+import type { WireMemory, WireMemoryQuery } from "./records.ts";
+import { type Filter, pageSize, scan } from "./scan.ts";
 import { each, found, type Store } from "./store.ts";
 import { hasNearDuplicate, putVector } from "./vectors.ts";
 
@@ -51,10 +51,18 @@ export function memoryWriters(store: Store) {
   /** Deletes memories, and the fragments of those that are documents. */
   async function remove(memories: WireMemory[]): Promise<void> {
     const documents = new Set<unknown>(memories.filter(isDocument).map((memory) => memory.id));
-    const isFragment = (memory: WireMemory) => documents.has(memory.metadata?.documentId);
-    const fragments = documents.size > 0 ? await scan(store, { table: "knowledge" }, isFragment) : [];
+    const fragments = documents.size > 0 ? await scan(store, { table: "knowledge" }, fragmentOf(documents)) : [];
     const ids = [...memories, ...fragments].map((memory) => memory.id);
     if (ids.length > 0) await store.write("DeleteMemories", ids);
+  }
+
+  /** Deletes a page at a time, so that a large table is never held whole. */
+  async function removeAll(query: WireMemoryQuery): Promise<void> {
+    for (let more = true; more; ) {
+      const memories = await store.list("Memories", { ...query, limit: pageSize });
+      await remove(memories);
+      more = memories.length === pageSize;
+    }
   }
 
   async function deleteManyMemories(ids: UUID[]): Promise<void> {
@@ -75,15 +83,20 @@ export function memoryWriters(store: Store) {
       const table = tableOf("deleteAllMemories", tableName);
       // Without an id the query would match every room.
       const roomIds = [rooms].flat().filter(Boolean);
-      await remove((await each(roomIds, (roomId) => scan(store, { table, roomId }))).flat());
+      await each(roomIds, (roomId) => removeAll({ table, roomId }));
     },
 
     async clearAllAgentMemories(): Promise<void> {
-      await remove((await each(agentTables, (table) => scan(store, { table }))).flat());
+      await each(agentTables, (table) => removeAll({ table }));
     },
   };
 }
 
 function isDocument(memory: WireMemory): boolean {
   return memory.table === "documents" || memory.metadata?.type === "document";
+}
+
+function fragmentOf(documents: Set<unknown>): Filter {
+  const [only] = documents.size === 1 ? documents : [];
+  return { keep: (memory) => documents.has(memory.metadata?.documentId), entry: ["documentId", only] };
 }

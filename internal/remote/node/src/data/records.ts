@@ -53,6 +53,7 @@ export interface WireMemoryQuery {
   /** Exclusive, as is `before`. */
   after?: string;
   before?: string;
+  hint?: string;
   oldestFirst?: boolean;
   limit?: number;
   offset?: number;

@@ -13,12 +13,10 @@ export function worldMethods(store: Store) {
   }
 
   /** Leaves a world that already has the id as it is. */
-  function createWorld(world: World): Promise<UUID> {
+  async function createWorld(world: World): Promise<UUID> {
     const id = world.id || randomUUID();
-    return store.exclusively(id, async () => {
-      if (!(await store.find("World", id))) await store.write("PutWorld", worldToWire({ ...world, id }));
-      return id;
-    });
+    await store.create("World", worldToWire({ ...world, id }));
+    return id;
   }
 
   return {
@@ -35,10 +33,7 @@ export function worldMethods(store: Store) {
     },
 
     updateWorld(world: World): Promise<void> {
-      return store.exclusively(world.id, async () => {
-        const stored = await getWorld(world.id);
-        if (stored) await store.write("PutWorld", worldToWire(patched(stored, world)));
-      });
+      return store.update("World", world.id, (wire) => worldToWire(patched(worldFromWire(wire, store.agentId), world)));
     },
   };
 }
@@ -50,12 +45,10 @@ export function roomMethods(store: Store) {
   }
 
   /** Leaves a room that already has the id as it is. */
-  function createRoom(room: Room): Promise<UUID> {
+  async function createRoom(room: Room): Promise<UUID> {
     const id = room.id || randomUUID();
-    return store.exclusively(id, async () => {
-      if (!(await store.find("Room", id))) await store.write("PutRoom", roomToWire({ ...room, id }));
-      return id;
-    });
+    await store.create("Room", roomToWire({ ...room, id }));
+    return id;
   }
 
   async function getRoomsByWorld(worldId: UUID): Promise<Room[]> {
@@ -80,10 +73,7 @@ export function roomMethods(store: Store) {
     },
 
     updateRoom(room: Room): Promise<void> {
-      return store.exclusively(room.id, async () => {
-        const stored = await getRoom(room.id);
-        if (stored) await store.write("PutRoom", roomToWire(patched(stored, room)));
-      });
+      return store.update("Room", room.id, (wire) => roomToWire(patched(roomFromWire(wire, store.agentId), room)));
     },
 
     async deleteRoomsByWorldId(worldId: UUID): Promise<void> {

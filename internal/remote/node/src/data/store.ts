@@ -41,15 +41,12 @@ interface Listings {
 interface Writes {
   PutMemories: [memories: WireMemory[]];
   DeleteMemories: [ids: string[]];
-  PutEntity: [entity: WireEntity];
   DeleteEntity: [id: string];
   PutComponent: [component: WireComponent];
   DeleteComponent: [id: string];
   PutRelationship: [relationship: WireRelationship];
   DeleteRelationship: [source: string, target: string];
-  PutWorld: [world: WireWorld];
   DeleteWorld: [id: string];
-  PutRoom: [room: WireRoom];
   DeleteRoom: [id: string];
   PutParticipant: [participant: WireParticipant];
   DeleteParticipant: [room: string, entity: string];
@@ -57,6 +54,20 @@ interface Writes {
   DeleteTask: [id: string];
   PutCache: [key: string, value: Json];
   DeleteCache: [key: string];
+}
+
+/** The records that Go changes atomically. */
+interface Records {
+  Entity: WireEntity;
+  World: WireWorld;
+  Room: WireRoom;
+}
+
+/** Answers an update that did not write. */
+interface Stored<T> {
+  version: string;
+  found: boolean;
+  record: T;
 }
 
 // Enough to keep the connection busy, and few enough to leave room for other calls.
@@ -91,6 +102,28 @@ export class Store {
 
   async write<M extends keyof Writes>(method: M, ...args: Writes[M]): Promise<void> {
     await this.host.call(`store.${method}`, args);
+  }
+
+  /** Stores a record, unless there is one with its id. */
+  create<K extends keyof Records>(kind: K, record: Records[K]): Promise<void> {
+    return this.#swap(kind, record.id, (stored) => (stored ? undefined : record));
+  }
+
+  /** Changes a record, if it exists. */
+  update<K extends keyof Records>(kind: K, id: string, change: (stored: Records[K]) => Records[K]): Promise<void> {
+    return this.#swap(kind, id, (stored) => stored && change(stored));
+  }
+
+  /** Repeats a change until no other plugin or node has written in between. Undefined writes nothing. */
+  #swap<K extends keyof Records>(kind: K, key: string, change: (stored?: Records[K]) => Records[K] | undefined) {
+    const swap = (version?: string, record?: Records[K]) =>
+      this.host.call<Stored<Records[K]> | null>(`store.Update${kind}`, { key, version, record });
+    return this.exclusively(key, async () => {
+      for (let stored = await swap(); stored; ) {
+        const record = change(stored.found ? stored.record : undefined);
+        stored = record ? await swap(stored.version, record) : null;
+      }
+    });
   }
 
   /**
