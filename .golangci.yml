@@ -89,7 +89,7 @@ linters:
           deny:
             - {pkg: github.com/elizago/elizago/internal/tooling, desc: tooling is for the author's commands}
         only-the-cli-serves:
-          files: ["!${base-path}/cli/**", "!${base-path}/internal/server/**", "!${base-path}/internal/store/importer/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/internal/server/**", "!$test"]
           deny:
             - pkg: github.com/elizago/elizago/internal/server
               desc: only cli imports the server

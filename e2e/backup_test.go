@@ -88,11 +88,13 @@ func TestABackupMovesAnInstallationBothWays(t *testing.T) {
 	third.wantFurniture()
 }
 
-func TestFormat1KeepsOpening(t *testing.T) {
+// eachFormat1 runs a test on an installation of format 1, in each way that one can arrive.
+func eachFormat1(t *testing.T, dir string, test func(*server)) {
 	t.Parallel()
-	fixture, _ := filepath.Abs("testdata/format1/backup.zip")
+	fixture, _ := filepath.Abs(filepath.Join(dir, "backup.zip"))
 	for name, lay := range map[string]func(*server){
-		"backup": func(s *server) { s.succeeds("Restored", "restore", fixture) },
+		"backup into SQLite":   func(s *server) { s.onlyOnSQLite().succeeds("Restored", "restore", fixture) },
+		"backup into Postgres": func(s *server) { s.usePostgres(pgtest.Database(s.T)).succeeds("Restored", "restore", fixture) },
 		"SQLite": func(s *server) {
 			archive, err := zip.OpenReader(fixture)
 			s.check(err)
@@ -100,7 +102,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 			s.onlyOnSQLite().check(os.CopyFS(filepath.Join(s.dir, ".elizago"), archive))
 		},
 		"Postgres": func(s *server) {
-			dump, err := os.ReadFile("testdata/format1/postgres.sql")
+			dump, err := os.ReadFile(filepath.Join(dir, "postgres.sql"))
 			s.check(err)
 			url := pgtest.Database(s.T)
 			s.usePostgres(url).check(pgtest.Exec(url, string(dump)))
@@ -109,9 +111,44 @@ func TestFormat1KeepsOpening(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newServer(t)
 			lay(s)
-			s.start().wantFurniture()
+			test(s)
 		})
 	}
+}
+
+func TestFormat1KeepsOpening(t *testing.T) {
+	eachFormat1(t, "testdata/format1", func(s *server) { s.start().wantFurniture() })
+}
+
+// The fixture has a server with a group that Bob has left, a session of Bob's, who is stopped,
+// and one of Eliza's. The process was killed with one message of that under way and one waiting.
+func TestTheChannelsOfFormat1Move(t *testing.T) {
+	eachFormat1(t, "testdata/format1/conversations", func(s *server) {
+		s.env = append(s.env, "RECOVERY_MAX_AGE_MS=1") // Or the outcome would depend on the fixture's age.
+		s.start()
+		list := func(server string) reply {
+			return s.want(s.call("GET", messagingAPI+"/message-servers/"+server+"/channels", nil), 200)
+		}
+		quay := s.want(s.call("GET", messagingAPI+"/message-servers", nil), 200, "Quay").str("data.servers.1.id")
+		s.want(s.call("GET", messagingAPI+"/message-servers/"+quay+"/agents", nil), 200, string(elizago.DeriveID("Bob")))
+		const at = messagingAPI + "/channels/"
+		crew := at + s.want(list(quay), 200, `"name":"Crew"`, `"deck":2`).str("data.channels.0.id")
+		elizas, bobs := at+list(defaultServer).str("data.channels.0.id"), at+list(defaultServer).str("data.channels.1.id")
+
+		s.wantLog(crew, "@Bob [say:Aye.] Haul the anchors.", "Aye.")
+		s.wantLog(bobs, "[say:Mended.] A torn net\x00.", "Mended.")
+		s.want(s.call("GET", bobs+"/messages", nil), 200, `"sourceType":"agent_response"`, `"sourceType":"user"`, `"mood":"calm\u0000"`)
+		s.want(s.call("POST", messagingAPI+"/messages/search", object{"query": "anchor nets"}), 200, "Haul", "torn")
+		s.want(s.post(elizas, "http", "[say:Four.]"), 201)
+		s.stop()
+		s.start().wantLog(elizas, "[say:One.]", "One.", "[hold:Two.]", "[say:Three.]", "[say:Four.]", "Four.")
+
+		s.want(s.call("DELETE", crew, nil), 204)
+		s.tellAgent("Bob", "start")
+		if remembered := s.want(s.call("GET", bobsMessages, nil), 200, "torn").text; strings.Contains(remembered, "anchors") {
+			s.Errorf("Bob remembers a channel that was deleted: %s", remembered)
+		}
+	})
 }
 
 func TestDataOfANewerReleaseIsLeftAlone(t *testing.T) {

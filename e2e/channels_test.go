@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/postgres/pgtest"
 )
 
 const (
@@ -275,4 +276,32 @@ func TestJobs(t *testing.T) {
 	s.want(s.call("GET", messagingAPI+"/jobs?status=timeout", nil), 200, `"total":3,"filtered":1`)
 	s.want(s.call("GET", messagingAPI+"/jobs/health", nil), 200, `"completed":1`)
 	s.want(s.call("POST", messagingAPI+"/jobs", object{"userId": user, "content": "x", "timeoutMs": 5}), 400, "timeoutMs")
+}
+
+func TestASessionIsReadWhileItsAgentIsStopped(t *testing.T) {
+	s := newServer(t).start()
+	session := s.session("Eliza")
+	channel := s.channelOf(session)
+	id := s.want(s.say(session, "http", "[say:Noted.] A walrus."), 201).str("userMessage.id")
+	s.tellAgent("Eliza", "stop")
+	s.want(s.call("GET", session+"/messages", nil), 200, "A walrus.", `"isAgent":true`, `"status":"completed"`)
+	s.want(s.call("POST", messagingAPI+"/messages/search", object{"query": "walrus"}), 200, id)
+	s.want(s.call("DELETE", channel, nil), 204)
+	s.want(s.call("GET", messagingAPI+"/messages/"+id, nil), 404)
+}
+
+func TestADeletionReachesAnAgentOnAnotherNode(t *testing.T) {
+	a, b := twoNodes(t, pgtest.Database)
+	a.start()
+	b.withCharacter("bob.json", `{"name": "Bob"}`).start()
+	channel := b.channel("DM", "Bob")
+	b.want(b.post(channel, "http", "[say:Noted.] A walrus."), 201)
+	answer := make(chan reply)
+	go func() { answer <- b.post(channel, "http", "[hold:Never.]") }()
+	<-a.model.held
+	a.want(a.post(channel, "http", "Is Bob here?"), 400, "no running agent")
+	a.want(a.call("DELETE", channel+"/messages", nil), 204)
+	b.want(<-answer, 201, `"status":"cancelled"`)
+	b.want(b.call("GET", bobsMessages, nil), 200, `"memories":[]`)
+	b.wantLog(channel)
 }

@@ -69,9 +69,8 @@ func TestASessionEndsWithItsChannel(t *testing.T) {
 	channel := s.channelOf(session)
 	s.want(s.say(session, "http", "[say:One.]"), 201)
 	s.want(s.call("POST", agent+"/stop", nil), 200)
-	s.want(s.call("DELETE", channel, nil), 404, "start it") // Or its messages would stay behind.
-	s.want(s.call("POST", agent+"/start", nil), 200)
 	s.want(s.call("DELETE", channel, nil), 204)
+	s.want(s.call("POST", agent+"/start", nil), 200)
 	s.wantForgotten("Eliza", channel)
 	s.want(s.say(session, "http", "Hello?"), 404, "SESSION_NOT_FOUND")
 	s.want(s.call("GET", sessions, nil), 200, `"sessions":[]`)

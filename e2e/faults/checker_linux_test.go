@@ -17,8 +17,8 @@ type evidence struct {
 	receipts []receipt
 	effects  []effect
 	statuses map[elizago.ID]elizago.Status
-	// messages are in the order of the conversations.
-	messages []message
+	// remembered and shown are the agent's messages and the channels', in the order of the conversations.
+	remembered, shown []message
 	// stalled says that a client waited in vain.
 	stalled bool
 }
@@ -45,19 +45,31 @@ func (e *evidence) read(t *testing.T, db *sql.DB) {
 		check(t, rows.Err())
 	}
 	each(`SELECT id, status, error FROM runs`, func(id elizago.ID, status, _ []byte) { e.statuses[id] = elizago.Status(status) })
-	each(`SELECT id, text, content FROM memories WHERE tbl = 'messages' ORDER BY created_at, seq`, func(id elizago.ID, text, doc []byte) {
-		var content elizago.Content
-		check(t, json.Unmarshal(doc, &content))
-		e.messages = append(e.messages, message{id, content.InReplyTo, string(text)})
-	})
+	messages := func(from string) (messages []message) {
+		each(`SELECT id, text, content FROM `+from+` ORDER BY created_at, seq`, func(id elizago.ID, text, doc []byte) {
+			var content elizago.Content
+			check(t, json.Unmarshal(doc, &content))
+			messages = append(messages, message{id, content.InReplyTo, string(text)})
+		})
+		return messages
+	}
+	e.remembered, e.shown = messages(`memories WHERE tbl = 'messages'`), messages(`channel_messages`)
 }
 
 // violations lists each broken promise, as lost, doubled or out of order.
-func (e *evidence) violations() (found []string) {
+func (e *evidence) violations() []string {
+	found := append(e.violationsIn(e.remembered), e.violationsIn(e.shown)...)
+	if len(e.shown) != len(e.remembered) {
+		found = append(found, fmt.Sprintf("lost: the channels have %d messages, and the agent %d", len(e.shown), len(e.remembered)))
+	}
+	return found
+}
+
+func (e *evidence) violationsIn(messages []message) (found []string) {
 	broke := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 	stored, replies, effects := map[key]int{}, map[elizago.ID]int{}, map[effect]int{}
 	latest, answering := map[int]int{}, map[int]elizago.ID{}
-	for _, m := range e.messages {
+	for _, m := range messages {
 		switch k, _ := lastKeyIn(m.text); {
 		case strings.HasPrefix(m.text, "Book"):
 			if stored[k]++; k.n < latest[k.room] {

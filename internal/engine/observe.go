@@ -27,9 +27,9 @@ type Observer struct {
 // MessageWrite is a message that an agent is about to store.
 type MessageWrite struct {
 	TurnRef
-	// Outgoing marks one of the agent's own, for the room's sender. Redated marks
-	// one whose turn begins after a wait, and which so has a new date.
-	Outgoing, Redated bool
+	// Outgoing marks one of the agent's own, for the room's sender. Redated marks one whose turn begins
+	// after a wait, and which so has a new date. Described marks one whose attachments have been read.
+	Outgoing, Redated, Described bool
 }
 
 // ModelCall is one attempt at a model call. It holds neither prompt nor answer.

@@ -155,7 +155,7 @@ func (t *turn) readAttachments(ctx context.Context) error {
 		return ctx.Err()
 	}
 	t.message.Content.Attachments = read
-	return t.agent.Store().PutMemories(ctx, t.message)
+	return t.agent.observers.store(ctx, MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Described: true})
 }
 
 func (t *turn) compose(ctx context.Context) error {

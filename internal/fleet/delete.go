@@ -39,7 +39,7 @@ func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
 	sessions, err := f.installation.Sessions(ctx)
 	for _, session := range sessions {
 		if session.AgentID == id {
-			err = errors.Join(err, files.Delete(ctx, session.RoomID, uploads.Channels), f.installation.Common().DeleteRoom(ctx, session.RoomID))
+			err = errors.Join(err, files.Delete(ctx, session.RoomID, uploads.Channels), f.installation.Channels().DeleteChannel(ctx, session.RoomID))
 		}
 	}
 	return errors.Join(err, files.Delete(ctx, id, uploads.Agents, uploads.Generated), f.deletePluginData(id))

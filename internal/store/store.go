@@ -1,5 +1,5 @@
 // Package store defines what an installation keeps beyond the public
-// [elizago.Store]: its agents, their journals and the API's sessions.
+// [elizago.Store]: its agents, their journals, and the API's channels and sessions.
 package store
 
 import (
@@ -20,8 +20,9 @@ var ErrNoID = errors.New("the record has no id; give it one from elizago.NewID o
 type Database interface {
 	Agents
 
-	// Common holds what belongs to no agent, such as the API's channels.
+	// Common holds what belongs to no agent, such as the API's jobs.
 	Common() elizago.Store
+	Channels() Channels
 
 	Sessions
 
@@ -36,6 +37,7 @@ type Database interface {
 // one outcome whatever happens to the process. A run has its message's id.
 type Journal interface {
 	// Accept opens a run. It reports false, and changes nothing, for an id that it knows.
+	// It makes the context's [ChannelWrite] in the same commit, as [Lease.Enqueue] does.
 	Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error)
 	// SaveProgress keeps the engine's note of how far an open run has come.
 	SaveProgress(ctx context.Context, id elizago.ID, progress json.RawMessage) error

@@ -32,6 +32,15 @@ var lenient = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsW
 // After an error, value may be partly filled.
 func Unmarshal(data []byte, value any) error { return jsonv2.Unmarshal(data, value, lenient) }
 
+// Convert turns a value into another type by way of its JSON.
+func Convert[To any](from any) (to To, err error) {
+	doc, err := Marshal(from)
+	if err == nil {
+		err = Unmarshal(doc, &to)
+	}
+	return to, err
+}
+
 // MarshalOpen encodes the struct known and the entries of extra as one object.
 // A field wins over an entry of the same name.
 func MarshalOpen[T any](known T, extra map[string]any) ([]byte, error) {

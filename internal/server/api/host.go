@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -11,10 +12,11 @@ import (
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/platform/logbook"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Source marks the rooms of this API. An agent can always send to them.
-const Source = "api"
+const Source = store.ChannelSource
 
 // Host is the process that the routes serve.
 type Host struct {
@@ -43,6 +45,15 @@ func (h *Host) Agent(id elizago.ID) (*engine.Agent, error) {
 		return agent, nil
 	}
 	return nil, NotFound("no agent with this id is running; GET /api/agents lists them")
+}
+
+// Admin returns the data of an agent, whether or not it runs.
+func (h *Host) Admin(ctx context.Context, id elizago.ID) (*engine.Admin, error) {
+	if agent, ok := h.Fleet.Agent(id); ok {
+		return agent.Admin(), nil
+	}
+	admin, err := h.Data.Admin(ctx, id)
+	return admin, OrNotFound(err, "no agent has this id; GET /api/agents lists them")
 }
 
 // Explain returns what the client is told of an error, and logs one that it is not told.

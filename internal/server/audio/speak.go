@@ -92,7 +92,7 @@ func (a audio) synthesize(w http.ResponseWriter, r *http.Request, in synthesizeR
 	}
 	message, err := agent.Store().Memory(r.Context(), in.Body.MessageID)
 	if errors.Is(err, elizago.ErrNotFound) { // It may be in a channel that the agent is not in.
-		message, err = a.Data.Common().Memory(r.Context(), in.Body.MessageID)
+		message, err = a.Data.Channels().Message(r.Context(), in.Body.MessageID)
 	}
 	if err != nil {
 		return api.OrNotFound(err, "no message has this id")

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // These routes are for agents and platforms outside this process. Each takes
@@ -31,11 +33,11 @@ type submitInput struct {
 }
 
 func (s *service) submit(ctx context.Context, in submitInput) (messageView, error) {
-	return s.publish(ctx, in, hub.SourceAgent)
+	return s.publish(ctx, in, store.AgentSource)
 }
 
 func (s *service) submitAction(ctx context.Context, in submitInput) (messageView, error) {
-	return s.publish(ctx, in, hub.SourceAction)
+	return s.publish(ctx, in, store.ActionSource)
 }
 
 func (s *service) publish(ctx context.Context, in submitInput, source string) (messageView, error) {
@@ -53,7 +55,7 @@ func (s *service) publish(ctx context.Context, in submitInput, source string) (m
 		return messageView{}, err
 	}
 	message.ID, message.CreatedAt = cmp.Or(body.MessageID, elizago.NewID()), time.Now()
-	if said, err := hub.Recode[elizago.Content](body.RawMessage); err == nil { // Any other shape has no thought.
+	if said, err := jsonx.Convert[elizago.Content](body.RawMessage); err == nil { // Any other shape has no thought.
 		message.Content.Thought, message.Content.Actions = said.Thought, said.Actions
 	}
 	return describeMessage(message), s.hub.Publish(ctx, channel, message)
@@ -69,11 +71,11 @@ func (s *service) changeAction(ctx context.Context, in changeActionInput) (messa
 	if err := api.CheckMetadata(body.Metadata); err != nil {
 		return messageView{}, err
 	}
-	message, err := s.hub.Rewrite(ctx, in.Message, func(message *elizago.Memory) {
+	message, err := s.hub.EditMessage(ctx, in.Message, func(message *elizago.Memory) {
 		content := &message.Content
 		content.Text, content.Source = cmp.Or(body.Content, content.Text), cmp.Or(body.SourceType, content.Source)
 		if body.RawMessage != nil {
-			content.Extra[hub.RawKey] = body.RawMessage
+			content.Extra[store.RawMessageKey] = body.RawMessage
 		}
 		message.Metadata = api.Fields(message.Metadata)
 		maps.Copy(message.Metadata, body.Metadata)
@@ -94,9 +96,9 @@ type completed struct {
 }
 
 func (s *service) complete(ctx context.Context, in completeInput) (completed, error) {
-	channel, message, err := s.hub.Find(ctx, in.Body.MessageID)
+	message, err := s.hub.Message(ctx, in.Body.MessageID)
 	if err == nil {
-		s.hub.AnnounceEnd(hub.End{ChannelID: channel.ID, MessageID: message.ID, Status: cmp.Or(in.Body.Status, elizago.StatusCompleted), Error: in.Body.Error})
+		s.hub.AnnounceEnd(hub.End{ChannelID: message.RoomID, MessageID: message.ID, Status: cmp.Or(in.Body.Status, elizago.StatusCompleted), Error: in.Body.Error})
 	}
 	return completed{true}, err
 }
@@ -131,7 +133,8 @@ func (in ingestInput) messages() ([]elizago.Memory, error) {
 			return nil, api.Invalid("channel_id and author_id are required")
 		}
 		message := body.message(body.ChannelID, "external")
-		if message.ID = hub.MessageID(body.ChannelID, body.SourceID); body.AuthorName != "" {
+		message.ID = hub.MessageID(body.ChannelID, body.SourceID)
+		if body.AuthorName != "" {
 			message.Metadata = api.Fields(message.Metadata)
 			message.Metadata[hub.NameKey] = body.AuthorName
 		}

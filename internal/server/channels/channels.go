@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 const (
@@ -45,13 +46,13 @@ type channelList struct {
 func (s *service) listChannels(ctx context.Context, in listChannelsInput) (channelList, error) {
 	channels, err := s.hub.Channels(ctx, in.Server)
 	if in.Participant != "" {
-		channels = slices.DeleteFunc(channels, func(c hub.Channel) bool { return !slices.Contains(c.Participants, in.Participant) })
+		channels = slices.DeleteFunc(channels, func(c store.Channel) bool { return !slices.Contains(c.Participants, in.Participant) })
 	}
 	list := channelList{[]hub.ChannelView{}, len(channels)}
 	slices.Reverse(channels)
 	channels = channels[min(in.Offset, len(channels)):]
 	for _, channel := range channels[:min(len(channels), cmp.Or(in.Limit, maxChannelsListed), maxChannelsListed)] {
-		list.Channels = append(list.Channels, channel.View())
+		list.Channels = append(list.Channels, hub.View(channel))
 	}
 	return list, err
 }
@@ -71,10 +72,10 @@ func (s *service) createChannel(ctx context.Context, in createChannelInput) (hub
 	if err := api.CheckMetadata(body.Metadata); err != nil {
 		return hub.ChannelView{}, err
 	}
-	channel, err := s.hub.CreateChannel(ctx, hub.Channel{
+	channel, err := s.hub.EnsureChannel(ctx, store.Channel{
 		ID: elizago.NewID(), ServerID: body.server(), Name: body.Name, Type: upper(body.Type), Participants: body.Participants, Metadata: body.Metadata,
 	})
-	return channel.View(), err
+	return hub.View(channel), err
 }
 
 func upper(t elizago.RoomType) elizago.RoomType { return elizago.RoomType(strings.ToUpper(string(t))) }
@@ -90,19 +91,19 @@ func (s *service) directChannel(ctx context.Context, in directInput) (hub.Channe
 		return hub.ChannelView{}, api.Invalid("currentUserId and targetUserId must be two different ids")
 	}
 	server, name := cmp.Or(in.Server, hub.DefaultServer), "DM-"+string(min(in.User, in.Target))+"-"+string(max(in.User, in.Target))
-	channel, err := s.hub.EnsureChannel(ctx, hub.Channel{
+	channel, err := s.hub.EnsureChannel(ctx, store.Channel{
 		ID: elizago.ScopedID(server, name), ServerID: server, Name: name, Type: elizago.RoomDM, Participants: []elizago.ID{in.User, in.Target},
 		Metadata: api.Object{"user1": min(in.User, in.Target), "user2": max(in.User, in.Target)},
 	})
 	if err == nil { // One of them may have left, as an agent has that was deleted and made again.
-		channel, err = s.hub.Admit(ctx, channel, in.User, in.Target)
+		channel, err = s.hub.AddParticipants(ctx, channel, in.User, in.Target)
 	}
-	return channel.View(), err
+	return hub.View(channel), err
 }
 
 func (s *service) getChannel(ctx context.Context, in inChannel) (hub.ChannelView, error) {
 	channel, err := s.hub.Channel(ctx, in.Channel)
-	return channel.View(), err
+	return hub.View(channel), err
 }
 
 type changeChannelInput struct {
@@ -119,7 +120,7 @@ func (s *service) changeChannel(ctx context.Context, in changeChannelInput) (cha
 	if err := api.CheckMetadata(body.Metadata); err != nil {
 		return channelReply{}, err
 	}
-	channel, err := s.hub.EditChannel(ctx, in.Channel, func(channel *hub.Channel) {
+	channel, err := s.hub.EditChannel(ctx, in.Channel, func(channel *store.Channel) {
 		channel.Name = cmp.Or(body.Name, channel.Name)
 		if body.Participants != nil {
 			channel.Participants = body.Participants
@@ -128,7 +129,7 @@ func (s *service) changeChannel(ctx context.Context, in changeChannelInput) (cha
 			channel.Metadata = body.Metadata
 		}
 	})
-	view := channel.View()
+	view := hub.View(channel)
 	return channelReply{view, envelop(view)}, err
 }
 
@@ -171,15 +172,15 @@ func (s *service) syncChannels(ctx context.Context, in syncInput) (synced, error
 		if err != nil {
 			break
 		}
-		var channel hub.Channel
-		channel, err = s.hub.EnsureChannel(ctx, hub.Channel{
+		var channel store.Channel
+		channel, err = s.hub.EnsureChannel(ctx, store.Channel{
 			ID: externalID(server.SourceType, given.SourceID), ServerID: server.ID, Name: given.Name, Type: upper(given.Type),
 			SourceType: server.SourceType, SourceID: given.SourceID, Participants: s.hub.Members(server),
 		})
 		if err == nil && channel.Name != given.Name {
-			channel, err = s.hub.EditChannel(ctx, channel.ID, func(c *hub.Channel) { c.Name = given.Name })
+			channel, err = s.hub.EditChannel(ctx, channel.ID, func(c *store.Channel) { c.Name = given.Name })
 		}
-		out.Synced, out.Channels = out.Synced+1, append(out.Channels, channel.View())
+		out.Synced, out.Channels = out.Synced+1, append(out.Channels, hub.View(channel))
 	}
 	return out, err
 }

@@ -3,12 +3,12 @@ package channels
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 const (
@@ -35,7 +35,7 @@ type messageView struct {
 
 func describeMessage(message elizago.Memory) messageView {
 	content, created, updated := message.Content, message.CreatedAt, hub.ChangedAt(message)
-	raw, given := content.Extra[hub.RawKey]
+	raw, given := content.Extra[store.RawMessageKey]
 	if !given {
 		raw = elizago.Content{Text: content.Text, Thought: content.Thought, Actions: content.Actions}
 	}
@@ -65,14 +65,9 @@ type historyInput struct {
 	After  time.Time `query:"after"`
 }
 
+// listMessages finds none in a channel that does not exist, as clients read one that their first message will create.
 func (s *service) listMessages(ctx context.Context, in historyInput) (messageList, error) {
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	if errors.Is(err, hub.ErrNoChannel) { // Clients read a channel that their first message will create.
-		return describeMessages(nil, false), nil
-	} else if err != nil {
-		return messageList{}, err
-	}
-	messages, hasMore, err := s.hub.History(ctx, channel, elizago.MemoryQuery{Limit: pageSize(in.Limit), Before: in.Before, After: in.After})
+	messages, hasMore, err := s.hub.History(ctx, in.Channel, elizago.MemoryQuery{Limit: pageSize(in.Limit), Before: in.Before, After: in.After})
 	return describeMessages(messages, hasMore), err
 }
 
@@ -89,7 +84,7 @@ type inMessage struct {
 }
 
 func (s *service) getMessage(ctx context.Context, in inMessage) (messageView, error) {
-	_, message, err := s.hub.Find(ctx, in.Message)
+	message, err := s.hub.Message(ctx, in.Message)
 	return describeMessage(message), err
 }
 
@@ -117,9 +112,9 @@ func (s *service) changeMessage(ctx context.Context, in changeMessageInput) (mes
 	if err := hub.Check(elizago.Memory{Content: elizago.Content{Text: in.Body.Content}}, maxPublishedLength); err != nil {
 		return messageView{}, err
 	}
-	message, err := s.hub.Rewrite(ctx, in.Message, func(message *elizago.Memory) {
+	message, err := s.hub.EditMessage(ctx, in.Message, func(message *elizago.Memory) {
 		message.Content.Text = in.Body.Content
-		delete(message.Content.Extra, hub.RawKey) // It has the earlier text.
+		delete(message.Content.Extra, store.RawMessageKey) // It has the earlier text.
 	})
 	return describeMessage(message), err
 }
@@ -141,7 +136,8 @@ func (s *service) search(ctx context.Context, in searchInput) (messageList, erro
 	if body.Offset < 0 || body.Offset > 10*maxPage {
 		return messageList{}, api.Invalid("offset must be from 0 to %d; narrow the search with from and to", 10*maxPage)
 	}
-	end := body.Offset + pageSize(body.Limit)
-	found, err := s.hub.Search(ctx, elizago.MemoryQuery{RoomID: body.Channel, EntityID: body.Author, After: body.From, Before: body.To, Limit: end + 1}, body.Query)
-	return describeMessages(found[min(body.Offset, len(found)):min(end, len(found))], len(found) > end), err
+	limit := pageSize(body.Limit)
+	query := elizago.MemoryQuery{RoomID: body.Channel, EntityID: body.Author, After: body.From, Before: body.To, Limit: limit + 1, Offset: body.Offset}
+	found, err := s.Data.Channels().Messages(ctx, query, body.Query)
+	return describeMessages(found[:min(limit, len(found))], len(found) > limit), err
 }

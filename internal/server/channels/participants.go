@@ -5,7 +5,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 func (s *service) listParticipants(ctx context.Context, in inChannel) ([]elizago.ID, error) {
@@ -40,7 +40,7 @@ func (s *service) addAgent(ctx context.Context, in addAgentInput) (participation
 	if err := s.checkAgent(ctx, agent); err != nil {
 		return participation{}, err
 	}
-	_, err := s.hub.EditChannel(ctx, in.Channel, func(c *hub.Channel) { c.Participants = append(c.Participants, agent) })
+	_, err := s.hub.EditChannel(ctx, in.Channel, func(c *store.Channel) { c.Participants = append(c.Participants, agent) })
 	return participation{true, in.Channel, agent, "Agent added"}, err
 }
 
@@ -50,5 +50,5 @@ type removeAgentInput struct {
 }
 
 func (s *service) removeAgent(ctx context.Context, in removeAgentInput) (participation, error) {
-	return participation{true, in.Channel, in.Agent, "Agent removed"}, s.hub.Dismiss(ctx, in.Channel, in.Agent)
+	return participation{true, in.Channel, in.Agent, "Agent removed"}, s.hub.RemoveParticipant(ctx, in.Channel, in.Agent)
 }

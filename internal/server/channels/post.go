@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
 	"github.com/elizago/elizago/internal/server/transport"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // messageFields are those of every body that brings a message.
@@ -30,7 +31,7 @@ func (f messageFields) message(channel elizago.ID, source string) elizago.Memory
 		Content: elizago.Content{Text: f.Content, Source: cmp.Or(f.SourceType, source), InReplyTo: f.InReplyTo, Attachments: f.Attachments.Read()},
 	}
 	if f.RawMessage != nil {
-		message.Content.Extra = api.Object{hub.RawKey: f.RawMessage}
+		message.Content.Extra = api.Object{store.RawMessageKey: f.RawMessage}
 	}
 	hub.LiftAttachments(&message)
 	return message
@@ -66,13 +67,12 @@ func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in postInp
 	}
 	post.Message.ID, post.Stream = hub.MessageID(in.Channel, body.MessageID), kind == transport.SSE
 	post.Message.EntityID = cmp.Or(body.AuthorID, hub.IDIn(body.Metadata, "author_id", "authorId", "userId"))
-	if post.Channel, err = s.hub.EnsureChannel(ctx, hub.FirstChannel(in.Channel, body.server(), post.Message.EntityID, body.Metadata)); err != nil {
-		return err
+	post.Channel, err = s.hub.EnsureChannel(ctx, hub.FirstChannel(in.Channel, body.server(), post.Message.EntityID, body.Metadata))
+	if err == nil && post.Message.EntityID == "" {
+		post.Message.EntityID, err = s.impliedAuthor(ctx, post.Channel)
 	}
-	if post.Message.EntityID == "" {
-		if post.Message.EntityID, err = s.impliedAuthor(ctx, post.Channel); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	post.NeedsAgent = kind != transport.Socket
 	message, run, err := s.hub.Post(ctx, post)
@@ -103,7 +103,7 @@ func (s *service) checkCall(post hub.Post) error {
 
 // impliedAuthor stands in for the author that the official client never sends:
 // the channel's one person, or else somebody nameless who belongs to the channel.
-func (s *service) impliedAuthor(ctx context.Context, channel hub.Channel) (elizago.ID, error) {
+func (s *service) impliedAuthor(ctx context.Context, channel store.Channel) (elizago.ID, error) {
 	agents, err := s.Data.Agents(ctx)
 	people := map[elizago.ID]bool{}
 	for _, id := range channel.Participants {

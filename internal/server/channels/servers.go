@@ -24,7 +24,7 @@ type serverView struct {
 	UpdatedAt  api.Time   `json:"updatedAt"`
 }
 
-func describeServer(s hub.Server) serverView {
+func describeServer(s store.MessageServer) serverView {
 	return serverView{s.ID, s.Name, s.SourceType, s.SourceID, s.Metadata, api.Time(s.CreatedAt), api.Time(s.UpdatedAt)}
 }
 
@@ -87,7 +87,7 @@ func (s *service) createServer(ctx context.Context, in createServerInput) (creat
 	if err := api.CheckMetadata(body.Metadata); err != nil {
 		return createdServer{}, err
 	}
-	server, err := s.hub.CreateServer(ctx, hub.Server{Name: body.Name, SourceType: body.SourceType, SourceID: body.SourceID, Metadata: body.Metadata})
+	server, err := s.hub.CreateServer(ctx, store.MessageServer{Name: body.Name, SourceType: body.SourceType, SourceID: body.SourceID, Metadata: body.Metadata})
 	return createdServer{describeServer(server), describeServer(server)}, err
 }
 
@@ -131,11 +131,8 @@ func (s *service) addMember(ctx context.Context, in addMemberInput) (membershipR
 
 // checkAgent passes an agent that exists, whether or not it runs.
 func (s *service) checkAgent(ctx context.Context, id elizago.ID) error {
-	agents, err := s.Data.Agents(ctx)
-	if err == nil && !slices.ContainsFunc(agents, func(agent store.Agent) bool { return agent.ID == id }) {
-		return api.NotFound("no agent has this id; GET /api/agents lists them")
-	}
-	return err
+	_, err := s.Data.Agent(ctx, id)
+	return api.OrNotFound(err, "no agent has this id; GET /api/agents lists them")
 }
 
 type inAgent struct {

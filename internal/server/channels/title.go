@@ -36,7 +36,7 @@ func (s *service) generateTitle(ctx context.Context, in titleInput) (title, erro
 	if err != nil {
 		return title{}, err
 	}
-	messages, _, err := s.hub.History(ctx, channel, elizago.MemoryQuery{Limit: titleMessages})
+	messages, _, err := s.hub.History(ctx, channel.ID, elizago.MemoryQuery{Limit: titleMessages})
 	if err != nil {
 		return title{}, err
 	}

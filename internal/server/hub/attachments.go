@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Attachments are as a request has them.
@@ -30,7 +31,7 @@ func (a Attachments) Read() (attachments []elizago.Attachment) {
 
 // LiftAttachments moves into the content the attachments that ElizaOS's clients put in the metadata.
 func LiftAttachments(message *elizago.Memory) {
-	if lifted, err := Recode[Attachments](message.Metadata["attachments"]); err == nil && len(lifted) > 0 && len(message.Content.Attachments) == 0 {
+	if lifted, err := jsonx.Convert[Attachments](message.Metadata["attachments"]); err == nil && len(lifted) > 0 && len(message.Content.Attachments) == 0 {
 		message.Content.Attachments = lifted.Read()
 		delete(message.Metadata, "attachments")
 	}

@@ -8,16 +8,17 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
-func (f *fixture) learn(agent elizago.ID, channel hub.Channel, fact string) {
+func (f *fixture) learn(agent elizago.ID, channel store.Channel, fact string) {
 	f.check(f.agent(agent).Store().PutMemories(f.Context(), elizago.Memory{
 		ID: elizago.NewID(), Table: elizago.TableFacts, RoomID: channel.ID, EntityID: sam, Content: elizago.Content{Text: fact},
 	}))
 }
 
 func TestDeletingAMessageCancelsItsTurn(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		f.say(channel, "say:one")
 		run := f.hold(channel, "two")
 		f.clients.take(channel)
@@ -30,7 +31,7 @@ func TestDeletingAMessageCancelsItsTurn(t *testing.T) {
 }
 
 func TestClearingTakesWaitingMessagesAndFactsToo(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		f.hold(channel, "one")
 		must(f.send(channel, "hold:two"))
 		f.learn(ada, channel, "Keeps a walrus")
@@ -47,13 +48,13 @@ func TestClearingTakesWaitingMessagesAndFactsToo(t *testing.T) {
 }
 
 func TestDeletingAChannelReachesAnAgentThatHasLeftIt(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		f.say(channel, "say:one")
-		f.check(f.hub.Dismiss(f.Context(), channel.ID, ada))
+		f.check(f.hub.RemoveParticipant(f.Context(), channel.ID, ada))
 		f.clients.take(channel)
 		f.check(f.hub.DeleteChannel(f.Context(), must(f.hub.Channel(f.Context(), channel.ID))))
 		f.want(f.clients.take(channel), "channelDeleted")
-		_, _, err := f.hub.Find(f.Context(), hub.MessageID(channel.ID, "say:one"))
+		_, err := f.hub.Message(f.Context(), hub.MessageID(channel.ID, "say:one"))
 		f.wantStatus(err, http.StatusNotFound)
 		if _, err := f.agent(ada).Store().Room(f.Context(), channel.ID); !errors.Is(err, elizago.ErrNotFound) {
 			f.Errorf("reading the agent's room gave %v", err)
@@ -76,8 +77,8 @@ func TestADroppedAgentLeavesItsChannelsAndTakesItsSessions(t *testing.T) {
 
 func TestAServerHasItsOwnAgentsAndChannels(t *testing.T) {
 	f := start(t)
-	server := must(f.hub.CreateServer(f.Context(), hub.Server{Name: "Harbour", SourceType: "test"}))
-	channel := must(f.hub.CreateChannel(f.Context(), hub.Channel{ID: elizago.NewID(), ServerID: server.ID, Type: elizago.RoomDM, Participants: []elizago.ID{ada, bob}}))
+	server := must(f.hub.CreateServer(f.Context(), store.MessageServer{Name: "Harbour", SourceType: "test"}))
+	channel := must(f.hub.EnsureChannel(f.Context(), store.Channel{ID: elizago.NewID(), ServerID: server.ID, Type: elizago.RoomDM, Participants: []elizago.ID{ada, bob}}))
 	f.check(f.hub.SetMember(f.Context(), server.ID, ada, false))
 	f.say(channel, "say:hello")
 	f.want(f.history(channel), "say:hello", "Bob says hello")

@@ -1,10 +1,9 @@
 package hub
 
 import (
-	"context"
-
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // The names under which clients get a [Broadcast] and an [End].
@@ -37,28 +36,18 @@ type Broadcast struct {
 	ClientMessageID string `json:"clientMessageId,omitempty"`
 }
 
-func describe(channel Channel, message elizago.Memory) Broadcast {
+func describe(channel store.Channel, message elizago.Memory) Broadcast {
 	content := message.Content
 	return Broadcast{
 		ID: message.ID, SenderID: message.EntityID, SenderName: append(Names(message.Metadata), "User")[0], Text: content.Text,
 		ChannelID: channel.ID, RoomID: channel.ID, MessageServerID: channel.ServerID, ServerID: channel.ServerID,
 		CreatedAt: message.CreatedAt.UnixMilli(), Source: content.Source, Thought: content.Thought, Actions: content.Actions,
-		Attachments: content.Attachments, InReplyTo: content.InReplyTo, RawMessage: content.Extra[RawKey], Approval: api.ApprovalIn(message),
+		Attachments: content.Attachments, InReplyTo: content.InReplyTo, RawMessage: content.Extra[store.RawMessageKey], Approval: api.ApprovalIn(message),
 	}
 }
 
-// Announce tells a channel's clients of a message.
-func (h *Hub) Announce(message Broadcast) {
-	h.audience.Tell(message.ChannelID, BroadcastEvent, message)
-}
-
-// Publish keeps a message and announces it. No agent takes a turn.
-func (h *Hub) Publish(ctx context.Context, channel Channel, message elizago.Memory) error {
-	err := h.Keep(ctx, channel, message)
-	if err == nil {
-		h.Announce(describe(channel, message))
-	}
-	return err
+func (h *Hub) announce(message Broadcast) {
+	h.audience.Emit(message.ChannelID, BroadcastEvent, message)
 }
 
 type channelEvent struct {
@@ -78,13 +67,13 @@ type End struct {
 	Error     string         `json:"error,omitempty"`
 }
 
-// AnnounceEnd tells a channel's clients that a turn is over.
+// AnnounceEnd emits the end of a turn to its channel's clients.
 func (h *Hub) AnnounceEnd(end End) {
 	end.RoomID = end.ChannelID
-	h.audience.Tell(end.ChannelID, EndEvent, end)
+	h.audience.Emit(end.ChannelID, EndEvent, end)
 }
 
-func (h *Hub) tellEnd(channel, agent, message elizago.ID, status elizago.Status, cause error) {
+func (h *Hub) announceOutcome(channel, agent, message elizago.ID, status elizago.Status, cause error) {
 	end := End{ChannelID: channel, AgentID: agent, MessageID: message, Status: status}
 	if cause != nil {
 		end.Error = cause.Error()

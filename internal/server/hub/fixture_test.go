@@ -19,6 +19,7 @@ import (
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/plugins/bootstrap"
 )
 
@@ -97,22 +98,22 @@ func (f *fixture) wantStatus(err error, status int) {
 func (f *fixture) agent(id elizago.ID) *engine.Agent { return must(f.host.Agent(id)) }
 
 // channel creates a direct one, in which agents answer everything.
-func (f *fixture) channel(participants ...elizago.ID) hub.Channel {
-	return must(f.hub.CreateChannel(f.Context(), hub.Channel{ID: elizago.NewID(), Type: elizago.RoomDM, Participants: participants}))
+func (f *fixture) channel(participants ...elizago.ID) store.Channel {
+	return must(f.hub.EnsureChannel(f.Context(), store.Channel{ID: elizago.NewID(), Type: elizago.RoomDM, Participants: participants}))
 }
 
 // session creates the channel of a session of Sam's with Ada.
-func (f *fixture) session() hub.Channel {
-	channel := must(f.hub.CreateChannel(f.Context(), hub.Channel{
-		ID: elizago.NewID(), Type: elizago.RoomDM, Participants: []elizago.ID{sam, ada}, Session: elizago.NewID(), Keeper: ada,
+func (f *fixture) session() store.Channel {
+	channel := must(f.hub.EnsureChannel(f.Context(), store.Channel{
+		ID: elizago.NewID(), Type: elizago.RoomDM, Participants: []elizago.ID{sam, ada}, Session: elizago.NewID(), SessionAgent: ada,
 	}))
 	f.check(hub.Join(f.Context(), f.agent(ada), channel, elizago.Entity{ID: sam}))
 	return channel
 }
 
 // eachKind runs a test on a plain channel of Sam's with Ada, and on a session's.
-func (f *fixture) eachKind(test func(f *fixture, channel hub.Channel)) {
-	for name, channel := range map[string]hub.Channel{"channel": f.channel(sam, ada), "session": f.session()} {
+func (f *fixture) eachKind(test func(f *fixture, channel store.Channel)) {
+	for name, channel := range map[string]store.Channel{"channel": f.channel(sam, ada), "session": f.session()} {
 		f.Run(name, func(t *testing.T) {
 			own := *f
 			own.T = t
@@ -122,12 +123,12 @@ func (f *fixture) eachKind(test func(f *fixture, channel hub.Channel)) {
 }
 
 // message is one of Sam's. Its id follows from its text.
-func message(channel hub.Channel, text string) elizago.Memory {
+func message(channel store.Channel, text string) elizago.Memory {
 	return elizago.Memory{ID: hub.MessageID(channel.ID, text), RoomID: channel.ID, EntityID: sam, Content: elizago.Content{Text: text}}
 }
 
 // send takes the way that the channel's own routes take.
-func (f *fixture) send(channel hub.Channel, text string) (elizago.Run, error) {
+func (f *fixture) send(channel store.Channel, text string) (elizago.Run, error) {
 	if channel.Session != "" {
 		return f.hub.PostToSession(f.Context(), f.agent(ada), message(channel, text), false)
 	}
@@ -136,12 +137,12 @@ func (f *fixture) send(channel hub.Channel, text string) (elizago.Run, error) {
 }
 
 // say returns once the message has been answered.
-func (f *fixture) say(channel hub.Channel, text string) elizago.Outcome {
+func (f *fixture) say(channel store.Channel, text string) elizago.Outcome {
 	return must(must(f.send(channel, text)).Wait(f.Context()))
 }
 
 // hold returns once Ada's model is busy with a message.
-func (f *fixture) hold(channel hub.Channel, word string) elizago.Run {
+func (f *fixture) hold(channel store.Channel, word string) elizago.Run {
 	run := must(f.send(channel, "hold:"+word))
 	<-f.model.held
 	return run
@@ -155,17 +156,17 @@ func texts(messages []elizago.Memory) (texts []string) {
 }
 
 // history returns the texts of a channel, oldest first.
-func (f *fixture) history(channel hub.Channel) []string {
+func (f *fixture) history(channel store.Channel) []string {
 	f.Helper()
-	page, _, err := f.hub.History(f.Context(), channel, elizago.MemoryQuery{Limit: 100})
+	page, _, err := f.hub.History(f.Context(), channel.ID, elizago.MemoryQuery{Limit: 100})
 	f.check(err)
 	slices.Reverse(page)
 	return texts(page)
 }
 
 // remembered returns the texts of an agent's own copy of a channel, oldest first.
-func (f *fixture) remembered(agent elizago.ID, channel hub.Channel, table elizago.Table) []string {
-	return texts(must(f.agent(agent).Store().Memories(f.Context(), elizago.MemoryQuery{Table: table, RoomID: channel.ID, OldestFirst: true})))
+func (f *fixture) remembered(agent elizago.ID, channel store.Channel, table elizago.Table) []string {
+	return texts(must(must(f.host.Admin(f.Context(), agent)).Store().Memories(f.Context(), elizago.MemoryQuery{Table: table, RoomID: channel.ID, OldestFirst: true})))
 }
 
 // model answers "say:word" with "Ada says word", in the agent's own name. Ada answers
@@ -209,9 +210,9 @@ type clients struct {
 	events map[elizago.ID][]string
 }
 
-func (c *clients) Listens(elizago.ID) bool { return true }
+func (c *clients) HasListeners(elizago.ID) bool { return true }
 
-func (c *clients) Tell(channel elizago.ID, event string, payload any) {
+func (c *clients) Emit(channel elizago.ID, event string, payload any) {
 	switch payload := payload.(type) {
 	case hub.Broadcast:
 		event = payload.Text
@@ -227,7 +228,7 @@ func (c *clients) Tell(channel elizago.ID, event string, payload any) {
 }
 
 // take returns the events since the last call, without the pieces of drafts. A message is given as its text.
-func (c *clients) take(channel hub.Channel) []string {
+func (c *clients) take(channel store.Channel) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer delete(c.events, channel.ID)

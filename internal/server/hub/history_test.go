@@ -8,10 +8,11 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 func TestAPageEndsBetweenTwoMilliseconds(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		for i, millis := range []int64{1, 2, 2, 3} {
 			published := message(channel, fmt.Sprint("m", i))
 			published.CreatedAt = time.UnixMilli(millis)
@@ -19,7 +20,7 @@ func TestAPageEndsBetweenTwoMilliseconds(t *testing.T) {
 		}
 		page := func(query elizago.MemoryQuery) []string {
 			query.Limit = 2
-			page, hasMore, err := f.hub.History(f.Context(), channel, query)
+			page, hasMore, err := f.hub.History(f.Context(), channel.ID, query)
 			f.check(err)
 			return append(texts(page), fmt.Sprint("more: ", hasMore))
 		}
@@ -31,23 +32,21 @@ func TestAPageEndsBetweenTwoMilliseconds(t *testing.T) {
 }
 
 func TestAnEditReachesTheAgentAndTheSearch(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		search := func(text string) []string {
-			return texts(must(f.hub.Search(f.Context(), elizago.MemoryQuery{RoomID: channel.ID, EntityID: sam, Limit: 10}, text)))
+			return texts(must(f.host.Data.Channels().Messages(f.Context(), elizago.MemoryQuery{RoomID: channel.ID, EntityID: sam, Limit: 10}, text)))
 		}
 		f.say(channel, "Two boats")
 		f.want(search("boat"), "Two boats")
 
 		id := hub.MessageID(channel.ID, "Two boats")
-		must(f.hub.Rewrite(f.Context(), id, func(m *elizago.Memory) { m.Content.Text = "One narwhal" }))
+		must(f.hub.EditMessage(f.Context(), id, func(m *elizago.Memory) { m.Content.Text = "One narwhal" }))
 		f.want(search("boat"))
 		f.want(search("narwhal"), "One narwhal")
 		f.want(search(""), "One narwhal")
 		f.want(f.history(channel), "One narwhal", "Hm.")
 		f.want(f.remembered(ada, channel, elizago.TableMessages), "One narwhal", "Hm.")
-		home, found, err := f.hub.Find(f.Context(), id)
-		f.check(err)
-		f.want([]string{string(home.ID), found.Content.Text}, string(channel.ID), "One narwhal")
+		f.want([]string{must(f.hub.Message(f.Context(), id)).Content.Text}, "One narwhal")
 	})
 }
 

@@ -1,35 +1,43 @@
-// Package hub is the message server: the channels in which the API's clients and
-// the agents meet. It keeps them in the installation's common store, where a
-// message server is a world and a channel is a room. Each agent in a channel has
-// a room of its own under the channel's id.
+// Package hub is the message server: the channels in which the API's clients and the
+// agents meet. A channel and its messages are kept in [store.Channels], which is all
+// that clients read. Each agent in a channel remembers it in a room of its own, under
+// the channel's id; copies.go makes that copy follow edits and deletions.
 package hub
 
 import (
 	"context"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
+
+// maxUndelivered is how many replies are remembered between their commit and their delivery. One more costs only a write.
+const maxUndelivered = 4096
 
 // Audience is the clients that listen to channels. Its methods never block.
 type Audience interface {
-	Tell(channel elizago.ID, event string, payload any)
-	Listens(channel elizago.ID) bool
+	Emit(channel elizago.ID, event string, payload any)
+	HasListeners(channel elizago.ID) bool
 }
 
-// Hub holds the channels of an installation.
+// Hub carries messages among the clients and agents of an installation's channels. A message
+// is on disk before anybody learns of it, and the same id twice is one message.
 type Hub struct {
 	host     *api.Host
-	store    elizago.Store
+	store    store.Channels
 	audience Audience
 	// agentReplies is how many messages of agents may follow a person's before they stop answering each other.
 	agentReplies int
 
 	drafts sync.Map // turnKey → *draft
+	// undelivered has the channels of the replies that are in them and have not been announced.
+	undelivered *lru.Cache[elizago.ID, store.Channel]
 	// posting makes a retry wait until the message that it repeats has been posted.
 	posting cluster.Locks
 }
@@ -37,20 +45,21 @@ type Hub struct {
 // New returns the hub of a host.
 func New(host *api.Host, audience Audience) (*Hub, error) {
 	replies, err := settings.Positive(host.Env.Get("CHANNEL_AGENT_REPLIES"), 6)
-	return &Hub{host: host, store: host.Data.Common(), audience: audience, agentReplies: replies}, err
+	undelivered, _ := lru.New[elizago.ID, store.Channel](maxUndelivered) // The size is positive.
+	h := &Hub{host: host, store: host.Data.Channels(), audience: audience, agentReplies: replies, undelivered: undelivered}
+	changeQueued.Subscribe(host.Data.Cluster(), h.followOtherNode)
+	return h, err
 }
 
-// editing makes the read and the write of a channel or a server one step.
-func (h *Hub) editing(ctx context.Context, id elizago.ID) (done func(), err error) {
-	return h.host.Data.Cluster().Lock(ctx, "hub "+string(id))
-}
-
-// Plugin makes the API a source that an agent can send to.
+// Plugin makes the API a source that an agent can send to, and brings the agent's copies up to date as it starts.
 func (h *Hub) Plugin() elizago.Plugin {
 	return elizago.Plugin{
 		Name:    "server",
 		Senders: []elizago.Sender{{Source: api.Source, Send: h.deliver}},
-		Events:  []elizago.EventHandler{{On: elizago.EventControlMessage, Handle: h.passControl}},
+		Events: []elizago.EventHandler{
+			{On: elizago.EventControlMessage, Handle: h.passControl},
+			{On: elizago.EventAgentReady, Handle: h.followAtStart},
+		},
 	}
 }
 
@@ -58,15 +67,6 @@ func (h *Hub) Plugin() elizago.Plugin {
 func (h *Hub) passControl(_ context.Context, _ elizago.Runtime, event elizago.Event) error {
 	payload := api.Fields(event.Data)
 	payload["channelId"], payload["roomId"] = event.Room.ID, event.Room.ID
-	h.audience.Tell(event.Room.ID, "controlMessage", payload)
+	h.audience.Emit(event.Room.ID, "controlMessage", payload)
 	return nil
-}
-
-// Recode converts a value by way of its JSON, such as a record into the metadata of its room.
-func Recode[To any](from any) (to To, err error) {
-	doc, err := jsonx.Marshal(from)
-	if err == nil {
-		err = jsonx.Unmarshal(doc, &to)
-	}
-	return to, err
 }

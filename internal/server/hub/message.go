@@ -6,14 +6,13 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
 
 const (
 	maxAttachments = 32
 	// NameKey is where a message's metadata has its author's name.
 	NameKey = "user_display_name"
-	// RawKey is where a message's content keeps the form in which a client gave it.
-	RawKey = "rawMessage"
 )
 
 // MessageID turns the id that a client gave its message into one that can name
@@ -40,8 +39,8 @@ func Check(message elizago.Memory, maxLength int) error {
 }
 
 // FirstChannel describes the channel that a message opens if there is none under its id.
-func FirstChannel(id, server, author elizago.ID, metadata api.Object) Channel {
-	channel := Channel{ID: id, ServerID: server, Name: "Chat " + string(id[:8]), SourceType: "auto_created", Participants: []elizago.ID{author}}
+func FirstChannel(id, server, author elizago.ID, metadata api.Object) store.Channel {
+	channel := store.Channel{ID: id, ServerID: server, Name: "Chat " + string(id[:8]), SourceType: "auto_created", Participants: []elizago.ID{author}}
 	if metadata["isDm"] == true || metadata["channelType"] == "DM" || metadata["channel_type"] == "DM" {
 		channel.Name, channel.Type = "DM "+string(id[:8]), elizago.RoomDM
 		channel.Participants = append(channel.Participants, IDIn(metadata, "targetUserId", "recipientId"))

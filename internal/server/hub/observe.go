@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // sourceChat marks the messages of clients that can show an action's progress.
@@ -43,33 +44,33 @@ type streamError struct {
 	PartialText string     `json:"partialText"`
 }
 
-// Observer tells the clients of a channel how its turns go.
+// Observer stores the agents' replies in their channels, and shows the clients how turns go.
 func (h *Hub) Observer() engine.Observer {
-	return engine.Observer{Update: h.tellUpdate, End: h.tellOutcome}
+	return engine.Observer{Update: h.onUpdate, End: h.onEnd, Store: h.shareWrite}
 }
 
-func (h *Hub) tellUpdate(turn engine.TurnRef, update elizago.Update) {
+func (h *Hub) onUpdate(turn engine.TurnRef, update elizago.Update) {
 	if update.Kind == elizago.UpdateReply {
 		h.drafts.Delete(keyOf(turn))
 	}
-	if turn.Room.Source != api.Source || !h.audience.Listens(turn.Room.ID) {
+	if turn.Room.Source != api.Source || !h.audience.HasListeners(turn.Room.ID) {
 		return
 	}
 	switch update.Kind {
 	case elizago.UpdateText:
 		kept, _ := h.drafts.LoadOrStore(keyOf(turn), &draft{id: update.ReplyID})
 		d := kept.(*draft)
-		h.audience.Tell(turn.Room.ID, "messageStreamChunk", chunkEvent{update.ReplyID, update.Text, d.chunks, turn.Agent.AgentID(), turn.Room.ID})
+		h.audience.Emit(turn.Room.ID, "messageStreamChunk", chunkEvent{update.ReplyID, update.Text, d.chunks, turn.Agent.AgentID(), turn.Room.ID})
 		d.chunks++
 		d.text.WriteString(update.Text)
 	case elizago.UpdateActionStarted, elizago.UpdateActionEnded:
 		if turn.Message.Content.Source == sourceChat && update.Step.Action != planner.Reply && update.Step.Action != planner.Ignore {
-			h.Announce(describeStep(turn, update))
+			h.announce(describeStep(turn, update))
 		}
 	}
 }
 
-func (h *Hub) tellOutcome(turn engine.TurnRef, outcome elizago.Outcome, _ engine.Trace) {
+func (h *Hub) onEnd(turn engine.TurnRef, outcome elizago.Outcome, _ engine.Trace) {
 	kept, unfinished := h.drafts.LoadAndDelete(keyOf(turn))
 	if turn.Room.Source != api.Source {
 		return
@@ -79,9 +80,9 @@ func (h *Hub) tellOutcome(turn engine.TurnRef, outcome elizago.Outcome, _ engine
 		if outcome.Err != nil {
 			cause = outcome.Err.Error()
 		}
-		h.audience.Tell(turn.Room.ID, "messageStreamError", streamError{d.id, turn.Room.ID, turn.Agent.AgentID(), cause, d.text.String()})
+		h.audience.Emit(turn.Room.ID, "messageStreamError", streamError{d.id, turn.Room.ID, turn.Agent.AgentID(), cause, d.text.String()})
 	}
-	h.tellEnd(turn.Room.ID, turn.Agent.AgentID(), turn.Message.ID, outcome.Status, outcome.Err)
+	h.announceOutcome(turn.Room.ID, turn.Agent.AgentID(), turn.Message.ID, outcome.Status, outcome.Err)
 }
 
 type actionProgress struct {
@@ -107,13 +108,14 @@ type actionResult struct {
 func describeStep(turn engine.TurnRef, update elizago.Update) Broadcast {
 	agent, step, now := turn.Agent, update.Step, time.Now().UnixMilli()
 	progress := actionProgress{
-		Type: SourceAction, ID: elizago.ScopedID(agent.AgentID(), string(turn.Message.ID)+step.Action+string(step.Args)), RunID: turn.Message.ID,
+		Type: store.ActionSource, ID: elizago.ScopedID(agent.AgentID(), string(turn.Message.ID)+step.Action+string(step.Args)), RunID: turn.Message.ID,
 		Text: "Executing action: " + step.Action, Actions: []string{step.Action}, Status: "executing", Parameters: step.Args,
 	}
 	if update.Kind == elizago.UpdateActionEnded {
 		result := step.Result
 		progress.Result = &actionResult{step.Error == "", result.Text, jsonx.Encodable(result.Values), jsonx.Encodable(result.Data), step.Error}
-		if progress.Status = "completed"; step.Error != "" {
+		progress.Status = "completed"
+		if step.Error != "" {
 			progress.Status = "failed"
 		}
 	}
@@ -121,6 +123,6 @@ func describeStep(turn engine.TurnRef, update elizago.Update) Broadcast {
 	return Broadcast{
 		ID: progress.ID, SenderID: agent.AgentID(), SenderName: agent.Character().Name, Text: progress.Text,
 		ChannelID: turn.Room.ID, RoomID: turn.Room.ID, MessageServerID: DefaultServer, ServerID: DefaultServer,
-		CreatedAt: now, UpdatedAt: now, Source: SourceAction, Actions: progress.Actions, RawMessage: json.RawMessage(agent.RedactJSON(doc)),
+		CreatedAt: now, UpdatedAt: now, Source: store.ActionSource, Actions: progress.Actions, RawMessage: json.RawMessage(agent.RedactJSON(doc)),
 	}
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Post is a message on its way into a channel.
 type Post struct {
-	Channel Channel
+	Channel store.Channel
 	// Message needs an EntityID. Give it an ID if it may be posted twice.
 	Message elizago.Memory
 	// Target is the agent that the message is meant for, if any. It joins the channel.
@@ -23,107 +24,120 @@ type Post struct {
 	Call *elizago.Call
 	// Stream asks for text as it is written, even if no socket listens.
 	Stream bool
-	// NeedsAgent refuses the message if no agent would hear it.
+	// NeedsAgent refuses the message if no agent would get it, or its target would not.
 	NeedsAgent bool
 	// Announce takes the place of the broadcast, for a sender who gets a copy of its own.
 	Announce func(message Broadcast, fresh bool)
-	// Ended is told of the turns that are already over, if the message has been posted before.
+	// Ended is called for the turns that are already over, if the message has been posted before.
 	Ended func(End)
 }
 
-// Post stores a message, tells the channel's clients and hands it to its agents.
-// The run is that of the target, or else of the first agent, and nil if there is
-// no agent. A message that every agent refuses is taken back.
-func (h *Hub) Post(ctx context.Context, post Post) (message elizago.Memory, first elizago.Run, err error) {
+// Post stores a message, announces it and submits it to the channel's agents. The run is
+// that of the target, or else of the first agent to accept, and nil if there is no agent.
+// A message that its target refuses, or that every agent does, is not stored.
+func (h *Hub) Post(ctx context.Context, post Post) (elizago.Memory, elizago.Run, error) {
 	ctx = context.WithoutCancel(ctx) // All of the agents get it, whether or not the client stays.
-	if post.Message.ID != "" {
-		posted, _ := h.posting.Lock(ctx, string(post.Message.ID)) // It fails only with ctx.
-		defer posted()
-	}
-	channel, err := h.Admit(ctx, post.Channel, post.Message.EntityID, post.Target)
+	post.Message.ID, post.Message.RoomID, post.Message.CreatedAt = cmp.Or(post.Message.ID, elizago.NewID()), post.Channel.ID, time.Now()
+	unlock, _ := h.posting.Lock(ctx, string(post.Message.ID)) // It fails only with ctx.
+	defer unlock()
+	channel, agents, err := h.route(ctx, post)
 	if err != nil {
-		return message, nil, err
+		return elizago.Memory{}, nil, err
 	}
-	agents, err := h.Listeners(ctx, channel, post.Message.EntityID)
-	if err != nil {
-		return message, nil, err
-	}
-	if post.NeedsAgent && len(agents) == 0 {
-		return message, nil, api.Invalid("no running agent is in the channel; add one, or name one in metadata.targetAgentId")
-	}
-	if at := slices.IndexFunc(agents, func(a *engine.Agent) bool { return a.AgentID() == post.Target }); at > 0 {
-		agents[0], agents[at] = agents[at], agents[0]
-	}
-	message, fresh, err := h.record(ctx, channel, post.Message, agents)
-	if err != nil {
-		return message, nil, err
-	}
-	if broadcast := describe(channel, message); post.Announce != nil {
-		post.Announce(broadcast, fresh)
-	} else if fresh {
-		h.Announce(broadcast)
+	stored, err := h.store.Message(ctx, post.Message.ID)
+	fresh := errors.Is(err, elizago.ErrNotFound)
+	if !fresh && err != nil {
+		return elizago.Memory{}, nil, err
 	}
 
-	var refusals error
-	for _, agent := range agents {
-		if !fresh && post.Ended != nil {
-			if ending, err := agent.Admin().Ending(ctx, message.ID); err == nil && ending.Status != elizago.StatusQueued {
-				post.Ended(End{channel.ID, channel.ID, agent.AgentID(), message.ID, ending.Status, ending.Error})
-			}
+	// The message joins the channel as the first agent accepts it, and is announced before that turn begins.
+	write := &store.ChannelWrite{Message: fromPerson(post.Message)}
+	write.OnDone = func() {
+		if broadcast := describe(channel, write.Message); post.Announce != nil {
+			post.Announce(broadcast, fresh)
+		} else if fresh {
+			h.announce(broadcast)
 		}
-		own := elizago.Incoming{Message: message, Stream: post.Stream}
-		if own.Message.Content.Mention.IsMention = agent.AgentID() == post.Target; agent.AgentID() == post.Target {
+	}
+	if !fresh {
+		post.Message, write.Message = stored, stored
+		write.Finish()
+		reportEnded(ctx, post, agents)
+	}
+	run, err := h.submitToAll(write.Share(ctx), post, channel, agents)
+	if err == nil {
+		err = h.store.Commit(ctx, write)
+	}
+	return write.Message, run, err
+}
+
+// route makes participants of a post's author and target, and lists the agents that get it, the target first.
+func (h *Hub) route(ctx context.Context, post Post) (store.Channel, []*engine.Agent, error) {
+	channel, err := h.AddParticipants(ctx, post.Channel, post.Message.EntityID, post.Target)
+	if err != nil {
+		return channel, nil, err
+	}
+	agents, err := h.recipients(ctx, channel, post.Message.EntityID)
+	switch at := slices.IndexFunc(agents, func(a *engine.Agent) bool { return a.AgentID() == post.Target }); {
+	case err != nil:
+	case at >= 0:
+		agents[0], agents[at] = agents[at], agents[0]
+	case post.NeedsAgent && len(agents) == 0:
+		err = api.Invalid("no running agent is in the channel; add one, or name one in metadata.targetAgentId")
+	case post.NeedsAgent && post.Target != "", post.Call != nil:
+		err = api.Invalid("the agent of metadata.targetAgentId does not answer in this channel; start it, or add it to the message server")
+	}
+	return channel, agents, err
+}
+
+// fromPerson returns a posted message as its channel has it.
+func fromPerson(message elizago.Memory) elizago.Memory {
+	message.Content.Source = cmp.Or(message.Content.Source, store.UserSource)
+	return message
+}
+
+func reportEnded(ctx context.Context, post Post, agents []*engine.Agent) {
+	for i := 0; i < len(agents) && post.Ended != nil; i++ {
+		if ending, err := agents[i].Admin().Ending(ctx, post.Message.ID); err == nil && ending.Status != elizago.StatusQueued {
+			post.Ended(End{post.Channel.ID, post.Channel.ID, agents[i].AgentID(), post.Message.ID, ending.Status, ending.Error})
+		}
+	}
+}
+
+func (h *Hub) submitToAll(ctx context.Context, post Post, channel store.Channel, agents []*engine.Agent) (first elizago.Run, err error) {
+	refusals := map[elizago.ID]error{}
+	for _, agent := range agents {
+		own, isTarget := elizago.Incoming{Message: post.Message, Stream: post.Stream}, agent.AgentID() == post.Target
+		own.Message.Content.Mention.IsMention = isTarget
+		if isTarget {
 			own.Call = post.Call
 		}
-		run, err := h.hand(ctx, agent, channel, own)
-		if err != nil {
-			refusals = errors.Join(refusals, err)
-			h.tellEnd(channel.ID, agent.AgentID(), message.ID, elizago.StatusFailed, h.host.Explain("channel", err))
-		} else if first == nil {
+		run, refusal := h.submit(ctx, agent, channel, own)
+		switch {
+		case refusal != nil && isTarget:
+			return nil, refusal
+		case refusal != nil:
+			refusals[agent.AgentID()], err = refusal, errors.Join(err, refusal)
+		case first == nil:
 			first = run
 		}
 	}
-	if first == nil && refusals != nil {
-		if fresh {
-			refusals = errors.Join(refusals, h.withdraw(ctx, channel, message.ID))
-		}
-		return message, nil, refusals
+	if first == nil {
+		return nil, err
 	}
-	return message, first, nil
+	for agent, refusal := range refusals {
+		h.announceOutcome(channel.ID, agent, post.Message.ID, elizago.StatusFailed, h.host.Explain("channel", refusal))
+	}
+	return first, nil
 }
 
-// record puts a message in the log, unless it is there or its keeper is about to get it.
-func (h *Hub) record(ctx context.Context, channel Channel, message elizago.Memory, agents []*engine.Agent) (_ elizago.Memory, fresh bool, err error) {
-	log, err := h.log(channel)
-	if err != nil {
-		return message, false, err
-	}
-	if message.ID != "" {
-		waiting, err := h.waiting(ctx, channel)
-		if err != nil {
-			return message, false, err
-		}
-		if at := slices.IndexFunc(waiting, func(m elizago.Memory) bool { return m.ID == message.ID }); at >= 0 {
-			return waiting[at], false, nil
-		}
-		if stored, err := log.Memory(ctx, message.ID); !errors.Is(err, elizago.ErrNotFound) {
-			return stored, false, err
-		}
-	}
-	message.ID, message.RoomID, message.CreatedAt = cmp.Or(message.ID, elizago.NewID()), channel.ID, time.Now()
-	if slices.ContainsFunc(agents, func(a *engine.Agent) bool { return a.AgentID() == channel.Keeper }) {
-		return message, true, nil
-	}
-	return message, true, log.PutMemories(ctx, message)
-}
-
-// hand starts an agent's turn.
-func (h *Hub) hand(ctx context.Context, agent *engine.Agent, channel Channel, incoming elizago.Incoming) (elizago.Run, error) {
+// submit starts an agent's turn.
+func (h *Hub) submit(ctx context.Context, agent *engine.Agent, channel store.Channel, incoming elizago.Incoming) (elizago.Run, error) {
 	message := incoming.Message
 	if err := Join(ctx, agent, channel, elizago.Entity{ID: message.EntityID, Names: Names(message.Metadata)}); err != nil {
 		return nil, err
 	}
-	incoming.Stream = incoming.Stream || h.audience.Listens(channel.ID)
+	incoming.Stream = incoming.Stream || h.audience.HasListeners(channel.ID)
 	return agent.Submit(ctx, incoming)
 }
 
@@ -137,10 +151,13 @@ func (h *Hub) PostToSession(ctx context.Context, agent *engine.Agent, message el
 		_, run, err := h.Post(ctx, Post{Channel: channel, Message: message, Target: agent.AgentID(), Stream: stream, NeedsAgent: true})
 		return run, err
 	}
-	incoming := elizago.Incoming{Message: message, Stream: stream || h.audience.Listens(channel.ID)}
+	// The journal, which is never a plugin's, makes the write unless it has had this id before.
+	message.ID = cmp.Or(message.ID, elizago.NewID())
+	ctx = (&store.ChannelWrite{Message: fromPerson(message)}).Share(ctx)
+	incoming := elizago.Incoming{Message: message, Stream: stream || h.audience.HasListeners(channel.ID)}
 	run, err := agent.Submit(ctx, incoming)
-	if errors.Is(err, elizago.ErrNotFound) { // The agent's memory has been cleared.
-		return h.hand(ctx, agent, channel, incoming)
+	if errors.Is(err, elizago.ErrNotFound) { // The agent's room has been deleted.
+		return h.submit(ctx, agent, channel, incoming)
 	}
 	return run, err
 }

@@ -8,10 +8,11 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 func TestAMessageIsStoredAnnouncedAndAnswered(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		f.say(channel, "say:hello")
 		f.want(f.history(channel), "say:hello", "Ada says hello")
 		f.want(f.remembered(ada, channel, elizago.TableMessages), "say:hello", "Ada says hello")
@@ -21,14 +22,14 @@ func TestAMessageIsStoredAnnouncedAndAnswered(t *testing.T) {
 		}
 		f.want(f.clients.take(channel), events...)
 
-		page, _, err := f.hub.History(f.Context(), channel, elizago.MemoryQuery{Limit: 2})
+		page, _, err := f.hub.History(f.Context(), channel.ID, elizago.MemoryQuery{Limit: 2})
 		f.check(err)
-		f.want([]string{page[0].Content.Source, page[1].Content.Source}, hub.SourceAgent, "user")
+		f.want([]string{page[0].Content.Source, page[1].Content.Source}, store.AgentSource, "user")
 	})
 }
 
 func TestTheSameIDTwiceIsOneMessage(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		f.hold(channel, "once")
 		again := must(f.send(channel, "hold:once"))
 		f.model.release()
@@ -38,7 +39,7 @@ func TestTheSameIDTwiceIsOneMessage(t *testing.T) {
 }
 
 func TestOnlyASessionMovesAWaitingMessageBehindEarlierReplies(t *testing.T) {
-	start(t).eachKind(func(f *fixture, channel hub.Channel) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
 		f.hold(channel, "one")
 		second := must(f.send(channel, "say:two"))
 		f.want(f.history(channel), "hold:one", "say:two")
@@ -55,7 +56,7 @@ func TestOnlyASessionMovesAWaitingMessageBehindEarlierReplies(t *testing.T) {
 }
 
 func TestARefusedMessageIsNotKept(t *testing.T) {
-	start(t, "ROOM_QUEUE_LIMIT=1").eachKind(func(f *fixture, channel hub.Channel) {
+	start(t, "ROOM_QUEUE_LIMIT=1").eachKind(func(f *fixture, channel store.Channel) {
 		f.hold(channel, "one")
 		_, err := f.send(channel, "say:two")
 		f.wantStatus(err, http.StatusTooManyRequests)
@@ -97,8 +98,52 @@ func TestAnAgentKnowsOfThoseWhoOnlyRead(t *testing.T) {
 	}
 	f.say(channel, "say:hello")
 	before := knows()
-	f.check(f.hub.Dismiss(f.Context(), channel.ID, reader))
+	f.check(f.hub.RemoveParticipant(f.Context(), channel.ID, reader))
 	if after := knows(); !before || after {
 		t.Errorf("the agent knew of the reader: %t while they were in the channel, and %t after", before, after)
 	}
+}
+
+func TestATargetThatRefusesIsNotReplacedByAnotherAgent(t *testing.T) {
+	f := start(t, "AGENT_QUEUE_LIMIT=1")
+	channel := f.channel(sam, ada, bob)
+	f.hold(f.channel(sam, ada), "elsewhere")
+	post := hub.Post{Channel: channel, Message: message(channel, "say:paid"), Target: ada, Call: &elizago.Call{Action: "NONE"}}
+	_, _, err := f.hub.Post(f.Context(), post)
+	f.wantStatus(err, http.StatusTooManyRequests)
+
+	f.check(f.hub.SetMember(f.Context(), hub.DefaultServer, ada, false))
+	_, _, err = f.hub.Post(f.Context(), post)
+	f.wantStatus(err, http.StatusBadRequest)
+	f.want(f.history(channel))
+	f.want(f.clients.take(channel))
+}
+
+func TestAnAgentThatRefusesHoldsUpNoOther(t *testing.T) {
+	f := start(t, "AGENT_QUEUE_LIMIT=1")
+	channel := f.channel(sam, ada, bob)
+	f.hold(f.channel(sam, ada), "elsewhere")
+	f.want([]string{f.say(channel, "say:hello").Text()}, "Bob says hello")
+	if events := f.clients.take(channel); events[0] != "say:hello" || !slices.Contains(events, "messageComplete failed") {
+		t.Errorf("the clients got %q", events)
+	}
+}
+
+func TestAnAgentLearnsOfFewOfACrowdAndIsNeverAlone(t *testing.T) {
+	f := start(t)
+	people := []elizago.ID{sam, ada}
+	for len(people) < 10_000 {
+		people = append(people, elizago.NewID())
+	}
+	channel := f.channel(people...)
+	wantReaders := func(least, most int) {
+		t.Helper()
+		if others := len(must(f.agent(ada).Store().Participants(f.Context(), channel.ID))) - 2; others < least || others > most {
+			t.Fatalf("the agent knows of %d readers", others)
+		}
+	}
+	f.say(channel, "say:hello")
+	wantReaders(1, 16)
+	must(f.hub.EditChannel(f.Context(), channel.ID, func(c *store.Channel) { c.Participants = []elizago.ID{sam, ada, people[9999]} }))
+	wantReaders(1, 1)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 const (
@@ -66,7 +67,7 @@ func (s *service) create(ctx context.Context, in createInput) (job, error) {
 	if body.UserID == agent.AgentID() {
 		return job{}, hub.ErrOwnID
 	}
-	if err := hub.Join(ctx, agent, hub.Channel{ID: id, Type: elizago.RoomDM}, elizago.Entity{ID: body.UserID, Names: hub.Names(body.Metadata)}); err != nil {
+	if err := hub.Join(ctx, agent, store.Channel{ID: id, Type: elizago.RoomDM}, elizago.Entity{ID: body.UserID, Names: hub.Names(body.Metadata)}); err != nil {
 		return job{}, err
 	}
 	run, err := agent.Submit(ctx, elizago.Incoming{Message: message})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
 	"github.com/elizago/elizago/internal/store"
@@ -56,7 +57,7 @@ type answer struct {
 }
 
 func (s *service) put(ctx context.Context, j job) error {
-	record, err := hub.Recode[api.Object](j)
+	record, err := jsonx.Convert[api.Object](j)
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (s *service) put(ctx context.Context, j job) error {
 
 // read brings a job up to date from its run, which is what survives a restart.
 func (s *service) read(ctx context.Context, record elizago.Memory) (job, error) {
-	j, err := hub.Recode[job](record.Metadata)
+	j, err := jsonx.Convert[job](record.Metadata)
 	if err != nil || j.Status != processing {
 		return j, err
 	}
@@ -100,7 +101,7 @@ func (s *service) settle(ctx context.Context, j *job) error {
 	replies, err := agent.Store().Memories(ctx, elizago.MemoryQuery{RoomID: j.ID, EntityID: j.AgentID, OldestFirst: true})
 	if j.Status, j.Result = completed, (&result{Message: answer{AuthorID: j.AgentID, Metadata: api.Object{}}}); len(replies) > 0 {
 		last := replies[len(replies)-1]
-		last.Content.Source = hub.SourceAgent
+		last.Content.Source = store.AgentSource
 		at := last.CreatedAt.UnixMilli()
 		j.Result = &result{answer{last.ID, elizago.Outcome{Replies: replies}.Text(), j.AgentID, at, hub.Details(last)}, at - j.CreatedAt}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 const (
@@ -47,26 +48,22 @@ func (s *service) listMessages(ctx context.Context, in historyInput) (out histor
 	if err != nil {
 		return out, err
 	}
-	agent, err := s.agent(session.AgentID)
+	admin, err := s.Admin(ctx, session.AgentID)
 	if err != nil {
 		return out, err
 	}
-	channel, err := s.hub.Channel(ctx, session.RoomID)
-	if err != nil {
-		return out, err
-	}
-	page, hasMore, err := s.hub.History(ctx, channel, elizago.MemoryQuery{Limit: min(cmp.Or(in.Limit, defaultPage), maxPage), Before: in.Before, After: in.After})
+	page, hasMore, err := s.hub.History(ctx, session.RoomID, elizago.MemoryQuery{Limit: min(cmp.Or(in.Limit, defaultPage), maxPage), Before: in.Before, After: in.After})
 	out.Messages, out.HasMore = make([]historyMessage, len(page)), hasMore
 	for i, message := range page {
 		out.Messages[i] = historyMessage{
-			ID: message.ID, Content: message.Content.Text, AuthorID: message.EntityID, IsAgent: message.Content.Source == hub.SourceAgent,
+			ID: message.ID, Content: message.Content.Text, AuthorID: message.EntityID, IsAgent: message.Content.Source == store.AgentSource,
 			CreatedAt: api.Time(message.CreatedAt), Metadata: hub.Details(message),
 		}
 		if out.Messages[i].IsAgent {
 			continue
 		}
 		// A client that does not wait for the turn learns here how it went.
-		if ending, err := agent.Admin().Ending(ctx, message.ID); err == nil {
+		if ending, err := admin.Ending(ctx, message.ID); err == nil {
 			out.Messages[i].Status, out.Messages[i].Error = ending.Status, ending.Error
 		}
 	}

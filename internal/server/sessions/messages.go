@@ -84,7 +84,7 @@ func describeUserMessage(message elizago.Memory, session store.Session) transpor
 	maps.Copy(metadata, api.Object{"userId": session.UserID, "agentId": session.AgentID, "sessionId": session.ID, "timeoutConfig": timeoutsOf(session)})
 	return transport.UserMessage{
 		ID: message.ID, ChannelID: message.RoomID, MessageServerID: hub.DefaultServer, AuthorID: message.EntityID,
-		Content: message.Content.Text, CreatedAt: message.CreatedAt.UnixMilli(), SourceType: "user",
+		Content: message.Content.Text, CreatedAt: message.CreatedAt.UnixMilli(), SourceType: store.UserSource,
 		RawMessage: rawMessage{message.Content.Text, message.Content.Attachments}, Metadata: metadata,
 	}
 }

@@ -99,8 +99,8 @@ func (s *service) create(ctx context.Context, in createInput) (sessionInfo, erro
 	}
 	body.TimeoutConfig.over(defaultTimeouts).applyTo(&session)
 
-	channel, err := s.hub.CreateChannel(ctx, hub.Channel{
-		ID: session.RoomID, Type: elizago.RoomDM, SourceType: "session", Session: session.ID, Keeper: session.AgentID,
+	channel, err := s.hub.EnsureChannel(ctx, store.Channel{
+		ID: session.RoomID, Type: elizago.RoomDM, SourceType: "session", Session: session.ID, SessionAgent: session.AgentID,
 		Participants: []elizago.ID{session.UserID, session.AgentID},
 		Metadata:     api.Object{"sessionId": session.ID, "agentId": session.AgentID, "userId": session.UserID},
 	})

@@ -119,7 +119,7 @@ func (c *client) post(ctx context.Context, doc []byte) error {
 		Channel: channel, Message: message, Target: hub.IDIn(message.Metadata, "targetAgentId"),
 		Announce: func(broadcast hub.Broadcast, fresh bool) {
 			if fresh {
-				c.server.tellOthers(c, id, hub.BroadcastEvent, broadcast)
+				c.server.emitToOthers(c, id, hub.BroadcastEvent, broadcast)
 			}
 			broadcast.ClientMessageID = request.MessageID
 			c.send(hub.BroadcastEvent, broadcast)

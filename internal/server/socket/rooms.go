@@ -20,18 +20,18 @@ type channelEvent struct {
 	Payload json.RawMessage `json:"payload"`
 }
 
-// Tell implements [hub.Audience].
-func (s *Server) Tell(channel elizago.ID, event string, payload any) {
-	s.tellOthers(nil, channel, event, payload)
+// Emit implements [hub.Audience].
+func (s *Server) Emit(channel elizago.ID, event string, payload any) {
+	s.emitToOthers(nil, channel, event, payload)
 }
 
-// Listens implements [hub.Audience]. A node does not know the clients of the others.
-func (s *Server) Listens(channel elizago.ID) bool {
+// HasListeners implements [hub.Audience]. A node does not know the clients of the others.
+func (s *Server) HasListeners(channel elizago.ID) bool {
 	return len(s.listeners(channel)) > 0 || s.host.Data.Cluster().HasPeers()
 }
 
-func (s *Server) tellOthers(except *client, channel elizago.ID, event string, payload any) {
-	if s.Listens(channel) {
+func (s *Server) emitToOthers(except *client, channel elizago.ID, event string, payload any) {
+	if s.HasListeners(channel) {
 		news := channelEvent{channel, event, encode(payload)}
 		s.pass(except, news)
 		channelEvents.Broadcast(s.host.Data.Cluster(), news)

@@ -61,7 +61,7 @@ func Import(ctx context.Context, config Config, into *fleet.Fleet, report func(R
 		r.Present = !adopted
 		report(r)
 	}
-	return s.copyChannels(ctx, into.Installation().Common())
+	return s.copyChannels(ctx, into.Installation().Channels())
 }
 
 func connect(ctx context.Context, config Config) (source, error) {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // copier copies the data of one agent.
@@ -73,7 +73,7 @@ func (c copier) copyPlaces(ctx context.Context) error {
 		c.report.Rooms++
 		return c.data.PutRoom(ctx, room)
 	}, `SELECT `+roomID("rooms.id")+` AS id, world_id AS "worldId", name, type, channel_id AS "channelId", `+object("metadata")+` AS metadata,
-		CASE WHEN channel_id IN (SELECT id FROM channels) THEN '`+api.Source+`' ELSE source END AS source `+rooms+` ORDER BY created_at`)
+		CASE WHEN channel_id IN (SELECT id FROM channels) THEN '`+store.ChannelSource+`' ELSE source END AS source `+rooms+` ORDER BY created_at`)
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,9 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		return nil, fmt.Errorf("opening the database %q of POSTGRES_URL: %w", pool.ConnConfig.Database, err)
 	}
 	cluster.Resync.Subscribe(db.node, func(struct{}) { db.jobs.place() })
+	if err := store.UpgradeChannels(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	return db, nil
 }
 

@@ -51,11 +51,17 @@ func (l *lease) Enqueue(ctx context.Context, run store.OpenRun, limit int) (stor
 		here = &l.id
 	}
 	message := run.Message
+	shared := store.SharedWrite(ctx, &message)
+	toChannel, err := l.data.ChannelStatementIf(shared, `EXISTS (SELECT FROM runs WHERE agent = $8 AND id = $1 AND ended_at IS NULL)`)
+	if err != nil {
+		return store.Position{}, err
+	}
 	err = l.conn.together(ctx, func(batch *pgx.Batch) {
 		queue(batch, l.data.Lock(string(message.RoomID))) // So that a room's runs commit in the order of their seq.
 		batch.Queue(`INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, request, lease) SELECT $1, $2, $3, $4, $5, $6, $7
 			WHERE (SELECT count(*) FROM runs WHERE agent = $1 AND room_id = $3 AND ended_at IS NULL) < $8 ON CONFLICT DO NOTHING`,
 			l.data.Agent, message.ID, message.RoomID, message.EntityID, message.CreatedAt.UnixMilli(), string(request), here, limit)
+		queue(batch, toChannel)
 		batch.Queue(selectEntry, l.data.Agent, message.ID).QueryRow(func(row pgx.Row) (err error) {
 			e, err = scanEntry(row)
 			return err
@@ -66,6 +72,9 @@ func (l *lease) Enqueue(ctx context.Context, run store.OpenRun, limit int) (stor
 	}
 	if err != nil {
 		return store.Position{}, err
+	}
+	if !e.Ended {
+		shared.Finish()
 	}
 	if !e.Ended && !e.leased {
 		l.jobs.place()

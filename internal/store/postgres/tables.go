@@ -6,6 +6,7 @@ import (
 
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
+	"github.com/elizago/elizago/internal/store/words"
 )
 
 // table says how rows move between this database and a SQLite file.
@@ -35,7 +36,7 @@ var tables = []table{
 		name: "memories", columns: "text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata",
 		insert: `INSERT INTO memories (text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata, words)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, to_tsvector('words', $12))`,
-		convert: func(row []any) ([]any, error) { return firstToBytes(append(row, indexed(row[0].(string)))) },
+		convert: func(row []any) ([]any, error) { return firstToBytes(append(row, words.Plain(row[0].(string)))) },
 		revert:  firstToText,
 	},
 	{name: "embedding_models", columns: "agent, model, width"},
@@ -74,6 +75,13 @@ var tables = []table{
 	},
 	{name: "approvals", columns: "seq, agent, id, room_id, message_id, status, doc, held"},
 	{name: "sessions", columns: "id, agent_id, expires_at, doc", order: "seq"},
+	{name: "message_servers", columns: "id, created_at, doc"},
+	{name: "channels", columns: "id, server_id, created_at, doc"},
+	{
+		name: "channel_messages", columns: "text, id, channel_id, author_id, created_at, content, metadata", order: "seq",
+		convert: firstToBytes, revert: firstToText,
+	},
+	{name: "channel_changes", columns: "agent_id, id, doc"},
 }
 
 func firstToBytes(row []any) ([]any, error) {

@@ -24,13 +24,15 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 			return fmt.Errorf("memory %s: %w", rows[i].ID, err)
 		}
 	}
-	return s.db.writer.do(ctx, func(tx *transaction) error {
-		for i := range rows {
-			if err := s.putMemory(tx, &rows[i], &stored[i]); err != nil {
-				return err
+	return sqlstore.WithChannelWrite(ctx, memories, func(also sqlstore.Statement) error {
+		return s.db.writer.do(ctx, func(tx *transaction) error {
+			for i := range rows {
+				if err := s.putMemory(tx, &rows[i], &stored[i]); err != nil {
+					return err
+				}
 			}
-		}
-		return nil
+			return tx.exec(also.SQL, also.Args...)
+		})
 	})
 }
 

@@ -87,7 +87,10 @@ func Open(ctx context.Context, dir string, keepTraces int) (_ *DB, err error) {
 		return nil, err
 	}
 	db.reader, err = openPool(path, max(4, runtime.GOMAXPROCS(0)), "query_only(1)")
-	return db, err
+	if err != nil {
+		return nil, err
+	}
+	return db, store.UpgradeChannels(ctx, db)
 }
 
 func openPool(path string, size int, pragmas ...string) (*pool, error) {

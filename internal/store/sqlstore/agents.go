@@ -8,7 +8,7 @@ import (
 	"github.com/elizago/elizago/internal/store"
 )
 
-// Installation is what belongs to no one agent: the agents' records, and the sessions.
+// Installation is what belongs to no one agent: the agents' records, the channels and the sessions.
 // Both databases embed it, and so have each of its methods.
 type Installation struct {
 	// common is the store of agent 0. Agents are numbered from 1.
@@ -75,5 +75,7 @@ func (in *Installation) DeleteAgent(ctx context.Context, id elizago.ID) error {
 		statements = append(statements, SQL(`DELETE FROM `+table+` WHERE agent = $1`, agent))
 	}
 	defer in.common.invalidateAll()
-	return Exec(ctx, db, append(statements, SQL(`DELETE FROM sessions WHERE agent_id = $1`, id), SQL(`DELETE FROM agents WHERE seq = $1`, agent))...)
+	return Exec(ctx, db, append(statements,
+		SQL(`DELETE FROM sessions WHERE agent_id = $1`, id), SQL(`DELETE FROM channel_changes WHERE agent_id = $1`, id),
+		SQL(`DELETE FROM agents WHERE seq = $1`, agent))...)
 }

@@ -34,9 +34,17 @@ func (j Journal) open(ctx context.Context, conn Conn, run store.OpenRun) (opened
 		return false, err
 	}
 	message := &run.Message
-	result, err := conn.Exec(ctx, j.data.Lock(string(message.RoomID)),
+	shared := store.SharedWrite(ctx, message)
+	toChannel, err := j.data.ChannelStatementIf(shared, `NOT EXISTS (SELECT 1 FROM runs WHERE agent = $8 AND id = $1)`)
+	if err != nil {
+		return false, err
+	}
+	result, err := conn.Exec(ctx, j.data.Lock(string(message.RoomID)), toChannel,
 		SQL(`INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, request) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
 			j.data.Agent, message.ID, message.RoomID, message.EntityID, message.CreatedAt.UnixMilli(), string(request)))
+	if err == nil && result.Changed {
+		shared.Finish()
+	}
 	return result.Changed, err
 }
 

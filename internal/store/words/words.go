@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxTerms bounds the work of one search.
@@ -15,6 +17,27 @@ func Split(text string) []string {
 	return strings.FieldsFunc(SpaceOut(strings.ToLower(text)), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	})
+}
+
+// maxIndexedBytes is how much of a text can be found by keyword. A tsvector holds 1 MiB.
+const maxIndexedBytes = 128 << 10
+
+// Plain returns the bare words to index, as Postgres would take an address or a path for one word.
+func Plain(text string) string {
+	return strings.Join(Split(withoutAccents(text[:min(len(text), maxIndexedBytes)])), " ")
+}
+
+// withoutAccents changes only Latin letters, as SQLite does. In other scripts a mark may be a vowel.
+func withoutAccents(text string) string {
+	var base rune
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if !unicode.Is(unicode.Mn, r) {
+			base = r
+		} else if unicode.Is(unicode.Latin, base) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text)))
 }
 
 // MatchAny writes a query for any word of text, which FTS5 and websearch_to_tsquery read alike.

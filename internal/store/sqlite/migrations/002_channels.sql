@@ -1,0 +1,47 @@
+-- Sessions get the columns that they have in Postgres.
+ALTER TABLE sessions ADD COLUMN agent_id TEXT NOT NULL DEFAULT '';
+ALTER TABLE sessions ADD COLUMN expires_at INTEGER NOT NULL DEFAULT 0;
+UPDATE sessions SET agent_id = doc ->> 'agentId', expires_at = round(unixepoch(doc ->> 'expiresAt', 'subsec') * 1000);
+
+-- Channels get tables of their own. store.UpgradeChannels moves those of format 1 there.
+-- These two have created_at in microseconds, as it is their order.
+CREATE TABLE message_servers (
+  id         TEXT PRIMARY KEY,
+  created_at INTEGER NOT NULL,
+  doc        TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE channels (
+  id         TEXT PRIMARY KEY,
+  server_id  TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  doc        TEXT NOT NULL
+) STRICT;
+CREATE INDEX channels_by_server ON channels (server_id, created_at);
+
+CREATE TABLE channel_messages (
+  seq        INTEGER PRIMARY KEY,
+  id         TEXT NOT NULL UNIQUE,
+  channel_id TEXT NOT NULL,
+  author_id  TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  text       TEXT NOT NULL,
+  content    TEXT NOT NULL, -- JSON, without the text
+  metadata   TEXT NOT NULL  -- JSON, or empty
+) STRICT;
+CREATE INDEX channel_messages_by_date ON channel_messages (channel_id, created_at);
+
+-- It has every message up to its own highest rowid. A search adds the rest.
+CREATE VIRTUAL TABLE channel_words USING fts5 (
+  words, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER channel_words_follow AFTER DELETE ON channel_messages BEGIN
+  DELETE FROM channel_words WHERE rowid = old.seq;
+END;
+
+CREATE TABLE channel_changes (
+  agent_id TEXT NOT NULL,
+  id       TEXT NOT NULL,
+  doc      TEXT NOT NULL,
+  PRIMARY KEY (agent_id, id)
+) STRICT;
