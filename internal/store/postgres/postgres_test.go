@@ -15,7 +15,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/store/journaltest"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
 	"github.com/elizago/elizago/internal/store/uploads"
 	"github.com/elizago/elizago/storetest"
@@ -68,8 +67,6 @@ func TestStore(t *testing.T) {
 		return data.(vectorStore)
 	})
 }
-
-func TestJournal(t *testing.T) { journaltest.Run(t, openNew(t)) }
 
 func TestNodesThatStartTogetherLeaveOtherTablesAlone(t *testing.T) {
 	t.Parallel()

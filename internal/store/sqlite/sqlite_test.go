@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/store/journaltest"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/storetest"
 )
@@ -98,8 +98,6 @@ func TestOneFailedWriteSparesItsBatch(t *testing.T) {
 	}
 }
 
-func TestJournal(t *testing.T) { journaltest.Run(t, open(t, t.TempDir())) }
-
 func TestOnlyTheNewestTracesAreKept(t *testing.T) {
 	_, journal := openAgent(t, open(t, t.TempDir()), "Ada")
 	var ids []elizago.ID
@@ -126,18 +124,36 @@ func TestWritesFailAfterClose(t *testing.T) {
 func TestWritingATaskKeepsTheOtherAnswers(t *testing.T) {
 	ctx, db := t.Context(), open(t, t.TempDir())
 	data, _ := openAgent(t, db, "Ada")
-	check(t, data.PutRoom(ctx, elizago.Room{ID: "lobby"}))
-	must(data.Room(ctx, "lobby"))
+	// Two, as by chance one may share its counter with the task.
+	for _, id := range []elizago.ID{"lobby", "attic"} {
+		check(t, data.PutRoom(ctx, elizago.Room{ID: id}))
+		must(data.Room(ctx, id))
+	}
 	// Behind the store's back, so that only a kept answer still has the room.
 	check(t, db.writer.exec(ctx, `DELETE FROM rooms`))
 	check(t, data.PutTask(ctx, elizago.Task{ID: "sweep", RoomID: "lobby"}))
-	if _, err := data.Room(ctx, "lobby"); err != nil {
-		t.Errorf("the room was read again: %v", err)
+	_, lobbyErr := data.Room(ctx, "lobby")
+	if _, err := data.Room(ctx, "attic"); err != nil && lobbyErr != nil {
+		t.Errorf("the rooms were read again: %v", err)
 	}
 
 	must(data.Task(ctx, "sweep"))
 	check(t, data.DeleteRoom(ctx, "lobby"))
 	if _, err := data.Task(ctx, "sweep"); !errors.Is(err, elizago.ErrNotFound) {
 		t.Errorf("the task outlived its room: %v", err)
+	}
+}
+
+func TestSessionsOfFormat1GetTheirColumns(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	old := must(openPool(filepath.Join(dir, FileName), 1))
+	must(old.db.Exec(string(must(migrations.ReadFile("migrations/001_initial.sql"))) + `; PRAGMA user_version = 1;
+		INSERT INTO sessions VALUES ('a', '{"id":"a","agentId":"ada","expiresAt":"2030-01-02T05:04:05.678123456+02:00"}'),
+			('b', '{"id":"b","agentId":"","expiresAt":"0001-01-01T00:00:00Z"}')`))
+	check(t, old.db.Close())
+	db := open(t, dir)
+	got := must(all(db.reader, sqlstore.ScanValue[string], `SELECT agent_id || ' ' || expires_at FROM sessions ORDER BY id`))
+	if want := fmt.Sprintf("[ada %d  %d]", must(db.Session(ctx, "a")).ExpiresAt.UnixMilli(), time.Time{}.UnixMilli()); fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
 	}
 }

@@ -1,20 +1,45 @@
-// Package journaltest is the suite that every [store.Database] passes, besides package storetest.
-package journaltest
+package sqlstore_test
 
 import (
 	"errors"
+	"log/slog"
+	"os"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/postgres"
+	"github.com/elizago/elizago/internal/store/postgres/pgtest"
+	"github.com/elizago/elizago/internal/store/sqlite"
 )
 
-// Run checks the journals of a database. Each subtest is a new agent, and all use
+func TestMain(m *testing.M) { os.Exit(pgtest.Suite{M: m}.Run()) }
+
+func TestOnSQLite(t *testing.T) {
+	db, err := sqlite.Open(t.Context(), t.TempDir(), 3)
+	suite{T: t}.ok(err)
+	t.Cleanup(func() { suite{T: t}.ok(db.Close()) })
+	run(t, db)
+}
+
+func TestOnPostgres(t *testing.T) { run(t, openPostgres(t, pgtest.Database(t))) }
+
+func openPostgres(t *testing.T, url string) store.Database {
+	db, err := postgres.Open(t.Context(), postgres.Config{
+		URL: url, Salt: "salt", DataDir: t.TempDir(), KeepTraces: 3, Lease: time.Minute, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	})
+	suite{T: t}.ok(err)
+	t.Cleanup(func() { suite{T: t}.ok(db.Close()) })
+	return db
+}
+
+// run checks what package storetest does not. Each subtest is a new agent, and all use
 // the same ids, so the suite also shows that agents never see each other's records.
-func Run(t *testing.T, db store.Database) {
+func run(t *testing.T, db store.Database) {
 	for _, test := range []struct {
 		name string
 		run  func(suite)
@@ -25,6 +50,8 @@ func Run(t *testing.T, db store.Database) {
 		{"AnEmbeddingReadsBackAsItsDirection", anEmbeddingReadsBackAsItsDirection},
 		{"AnyTextIsKeptAndFound", anyTextIsKeptAndFound},
 		{"Sessions", sessions},
+		{"AnUpdateKeepsAPutThatCameBetween", anUpdateKeepsAPutThatCameBetween},
+		{"ABrokenChangeHarmsNothing", aBrokenChangeHarmsNothing},
 		{"ApprovalQueries", approvalQueries},
 		{"SettlingOpensARun", settlingOpensARun},
 		{"OneSettlementCounts", oneSettlementCounts},

@@ -1,4 +1,4 @@
-package journaltest
+package sqlstore_test
 
 import (
 	"sync"
