@@ -31,6 +31,11 @@ type Topic struct {
 	Group, ID string
 }
 
+type answerKey[Q comparable] struct {
+	agent    int64
+	question Q
+}
+
 type answer struct {
 	// writes is the count of its topic's writes before the query.
 	writes int64
@@ -50,6 +55,14 @@ func (a *Answers) Invalidate(topic Topic) {
 	}
 }
 
+// count grows with each write that makes a topic stale.
+func (a *Answers) count(topic Topic) int64 {
+	if a == nil {
+		return 0
+	}
+	return a.counter(topic).Load() + a.counter(Topic{Agent: topic.Agent}).Load()
+}
+
 func (a *Answers) counter(topic Topic) *atomic.Int64 {
 	return &a.writes[maphash.Comparable(a.seed, topic)%topicCounters]
 }
@@ -61,20 +74,16 @@ func Cached[V any, Q comparable](a *Answers, topic Topic, question Q, clone func
 		value, _, err := load()
 		return value, err
 	}
-	type key struct {
-		agent    int64
-		question Q
-	}
 	// Counted before the query, so that an answer that a write overtakes is stale from the start.
-	writes := a.counter(topic).Load() + a.counter(Topic{Agent: topic.Agent}).Load()
-	found, ok := a.kept.Get(key{topic.Agent, question})
+	writes := a.count(topic)
+	found, ok := a.kept.Get(answerKey[Q]{topic.Agent, question})
 	if !ok || found.writes != writes {
 		value, bytes, err := load()
 		if err != nil || bytes > maxAnswerBytes {
 			return value, err
 		}
 		found = answer{writes, value}
-		a.kept.Add(key{topic.Agent, question}, found)
+		a.kept.Add(answerKey[Q]{topic.Agent, question}, found)
 	}
 	return clone(found.value.(V)), nil
 }

@@ -3,12 +3,14 @@ package sqlstore
 import (
 	"context"
 	"encoding/json"
+	"slices"
 )
 
 // Postgres indexes a digest of each key, as the key may be too long for an index.
 var cache = NewTable(Table[Bytes, json.RawMessage]{
 	Name: "cache", Kind: "cache key", Key: []string{"key"},
 	Unique: `agent, {digest|key}`, Match: `agent = $1 AND {digest = sha256($2)|key = $2}`,
+	Group: "cache", Detach: func(value *json.RawMessage) { *value = slices.Clone(*value) },
 })
 
 // PutCache implements [elizago.CacheStore].

@@ -99,7 +99,7 @@ func (t *Table[K, T]) List(ctx context.Context, s *Store, about K, where string,
 		}
 		return records
 	}
-	return Cached(t.answers(s), t.topic(s, about), question{t.Name, where, join(args)}, clone, func() (records []T, bytes int, err error) {
+	return Cached(t.answers(s), t.topic(s, about), question{t.Name, where, join(texts(args))}, clone, func() (records []T, bytes int, err error) {
 		docs, err := All(ctx, s.DB, ScanValue[[]byte], "SELECT doc FROM "+t.Name+" WHERE "+where, args...)
 		records = slices.Grow(records, len(docs))[:len(docs)]
 		for i := 0; i < len(docs) && err == nil; i++ {
@@ -134,25 +134,41 @@ func (t *Table[K, T]) find(ctx context.Context, s *Store, key ...K) (stored[T], 
 // question is the key of a table's cached answer. Where is empty for a look-up by key.
 type question struct{ table, where, args string }
 
-// join writes any number of arguments as one string, which no other list of them gives.
-func join[A any](args []A) string {
+// join writes a list as one string, which no other list of that length gives.
+func join[S ~string](parts []S) string {
+	if len(parts) == 1 {
+		return string(parts[0])
+	}
 	joined := make([]byte, 0, 128)
-	for _, arg := range args {
-		var text string
-		switch arg := any(arg).(type) {
-		case elizago.ID:
-			text = string(arg)
-		case string:
-			text = arg
-		case int64:
-			text = strconv.FormatInt(arg, 10)
-		default:
-			text = fmt.Sprintf("%#v", arg)
-		}
-		joined = append(strconv.AppendInt(joined, int64(len(text)), 10), ':')
-		joined = append(joined, text...)
+	for _, part := range parts {
+		joined = append(strconv.AppendInt(joined, int64(len(part)), 10), ':')
+		joined = append(joined, part...)
 	}
 	return string(joined)
+}
+
+// texts spells out arguments. The common types have cases of their own only for speed.
+func texts(args []any) []string {
+	parts := make([]string, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case elizago.ID:
+			parts[i] = string(arg)
+		case int64:
+			parts[i] = strconv.FormatInt(arg, 10)
+		default:
+			parts[i] = fmt.Sprintf("%#v", arg)
+		}
+	}
+	return parts
+}
+
+// keep caches what a write has stored under a key. Writes is the count of its topic once that write alone is counted.
+func (t *Table[K, T]) keep(s *Store, id K, doc string, writes int64) {
+	written := stored[T]{doc: doc}
+	if t.answers(s) != nil && len(doc) <= maxAnswerBytes && jsonx.Unmarshal([]byte(doc), &written.record) == nil {
+		s.Answers.kept.Add(answerKey[question]{s.Agent, question{t.Name, "", string(id)}}, answer{writes, written})
+	}
 }
 
 func (t *Table[K, T]) answers(s *Store) *Answers {

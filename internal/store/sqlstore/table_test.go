@@ -78,7 +78,7 @@ func TestUpdatesThatArriveDuringACommitShareTheNext(t *testing.T) {
 func TestAnAnswerIsKeptForAllOfItsArguments(t *testing.T) {
 	db := &oneRow{doc: "{}"}
 	s := &Store{DB: db, Answers: NewAnswers()}
-	lists := [][]any{{"a", "b", "c", "d"}, {"a", "b", "c", "e"}, {"a", "b", "", "cd"}, {"a", "b", "c", 1}, {"a", "b", "c", elizago.ID("1:e")}}
+	lists := [][]any{{"a", "b", "c", "d"}, {"a", "b", "c", "e"}, {"a", "b", "c", 1}, {"a", "b", elizago.ID("c"), elizago.ID("d")}, {"a", "b", elizago.ID(""), elizago.ID("cd")}}
 	for range 2 {
 		for _, args := range lists {
 			if _, err := tasks.List(t.Context(), s, "", "a condition", args...); err != nil {

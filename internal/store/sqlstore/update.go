@@ -99,8 +99,12 @@ func (t *Table[K, T]) writeGroup(ctx context.Context, s *Store, name string, id 
 	if group.before != "" {
 		statement = SQL(t.swap, append(group.row, group.before)...)
 	}
+	writes := t.answers(s).count(t.topic(s, id))
 	result, err := s.DB.Exec(ctx, statement)
 	t.invalidate(s, id)
+	if err == nil && result.Changed {
+		t.keep(s, id, group.after, writes+1) // What is updated is soon read or updated again.
+	}
 	group.conflict, group.err = err == nil && !result.Changed, err
 	close(group.done)
 }
