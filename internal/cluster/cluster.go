@@ -1,5 +1,5 @@
-// Package cluster is what the nodes of an installation do together: pass news, and
-// take turns. With SQLite there is one node, which is [Alone].
+// Package cluster is what the nodes of an installation do together: broadcast messages, and
+// hold locks. With SQLite there is one node, which is [Alone].
 package cluster
 
 import (
@@ -29,15 +29,15 @@ type Cluster interface {
 	// Broadcast, BroadcastAndWait and Subscribe carry a [Topic].
 	Broadcast(topic string, message []byte)
 	BroadcastAndWait(ctx context.Context, topic string, message []byte)
-	Subscribe(topic string, hear func(message []byte)) (stop func())
+	Subscribe(topic string, handle func(message []byte)) (stop func())
 }
 
-// Topic is a kind of news for the other nodes. A node's news arrives in order, and at
+// Topic is a kind of message for the other nodes. A node's messages arrive in order, and at
 // most once. Keep the truth in the database, and read it again on [Resync].
 type Topic[T any] string
 
-// Resync is heard when a node has gone, or news may have been lost.
-const Resync Topic[struct{}] = "unsettled"
+// Resync is delivered when a node has gone, or messages may have been lost.
+const Resync Topic[struct{}] = "resync"
 
 // For returns the topic of the same kind that one agent has to itself.
 func (t Topic[T]) For(agent elizago.ID) Topic[T] { return t + Topic[T](" "+agent) }
@@ -51,20 +51,20 @@ func (t Topic[T]) Broadcast(c Cluster, message T) {
 	}
 }
 
-// BroadcastAndWait sends a message, and waits until each node has heard it out or has gone.
+// BroadcastAndWait sends a message, and waits until each node has handled it or has gone.
 func (t Topic[T]) BroadcastAndWait(ctx context.Context, c Cluster, message T) {
 	if doc, err := jsonx.Marshal(message); err == nil {
 		c.BroadcastAndWait(ctx, string(t), doc)
 	}
 }
 
-// Subscribe has hear called for each message of another node. It may block only if the
-// message was asked, as what is told shares one goroutine.
-func (t Topic[T]) Subscribe(c Cluster, hear func(T)) (stop func()) {
+// Subscribe has handle called for each message of another node. Handle may block only on a
+// topic that is sent with BroadcastAndWait, as all other messages share one goroutine.
+func (t Topic[T]) Subscribe(c Cluster, handle func(T)) (stop func()) {
 	return c.Subscribe(string(t), func(doc []byte) {
 		var message T
 		if jsonx.Unmarshal(doc, &message) == nil {
-			hear(message)
+			handle(message)
 		}
 	})
 }

@@ -60,7 +60,7 @@ type TraceScope struct {
 // ForgottenError takes the place of an error that may have quoted a deleted memory.
 const ForgottenError = "the cause was deleted with the run's trace"
 
-// Inspector is what the built-in [elizago.Store] can tell beyond that interface.
+// Inspector is what the built-in [elizago.Store] offers beyond that interface.
 type Inspector interface {
 	// Tables lists those that hold a memory, by name.
 	Tables(ctx context.Context) ([]elizago.Table, error)

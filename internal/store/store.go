@@ -1,5 +1,6 @@
 // Package store defines what an installation keeps beyond the public
-// [elizago.Store]: its agents, their journals, and the API's channels and sessions.
+// [elizago.Store]: its agents, their journals, and the API's channels and sessions. Package
+// sqlstore implements it, for the databases of packages sqlite and postgres.
 package store
 
 import (
@@ -31,6 +32,14 @@ type Database interface {
 	// Saturated reports whether a read would have to wait for a connection.
 	Saturated() bool
 	Close() error
+}
+
+// Examination is what a look at a database found, which changed nothing in it.
+type Examination struct {
+	// Summary says what the database is, for a person.
+	Summary string
+	// Drawback is what will work less well, though the database can be used.
+	Drawback error
 }
 
 // Journal records one agent's runs, so that each accepted message gets exactly

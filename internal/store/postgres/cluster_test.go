@@ -32,22 +32,22 @@ func inLobby(id elizago.ID) store.OpenRun {
 	return store.OpenRun{Message: elizago.Memory{ID: id, RoomID: "lobby"}}
 }
 
-func TestNewsArrivesWholeAndInOrder(t *testing.T) {
+func TestBroadcastsArriveWholeAndInOrder(t *testing.T) {
 	a, b := twoNodes(t)
 	const topic cluster.Topic[string] = "test"
-	heard := make(chan string, 100)
-	topic.Subscribe(b.Cluster(), func(text string) { heard <- text })
+	received := make(chan string, 100)
+	topic.Subscribe(b.Cluster(), func(text string) { received <- text })
 	text := func(i int) string { return fmt.Sprint(i, strings.Repeat("茶\x00", i*100)) }
-	for i := range cap(heard) {
+	for i := range cap(received) {
 		topic.Broadcast(a.Cluster(), text(i))
 	}
-	for i := range cap(heard) {
-		if got := <-heard; got != text(i) {
+	for i := range cap(received) {
+		if got := <-received; got != text(i) {
 			t.Fatalf("message %d is %.20q", i, got)
 		}
 	}
-	if topic.BroadcastAndWait(t.Context(), a.Cluster(), "asked"); len(heard) != 1 {
-		t.Error("BroadcastAndWait returned before the other node had heard it")
+	if topic.BroadcastAndWait(t.Context(), a.Cluster(), "asked"); len(received) != 1 {
+		t.Error("BroadcastAndWait returned before the other node had handled it")
 	}
 }
 
@@ -64,7 +64,7 @@ func TestALockIsHeldAcrossNodesUntilItsNodeGoes(t *testing.T) {
 	must(b.Cluster().Lock(t.Context(), "name"))()
 }
 
-func TestARoomHasOneLineOnAllNodes(t *testing.T) {
+func TestARoomHasOneQueueOnAllNodes(t *testing.T) {
 	ctx := t.Context()
 	a, b := twoNodes(t)
 	_, journal, first := serve(t, a)
@@ -79,7 +79,7 @@ func TestARoomHasOneLineOnAllNodes(t *testing.T) {
 		t.Fatalf("a repeat on the other node: %+v", position)
 	}
 	if _, err := first.Enqueue(ctx, inLobby("3"), 2); !errors.Is(err, elizago.ErrBusy) {
-		t.Fatalf("a full line gave %v", err)
+		t.Fatalf("a full queue gave %v", err)
 	}
 	check(t, journal.End(ctx, "1", store.Ending{Status: elizago.StatusCompleted}, nil))
 	if must(first.Position(ctx, "2")).Due != nil || must(second.Position(ctx, "2")).Due == nil {

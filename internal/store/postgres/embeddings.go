@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
@@ -51,7 +50,7 @@ func (s vectorStore) Unembedded(ctx context.Context, model string, limit int) ([
 		waiting[i] = len(backlog)
 	}
 	var chosen []int64
-	for i, share := range store.FairShares(limit, waiting) {
+	for i, share := range vector.FairShares(limit, waiting) {
 		chosen = append(chosen, backlogs[i][:share]...)
 	}
 	if len(chosen) == 0 {
@@ -61,7 +60,7 @@ func (s vectorStore) Unembedded(ctx context.Context, model string, limit int) ([
 }
 
 func (s vectorStore) PutEmbeddings(ctx context.Context, model string, embeddings ...elizago.Embedding) error {
-	width, err := store.WidthOf(embeddings...)
+	width, err := vector.WidthOf(embeddings...)
 	if err == nil && width > maxWidth {
 		err = fmt.Errorf("a vector is %d wide; pgvector takes at most %d dimensions", width, maxWidth)
 	}

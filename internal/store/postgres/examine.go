@@ -42,14 +42,15 @@ func examineSchema(ctx context.Context, conn *pgx.Conn, salt string) error {
 	if err == nil && hasFormat {
 		err = conn.QueryRow(ctx, `SELECT version FROM format`).Scan(&version)
 	}
-	switch newest := len(migrationNames()); {
+	if err == nil {
+		err = checkFormat(ctx, conn, version)
+	}
+	switch {
 	case err != nil:
 		return err
 	case readOnly:
 		return errors.New("the database is read-only; name the primary server")
-	case version > newest:
-		return newerFormat(version, newest)
-	case version < newest && !mayCreate:
+	case version < len(migrationNames()) && !mayCreate:
 		return fmt.Errorf("the role may not create tables; have an administrator run CREATE SCHEMA %s AUTHORIZATION %s", schema, pgx.Identifier{conn.Config().User}.Sanitize())
 	case !hasKeyring:
 		return nil

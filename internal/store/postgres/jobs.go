@@ -33,53 +33,53 @@ func (j jobs) place() {
 	}
 }
 
-// chore is a job that is done now and then, by one node.
-type chore struct {
+// periodicJob is done now and then, by one node.
+type periodicJob struct {
 	name  string
 	every time.Duration
 	do    func(context.Context, *node.Session) error
 }
 
-func (db *DB) chores() []chore {
-	chores := []chore{
+func (db *DB) periodicJobs() []periodicJob {
+	periodic := []periodicJob{
 		// This is for a node that died between leaving a run and asking for its placement.
 		{placement, db.config.Lease / 2, placeRuns},
 		{"traces", db.config.Lease, db.trimTraces},
 		{"uploads", time.Hour, sweepUploads},
 	}
 	if db.pgvector != "" {
-		chores = append(chores, chore{"indexes", db.config.Lease, db.pgvector.maintainIndexes})
+		periodic = append(periodic, periodicJob{"indexes", db.config.Lease, db.pgvector.maintainIndexes})
 	}
-	return chores
+	return periodic
 }
 
-type choreArgs struct {
+type jobArgs struct {
 	Name string `json:"name"`
 }
 
-func (choreArgs) Kind() string { return "chore" }
+func (jobArgs) Kind() string { return "chore" } // The name is in stored rows.
 
 func (db *DB) startJobs(s *node.Session) (wait func(), err error) {
 	config := &river.Config{
 		Schema: schema, Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: jobWorkers}},
-		FetchCooldown: jobCooldown, JobTimeout: -1, MaxAttempts: 1, // A chore that fails comes round again.
+		FetchCooldown: jobCooldown, JobTimeout: -1, MaxAttempts: 1, // A job that fails comes round again.
 		CompletedJobRetentionPeriod: jobRetention, DiscardedJobRetentionPeriod: jobRetention,
-		Logger: slog.New(slog.DiscardHandler), // The heartbeat tells of an outage, and the worker of a failure.
+		Logger: slog.New(slog.DiscardHandler), // The heartbeat logs an outage, and the worker a failure.
 	}
-	chores := map[string]chore{}
-	for _, c := range db.chores() {
-		chores[c.name] = c
+	byName := map[string]periodicJob{}
+	for _, p := range db.periodicJobs() {
+		byName[p.name] = p
 		config.PeriodicJobs = append(config.PeriodicJobs,
-			river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) { return choreArgs{c.name}, nil }, nil))
+			river.NewPeriodicJob(river.PeriodicInterval(p.every), func() (river.JobArgs, *river.InsertOpts) { return jobArgs{p.name}, nil }, nil))
 	}
-	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[choreArgs]) error {
-		c, known := chores[job.Args.Name]
+	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[jobArgs]) error {
+		p, known := byName[job.Args.Name]
 		if !known { // It is a later release's.
 			return nil
 		}
-		err := c.do(ctx, s)
+		err := p.do(ctx, s)
 		if err != nil && ctx.Err() == nil {
-			db.config.Logger.Warn("a chore failed, and will be done again", "chore", c.name, "error", err)
+			db.config.Logger.Warn("a periodic job failed, and will be done again", "job", p.name, "error", err)
 		}
 		return err
 	}))
@@ -101,7 +101,7 @@ func (j jobs) requestPlacements(s *node.Session, client *river.Client[pgx.Tx]) {
 	for pace := time.Tick(2 * jobCooldown); ; <-pace {
 		select {
 		case <-j.unplaced:
-			_, _ = client.Insert(s, choreArgs{placement}, nil) // The periodic placement makes up for a failure.
+			_, _ = client.Insert(s, jobArgs{placement}, nil) // The periodic placement makes up for a failure.
 		case <-s.Done():
 			return
 		}

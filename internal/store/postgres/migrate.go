@@ -54,8 +54,8 @@ func migrate(ctx context.Context, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	if version > len(names) {
-		return newerFormat(version, len(names))
+	if err := checkFormat(ctx, conn, version); err != nil {
+		return err
 	}
 	for ; version < len(names); version++ {
 		script, err := migrations.ReadFile(names[version])
@@ -70,8 +70,22 @@ func migrate(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-func newerFormat(version, newest int) error {
-	return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, newest)
+// checkFormat refuses a format that is too new, and an earlier one whose nodes still
+// run, as a migration would change the tables under them.
+func checkFormat(ctx context.Context, conn *pgx.Conn, version int) error {
+	switch newest := len(migrationNames()); {
+	case version > newest:
+		return fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, newest)
+	case version == 0 || version == newest:
+		return nil
+	}
+	var running bool
+	err := conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM nodes WHERE expires_at > now() AND NOT fenced)`).Scan(&running)
+	if err == nil && running {
+		err = fmt.Errorf("it has format %d, and nodes of an earlier release still use it; stop them all, and then start this one; "+
+			"one that was killed counts until its lease has lapsed", version)
+	}
+	return err
 }
 
 // readVersion creates only what is missing, so that a role which owns the schema needs no other right.

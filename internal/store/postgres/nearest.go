@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
@@ -49,7 +48,7 @@ func (s vectorStore) NearestMemories(ctx context.Context, query elizago.MemoryQu
 	if set.Width != len(target) { // A search may be the first to show that the model's width has changed.
 		return nil, s.conn.together(ctx, func(batch *pgx.Batch) { s.noteWidth(batch, model, len(target)) })
 	}
-	from, to := store.NearestPage(query)
+	from, to := vector.NearestPage(query)
 	where := s.MemoryFilter(query)
 	distance := s.pgvector.distance(set.Width, "direction", where.Bind(target)+"::real[]")
 	// The set's id is spelt out, as its index is a partial one.

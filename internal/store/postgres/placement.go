@@ -43,7 +43,7 @@ func placeRuns(ctx context.Context, s *node.Session) error {
 		SELECT lease, array_agg(id) FROM placed GROUP BY lease`)
 	for _, p := range placements {
 		doc, _ := jsonx.Marshal(p.Runs) // Ids always encode.
-		s.TellAll(string(assignedTo(p.Lease)), doc)
+		s.BroadcastToAll(string(assignedTo(p.Lease)), doc)
 	}
 	return err
 }

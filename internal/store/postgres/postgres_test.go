@@ -115,6 +115,19 @@ func TestWhatCannotBeOpenedIsExplained(t *testing.T) {
 	}
 }
 
+func TestAFormatIsUpgradedOnlyOnceItsNodesHaveStopped(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	check(t, pgtest.Exec(url, "CREATE SCHEMA elizago; SET search_path = elizago; "+string(must(migrations.ReadFile(migrationNames()[0])))+`;
+		CREATE TABLE format AS SELECT 1 AS version; INSERT INTO nodes (expires_at) VALUES (now() + interval '1 hour')`))
+	_, err := Open(t.Context(), configure(t, url))
+	if version := pgtest.Value[int](t, url, "SELECT version FROM elizago.format"); version != 1 || !strings.Contains(fmt.Sprint(err), "stop them all") {
+		t.Fatalf("with a node running: format %d, %v", version, err)
+	}
+	check(t, pgtest.Exec(url, "UPDATE elizago.nodes SET expires_at = now()"))
+	open(t, configure(t, url))
+}
+
 func TestWithoutPgvectorKeywordsStillWork(t *testing.T) {
 	t.Parallel()
 	ctx, url := t.Context(), pgtest.Database(t)

@@ -56,7 +56,8 @@ const insertUpload = `INSERT INTO uploads (id, owner, area, name, created_at) VA
 func writeChunks(id string, content io.Reader, send func(fill func(*pgx.Batch)) error) (size int64, err error) {
 	for whole := false; err == nil && !whole; {
 		var chunk []byte
-		if chunk, err = io.ReadAll(io.LimitReader(content, chunkBytes)); err != nil {
+		chunk, err = io.ReadAll(io.LimitReader(content, chunkBytes))
+		if err != nil {
 			return 0, err
 		}
 		start := size
@@ -114,7 +115,8 @@ func (r *chunkReader) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {
 		at := offset + int64(n)
 		if start := at - at%chunkBytes; r.chunk == nil || start != r.start {
-			if r.chunk, err = r.fetch(start); err != nil {
+			r.chunk, err = r.fetch(start)
+			if err != nil {
 				return n, err
 			}
 			r.start = start

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
@@ -39,7 +38,7 @@ func (s agentStore) Unembedded(ctx context.Context, model string, limit int) ([]
 		}
 	}
 	var memories []elizago.Memory
-	for i, share := range store.FairShares(limit, waiting) {
+	for i, share := range vector.FairShares(limit, waiting) {
 		if share == 0 {
 			continue
 		}
@@ -62,7 +61,7 @@ func (s agentStore) embeddedTables(ctx context.Context) ([]elizago.Table, error)
 }
 
 func (s agentStore) PutEmbeddings(ctx context.Context, model string, embeddings ...elizago.Embedding) error {
-	width, err := store.WidthOf(embeddings...)
+	width, err := vector.WidthOf(embeddings...)
 	if err != nil {
 		return fmt.Errorf("model %s: %w", model, err)
 	}

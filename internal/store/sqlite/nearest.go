@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
@@ -34,7 +33,7 @@ func (s agentStore) HasVectors(_ context.Context, table elizago.Table, model str
 
 func (s agentStore) NearestMemories(ctx context.Context, query elizago.MemoryQuery, model string, values []float32) ([]elizago.Match, error) {
 	query.Table = cmp.Or(query.Table, elizago.TableMessages)
-	width, err := store.WidthOf(elizago.Embedding{Vector: values})
+	width, err := vector.WidthOf(elizago.Embedding{Vector: values})
 	if err != nil || width == 0 {
 		return nil, err
 	}
@@ -42,7 +41,7 @@ func (s agentStore) NearestMemories(ctx context.Context, query elizago.MemoryQue
 	if err != nil || set.width != width {
 		return nil, err
 	}
-	offset, size := store.NearestPage(query)
+	offset, size := vector.NearestPage(query)
 	ranking := vector.NewRanking(vector.Quantize(values), size)
 	if err := s.rank(ctx, query, set, ranking); err != nil {
 		return nil, fmt.Errorf("searching the vectors of %s: %w", query.Table, err)

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// space counts bytes. Deleting does not tell it, so it measures again before it refuses.
+// space counts bytes. Deleting does not update it, so it measures again before it refuses.
 type space struct {
 	mu               sync.Mutex
 	measured         bool

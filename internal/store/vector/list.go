@@ -36,7 +36,8 @@ func (l *List) Remove(i int) {
 	l.scales = l.scales[:last]
 
 	block := last / blockSize
-	if l.blocks[block] = l.blocks[block][:last%blockSize*l.width]; last%blockSize == 0 {
+	l.blocks[block] = l.blocks[block][:last%blockSize*l.width]
+	if last%blockSize == 0 {
 		l.blocks[block], l.blocks = nil, l.blocks[:block]
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/elizago/elizago/internal/cluster"
 )
 
-// renewed moves the deadline. It counts from before the request, and so ends before the database's.
-func (s *Session) renewed(asked time.Time) {
+// extendDeadline moves the deadline. It counts from before the request, and so ends before the database's.
+func (s *Session) extendDeadline(asked time.Time) {
 	s.deadline.Store(new(asked.Add(s.node.config.Lease - s.node.margin())))
 }
 
@@ -24,15 +24,16 @@ func (s *Session) Held() bool {
 }
 
 func (s *Session) keepLease() {
-	for pause(s, s.node.pulse()) && s.Held() {
+	for pause(s, s.node.heartbeat()) && s.Held() {
 		ctx, cancel := context.WithDeadline(s, *s.deadline.Load())
-		err := s.beat(ctx)
+		err := s.renew(ctx)
 		if err != nil && ctx.Err() == nil {
 			s.control.Reset() // A connection may have gone stale where a new one works.
-			err = s.beat(ctx)
+			err = s.renew(ctx)
 		}
 		cancel()
-		if was := s.ailing.Swap(err != nil); err != nil && !was && s.Held() {
+		was := s.failing.Swap(err != nil)
+		if err != nil && !was && s.Held() {
 			s.node.config.Logger.Warn("the database is out of reach", "error", err)
 		} else if err == nil && was {
 			s.node.config.Logger.Info("the database is back")
@@ -40,8 +41,8 @@ func (s *Session) keepLease() {
 	}
 }
 
-// beat renews the lease, learns of the other nodes, and expels those whose leases have lapsed.
-func (s *Session) beat(ctx context.Context) error {
+// renew renews the lease, learns of the other nodes, and evicts those whose leases have lapsed.
+func (s *Session) renew(ctx context.Context) error {
 	asked := time.Now()
 	renewal, err := s.control.Exec(ctx, `UPDATE nodes SET expires_at = now() + $2 WHERE id = $1 AND NOT fenced`, s.ID, s.node.config.Lease)
 	if err != nil {
@@ -51,7 +52,7 @@ func (s *Session) beat(ctx context.Context) error {
 		s.end()
 		return cluster.ErrUnavailable
 	}
-	s.renewed(asked)
+	s.extendDeadline(asked)
 
 	var (
 		others, lapsed []int32
@@ -62,7 +63,8 @@ func (s *Session) beat(ctx context.Context) error {
 	rows, _ := s.control.Query(ctx, `SELECT id, fenced OR greatest(expires_at, pg_postmaster_start_time() + $2) < now() FROM nodes WHERE id <> $1`,
 		s.ID, s.node.config.Lease)
 	_, err = pgx.ForEachRow(rows, []any{&id, &isLapsed}, func() error {
-		if others = append(others, id); isLapsed {
+		others = append(others, id)
+		if isLapsed {
 			lapsed = append(lapsed, id)
 		}
 		return nil
@@ -71,19 +73,19 @@ func (s *Session) beat(ctx context.Context) error {
 		return err
 	}
 	if gone := s.peers.replace(others, asked); gone {
-		s.node.listeners.unsettle()
+		s.node.subscribers.resync()
 	}
 	for _, id := range lapsed {
 		s.node.config.Logger.Warn("a node has gone silent, and its work is taken over", "node", id)
-		if err := s.expel(ctx, id); err != nil {
+		if err := s.evict(ctx, id); err != nil {
 			s.node.config.Logger.Warn("a silent node could not be fenced yet", "node", id, "error", err)
 		}
 	}
 	return nil
 }
 
-// expel fences a session and deletes its row. Any number of nodes may try at once.
-func (s *Session) expel(ctx context.Context, id int32) error {
+// evict fences a session and deletes its row. Any number of nodes may try at once.
+func (s *Session) evict(ctx context.Context, id int32) error {
 	if _, err := s.control.Exec(ctx, `UPDATE nodes SET fenced = true WHERE id = $1`, id); err != nil {
 		return err
 	}
@@ -93,14 +95,14 @@ func (s *Session) expel(ctx context.Context, id int32) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.node.pulse())
+	ctx, cancel := context.WithTimeout(ctx, s.node.heartbeat())
 	defer cancel()
 	if _, err := s.control.Exec(ctx, deleteOnceIdle, sessionLock, id); err != nil {
 		return err
 	}
 	s.peers.remove(id)
-	s.tell(envelope{Topic: string(cluster.Resync), Message: nothing})
-	s.node.listeners.unsettle()
+	s.send(envelope{Topic: string(cluster.Resync), Message: nothing})
+	s.node.subscribers.resync()
 	return nil
 }
 

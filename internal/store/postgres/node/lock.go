@@ -16,10 +16,12 @@ func (n *Node) Lock(ctx context.Context, name string) (unlock func(), err error)
 	s := n.Session()
 	var conn *pgxpool.Conn
 	err = s.retry(ctx, func(ctx context.Context) (err error) {
-		if conn, err = s.locks.Acquire(ctx); err != nil {
+		conn, err = s.locks.Acquire(ctx)
+		if err != nil {
 			return err
 		}
-		if _, err = conn.Exec(ctx, `SELECT pg_advisory_lock($1, hashtext($2))`, namedLock, name); err != nil {
+		_, err = conn.Exec(ctx, `SELECT pg_advisory_lock($1, hashtext($2))`, namedLock, name)
+		if err != nil {
 			discard(ctx, conn)
 		}
 		return err

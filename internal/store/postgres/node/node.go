@@ -29,9 +29,9 @@ type Config struct {
 
 // Node is a process in the cluster. When one session ends it begins the next.
 type Node struct {
-	config    Config
-	listeners listeners
-	locks     cluster.Locks
+	config      Config
+	subscribers subscribers
+	locks       cluster.Locks
 
 	life context.Context
 	end  context.CancelFunc
@@ -54,12 +54,12 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		return nil, err
 	}
 	n.session = first
-	go n.stay(first)
+	go n.stayJoined(first)
 	return n, nil
 }
 
-// stay keeps the node a member until it is closed.
-func (n *Node) stay(s *Session) {
+// stayJoined keeps the node a member until it is closed.
+func (n *Node) stayJoined(s *Session) {
 	defer close(n.done)
 	for {
 		s.wait()
@@ -73,7 +73,7 @@ func (n *Node) stay(s *Session) {
 			return
 		}
 		n.config.Logger.Info("this node has joined again", "node", next.ID)
-		if err := next.expel(next, s.ID); err != nil {
+		if err := next.evict(next, s.ID); err != nil {
 			n.config.Logger.Debug("the earlier session is left to lapse", "error", err)
 		}
 		n.mu.Lock()
@@ -85,7 +85,7 @@ func (n *Node) stay(s *Session) {
 
 // rejoin returns nil if the node is closed first.
 func (n *Node) rejoin() *Session {
-	for wait := n.margin(); pause(n.life, wait); wait = n.pulse() {
+	for wait := n.margin(); pause(n.life, wait); wait = n.heartbeat() {
 		ctx, cancel := context.WithTimeout(n.life, n.config.Lease)
 		s, err := n.begin(ctx)
 		cancel()
@@ -97,8 +97,8 @@ func (n *Node) rejoin() *Session {
 	return nil
 }
 
-// pulse is the time between heartbeats.
-func (n *Node) pulse() time.Duration { return n.config.Lease / 10 }
+// heartbeat is the time between heartbeats.
+func (n *Node) heartbeat() time.Duration { return n.config.Lease / 10 }
 
 // margin is how long before the end of its lease a node stops working.
 func (n *Node) margin() time.Duration { return n.config.Lease / 5 }
@@ -132,7 +132,7 @@ func (n *Node) Join(ctx context.Context) (context.Context, error) {
 // Available implements [cluster.Cluster].
 func (n *Node) Available() bool {
 	s := n.Session()
-	return s.Held() && !s.ailing.Load()
+	return s.Held() && !s.failing.Load()
 }
 
 // HasPeers implements [cluster.Cluster].
@@ -140,7 +140,7 @@ func (n *Node) HasPeers() bool { return n.Session().peers.any.Load() }
 
 // Close leaves the cluster, so that the others need not wait for the lease.
 func (n *Node) Close() {
-	n.Session().ask(n.life, greeting, nil, n.pulse()) // The receipts follow all earlier news.
+	n.Session().sendAndWait(n.life, ping, nil, n.heartbeat()) // The receipts follow all earlier broadcasts.
 	n.end()
 	<-n.done
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// peers are the other nodes, as the heartbeat and their news tell of them.
+// peers are the other nodes, as known from the heartbeat and from their broadcasts.
 type peers struct {
 	any atomic.Bool
 
@@ -18,7 +18,7 @@ type peers struct {
 
 type peer struct {
 	seen time.Time
-	// batch is the number of its latest batch of news.
+	// batch is the number of its latest batch of broadcasts.
 	batch int64
 }
 
@@ -41,8 +41,8 @@ func (p *peers) remove(id int32) {
 	delete(p.known, id)
 }
 
-// heard notes a batch of news, and reports whether it is new.
-func (p *peers) heard(id int32, batch int64) bool {
+// received notes a batch of broadcasts, and reports whether it is new.
+func (p *peers) received(id int32, batch int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	sender := p.see(id)

@@ -14,44 +14,44 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
-// listeners outlast sessions.
-type listeners struct {
+// subscribers outlast sessions.
+type subscribers struct {
 	mu      sync.Mutex
 	byTopic map[string][]*func([]byte)
 }
 
 // Subscribe implements [cluster.Cluster].
-func (n *Node) Subscribe(topic string, hear func([]byte)) (stop func()) {
-	l := &n.listeners
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.byTopic == nil {
-		l.byTopic = map[string][]*func([]byte){}
+func (n *Node) Subscribe(topic string, handle func([]byte)) (stop func()) {
+	subs := &n.subscribers
+	subs.mu.Lock()
+	defer subs.mu.Unlock()
+	if subs.byTopic == nil {
+		subs.byTopic = map[string][]*func([]byte){}
 	}
-	l.byTopic[topic] = append(l.byTopic[topic], &hear)
+	subs.byTopic[topic] = append(subs.byTopic[topic], &handle)
 	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
+		subs.mu.Lock()
+		defer subs.mu.Unlock()
 		// A copy, as call may be reading the list.
-		l.byTopic[topic] = slices.DeleteFunc(slices.Clone(l.byTopic[topic]), func(listener *func([]byte)) bool { return listener == &hear })
-		if len(l.byTopic[topic]) == 0 {
-			delete(l.byTopic, topic)
+		subs.byTopic[topic] = slices.DeleteFunc(slices.Clone(subs.byTopic[topic]), func(subscriber *func([]byte)) bool { return subscriber == &handle })
+		if len(subs.byTopic[topic]) == 0 {
+			delete(subs.byTopic, topic)
 		}
 	}
 }
 
-func (l *listeners) call(topic string, message []byte) {
-	l.mu.Lock()
-	listening := l.byTopic[topic]
-	l.mu.Unlock()
-	for _, hear := range listening {
-		(*hear)(message)
+func (subs *subscribers) call(topic string, message []byte) {
+	subs.mu.Lock()
+	handlers := subs.byTopic[topic]
+	subs.mu.Unlock()
+	for _, handle := range handlers {
+		(*handle)(message)
 	}
 }
 
-func (l *listeners) unsettle() { l.call(string(cluster.Resync), nothing) }
+func (subs *subscribers) resync() { subs.call(string(cluster.Resync), nothing) }
 
-func (s *Session) subscribe(ctx context.Context) (*pgx.Conn, error) {
+func (s *Session) listen(ctx context.Context) (*pgx.Conn, error) {
 	pooled, err := s.control.Acquire(ctx)
 	if err != nil {
 		return nil, err
@@ -63,17 +63,17 @@ func (s *Session) subscribe(ctx context.Context) (*pgx.Conn, error) {
 	return conn, nil
 }
 
-// receive hands out news until the session ends.
+// receive hands out broadcasts until the session ends.
 func (s *Session) receive(conn *pgx.Conn) {
 	for {
 		s.read(conn)
 		_ = conn.Close(s) // It is broken, or the session is over.
-		for conn = nil; conn == nil; conn, _ = s.subscribe(s) {
-			if !pause(s, firstRetry+s.node.pulse()/10) {
+		for conn = nil; conn == nil; conn, _ = s.listen(s) {
+			if !pause(s, firstRetry+s.node.heartbeat()/10) {
 				return
 			}
 		}
-		s.node.listeners.unsettle()
+		s.node.subscribers.resync()
 	}
 }
 
@@ -89,33 +89,34 @@ func (s *Session) read(conn *pgx.Conn) {
 		if len(fields) < 4 || fields[0] == strconv.Itoa(int(s.ID)) {
 			continue
 		}
-		if doc = append(doc, fields[3]...); fields[2] != "0" {
+		doc = append(doc, fields[3]...)
+		if fields[2] != "0" {
 			continue
 		}
 		sender, _ := strconv.ParseInt(fields[0], 10, 32)
 		batch, _ := strconv.ParseInt(fields[1], 10, 64)
-		var news []envelope
+		var envelopes []envelope
 		// A batch is sent again if its sender did not learn that it had gone out.
-		if jsonx.Unmarshal(doc, &news) == nil && s.peers.heard(int32(sender), batch) {
-			for _, item := range news {
-				s.open(int32(sender), item)
+		if jsonx.Unmarshal(doc, &envelopes) == nil && s.peers.received(int32(sender), batch) {
+			for _, e := range envelopes {
+				s.dispatch(int32(sender), e)
 			}
 		}
 		doc = nil
 	}
 }
 
-func (s *Session) open(sender int32, news envelope) {
+func (s *Session) dispatch(sender int32, e envelope) {
 	switch {
-	case news.Question != 0:
+	case e.Request != 0:
 		go func() {
-			s.node.listeners.call(news.Topic, news.Message)
-			s.tell(envelope{Receipt: news.Question, For: sender})
+			s.node.subscribers.call(e.Topic, e.Message)
+			s.send(envelope{Receipt: e.Request, For: sender})
 		}()
-	case news.Receipt == 0:
-		s.node.listeners.call(news.Topic, news.Message)
-	case news.For == s.ID:
-		if receipts, awaited := s.outbox.questions.Load(news.Receipt); awaited {
+	case e.Receipt == 0:
+		s.node.subscribers.call(e.Topic, e.Message)
+	case e.For == s.ID:
+		if receipts, awaited := s.outbox.requests.Load(e.Receipt); awaited {
 			select {
 			case receipts.(chan int32) <- sender:
 			default:

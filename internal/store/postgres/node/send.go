@@ -14,31 +14,34 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
-// News travels by NOTIFY. All that gathers during one commit shares the next, as a JSON array of
+// Broadcasts travel by NOTIFY. All that gather during one commit share the next, as a JSON array of
 // envelopes that is cut into frames: the sender, the batch, the number of frames to follow, and text.
 const (
-	channel = "elizago_news"
+	channel = "elizago_broadcasts"
 	// frameBytes leaves room for the header within NOTIFY's 8,000.
 	frameBytes = 7900
-	// maxPendingBytes is how much news may wait. Beyond that it is dropped, and the others are told so.
+	// maxPendingBytes is how much may wait. Beyond that it is dropped, and the others get a Resync.
 	maxPendingBytes = 16 << 20
-	// maxAskTime outlasts the restart of an agent.
-	maxAskTime = 2 * time.Minute
+	// maxReceiptWait outlasts the restart of an agent.
+	maxReceiptWait = 2 * time.Minute
 
-	greeting = "greeting"
+	// ping is a topic that is sent only for its receipts.
+	ping = "ping"
 )
 
 var nothing = json.RawMessage("{}")
 
+// envelope is a broadcast, or the receipt for one.
 type envelope struct {
 	Topic   string          `json:"topic,omitempty"`
 	Message json.RawMessage `json:"message,omitempty"`
-	// Question asks for a receipt, which is an envelope with that number as Receipt, For the asker.
-	Question int64 `json:"question,omitempty"`
-	Receipt  int64 `json:"receipt,omitempty"`
-	For      int32 `json:"for,omitempty"`
+	// Request asks for a receipt, which is an envelope with that number as Receipt, For the sender.
+	Request int64 `json:"request,omitempty"`
+	Receipt int64 `json:"receipt,omitempty"`
+	For     int32 `json:"for,omitempty"`
 }
 
+// outbox holds what waits for the next NOTIFY, in order.
 type outbox struct {
 	filled chan struct{}
 
@@ -46,56 +49,57 @@ type outbox struct {
 	pending []envelope
 	bytes   int
 
-	asked     atomic.Int64
-	questions sync.Map // a question's number → chan int32, for the nodes that have answered
+	requested atomic.Int64
+	requests  sync.Map // a request's number → chan int32, for the nodes that have answered
 }
 
 // Broadcast implements [cluster.Cluster].
 func (n *Node) Broadcast(topic string, message []byte) {
-	n.Session().tell(envelope{Topic: topic, Message: message})
+	n.Session().send(envelope{Topic: topic, Message: message})
 }
 
-// TellAll is Broadcast for this node's listeners too.
-func (s *Session) TellAll(topic string, message []byte) {
-	s.tell(envelope{Topic: topic, Message: message})
-	s.node.listeners.call(topic, message)
+// BroadcastToAll is Broadcast for this node's subscribers too.
+func (s *Session) BroadcastToAll(topic string, message []byte) {
+	s.send(envelope{Topic: topic, Message: message})
+	s.node.subscribers.call(topic, message)
 }
 
 // BroadcastAndWait implements [cluster.Cluster].
 func (n *Node) BroadcastAndWait(ctx context.Context, topic string, message []byte) {
-	n.Session().ask(ctx, topic, message, maxAskTime)
+	n.Session().sendAndWait(ctx, topic, message, maxReceiptWait)
 }
 
-func (s *Session) tell(news envelope) {
+func (s *Session) send(e envelope) {
 	o := &s.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.bytes += len(news.Topic) + len(news.Message); o.bytes > maxPendingBytes {
-		o.pending, o.bytes, news = nil, 0, envelope{Topic: string(cluster.Resync), Message: nothing}
+	o.bytes += len(e.Topic) + len(e.Message)
+	if o.bytes > maxPendingBytes {
+		o.pending, o.bytes, e = nil, 0, envelope{Topic: string(cluster.Resync), Message: nothing}
 	}
-	o.pending = append(o.pending, news)
+	o.pending = append(o.pending, e)
 	select {
 	case o.filled <- struct{}{}:
 	default:
 	}
 }
 
-func (s *Session) ask(ctx context.Context, topic string, message []byte, patience time.Duration) {
+func (s *Session) sendAndWait(ctx context.Context, topic string, message []byte, timeout time.Duration) {
 	awaited := s.peers.list()
 	if len(awaited) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	question, receipts := s.outbox.asked.Add(1), make(chan int32, 2*len(awaited)) // Nodes may join meanwhile.
-	s.outbox.questions.Store(question, receipts)
-	defer s.outbox.questions.Delete(question)
-	s.tell(envelope{Topic: topic, Message: message, Question: question})
+	request, receipts := s.outbox.requested.Add(1), make(chan int32, 2*len(awaited)) // Nodes may join meanwhile.
+	s.outbox.requests.Store(request, receipts)
+	defer s.outbox.requests.Delete(request)
+	s.send(envelope{Topic: topic, Message: message, Request: request})
 	for len(awaited) > 0 {
 		select {
 		case from := <-receipts:
 			awaited = slices.DeleteFunc(awaited, func(id int32) bool { return id == from })
-		case <-time.After(s.node.pulse()):
+		case <-time.After(s.node.heartbeat()):
 			present := s.peers.list()
 			awaited = slices.DeleteFunc(awaited, func(id int32) bool { return !slices.Contains(present, id) })
 		case <-ctx.Done():
@@ -120,14 +124,14 @@ func (s *Session) transmit() {
 		doc, err := jsonx.Marshal(pending)
 		if err == nil && len(pending) > 0 {
 			err = s.retry(s, func(ctx context.Context) error {
-				// News need not reach the disk, and a commit that notifies holds up every other that does.
+				// A broadcast need not reach the disk, and a commit that notifies holds up every other that does.
 				_, err := s.control.Exec(ctx, `SELECT set_config('synchronous_commit', 'off', true), pg_notify($1, frame) FROM unnest($2::text[]) frame`,
 					channel, frames(s.ID, batch, doc))
 				return err
 			})
 		}
 		if err != nil && s.Err() == nil {
-			s.node.config.Logger.Warn("news for the other nodes was lost", "error", err)
+			s.node.config.Logger.Warn("a broadcast to the other nodes was lost", "error", err)
 		}
 	}
 }

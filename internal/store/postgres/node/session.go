@@ -30,7 +30,7 @@ const (
 )
 
 const (
-	// controlConnections are for the heartbeat and the news, so that no load delays them.
+	// controlConnections are for the heartbeat and the broadcasts, so that no load delays them.
 	controlConnections = 2
 	// lockConnections is how many named locks a node holds or waits for at once.
 	lockConnections = 8
@@ -53,19 +53,20 @@ type Session struct {
 	work           sync.WaitGroup
 
 	deadline atomic.Pointer[time.Time]
-	// ailing is set while the heartbeat fails.
-	ailing atomic.Bool
-	peers  peers
-	outbox outbox
+	// failing is set while the heartbeat fails.
+	failing atomic.Bool
+	peers   peers
+	outbox  outbox
 }
 
 func (n *Node) begin(ctx context.Context) (_ *Session, err error) {
 	s := &Session{node: n, outbox: outbox{filled: make(chan struct{}, 1)}}
 	began := time.Now()
-	if s.ID, err = n.enrol(ctx); err != nil {
+	s.ID, err = n.register(ctx)
+	if err != nil {
 		return nil, err
 	}
-	s.renewed(began)
+	s.extendDeadline(began)
 	life, end := context.WithCancelCause(context.Background())
 	s.Context, s.end = life, func() { end(cluster.ErrUnavailable) }
 	detach := context.AfterFunc(n.life, s.end)
@@ -79,18 +80,18 @@ func (n *Node) begin(ctx context.Context) (_ *Session, err error) {
 		}
 	}()
 
-	listening, err := s.subscribe(ctx)
+	listening, err := s.listen(ctx)
 	if err != nil {
 		return nil, err
 	}
 	s.work.Go(func() { s.receive(listening) })
 	s.work.Go(s.transmit)
-	if err := s.beat(ctx); err != nil {
+	if err := s.renew(ctx); err != nil {
 		return nil, err
 	}
 	s.work.Go(s.keepLease)
-	// Others send no news while they take themselves to be alone.
-	s.ask(ctx, greeting, nil, n.pulse())
+	// Others broadcast nothing while they take themselves to be alone.
+	s.sendAndWait(ctx, ping, nil, n.heartbeat())
 	wait, err := n.config.Begin(s)
 	if err != nil {
 		return nil, err
@@ -99,7 +100,7 @@ func (n *Node) begin(ctx context.Context) (_ *Session, err error) {
 	return s, nil
 }
 
-func (n *Node) enrol(ctx context.Context) (id int32, err error) {
+func (n *Node) register(ctx context.Context) (id int32, err error) {
 	conn, err := pgx.ConnectConfig(ctx, n.config.Pool.ConnConfig)
 	if err != nil {
 		return 0, err
@@ -158,11 +159,11 @@ func (s *Session) retry(ctx context.Context, work func(context.Context) error) e
 			return nil
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case !passes(err):
+		case !isTransient(err):
 			return err
 		case attempt == maxAttempts:
 			return errors.Join(cluster.ErrUnavailable, err)
-		case !s.ailing.Load():
+		case !s.failing.Load():
 			attempt++
 		}
 		if !pause(ctx, wait) {
@@ -172,8 +173,8 @@ func (s *Session) retry(ctx context.Context, work func(context.Context) error) e
 	return cluster.ErrUnavailable
 }
 
-// passes reports whether an error says nothing about the statement itself.
-func passes(err error) bool {
+// isTransient reports whether an error says nothing about the statement itself.
+func isTransient(err error) bool {
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting {
 		return true
 	}

@@ -98,7 +98,8 @@ func create(options ...string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{options: options, port: listener.Addr().(*net.TCPAddr).Port}
-	if s.dir, err = os.MkdirTemp("", "pgtest"); err != nil {
+	s.dir, err = os.MkdirTemp("", "pgtest")
+	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	output, err := s.command("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
@@ -126,7 +127,7 @@ func (s *Server) Start() error {
 		}
 		s.process, s.ended = process, ended
 		go func() {
-			_ = process.Wait() // Start tells of an early end.
+			_ = process.Wait() // Start reports an early end.
 			close(ended)
 		}()
 	}

@@ -1,10 +1,9 @@
-package store
+package vector
 
 import (
 	"fmt"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store/vector"
 )
 
 // maxNearest is how far down a ranking a search by meaning can page.
@@ -23,9 +22,9 @@ func NearestPage(query elizago.MemoryQuery) (from, to int) {
 func WidthOf(embeddings ...elizago.Embedding) (width int, err error) {
 	for _, embedding := range embeddings {
 		switch own := len(embedding.Vector); {
-		case own > vector.MaxWidth:
-			return 0, fmt.Errorf("a vector is %d wide; ask the model for at most %d dimensions", own, vector.MaxWidth)
-		case !vector.HasDirection(embedding.Vector):
+		case own > MaxWidth:
+			return 0, fmt.Errorf("a vector is %d wide; ask the model for at most %d dimensions", own, MaxWidth)
+		case !HasDirection(embedding.Vector):
 		case width != 0 && own != width:
 			return 0, fmt.Errorf("one batch has vectors %d and %d wide; store each width by itself", width, own)
 		default:
