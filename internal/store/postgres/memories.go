@@ -8,7 +8,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 	"github.com/elizago/elizago/internal/store/sqlstore"
-	"github.com/elizago/elizago/internal/store/words"
 )
 
 func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory) error {
@@ -25,7 +24,7 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10, ''), to_tsvector('words', $11))
 				ON CONFLICT (agent, id) DO UPDATE SET tbl = $3, entity_id = $4, room_id = $5, world_id = $6, created_at = $7,
 					text = $8, content = $9, metadata = excluded.metadata, words = excluded.words`,
-				s.Agent, row.ID, row.Table, row.EntityID, row.RoomID, row.WorldID, row.CreatedAt, []byte(row.Text), row.Content, row.Metadata, words.Plain(string(row.Text)))
+				s.Agent, row.ID, row.Table, row.EntityID, row.RoomID, row.WorldID, row.CreatedAt, []byte(row.Text), row.Content, row.Metadata, sqlstore.PlainWords(string(row.Text)))
 		}
 	}
 	return sqlstore.WithChannelWrite(ctx, memories, func(also sqlstore.Statement) error {

@@ -5,11 +5,10 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/sqlstore"
-	"github.com/elizago/elizago/internal/store/words"
 )
 
 func (s agentStore) SearchMemories(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error) {
-	match := words.MatchAny(words.Plain(text))
+	match := sqlstore.MatchAnyWord(sqlstore.PlainWords(text))
 	if match == "" {
 		return nil, nil
 	}

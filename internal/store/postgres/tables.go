@@ -6,7 +6,6 @@ import (
 
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
-	"github.com/elizago/elizago/internal/store/words"
 )
 
 // table says how rows move between this database and a SQLite file.
@@ -36,7 +35,7 @@ var tables = []table{
 		name: "memories", columns: "text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata",
 		insert: `INSERT INTO memories (text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata, words)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, to_tsvector('words', $12))`,
-		convert: func(row []any) ([]any, error) { return firstToBytes(append(row, words.Plain(row[0].(string)))) },
+		convert: func(row []any) ([]any, error) { return firstToBytes(append(row, sqlstore.PlainWords(row[0].(string)))) },
 		revert:  firstToText,
 	},
 	{name: "embedding_models", columns: "agent, model, width"},

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store/words"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 // FileName is that of the database in a data folder.
@@ -74,7 +74,7 @@ func (f File) IndexWords(ctx context.Context) error {
 			text  string
 		)
 		if err = rows.Scan(&seq, &table, &text); err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO `+wordIndex(table)+` (rowid, words) VALUES (?, ?)`, seq, words.SpaceOut(text)) //nolint:gosec // The name is ours.
+			_, err = tx.ExecContext(ctx, `INSERT INTO `+wordIndex(table)+` (rowid, words) VALUES (?, ?)`, seq, sqlstore.SpaceOutWords(text)) //nolint:gosec // The name is ours.
 		}
 	}
 	if err = errors.Join(err, rows.Err()); err == nil {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/sqlstore"
-	"github.com/elizago/elizago/internal/store/words"
 )
 
 // indexBatch is how many messages wait to be indexed together.
@@ -22,7 +21,7 @@ func wordIndex(table elizago.Table) string {
 // indexWords follows the insertion of a memory.
 func (db *DB) indexWords(tx *transaction, memory *elizago.Memory) error {
 	if memory.Table != elizago.TableMessages {
-		return tx.exec(`INSERT INTO memory_words (rowid, words) VALUES (last_insert_rowid(), ?)`, words.SpaceOut(memory.Content.Text))
+		return tx.exec(`INSERT INTO memory_words (rowid, words) VALUES (last_insert_rowid(), ?)`, sqlstore.SpaceOutWords(memory.Content.Text))
 	}
 	if db.unindexed.Add(1) < indexBatch {
 		return nil
@@ -45,7 +44,7 @@ func (db *DB) indexMessages(tx *transaction) error {
 		return err
 	}
 	for _, m := range messages {
-		if err := tx.exec(`INSERT INTO message_words (rowid, words) VALUES (?, ?)`, m.seq, words.SpaceOut(m.text)); err != nil {
+		if err := tx.exec(`INSERT INTO message_words (rowid, words) VALUES (?, ?)`, m.seq, sqlstore.SpaceOutWords(m.text)); err != nil {
 			return err
 		}
 	}
@@ -53,7 +52,7 @@ func (db *DB) indexMessages(tx *transaction) error {
 }
 
 func (s agentStore) SearchMemories(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error) {
-	match := words.MatchAny(text)
+	match := sqlstore.MatchAnyWord(text)
 	if match == "" {
 		return nil, nil
 	}

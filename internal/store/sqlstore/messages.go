@@ -6,7 +6,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/store/words"
 )
 
 // messageBatch is how many of a channel's messages one write indexes or deletes, so that turns wait little behind it.
@@ -105,7 +104,7 @@ func (s channelStore) Messages(ctx context.Context, query elizago.MemoryQuery, t
 	where.Add(!query.After.IsZero(), "created_at > ?", query.After.UnixMilli())
 	where.Add(!query.Before.IsZero(), "created_at < ?", query.Before.UnixMilli())
 	if text != "" {
-		match := words.MatchAny(words.Plain(text))
+		match := MatchAnyWord(PlainWords(text))
 		if match == "" {
 			return nil, nil
 		}
@@ -134,7 +133,7 @@ func (s channelStore) indexWords(ctx context.Context) (err error) {
 				)
 				err := row.Scan(&seq, &text)
 				return SQL(`{UPDATE channel_messages SET words = to_tsvector('words', $1) WHERE seq = $2|INSERT INTO channel_words (words, rowid) VALUES ($1, $2)}`,
-					words.Plain(string(text)), seq), err
+					PlainWords(string(text)), seq), err
 			}, `SELECT seq, text FROM channel_messages WHERE {words IS NULL|seq > coalesce((SELECT rowid FROM channel_words ORDER BY rowid DESC LIMIT 1), 0)}
 				ORDER BY seq LIMIT $1 {FOR UPDATE|}`, messageBatch)
 			if err != nil {
@@ -162,7 +161,7 @@ func (s channelStore) UpdateMessage(ctx context.Context, id elizago.ID, change f
 		}
 		return Exec(ctx, tx,
 			SQL(`UPDATE channel_messages SET author_id = $3, created_at = $4, text = $5, content = $6, metadata = $7 {, words = NULL|} WHERE id = $1 AND channel_id = $2`, args...),
-			SQL(`{|UPDATE channel_words SET words = $1 WHERE rowid = (SELECT seq FROM channel_messages WHERE id = $2)}`, words.Plain(message.Content.Text), id))
+			SQL(`{|UPDATE channel_words SET words = $1 WHERE rowid = (SELECT seq FROM channel_messages WHERE id = $2)}`, PlainWords(message.Content.Text), id))
 	})
 	return message, err
 }

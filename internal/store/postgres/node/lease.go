@@ -10,7 +10,7 @@ import (
 	"github.com/elizago/elizago/internal/cluster"
 )
 
-// extendDeadline moves the deadline. It counts from before the request, and so ends before the database's.
+// extendDeadline counts from before the request, and so ends before the database's.
 func (s *Session) extendDeadline(asked time.Time) {
 	s.deadline.Store(new(asked.Add(s.node.config.Lease - s.node.margin())))
 }
@@ -41,7 +41,7 @@ func (s *Session) keepLease() {
 	}
 }
 
-// renew renews the lease, learns of the other nodes, and evicts those whose leases have lapsed.
+// renew extends the lease, learns of the other nodes, and evicts those whose leases have lapsed.
 func (s *Session) renew(ctx context.Context) error {
 	asked := time.Now()
 	renewal, err := s.control.Exec(ctx, `UPDATE nodes SET expires_at = now() + $2 WHERE id = $1 AND NOT fenced`, s.ID, s.node.config.Lease)

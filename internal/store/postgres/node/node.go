@@ -97,7 +97,7 @@ func (n *Node) rejoin() *Session {
 	return nil
 }
 
-// heartbeat is the time between heartbeats.
+// heartbeat is the time between two renewals of the lease.
 func (n *Node) heartbeat() time.Duration { return n.config.Lease / 10 }
 
 // margin is how long before the end of its lease a node stops working.

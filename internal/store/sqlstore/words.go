@@ -1,5 +1,4 @@
-// Package words prepares text for a database's full-text search.
-package words
+package sqlstore
 
 import (
 	"slices"
@@ -12,9 +11,9 @@ import (
 // maxTerms bounds the work of one search.
 const maxTerms = 64
 
-// Split returns the words of text in lower case.
-func Split(text string) []string {
-	return strings.FieldsFunc(SpaceOut(strings.ToLower(text)), func(r rune) bool {
+// splitWords returns the words of text in lower case.
+func splitWords(text string) []string {
+	return strings.FieldsFunc(SpaceOutWords(strings.ToLower(text)), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	})
 }
@@ -22,9 +21,9 @@ func Split(text string) []string {
 // maxIndexedBytes is how much of a text can be found by keyword. A tsvector holds 1 MiB.
 const maxIndexedBytes = 128 << 10
 
-// Plain returns the bare words to index, as Postgres would take an address or a path for one word.
-func Plain(text string) string {
-	return strings.Join(Split(withoutAccents(text[:min(len(text), maxIndexedBytes)])), " ")
+// PlainWords returns the bare words to index, as Postgres would take an address or a path for one word.
+func PlainWords(text string) string {
+	return strings.Join(splitWords(withoutAccents(text[:min(len(text), maxIndexedBytes)])), " ")
 }
 
 // withoutAccents changes only Latin letters, as SQLite does. In other scripts a mark may be a vowel.
@@ -40,16 +39,17 @@ func withoutAccents(text string) string {
 	}, norm.NFD.String(text)))
 }
 
-// MatchAny writes a query for any word of text, which FTS5 and websearch_to_tsquery read alike.
+// MatchAnyWord writes a query for any word of text, which FTS5 and websearch_to_tsquery read alike.
 // Each term is quoted, so no text is syntax. Scripts without spaces are matched by pairs of characters.
-func MatchAny(text string) string {
+func MatchAnyWord(text string) string {
 	var terms []string
 	add := func(term string) {
-		if term = `"` + term + `"`; len(terms) < maxTerms && !slices.Contains(terms, term) {
+		term = `"` + term + `"`
+		if len(terms) < maxTerms && !slices.Contains(terms, term) {
 			terms = append(terms, term)
 		}
 	}
-	words := Split(text)
+	words := splitWords(text)
 	isCharacter := func(i int) bool { return i >= 0 && i < len(words) && strings.ContainsFunc(words[i], unspaced) }
 	for i, word := range words {
 		switch {
@@ -62,8 +62,8 @@ func MatchAny(text string) string {
 	return strings.Join(terms, " OR ")
 }
 
-// SpaceOut makes a word of each character of a script that is written without spaces.
-func SpaceOut(text string) string {
+// SpaceOutWords makes a word of each character of a script that is written without spaces.
+func SpaceOutWords(text string) string {
 	if !strings.ContainsFunc(text, unspaced) {
 		return text
 	}
