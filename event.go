@@ -12,18 +12,23 @@ type EventHandler struct {
 // Event is something that has happened. Its type says which fields are set.
 type Event struct {
 	Type EventType `json:"type"`
-	// Message is set for everything that happens in a turn.
+	// Message and RunID are set for everything that happens in a turn. RunID is the
+	// message's id, or the request's in the turn that follows an [Approval]. Only
+	// the runtime's own events have one: [Runtime.Emit] drops it.
 	Message Memory `json:"message,omitzero"`
+	RunID   ID     `json:"runId,omitempty"`
 
 	Entity Entity `json:"entity,omitzero"`
 	Room   Room   `json:"room,omitzero"`
 	World  World  `json:"world,omitzero"`
 
 	// Name is that of the action, the evaluator or the model type.
-	Name   string `json:"name,omitempty"`
-	Result Result `json:"result,omitzero"`
-	Status Status `json:"status,omitempty"`
-	Usage  Usage  `json:"usage,omitzero"`
+	Name     string    `json:"name,omitempty"`
+	Result   Result    `json:"result,omitzero"`
+	Status   Status    `json:"status,omitempty"`
+	Usage    Usage     `json:"usage,omitzero"`
+	Update   Update    `json:"update,omitzero"`
+	Approval *Approval `json:"approval,omitempty"`
 	// Error is the cause of a failure.
 	Error string `json:"error,omitempty"`
 	// Data holds whatever else the emitter has to say.
@@ -62,6 +67,11 @@ const (
 const (
 	// EventAgentReady follows the loading of the last plugin, and comes before the first turn.
 	EventAgentReady EventType = "AGENT_READY"
+	// EventRunUpdated has each Update of every turn, whoever submitted it. A step in it
+	// has only the values that have a JSON form, and no known secret.
+	EventRunUpdated EventType = "RUN_UPDATED"
+	// EventApprovalChanged has an Approval that has been requested or settled, before its room is told.
+	EventApprovalChanged EventType = "APPROVAL_CHANGED"
 	// EventTaskChanged follows the storing or deleting of the task whose id is in
 	// Name. Without a Name, a task worker has been added; or, if Data has "all", any
 	// task may have been changed on another node.

@@ -15,9 +15,9 @@ import (
 // Each engine here is built with one line changed, which breaks one promise.
 func TestTheCheckerFindsABrokenEngine(t *testing.T) {
 	for want, change := range map[string]struct{ file, right, wrong string }{
-		"lost":         {"recover.go", "range open {", "range open[:0] {"},
+		"lost":         {"schedule/local.go", "range left {", "range left[:0] {"},
 		"doubled":      {"act.go", "t.save(ctx, !isReply)", "t.save(ctx, false)"},
-		"out of order": {"line.go", "return r.room.ID", "return r.id"},
+		"out of order": {"schedule/local.go", "l.submit(r, r.Room.ID,", "l.submit(r, r.ID,"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
@@ -28,7 +28,7 @@ func TestTheCheckerFindsABrokenEngine(t *testing.T) {
 			if strings.Count(string(source), change.right) != 1 {
 				t.Fatalf("%s no longer has one %q; break it in another way", change.file, change.right)
 			}
-			broken, overlay := filepath.Join(t.TempDir(), change.file), filepath.Join(t.TempDir(), "overlay.json")
+			broken, overlay := filepath.Join(t.TempDir(), "broken.go"), filepath.Join(t.TempDir(), "overlay.json")
 			check(t, os.WriteFile(broken, []byte(strings.Replace(string(source), change.right, change.wrong, 1)), 0o600))
 			doc, _ := json.Marshal(object{"Replace": object{original: broken}})
 			check(t, os.WriteFile(overlay, doc, 0o600))

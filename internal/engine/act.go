@@ -60,7 +60,7 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 	if err != nil {
 		step.Error = t.agent.errorText(err)
 		t.traceStep(time.Now(), step.Step)
-		t.publish(elizago.Update{Kind: elizago.UpdateActionEnded, Step: step.Step})
+		t.report(ctx, elizago.Update{Kind: elizago.UpdateActionEnded, Step: step.Step})
 		t.record(step, false)
 		return nil
 	}
@@ -129,7 +129,7 @@ func (t *turn) skips(call elizago.Call) bool {
 
 func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) (elizago.Result, error) {
 	a, start, view := t.agent, time.Now(), t.view()
-	t.publish(elizago.Update{Kind: elizago.UpdateActionStarted, Step: elizago.Step{Call: call}})
+	t.report(ctx, elizago.Update{Kind: elizago.UpdateActionStarted, Step: elizago.Step{Call: call}})
 	t.announce(ctx, elizago.Event{Type: elizago.EventActionStarted, Name: call.Action})
 
 	s := a.scopeOf(ctx)
@@ -148,7 +148,7 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 	step := elizago.Step{Call: call, Result: result, Error: a.errorText(err)}
 	t.traceStep(start, step)
 	t.announce(ctx, elizago.Event{Type: elizago.EventActionCompleted, Name: call.Action, Result: result, Error: step.Error})
-	t.publish(elizago.Update{Kind: elizago.UpdateActionEnded, Step: step})
+	t.report(ctx, elizago.Update{Kind: elizago.UpdateActionEnded, Step: step})
 	return result, err
 }
 

@@ -53,6 +53,20 @@ func (a *Admin) Ending(ctx context.Context, message elizago.ID) (store.Ending, e
 	return a.journal.Ending(ctx, message)
 }
 
+// Outcome reads how the turn of a message went. It has no steps.
+func (a *Admin) Outcome(ctx context.Context, id elizago.ID) (elizago.Outcome, error) {
+	ending, err := a.journal.Ending(ctx, id)
+	if err != nil {
+		return elizago.Outcome{}, err
+	}
+	outcome := elizago.Outcome{Status: ending.Status, Usage: ending.Usage}
+	if ending.Error != "" {
+		outcome.Err = errors.New(ending.Error)
+	}
+	outcome.Replies, err = a.Replies(ctx, id)
+	return outcome, err
+}
+
 // Replies returns what the agent has said so far in the turn of a message.
 func (a *Admin) Replies(ctx context.Context, message elizago.ID) ([]elizago.Memory, error) {
 	var replies []elizago.Memory

@@ -1,8 +1,8 @@
 // Package engine runs agents: the lifecycle of their plugins, and the turn that
 // answers each message.
 //
-// To follow a message, read submit.go, then turn.go, which calls on gate.go,
-// compose.go, plan.go, act.go, outbox.go and evaluate.go in that order.
+// To follow a message, read submit.go. Package schedule queues it, and gives it back through
+// worker.go to turn.go, which calls on gate.go, compose.go, plan.go, act.go, outbox.go and evaluate.go in that order.
 package engine
 
 import (
@@ -36,13 +36,13 @@ type Config struct {
 	Env          settings.Environment
 	Installation *Installation
 	Logger       *slog.Logger
-	Observers    []Observer
+	Hooks        Hooks
 	// Sole keeps the agent from running on any other node.
 	Sole bool
 }
 
 // Agent is a running character, and the [elizago.Runtime] of its linked plugins. It joins
-// the parts, each of which has one job and its own state, and is safe for concurrent use.
+// the parts, each of which has one job, and is safe for concurrent use.
 type Agent struct {
 	id        elizago.ID
 	character atomic.Pointer[elizago.Character]
@@ -51,7 +51,7 @@ type Agent struct {
 	limits    limits
 	redactor  secret.Redactor
 	logger    *slog.Logger
-	observers observers
+	hooks     Hooks
 
 	installation *Installation
 	journal      store.Journal

@@ -120,10 +120,6 @@ func (f approvalFlow) followDecision(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	left, err := recovery{t}.saved()
-	if err != nil {
-		return err
-	}
 	replies, err := t.agent.admin.Replies(context.WithoutCancel(ctx), t.ID)
 	if err != nil {
 		return err
@@ -136,9 +132,12 @@ func (f approvalFlow) followDecision(ctx context.Context) error {
 	}
 
 	f.restore(held)
-	if left.Running || len(left.Steps) > t.clearance.step {
+	switch left, unreadable := (recovery{t}).saved(); {
+	case unreadable != nil: // So the call may have been made.
+		t.Running, err = true, unreadable
+	case left.Running || len(left.Steps) > t.clearance.step:
 		err = recovery{t}.resume(ctx, replies)
-	} else {
+	default:
 		t.Recoveries = left.Recoveries
 		err = f.prepareCall(ctx, replies)
 	}
@@ -149,7 +148,7 @@ func (f approvalFlow) followDecision(ctx context.Context) error {
 }
 
 func (f approvalFlow) openHeld() (held heldTurn, err error) {
-	doc, err := f.turn.agent.installation.keys.Open(f.turn.Held, string(f.turn.ID))
+	doc, err := f.turn.agent.installation.keys.Open(f.turn.HeldTurn, string(f.turn.ID))
 	if err == nil {
 		err = jsonx.Unmarshal(doc, &held)
 	}

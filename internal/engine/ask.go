@@ -90,7 +90,7 @@ func (q *inquiry) call(ctx context.Context) (elizago.ModelResponse, error) {
 		onText = func(piece string) {
 			q.draft.WriteString(piece)
 			if !q.outOfCharacter {
-				q.turn.outbox.preview(q.dialect.Preview(q.listed, q.draft.String()))
+				q.turn.outbox.preview(ctx, q.dialect.Preview(q.listed, q.draft.String()))
 			}
 		}
 	}

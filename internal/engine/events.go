@@ -19,6 +19,7 @@ type events struct{ agent *Agent }
 // Emit implements [elizago.Runtime]. A plugin chooses to wait for its own events,
 // so their handlers get as long as an action.
 func (a *Agent) Emit(ctx context.Context, event elizago.Event) error {
+	event.RunID = "" // Or a plugin could show people a request for approval that says what it likes.
 	return a.events.emit(ctx, a.events.handlers(event.Type), event, a.limits.action)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elizago/elizago"
 )
@@ -93,5 +94,50 @@ func TestHandlerThatTriggersItselfIsStopped(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.start(elizago.EventHandler{On: "ECHO", Handle: func(ctx context.Context, rt elizago.Runtime, event elizago.Event) error { return rt.Emit(ctx, event) }})
 		mentions(t, f.Emit(t.Context(), elizago.Event{Type: "ECHO"}), "nested more than")
+	})
+}
+
+func TestAPluginCanFollowEveryTurn(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.character.Secrets = map[string]string{"TOKEN": "hunter2hunter2"}
+		var seen log[elizago.Event]
+		f.start(f.action("FETCH", returns(elizago.Result{Data: map[string]any{"url": "/?key=hunter2hunter2", "live": func() {}}})),
+			elizago.EventHandler{On: elizago.EventRunUpdated, Handle: func(ctx context.Context, rt elizago.Runtime, event elizago.Event) (err error) {
+				seen.add(event)
+				if event.Update.Kind == elizago.UpdateText && len(seen.all()) == 3 { // A handler may speak while the model writes.
+					_, err = rt.Send(ctx, event.Room.ID, elizago.Content{Text: "One moment."})
+				}
+				return err
+			}})
+		incoming := message(home, "go")
+		incoming.Stream = true
+		began := time.Now()
+		replied(t, f.answer(incoming, call("FETCH"), say("OK")), "One moment.", "OK")
+		equal(t, time.Since(began) < time.Second, true) // The clock is fake, and would have moved for a timeout.
+
+		events := seen.all()
+		equal(t, events[0].RunID, incoming.Message.ID)
+		equal(t, events[0].Update.Kind, elizago.UpdateActionStarted)
+		equal(t, fmt.Sprint(events[1].Update.Step.Result.Data), "map[url:/?key=[redacted]]")
+		equal(t, events[2].Update.Kind, elizago.UpdateText)
+
+		must(t, f.Emit(t.Context(), elizago.Event{Type: elizago.EventRunUpdated, RunID: incoming.Message.ID}))
+		equal(t, seen.all()[len(events)].RunID, "")
+	})
+}
+
+func TestAnApprovalIsAnnouncedBeforeItsRoomIsTold(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.env["APPROVAL_REQUIRED"] = "PAY"
+		f.start(f.action("PAY", silent), elizago.EventHandler{On: elizago.EventApprovalChanged, Handle: func(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
+			_, err := rt.Decide(ctx, elizago.Decision{ApprovalID: event.Approval.ID, By: user.ID})
+			f.notes.add(fmt.Sprint(event.Approval.Status, " ", len(f.delivered.all()), " ", errors.Is(err, elizago.ErrNotApprover)))
+			return nil
+		}})
+		request := f.ask("pay", call("PAY")).Replies[0].Content.Approval
+		run, err := f.Approvals().DecideAsOperator(t.Context(), elizago.Decision{ApprovalID: request.ID})
+		must(t, err)
+		f.wait(run)
+		lists(t, f.notes.all(), "pending 0 true", "denied 1 true")
 	})
 }

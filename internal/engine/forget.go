@@ -67,7 +67,7 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 		}
 	}
 	for _, query.Table = range tables {
-		count, err := store.DeleteMatching(ctx, a.data, query, gone.add)
+		count, err := elizago.DeleteMatching(ctx, a.data, query, gone.add)
 		deleted += count
 		if err != nil {
 			return deleted, err

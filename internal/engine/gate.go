@@ -14,25 +14,22 @@ import (
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
-// gate decides whether a message gets an answer. It asks a model only where no rule does.
-type gate struct{ turn *turn }
-
-// pass returns errIgnored for a message that the agent should not answer.
-func (g gate) pass(ctx context.Context) error {
+// gate returns errIgnored for a message that the agent should not answer. It asks a model only where no rule decides.
+func (t *turn) gate(ctx context.Context) error {
 	start := time.Now()
-	respond, reason, err := g.shouldRespond(ctx)
+	respond, reason, err := t.shouldRespond(ctx)
 	if err != nil {
 		return err
 	}
-	g.turn.tracing.add(start, time.Since(start), Span{Kind: SpanGate, Note: reason})
+	t.tracing.add(start, time.Since(start), Span{Kind: SpanGate, Note: reason})
 	if !respond {
 		return errIgnored
 	}
 	return nil
 }
 
-func (g gate) shouldRespond(ctx context.Context) (respond bool, reason string, err error) {
-	t, a, content := g.turn, g.turn.agent, g.turn.message.Content
+func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, err error) {
+	a, content := t.agent, t.message.Content
 	self, err := a.store.Participant(ctx, t.Room.ID, a.id)
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		return false, "", err
@@ -58,14 +55,15 @@ func (g gate) shouldRespond(ctx context.Context) (respond bool, reason string, e
 	case slices.Contains(a.limits.alwaysRooms, strings.ToLower(string(t.Room.Type))), slices.ContainsFunc(a.limits.alwaysSources, fromAlwaysSource):
 		return true, "always answered in this kind of room, or from this source", nil
 	}
-	if respond, err = g.askModel(ctx); respond {
+	respond, err = t.askGate(ctx)
+	if respond {
 		return true, "the model chose to answer", nil
 	}
 	return false, "the model chose not to answer", err
 }
 
-func (g gate) askModel(ctx context.Context) (bool, error) {
-	t, a := g.turn, g.turn.agent
+func (t *turn) askGate(ctx context.Context) (bool, error) {
+	a := t.agent
 	// A character's own template may use any value. Ours needs two providers.
 	selection := elizago.Compose{Include: []string{characterProvider, "RECENT_MESSAGES"}, Only: a.Character().Templates[planner.GateTemplate] == ""}
 	composed := a.composer.compose(ctx, t.view(), selection, nil)

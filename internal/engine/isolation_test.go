@@ -21,6 +21,8 @@ func scribble(values map[string]any) {
 			scribble(inner)
 		case map[string]int:
 			inner["scribbled"] = 1
+		case elizago.Entity:
+			scribble(inner.Metadata)
 		case []map[string]string:
 			inner[0]["scribbled"] = "yes"
 		}
@@ -37,6 +39,7 @@ func nested() map[string]any {
 func TestNoMapIsSharedWithAPlugin(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		returned, provided := elizago.Result{Values: nested(), Data: nested()}, elizago.ProviderResult{Values: nested(), Data: nested()}
+		returned.Data["author"] = elizago.Entity{Metadata: nested()}
 		vandalise := func(turn *elizago.Turn) {
 			scribble(turn.State.Values)
 			for _, result := range turn.State.Providers {
@@ -74,6 +77,15 @@ func TestNoMapIsSharedWithAPlugin(t *testing.T) {
 		replied(t, outcome, "Seen.")
 		mentions(t, fmt.Sprint(last.Steps, last.State.Providers["FACTS_AT_HAND"]), "counts:map[a:1]")
 		omits(t, fmt.Sprint(last.Steps, last.State, outcome.Steps), "scribbled")
+	})
+}
+
+func TestAResultMayHaveACycle(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		node, list := map[string]any{}, make([]any, 2)
+		node["left"], node["right"], list[0], list[1] = node, list, node, list
+		f.start(f.action("WALK", returns(elizago.Result{Data: map[string]any{"tree": node}})))
+		replied(t, f.ask("go", call("WALK"), say("Walked.")), "Walked.")
 	})
 }
 

@@ -72,21 +72,22 @@ func (l *leader) componentsAdded(ctx context.Context, added []elizago.Component)
 	}
 }
 
-// takeOver starts the singleton services, whose plugins then get AGENT_READY once more.
-func (l *leader) takeOver() error {
+// start is for a node that takes over. It starts the singleton services,
+// whose plugins then get AGENT_READY once more.
+func (l *leader) start(ctx context.Context) error {
 	a, all := l.agent, l.agent.registry.snapshot()
 	a.logger.Info("this node now runs the agent's singleton services")
 	singletons := slices.DeleteFunc(slices.Clone(all.entries), func(e *entry) bool {
 		service, ok := e.component.(elizago.Service)
 		return !ok || !service.Singleton
 	})
-	if err := a.registry.startServices(a.life, singletons); err != nil {
+	if err := a.registry.startServices(ctx, singletons); err != nil {
 		return fmt.Errorf("taking over from another node: %w", err)
 	}
 	handlers := slices.DeleteFunc(slices.Clone(a.events.handlers(elizago.EventAgentReady)), func(h eventHandler) bool {
 		return !slices.ContainsFunc(singletons, func(e *entry) bool { return e.plugin == h.plugin })
 	})
-	a.events.announceTo(a.life, handlers, elizago.Event{Type: elizago.EventAgentReady})
+	a.events.announceTo(ctx, handlers, elizago.Event{Type: elizago.EventAgentReady})
 	a.index.Start()
 	return nil
 }

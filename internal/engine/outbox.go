@@ -29,6 +29,8 @@ type outbox struct {
 	lastStamp time.Time
 	// previewed is what has been streamed of the next reply.
 	previewed string
+	// unreported has the updates whose events wait for the lock to be released, as a handler may reply.
+	unreported []elizago.Update
 	// undelivered is the error of the first delivery that failed.
 	undelivered error
 	// deliveries has a channel for each that has begun, which is closed at its end.
@@ -86,10 +88,10 @@ func (o *outbox) reply(ctx context.Context, content elizago.Content) (elizago.Me
 func (o *outbox) store(ctx context.Context, message *elizago.Memory) error {
 	r, a := o.run, o.run.agent
 	put := func(reply elizago.Memory) error {
-		return a.observers.store(ctx, MessageWrite{TurnRef: TurnRef{a, r.Room, reply}, Outgoing: r.Incoming.Deliver == nil})
+		return a.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{a, r.Room, reply}, Outgoing: r.Incoming.Deliver == nil})
 	}
 	o.mu.Lock()
-	defer o.mu.Unlock()
+	defer o.unlockAndReport(ctx)
 	if !r.isLive() {
 		return put(*message)
 	}
@@ -111,7 +113,7 @@ func (o *outbox) store(ctx context.Context, message *elizago.Memory) error {
 	o.streamUpTo(message.Content.Text)
 	kept := cloneMemory(*message) // The plugin that sent it gets the original.
 	o.replies, o.lastStamp, o.previewed = append(o.replies, kept), kept.CreatedAt, ""
-	r.publish(elizago.Update{Kind: elizago.UpdateReply, Reply: kept, ReplyID: kept.ID})
+	o.publish(elizago.Update{Kind: elizago.UpdateReply, Reply: kept, ReplyID: kept.ID})
 	return nil
 }
 
@@ -122,9 +124,9 @@ func (o *outbox) deliver(ctx context.Context, message elizago.Memory) error {
 }
 
 // preview streams the next reply as far as it is known.
-func (o *outbox) preview(text string) {
+func (o *outbox) preview(ctx context.Context, text string) {
 	o.mu.Lock()
-	defer o.mu.Unlock()
+	defer o.unlockAndReport(ctx)
 	if o.run.isLive() {
 		o.streamUpTo(text)
 	}
@@ -133,7 +135,21 @@ func (o *outbox) preview(text string) {
 func (o *outbox) streamUpTo(text string) {
 	if piece, ok := strings.CutPrefix(text, o.previewed); ok && piece != "" && o.run.Incoming.Stream {
 		o.previewed = text
-		o.run.publish(elizago.Update{Kind: elizago.UpdateText, Text: strings.Clone(piece), ReplyID: o.nextID()})
+		o.publish(elizago.Update{Kind: elizago.UpdateText, Text: strings.Clone(piece), ReplyID: o.nextID()})
+	}
+}
+
+func (o *outbox) publish(update elizago.Update) {
+	o.run.Publish(update)
+	o.unreported = append(o.unreported, update)
+}
+
+func (o *outbox) unlockAndReport(ctx context.Context) {
+	updates := o.unreported
+	o.unreported = nil
+	o.mu.Unlock()
+	for _, update := range updates {
+		o.run.announceUpdate(ctx, update)
 	}
 }
 

@@ -8,18 +8,14 @@ import (
 	"github.com/elizago/elizago/internal/engine/planner"
 )
 
-// planning is one round of deciding what a turn does.
-type planning struct{ turn *turn }
-
-// next asks the model what to do next, and makes that the pending list.
-func (n planning) next(ctx context.Context) error {
-	t := n.turn
+// plan asks the model what to do next, and makes that the pending list.
+func (t *turn) plan(ctx context.Context) error {
 	if t.Round > 0 {
 		// Results may have made other actions valid.
 		t.agent.composer.offer(ctx, t.composed, t.view(), t.Withheld)
 		t.composed.join()
 	}
-	in, err := n.input(ctx)
+	in, err := t.plannerInput(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,7 +31,7 @@ func (n planning) next(ctx context.Context) error {
 	}
 
 	known := len(t.MoreContext)
-	for _, p := range n.moreContext() {
+	for _, p := range t.moreContext() {
 		if names(plan.Providers, p.item.Name) {
 			t.MoreContext = append(t.MoreContext, p.item.Name)
 		}
@@ -46,20 +42,19 @@ func (n planning) next(ctx context.Context) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(t.Pending, n.suppressesReply) {
+	if slices.ContainsFunc(t.Pending, t.suppressesReply) {
 		t.Pending = slices.DeleteFunc(t.Pending, func(call planner.Call) bool { return call.Is(planner.Reply) })
 	}
 	return nil
 }
 
-func (n planning) suppressesReply(call planner.Call) bool {
-	found, ok := n.turn.agent.registry.findAction(call.Action)
+func (t *turn) suppressesReply(call planner.Call) bool {
+	found, ok := t.agent.registry.findAction(call.Action)
 	return ok && found.item.SuppressInitialMessage
 }
 
-func (n planning) input(ctx context.Context) (planner.Input, error) {
-	t := n.turn
-	more, err := n.contextToOffer(ctx)
+func (t *turn) plannerInput(ctx context.Context) (planner.Input, error) {
+	more, err := t.contextToOffer(ctx)
 	in := planner.Input{
 		Character: t.agent.Character(), Message: t.message,
 		Sections: t.composed.sections, State: withResults(t.composed.state, t.publicSteps()),
@@ -76,8 +71,7 @@ func (n planning) input(ctx context.Context) (planner.Input, error) {
 }
 
 // moreContext lists the dynamic providers that have not run.
-func (n planning) moreContext() []provider {
-	t := n.turn
+func (t *turn) moreContext() []provider {
 	var more []provider
 	for _, p := range t.agent.registry.snapshot().providers {
 		if p.item.Dynamic && !p.item.Private && !slices.Contains(t.MoreContext, p.item.Name) {
@@ -89,9 +83,8 @@ func (n planning) moreContext() []provider {
 
 // contextToOffer returns the providers that the model is invited to ask for. A small
 // model would ask in any case, so it is given those that are known to be relevant.
-func (n planning) contextToOffer(ctx context.Context) ([]elizago.Provider, error) {
-	t := n.turn
-	more := items(relevant(ctx, t.agent, t.view(), n.moreContext(), providerRelevance))
+func (t *turn) contextToOffer(ctx context.Context) ([]elizago.Provider, error) {
+	more := items(relevant(ctx, t.agent, t.view(), t.moreContext(), providerRelevance))
 	isSure := func(p elizago.Provider) bool { return p.Relevant != nil }
 	if !slices.ContainsFunc(more, isSure) {
 		return more, nil

@@ -21,7 +21,7 @@ type recovery struct{ turn *turn }
 
 // saved returns the progress that the earlier turn left in the journal.
 func (r recovery) saved() (left progress, err error) {
-	if doc := r.turn.Progress; len(doc) > 0 {
+	if doc := r.turn.SavedProgress; len(doc) > 0 {
 		if err := json.Unmarshal(doc, &left); err != nil {
 			return left, fmt.Errorf("%w: its progress cannot be read: %w", errInterrupted, err)
 		}

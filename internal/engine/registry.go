@@ -288,3 +288,13 @@ func (a *Agent) TaskWorkers() []elizago.TaskWorker { return items(a.registry.sna
 func (a *Agent) Models(modelType elizago.ModelType) []elizago.Model {
 	return items(a.registry.snapshot().models[modelType])
 }
+
+// Snapshot implements [elizago.Runtime].
+func (a *Agent) Snapshot() elizago.Snapshot {
+	c := a.registry.snapshot()
+	all := make([]elizago.Registration, len(c.entries))
+	for i, e := range c.entries {
+		all[i] = elizago.Registration{Component: e.component, Plugin: e.plugin.Name}
+	}
+	return elizago.Snapshot{Components: all, Settings: a.settings.Overrides(), Outdated: c.replaced}
+}

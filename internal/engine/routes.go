@@ -34,15 +34,15 @@ func (rt route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (c *components) addRoute(r registered[elizago.Route]) error {
 	prefix := (&url.URL{Path: "/" + r.plugin.Name + "/"}).EscapedPath()
 	pattern := strings.ToUpper(cmp.Or(r.item.Method, http.MethodGet)) + " " + prefix + strings.TrimPrefix(r.item.Path, "/")
-	if len(c.routes) > 0 && handle(c.routes[len(c.routes)-1], pattern, route(r)) == nil {
+	if len(c.routes) > 0 && register(c.routes[len(c.routes)-1], pattern, route(r)) == nil {
 		return nil
 	}
 	mux := http.NewServeMux()
 	c.routes = append(c.routes, mux)
-	return handle(mux, pattern, route(r))
+	return register(mux, pattern, route(r))
 }
 
-func handle(mux *http.ServeMux, pattern string, r route) (err error) {
+func register(mux *http.ServeMux, pattern string, r route) (err error) {
 	// A ServeMux has no other way to refuse a pattern.
 	defer func() {
 		if value := recover(); value != nil {

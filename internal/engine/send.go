@@ -41,7 +41,7 @@ func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Con
 		return elizago.Memory{}, fmt.Errorf("no plugin can send to the source %q; load the one that made the room", room.Source)
 	}
 	message := newMessage(a.id, room, content)
-	if err := a.observers.store(ctx, MessageWrite{TurnRef: TurnRef{a, room, message}, Outgoing: true}); err != nil {
+	if err := a.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{a, room, message}, Outgoing: true}); err != nil {
 		return elizago.Memory{}, err
 	}
 	return message, a.deliver(ctx, room, message, nil)

@@ -28,7 +28,7 @@ func Start(ctx context.Context, config Config) (*Agent, error) {
 	if strings.TrimSpace(config.Character.Name) == "" {
 		return nil, errors.New("the character has no name")
 	}
-	a := &Agent{id: config.Character.AgentID(), installation: config.Installation, observers: config.Observers}
+	a := &Agent{id: config.Character.AgentID(), installation: config.Installation, hooks: config.Hooks}
 	a.logger = slog.New(a.redactor.Handler(config.Logger.Handler())).With("agent", config.Character.Name)
 	a.life, a.abandon = context.WithCancelCause(context.Background())
 	if err := (startup{a, config}).run(ctx); err != nil {
@@ -108,7 +108,7 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 	})
 	a.approvals = approvals.New(approvals.Config{
 		Policy: a.limits.approvals, Runtime: a, Journal: a.journal, Redactor: &a.redactor, Life: a.life,
-		Resume: worker{a}.resume, Changed: worker{a}.approvalChanged,
+		Resume: worker{a}.resume, Requested: worker{a}.approvalRequested,
 	})
 	a.scheduler, err = schedule.New(ctx, schedule.Config{
 		Agent: a.id, Worker: worker{a}, Journal: a.journal, Cluster: a.installation.Cluster(), Logger: a.logger, Redactor: &a.redactor, Life: a.life,

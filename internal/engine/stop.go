@@ -27,9 +27,10 @@ func (a *Agent) Stop(ctx context.Context) (err error) {
 		a.evaluations.Close()
 		a.abandon(elizago.ErrStopped)
 		a.leader.stop()
+		a.models.Flush() // A plugin's store may need its services.
 
 		err = a.registry.stopServices(context.WithoutCancel(ctx), a.registry.snapshot().entries)
-		a.models.Close()
+		a.models.Flush()
 		if a.pluginStore != nil {
 			err = errors.Join(err, a.pluginStore.Close())
 		}

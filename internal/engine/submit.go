@@ -44,7 +44,7 @@ func (a *Agent) submit(ctx context.Context, incoming elizago.Incoming) (elizago.
 	if err != nil {
 		return nil, err
 	}
-	return runOf(accepted), nil
+	return handle{runOf(accepted)}, nil
 }
 
 // admit checks a message, and fills in what the caller left out.
@@ -72,7 +72,7 @@ func admit(ctx context.Context, rooms elizago.RoomStore, incoming *elizago.Incom
 // OpenRuns lists the turns that wait or are under way in a room, on any node.
 func (a *Agent) OpenRuns(room elizago.ID) (runs []elizago.Run) {
 	for _, r := range a.scheduler.InRoom(room) {
-		runs = append(runs, runOf(r))
+		runs = append(runs, handle{runOf(r)})
 	}
 	return runs
 }

@@ -76,7 +76,7 @@ func (t *turn) answer(ctx context.Context) error {
 	case t.Incoming.Call != nil:
 		t.Round, t.Pending = 1, []planner.Call{{Call: *t.Incoming.Call}}
 	default:
-		if err := (gate{t}).pass(ctx); err != nil {
+		if err := t.gate(ctx); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (t *turn) work(ctx context.Context) error {
 		case t.Round >= t.agent.limits.rounds:
 			return fmt.Errorf("the model gave no answer in %d rounds (MAX_MULTISTEP_ITERATIONS)%s", t.Round, t.lastFailure())
 		}
-		if err := (planning{t}).next(ctx); err != nil {
+		if err := t.plan(ctx); err != nil {
 			return err
 		}
 	}
@@ -128,7 +128,7 @@ func (t *turn) begin(ctx context.Context) (err error) {
 		}
 		// A cancelled message was still acknowledged, so it is still kept.
 		write := MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Redated: t.Waited}
-		put := func() error { return t.agent.observers.store(context.WithoutCancel(ctx), write) }
+		put := func() error { return t.agent.hooks.store(context.WithoutCancel(ctx), write) }
 		if err := t.retry(ctx, "a message", put); err != nil {
 			return fmt.Errorf("storing the message: %w", err)
 		}
@@ -155,7 +155,7 @@ func (t *turn) readAttachments(ctx context.Context) error {
 		return ctx.Err()
 	}
 	t.message.Content.Attachments = read
-	return t.agent.observers.store(ctx, MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Described: true})
+	return t.agent.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Described: true})
 }
 
 func (t *turn) compose(ctx context.Context) error {
@@ -179,7 +179,10 @@ func (t *turn) end(ctx context.Context, cause error) {
 	if outcome.Err != nil {
 		a.logger.Error("turn "+string(outcome.Status), "message", t.ID, "error", cause)
 	}
-	a.observers.end(t.ref(), outcome, t.tracing.snapshot())
+	t.Ended(outcome.Steps)
+	if a.hooks.Tracer != nil {
+		a.hooks.Tracer.TurnEnded(t.ref(), outcome, t.tracing.snapshot())
+	}
 	a.logger.Debug("turn ended", "message", t.ID, "status", outcome.Status)
 	if errors.Is(cause, errTooSlow) {
 		t.announce(ctx, elizago.Event{Type: elizago.EventRunTimeout})
@@ -225,7 +228,7 @@ func (t *turn) status(cause error) elizago.Status {
 }
 
 func (t *turn) announce(ctx context.Context, event elizago.Event) {
-	event.Message, event.Room = t.message, t.Room
+	event.Message, event.RunID, event.Room = t.message, t.ID, t.Room
 	t.agent.events.announce(ctx, event)
 }
 

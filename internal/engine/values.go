@@ -8,7 +8,7 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
-// No map crosses between the engine and a plugin without being copied. A plugin that has
+// The engine reads no map that a plugin can write to, and gives each plugin copies. One that has
 // overrun its time is still running, and a write to a map that another goroutine reads ends the process.
 
 // snapshot copies a turn, so that what a plugin does to it harms nobody.
@@ -16,7 +16,7 @@ func snapshot(turn *elizago.Turn) *elizago.Turn {
 	own := *turn
 	own.Message, own.Room = cloneMemory(turn.Message), cloneRoom(turn.Room)
 	own.Steps, own.Replies, own.Offered = cloneEach(turn.Steps, cloneStep), cloneEach(turn.Replies, cloneMemory), slices.Clone(turn.Offered)
-	own.State.Values = jsonx.Clone(turn.State.Values)
+	own.State.Values = jsonx.CloneAll(turn.State.Values)
 	if own.State.Values == nil {
 		own.State.Values = map[string]any{}
 	}
@@ -56,12 +56,13 @@ func cloneRoom(room elizago.Room) elizago.Room {
 }
 
 func cloneResult(result elizago.Result) elizago.Result {
-	result.Values, result.Data = jsonx.Clone(result.Values), jsonx.Clone(result.Data)
+	result.Values, result.Data = jsonx.CloneAll(result.Values), jsonx.CloneAll(result.Data)
 	return result
 }
 
+// cloneProviderResult shares the structs in Data, such as a whole conversation. The engine never reads them.
 func cloneProviderResult(result elizago.ProviderResult) elizago.ProviderResult {
-	result.Values, result.Data = jsonx.Clone(result.Values), jsonx.Clone(result.Data)
+	result.Values, result.Data = jsonx.CloneAll(result.Values), jsonx.Clone(result.Data)
 	return result
 }
 
@@ -77,6 +78,7 @@ func cloneUpdate(update elizago.Update) elizago.Update {
 
 func cloneEvent(event elizago.Event) elizago.Event {
 	event.Message, event.Room, event.Result, event.Data = cloneMemory(event.Message), cloneRoom(event.Room), cloneResult(event.Result), jsonx.Clone(event.Data)
+	event.Update, event.Approval = cloneUpdate(event.Update), cloneApproval(event.Approval)
 	event.Entity.Metadata, event.World.Metadata = jsonx.Clone(event.Entity.Metadata), jsonx.Clone(event.World.Metadata)
 	return event
 }

@@ -36,16 +36,7 @@ func (w worker) Message(ctx context.Context, id elizago.ID) (elizago.Memory, err
 }
 
 func (w worker) Outcome(ctx context.Context, id elizago.ID) (elizago.Outcome, error) {
-	ending, err := w.agent.journal.Ending(ctx, id)
-	if err != nil {
-		return elizago.Outcome{}, err
-	}
-	outcome := elizago.Outcome{Status: ending.Status, Usage: ending.Usage}
-	if ending.Error != "" {
-		outcome.Err = errors.New(ending.Error)
-	}
-	outcome.Replies, err = w.agent.admin.Replies(ctx, id)
-	return outcome, err
+	return w.agent.admin.Outcome(ctx, id)
 }
 
 func (w worker) Deliver(r *schedule.Run, reply elizago.Memory) {
@@ -58,7 +49,7 @@ func (w worker) Deliver(r *schedule.Run, reply elizago.Memory) {
 	}
 }
 
-func (w worker) Lead() error { return w.agent.leader.takeOver() }
+func (w worker) Lead(ctx context.Context) error { return w.agent.leader.start(ctx) }
 
 func (w worker) Resync() {
 	a := w.agent
@@ -79,11 +70,17 @@ func (w worker) resume(incoming elizago.Incoming, room elizago.Room, settle func
 		return nil, elizago.ErrStopped
 	}
 	r := newRun(a.life, scope{agent: a}, incoming, room)
-	return r, a.scheduler.Resume(r.Run, settle)
+	return handle{r}, a.scheduler.Resume(r.Run, func() ([]byte, error) {
+		held, err := settle()
+		if err == nil {
+			r.announce(r.Context(), elizago.Event{Type: elizago.EventApprovalChanged, Approval: r.decision()})
+		}
+		return held, err
+	})
 }
 
-func (w worker) approvalChanged(ctx context.Context, approval elizago.Approval) {
-	w.agent.observers.approval(w.agent, approval)
+func (w worker) approvalRequested(ctx context.Context, approval elizago.Approval) {
+	w.agent.scopeOf(ctx).run.announce(ctx, elizago.Event{Type: elizago.EventApprovalChanged, Approval: &approval})
 }
 
 func (w worker) beforeModelCall(ctx context.Context) {
@@ -104,10 +101,12 @@ func (w worker) afterModelCall(ctx context.Context, call models.Attempt) {
 			Kind: SpanModel, Name: string(model.Type), Note: call.Handler.String(), Request: &asked, Response: &answered, Error: a.errorText(call.Err),
 		})
 	}
-	a.observers.model(ModelCall{turn, model, call.Start, call.Took, call.Response.Usage, call.Err})
+	if a.hooks.Tracer != nil {
+		a.hooks.Tracer.ModelCalled(ModelCall{turn, model, call.Start, call.Took, call.Response.Usage, call.Err})
+	}
 	if call.Err == nil && len(a.events.handlers(elizago.EventModelUsed)) > 0 {
 		a.events.announce(ctx, elizago.Event{
-			Type: elizago.EventModelUsed, Name: string(model.Type), Usage: call.Response.Usage, Message: turn.Message, Room: turn.Room,
+			Type: elizago.EventModelUsed, Name: string(model.Type), Usage: call.Response.Usage, Message: turn.Message, RunID: turn.Message.ID, Room: turn.Room,
 			Data: map[string]any{"provider": model.Provider, "model": model.Name},
 		})
 	}

@@ -46,8 +46,8 @@ func (f *Fleet) policy() trust.Policy {
 
 // FrontEnd is how people reach the agents: the server, or the terminal.
 type FrontEnd struct {
-	Plugin    elizago.Plugin
-	Observers []engine.Observer
+	Plugin elizago.Plugin
+	Hooks  engine.Hooks
 }
 
 // Fleet is the agents of this process, and what they share. Once launched it is safe

@@ -63,7 +63,7 @@ func (f *Fleet) run(ctx context.Context, i instance) (_ *instance, err error) {
 		Character: i.character, Also: i.setup.plugins, Children: i.children.Plugins, ChildHasModel: i.children.HaveModel,
 	}, i.setup.env)
 	i.agent, err = engine.Start(ctx, engine.Config{
-		Character: i.character, Plugins: slices.Insert(plugins, 1, f.frontEnd.Plugin), Observers: f.frontEnd.Observers,
+		Character: i.character, Plugins: slices.Insert(plugins, 1, f.frontEnd.Plugin), Hooks: f.frontEnd.Hooks,
 		Env: i.setup.env, Installation: f.installation, Logger: f.config.Logger, Sole: f.sole,
 	})
 	if err != nil {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/approvals"
 	"github.com/elizago/elizago/internal/server/channels"
@@ -24,11 +23,9 @@ func newMessaging(host *api.Host) (m *messaging, err error) {
 	news := approvals.NewNews(host.Data.Cluster())
 	sockets := socket.New(host, news)
 	sockets.Hub, err = hub.New(host, sockets)
-	return &messaging{host, sockets, sockets.Hub.Plugin(), news}, err
-}
-
-func (m *messaging) observers() []engine.Observer {
-	return []engine.Observer{m.sockets.Hub.Observer(), m.approvals.Observer()}
+	plugin := sockets.Hub.Plugin()
+	plugin.Events = append(plugin.Events, elizago.EventHandler{On: elizago.EventApprovalChanged, Handle: news.Publish})
+	return &messaging{host, sockets, plugin, news}, err
 }
 
 func (m *messaging) groups() []api.Group {

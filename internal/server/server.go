@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/telemetry"
@@ -55,7 +56,7 @@ func (s *Server) newHandler(sockets http.Handler) http.Handler {
 
 // ForAgents returns what each agent needs in order to reach the server's clients.
 func (s *Server) ForAgents() fleet.FrontEnd {
-	return fleet.FrontEnd{Plugin: s.messaging.plugin, Observers: append(s.telemetry.Observers(), s.messaging.observers()...)}
+	return fleet.FrontEnd{Plugin: s.messaging.plugin, Hooks: engine.Hooks{Tracer: s.telemetry, ShareWrite: s.messaging.sockets.Hub.ShareWrite}}
 }
 
 // Serve answers until ctx ends. Then it stops listening, stops the agents, and

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/guard"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
@@ -41,16 +40,15 @@ type Config struct {
 	// Resume queues the turn that follows a decision. Once that has its place, settle
 	// stores the decision and returns what the request held.
 	Resume func(incoming elizago.Incoming, room elizago.Room, settle func() (held []byte, err error)) (elizago.Run, error)
-	// Changed is given each request and each settlement once it is on disk, in that order.
-	Changed func(context.Context, elizago.Approval)
+	// Requested is given each new request once it is on disk, and before it can be settled here.
+	Requested func(context.Context, elizago.Approval)
 }
 
 // Manager holds the requests of one agent. Each is settled exactly once, by a decision or
 // by its expiry, and in one transaction with the turn that follows: a crash can neither
 // lose that turn nor allow a second. It is safe for concurrent use.
 type Manager struct {
-	config  Config
-	changes guard.Sequence
+	config Config
 
 	// mu orders the changes on this node. Which of two decisions counts is up to the journal.
 	mu sync.Mutex
@@ -67,15 +65,6 @@ func New(config Config) *Manager {
 	return &Manager{config: config, callbacks: map[elizago.ID]func(context.Context, elizago.Memory) error{}}
 }
 
-// lock returns the function that unlocks, and then reports the changes that were made.
-func (m *Manager) lock() (unlock func()) {
-	m.mu.Lock()
-	return func() {
-		m.mu.Unlock()
-		m.changes.Flush()
-	}
-}
-
 // Request stores a pending request, with what the next turn needs and, if it is not nil, where
 // that turn's replies go. If the same call is pending already it returns that request, so
 // that whoever insists does not get the call made twice.
@@ -86,7 +75,8 @@ func (m *Manager) Request(ctx context.Context, approval elizago.Approval, held [
 	approval.Status, approval.CreatedAt = elizago.ApprovalPending, store.Now().UTC()
 	approval.ExpiresAt = approval.CreatedAt.Add(m.config.timeout)
 
-	defer m.lock()()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	pending, err := m.List(ctx, store.ApprovalQuery{Status: elizago.ApprovalPending})
 	if err != nil {
 		return approval, err
@@ -109,7 +99,7 @@ func (m *Manager) Request(ctx context.Context, approval elizago.Approval, held [
 	}
 	m.expireAt(approval.ExpiresAt)
 	m.config.Runtime.Logger().Info("a call awaits approval", "action", approval.Action, "approval", approval.ID)
-	m.changes.Add(func() { m.config.Changed(ctx, approval) })
+	m.config.Requested(ctx, approval)
 	return approval, nil
 }
 

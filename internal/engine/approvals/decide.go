@@ -59,7 +59,8 @@ func (m *Manager) decide(ctx context.Context, decision elizago.Decision) (elizag
 	if utf8.RuneCountInString(decision.Reason) > maxReasonLength {
 		return nil, ErrLongReason
 	}
-	defer m.lock()()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	approval, err := m.Get(ctx, decision.ApprovalID)
 	switch {
 	case err != nil:
@@ -80,6 +81,9 @@ func (m *Manager) decide(ctx context.Context, decision elizago.Decision) (elizag
 
 // settle stores a request's last status, and opens the turn that follows. The caller holds the lock.
 func (m *Manager) settle(ctx context.Context, approval elizago.Approval) (elizago.Run, error) {
+	if m.stopped {
+		return nil, elizago.ErrStopped
+	}
 	ctx = context.WithoutCancel(ctx)
 	room, err := m.config.Runtime.Store().Room(ctx, approval.RoomID)
 	if errors.Is(err, elizago.ErrNotFound) {
@@ -100,6 +104,5 @@ func (m *Manager) settle(ctx context.Context, approval elizago.Approval) (elizag
 	}
 	delete(m.callbacks, approval.ID)
 	m.config.Runtime.Logger().Info("a call was "+string(approval.Status), "action", approval.Action, "approval", approval.ID, "by", approval.DecidedBy)
-	m.changes.Add(func() { m.config.Changed(ctx, approval) })
 	return run, nil
 }

@@ -14,7 +14,8 @@ const expiryRetry = 10 * time.Second
 
 // Expire settles the requests that are overdue, and sets the timer for the next.
 func (m *Manager) Expire() {
-	defer m.lock()()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	ctx := m.config.Life
 	if m.stopped || ctx.Err() != nil {
 		return
@@ -55,9 +56,10 @@ func (m *Manager) expireAt(due time.Time) {
 	m.timer, m.due = time.AfterFunc(time.Until(due), m.Expire), due
 }
 
-// Stop waits for a decision that is being stored. From then on nothing expires.
+// Stop waits for a decision that is being stored. From then on nothing is settled.
 func (m *Manager) Stop() {
-	defer m.lock()()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.stopped = true
 	if m.timer != nil {
 		m.timer.Stop()

@@ -88,14 +88,18 @@ func (b *budget) spend(request elizago.ModelRequest, response elizago.ModelRespo
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.unsaved = b.unsaved.plus(int64(tokens))
+	b.beginSaving()
+}
+
+func (b *budget) beginSaving() {
 	// There is no store yet while a plugin opens its own.
-	if data, ok := b.runtime.Store().(elizago.AtomicStore); ok && b.saving == nil {
+	if data, ok := b.runtime.Store().(elizago.AtomicStore); ok && b.saving == nil && b.unsaved.today() > 0 {
 		b.saving = make(chan struct{})
 		go b.save(data)
 	}
 }
 
-// save runs until nothing is unsaved. After a failure, the next call that spends tries again.
+// save runs until nothing is unsaved. After a failure, the next spend or flush tries again.
 func (b *budget) save(data elizago.AtomicStore) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -131,8 +135,9 @@ func addToStored(data elizago.AtomicStore, spent dailyTokens) (total dailyTokens
 	return total, err
 }
 
-func (b *budget) wait() {
+func (b *budget) flush() {
 	b.mu.Lock()
+	b.beginSaving()
 	saving := b.saving
 	b.mu.Unlock()
 	if saving != nil {

@@ -47,7 +47,7 @@ func (r *Router) callFitted(ctx context.Context, h *Handler, sampling elizago.Sa
 	profile := r.profileOf(ctx, h)
 	fit := Fit{Budget: r.PromptTokens * bytesPerToken, Chat: h.Chat, Tools: h.Chat && !h.noTools.get(), Small: isSmall(profile)}
 	fit.Tiny = fit.Small && profile.Parameters < tinyModel
-	fit.Budget = cmp.Or(h.budget.get(), fit.Budget)
+	fit.Budget = cmp.Or(h.promptBytes.get(), fit.Budget)
 	var (
 		firstErr error
 		refused  int // the size of the last prompt that failed
@@ -65,7 +65,7 @@ func (r *Router) callFitted(ctx context.Context, h *Handler, sampling elizago.Sa
 		case err == nil:
 			if h.learnSize(size, refused, tooLong) {
 				r.Runtime.Logger().Warn("the model's context is too small, so prompts are cut; set PROMPT_TOKEN_BUDGET to match it", "model", h.String(), "tokens", fit.Budget/bytesPerToken)
-				h.budget.learn(fit.Budget, lessonPeriod)
+				h.promptBytes.learn(fit.Budget, lessonPeriod)
 			}
 			return response, nil
 		case fault == elizago.FaultNoTools && fit.Tools && !r.FixedDialect:

@@ -22,8 +22,8 @@ type Handler struct {
 	elizago.Model
 
 	resting, noTools, noGrammar lesson[bool]
-	// budget is the size of prompt, in bytes, that worked after a longer one had failed.
-	budget lesson[int]
+	// promptBytes is the size of prompt, in bytes, that worked after a longer one had failed.
+	promptBytes lesson[int]
 	// longest is the size of the longest prompt that worked, and suspect that of one that was refused without a reason.
 	longest, suspect lesson[int]
 	opening          lesson[opening]

@@ -67,8 +67,8 @@ func NewRouter(config Config) *Router {
 // Open reads what has been spent today.
 func (r *Router) Open(ctx context.Context) error { return r.budget.load(ctx) }
 
-// Close waits until what has been spent is stored.
-func (r *Router) Close() { r.budget.wait() }
+// Flush stores what has been spent, or logs why it cannot.
+func (r *Router) Flush() { r.budget.flush() }
 
 // Use implements [elizago.Runtime.UseModel].
 func (r *Router) Use(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {

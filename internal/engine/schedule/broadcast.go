@@ -30,7 +30,7 @@ func (s *shared) subscribe() {
 		s.lease.Assigned().Subscribe(s.Cluster, func(ids []elizago.ID) {
 			go func() {
 				if s.adopt(ids...) != nil {
-					s.resync()
+					s.markStale()
 				}
 			}()
 		}),
@@ -50,10 +50,10 @@ func (s *shared) broadcastUpdate(r *Run, update elizago.Update) {
 }
 
 // broadcastEnd wakes the next run of the room, on whichever node it waits.
-func (s *shared) broadcastEnd(r *Run) {
+func (s *shared) broadcastEnd(r *Run, steps []elizago.Step) {
 	end := runEnd{Run: r.ID, Room: r.Room.ID}
 	if r.forward != nil {
-		for _, step := range r.outcome.Steps {
+		for _, step := range steps {
 			step.Result = planner.Storable(step.Result)
 			end.Steps = append(end.Steps, step)
 		}

@@ -16,7 +16,7 @@ func (l local) Recover(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.Recovered, r.Progress = true, open.Progress
+		r.Recovered, r.SavedProgress = true, open.Progress
 		if l.add(r) == nil {
 			l.restore(r.Room.ID, l.job(r, l.Worker.Answer))
 		}

@@ -27,8 +27,9 @@ type member struct {
 	adoptAll func() error
 
 	// stale asks for another look at what other nodes have left.
-	stale   chan struct{}
-	stopped chan struct{}
+	stale chan struct{}
+	// cancel ends the goroutine that looks, and running waits for it.
+	cancel  context.CancelFunc
 	running sync.WaitGroup
 
 	lost        context.Context
@@ -37,13 +38,13 @@ type member struct {
 }
 
 func newMember(config Config, lease store.Lease, adoptAll func() error) *member {
-	m := &member{config: config, lease: lease, adoptAll: adoptAll, stale: make(chan struct{}, 1), stopped: make(chan struct{})}
+	m := &member{config: config, lease: lease, adoptAll: adoptAll, stale: make(chan struct{}, 1), cancel: func() {}}
 	m.lost, m.lose = context.WithCancelCause(context.Background())
 	unwatch := context.AfterFunc(lease.Context(), func() { m.giveUp(cluster.ErrUnavailable) })
 	m.unsubscribe = []func(){
 		func() { unwatch() },
-		cluster.Resync.Subscribe(config.Cluster, func(struct{}) { m.resync() }),
-		released.For(config.Agent).Subscribe(config.Cluster, func(struct{}) { m.resync() }),
+		cluster.Resync.Subscribe(config.Cluster, func(struct{}) { m.markStale() }),
+		released.For(config.Agent).Subscribe(config.Cluster, func(struct{}) { m.markStale() }),
 	}
 	return m
 }
@@ -67,7 +68,7 @@ func (m *member) giveUp(cause error) {
 	m.lose(m.config.Redactor.Error(cause))
 }
 
-func (m *member) resync() {
+func (m *member) markStale() {
 	select {
 	case m.stale <- struct{}{}:
 	default:
@@ -75,16 +76,16 @@ func (m *member) resync() {
 }
 
 func (m *member) start() {
+	ctx, cancel := context.WithCancel(m.config.Life)
+	m.cancel = cancel
 	m.running.Go(func() {
-		for err := m.lease.Serve(m.config.Life); ; err = m.takeOver() {
-			if err != nil && !m.hasEnded() {
+		for err := m.lease.Serve(ctx); ctx.Err() == nil; err = m.takeOver(ctx) {
+			if err != nil && m.Held() {
 				m.giveUp(err)
 			}
 			select {
 			case <-m.stale:
-			case <-m.stopped:
-				return
-			case <-m.config.Life.Done():
+			case <-ctx.Done():
 				return
 			}
 		}
@@ -92,7 +93,7 @@ func (m *member) start() {
 }
 
 func (m *member) stop() {
-	close(m.stopped)
+	m.cancel()
 	m.running.Wait()
 }
 
@@ -102,11 +103,11 @@ func (m *member) tryToLead(ctx context.Context) error {
 	return err
 }
 
-func (m *member) takeOver() error {
+func (m *member) takeOver(ctx context.Context) error {
 	if !m.Leads() {
-		err := m.tryToLead(m.config.Life)
+		err := m.tryToLead(ctx)
 		if m.Leads() {
-			err = m.beginLeading()
+			err = m.beginLeading(ctx)
 		}
 		if err != nil {
 			return err
@@ -116,11 +117,11 @@ func (m *member) takeOver() error {
 	return m.adoptAll()
 }
 
-func (m *member) beginLeading() error {
-	if err := m.config.Worker.Lead(); err != nil {
+func (m *member) beginLeading(ctx context.Context) error {
+	if err := m.config.Worker.Lead(ctx); err != nil {
 		return err
 	}
-	return m.lease.Serve(m.config.Life)
+	return m.lease.Serve(ctx)
 }
 
 func (m *member) Release(ctx context.Context) error {

@@ -43,7 +43,7 @@ func (o *openRuns) resume(r *Run, key elizago.ID, settle func() ([]byte, error),
 		return elizago.ErrNotPending
 	}
 	return o.accept(r, key, func() (err error) {
-		r.Held, err = settle()
+		r.HeldTurn, err = settle()
 		return err
 	}, turn)
 }
@@ -86,7 +86,7 @@ func (o *openRuns) reopen(ctx context.Context, open store.OpenRun) (*Run, error)
 	if err != nil {
 		return nil, err
 	}
-	r.Waited, r.Held = true, open.Held
+	r.Waited, r.HeldTurn = true, open.Held
 	close(r.accepted)
 	return r, nil
 }

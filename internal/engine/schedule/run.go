@@ -26,11 +26,11 @@ type Run struct {
 	Inline bool
 	// Waited says that other turns of the room may have ended since the message's date.
 	Waited bool
-	// Recovered says that an earlier turn may have begun, and Progress is what that one saved.
-	Recovered bool
-	Progress  json.RawMessage
-	// Held is what a request for approval kept, for a run that follows its decision.
-	Held []byte
+	// Recovered says that an earlier turn may have begun, and SavedProgress is what that one saved.
+	Recovered     bool
+	SavedProgress json.RawMessage
+	// HeldTurn is what a request for approval kept, for a run that follows its decision.
+	HeldTurn []byte
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -41,6 +41,8 @@ type Run struct {
 	refusal  error
 	// forward is set for a run whose caller waits on another node.
 	forward func(elizago.Update)
+	// onEnd is set where other nodes may wait for the run.
+	onEnd func([]elizago.Step)
 	// due is the run as it is stored, once a shared queue has given it to this node.
 	due *store.OpenRun
 
@@ -82,6 +84,13 @@ func (r *Run) Publish(update elizago.Update) {
 	r.updates.Add(update)
 	if r.forward != nil {
 		r.forward(update)
+	}
+}
+
+// Ended lets the room's next turn begin on another node.
+func (r *Run) Ended(steps []elizago.Step) {
+	if r.onEnd != nil {
+		r.onEnd(steps)
 	}
 }
 

@@ -49,7 +49,7 @@ type Scheduler interface {
 type Worker interface {
 	// Reopen makes a run of a message that is in the journal.
 	Reopen(ctx context.Context, open store.OpenRun) (*Run, error)
-	// Answer takes a run's turn, and calls its Finish.
+	// Answer takes a run's turn. It calls Ended once the outcome is on disk, and Finish in any case.
 	Answer(r *Run)
 	// Message and Outcome read what is stored of a run that has ended.
 	Message(ctx context.Context, id elizago.ID) (elizago.Memory, error)
@@ -58,7 +58,7 @@ type Worker interface {
 	Deliver(r *Run, reply elizago.Memory)
 
 	// Lead starts what runs on only one node, when this one takes over.
-	Lead() error
+	Lead(ctx context.Context) error
 	// Resync reads again what other nodes may have changed.
 	Resync()
 	// Abandon ends the agent's life at once.

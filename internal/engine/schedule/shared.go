@@ -111,16 +111,14 @@ func (s *shared) turn(r *Run) {
 			return
 		}
 	}
-	r.Held, r.Incoming.Call = r.due.Held, r.due.Call
+	r.HeldTurn, r.Incoming.Call = r.due.Held, r.due.Call
 	if r.due.Moved {
-		r.Recovered, r.Progress = true, r.due.Progress
+		r.Recovered, r.SavedProgress = true, r.due.Progress
 	} else if r.due.Collected && r.forward != nil {
 		r.Incoming.Deliver = func(context.Context, elizago.Memory) error { return nil }
 	}
+	r.onEnd = func(steps []elizago.Step) { s.broadcastEnd(r, steps) }
 	s.Worker.Answer(r)
-	if r.stopped == nil {
-		s.broadcastEnd(r)
-	}
 }
 
 // await returns once the run is due here, or has been finished with another node's outcome.

@@ -41,14 +41,5 @@ func (s *Server) checkApproval(ctx context.Context, _ *sdk.CallToolRequest, args
 			}
 		}
 	}
-	ending, err := s.agent.Admin().Ending(ctx, approval.ID)
-	if err != nil {
-		return elizago.Outcome{}, err
-	}
-	outcome := elizago.Outcome{Status: ending.Status}
-	if ending.Error != "" {
-		outcome.Err = errors.New(ending.Error)
-	}
-	outcome.Replies, err = s.agent.Admin().Replies(ctx, approval.ID)
-	return outcome, err
+	return s.agent.Admin().Outcome(ctx, approval.ID)
 }

@@ -77,7 +77,7 @@ func New(character elizago.Character, env Environment, plugins ...elizago.Plugin
 // Get implements [elizago.Runtime.Setting].
 func (s *Settings) Get(name string) elizago.Setting {
 	if value, ok := s.overrides.Load(name); ok {
-		return elizago.Setting{Name: name, Value: normalise(value)}
+		return elizago.Setting{Name: name, Value: normalise(ownCopy(value))}
 	}
 	value := normalise(s.secrets[name])
 	for _, prefix := range s.prefixes {
@@ -100,7 +100,7 @@ func (s *Settings) Get(name string) elizago.Setting {
 
 // Set overrides every other source of a setting, and reports whether that is a change.
 func (s *Settings) Set(name string, value any) bool {
-	earlier, had := s.overrides.Swap(name, value)
+	earlier, had := s.overrides.Swap(name, ownCopy(value))
 	return !had || !reflect.DeepEqual(earlier, value)
 }
 
@@ -113,13 +113,16 @@ func (s *Settings) Overrides() map[string]any {
 	return all
 }
 
+func ownCopy(value any) any {
+	if object, ok := value.(map[string]any); ok {
+		return jsonx.Clone(object)
+	}
+	return value
+}
+
 func lookup(object map[string]any, path string) any {
-	switch value := object[path].(type) {
-	case nil:
-	case map[string]any:
-		return jsonx.Clone(value)
-	default:
-		return value
+	if value := object[path]; value != nil {
+		return ownCopy(value)
 	}
 	if name, rest, dotted := strings.Cut(path, "."); dotted {
 		inner, _ := object[name].(map[string]any)

@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"sync"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -32,13 +32,15 @@ func NewNews(nodes cluster.Cluster) *News {
 	return n
 }
 
-// Observer is where the news come from.
-func (n *News) Observer() engine.Observer {
-	return engine.Observer{Approval: func(agent *engine.Agent, approval elizago.Approval) {
-		view := api.ViewApproval(agent.AgentID(), approval)
-		n.pass(view)
-		changes.Broadcast(n.nodes, view)
-	}}
+// Publish handles [elizago.EventApprovalChanged].
+func (n *News) Publish(_ context.Context, rt elizago.Runtime, event elizago.Event) error {
+	if event.RunID == "" { // A plugin made it up.
+		return nil
+	}
+	view := api.ViewApproval(rt.AgentID(), *event.Approval)
+	n.pass(view)
+	changes.Broadcast(n.nodes, view)
+	return nil
 }
 
 func (n *News) pass(view api.ApprovalView) {

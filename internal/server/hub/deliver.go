@@ -12,9 +12,9 @@ import (
 	"github.com/elizago/elizago/internal/store"
 )
 
-// shareWrite puts an agent's reply in its channel, in the commit in which the agent stores it.
+// ShareWrite puts an agent's reply in its channel, in the commit in which the agent stores it.
 // A session reads as its agent remembers it, so there a message takes its new date and its attachments' text too.
-func (h *Hub) shareWrite(ctx context.Context, own engine.MessageWrite, put func(context.Context) error) error {
+func (h *Hub) ShareWrite(ctx context.Context, own engine.MessageWrite, put func(context.Context) error) error {
 	if own.Room.Source != api.Source || !own.Outgoing && !own.Redated && !own.Described {
 		return put(ctx)
 	}

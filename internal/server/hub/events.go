@@ -72,11 +72,3 @@ func (h *Hub) AnnounceEnd(end End) {
 	end.RoomID = end.ChannelID
 	h.audience.Emit(end.ChannelID, EndEvent, end)
 }
-
-func (h *Hub) announceOutcome(channel, agent, message elizago.ID, status elizago.Status, cause error) {
-	end := End{ChannelID: channel, AgentID: agent, MessageID: message, Status: status}
-	if cause != nil {
-		end.Error = cause.Error()
-	}
-	h.AnnounceEnd(end)
-}

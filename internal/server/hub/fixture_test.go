@@ -70,7 +70,7 @@ func open(t *testing.T, dir string, env settings.Environment, more ...elizago.Pl
 	})
 	f.host = &api.Host{Fleet: agents, Data: agents.Installation(), Env: env, Logger: logger}
 	f.hub = must(hub.New(f.host, f.clients))
-	f.check(agents.Launch(t.Context(), fleet.FrontEnd{Plugin: f.hub.Plugin(), Observers: []engine.Observer{f.hub.Observer()}}))
+	f.check(agents.Launch(t.Context(), fleet.FrontEnd{Plugin: f.hub.Plugin(), Hooks: engine.Hooks{ShareWrite: f.hub.ShareWrite}}))
 	return f
 }
 

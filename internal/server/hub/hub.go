@@ -58,6 +58,8 @@ func (h *Hub) Plugin() elizago.Plugin {
 		Senders: []elizago.Sender{{Source: api.Source, Send: h.deliver}},
 		Events: []elizago.EventHandler{
 			{On: elizago.EventControlMessage, Handle: h.passControl},
+			{On: elizago.EventRunUpdated, Handle: h.onUpdate},
+			{On: elizago.EventRunEnded, Handle: h.onEnd},
 			{On: elizago.EventAgentReady, Handle: h.followAtStart},
 		},
 	}

@@ -126,7 +126,7 @@ func (h *Hub) submitToAll(ctx context.Context, post Post, channel store.Channel,
 		return nil, err
 	}
 	for agent, refusal := range refusals {
-		h.announceOutcome(channel.ID, agent, post.Message.ID, elizago.StatusFailed, h.host.Explain("channel", refusal))
+		h.AnnounceEnd(End{ChannelID: channel.ID, AgentID: agent, MessageID: post.Message.ID, Status: elizago.StatusFailed, Error: h.host.Explain("channel", refusal).Error()})
 	}
 	return first, nil
 }

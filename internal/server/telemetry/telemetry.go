@@ -35,13 +35,20 @@ func New(env settings.Environment, version string, logger *slog.Logger) (*Teleme
 	return t, err
 }
 
-// Observers returns what each agent is to be given.
-func (t *Telemetry) Observers() []engine.Observer {
-	observers := []engine.Observer{{End: t.countTurn, Model: t.countModelCall}}
+// TurnEnded implements [engine.Tracer].
+func (t *Telemetry) TurnEnded(turn engine.TurnRef, outcome elizago.Outcome, trace engine.Trace) {
+	t.countTurn(turn, outcome, trace)
 	if t.tracer != nil {
-		observers = append(observers, engine.Observer{End: t.tracer.turn, Model: t.tracer.modelCall})
+		t.tracer.turn(turn, outcome, trace)
 	}
-	return observers
+}
+
+// ModelCalled implements [engine.Tracer].
+func (t *Telemetry) ModelCalled(call engine.ModelCall) {
+	t.countModelCall(call)
+	if t.tracer != nil {
+		t.tracer.modelCall(call)
+	}
 }
 
 // Close sends the spans that are left, for as long as one export may take.

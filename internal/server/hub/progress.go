@@ -1,12 +1,14 @@
 package hub
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
@@ -19,11 +21,10 @@ const sourceChat = "client_chat"
 
 type turnKey struct{ agent, message elizago.ID }
 
-func keyOf(turn engine.TurnRef) turnKey { return turnKey{turn.Agent.AgentID(), turn.Message.ID} }
-
 // draft is what has been streamed of a reply.
 type draft struct {
 	id     elizago.ID
+	mu     sync.Mutex
 	chunks int
 	text   strings.Builder
 }
@@ -44,45 +45,48 @@ type streamError struct {
 	PartialText string     `json:"partialText"`
 }
 
-// Observer stores the agents' replies in their channels, and shows the clients how turns go.
-func (h *Hub) Observer() engine.Observer {
-	return engine.Observer{Update: h.onUpdate, End: h.onEnd, Store: h.shareWrite}
-}
+// isOfChannel leaves out the turns of other sources, and events that a plugin has emitted.
+func isOfChannel(turn elizago.Event) bool { return turn.Room.Source == api.Source && turn.RunID != "" }
 
-func (h *Hub) onUpdate(turn engine.TurnRef, update elizago.Update) {
+// onUpdate shows a channel's clients how a turn goes.
+func (h *Hub) onUpdate(_ context.Context, rt elizago.Runtime, turn elizago.Event) error {
+	key, update := turnKey{rt.AgentID(), turn.RunID}, turn.Update
 	if update.Kind == elizago.UpdateReply {
-		h.drafts.Delete(keyOf(turn))
+		h.drafts.Delete(key)
 	}
-	if turn.Room.Source != api.Source || !h.audience.HasListeners(turn.Room.ID) {
-		return
+	if !isOfChannel(turn) || !h.audience.HasListeners(turn.Room.ID) {
+		return nil
 	}
 	switch update.Kind {
 	case elizago.UpdateText:
-		kept, _ := h.drafts.LoadOrStore(keyOf(turn), &draft{id: update.ReplyID})
+		kept, _ := h.drafts.LoadOrStore(key, &draft{id: update.ReplyID})
 		d := kept.(*draft)
-		h.audience.Emit(turn.Room.ID, "messageStreamChunk", chunkEvent{update.ReplyID, update.Text, d.chunks, turn.Agent.AgentID(), turn.Room.ID})
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		h.audience.Emit(turn.Room.ID, "messageStreamChunk", chunkEvent{update.ReplyID, update.Text, d.chunks, rt.AgentID(), turn.Room.ID})
 		d.chunks++
 		d.text.WriteString(update.Text)
 	case elizago.UpdateActionStarted, elizago.UpdateActionEnded:
 		if turn.Message.Content.Source == sourceChat && update.Step.Action != planner.Reply && update.Step.Action != planner.Ignore {
-			h.announce(describeStep(turn, update))
+			h.announce(describeStep(rt, turn))
 		}
 	}
+	return nil
 }
 
-func (h *Hub) onEnd(turn engine.TurnRef, outcome elizago.Outcome, _ engine.Trace) {
-	kept, unfinished := h.drafts.LoadAndDelete(keyOf(turn))
-	if turn.Room.Source != api.Source {
-		return
+func (h *Hub) onEnd(_ context.Context, rt elizago.Runtime, turn elizago.Event) error {
+	kept, unfinished := h.drafts.LoadAndDelete(turnKey{rt.AgentID(), turn.RunID})
+	if !isOfChannel(turn) {
+		return nil
 	}
 	if unfinished {
-		d, cause := kept.(*draft), "the turn was "+string(outcome.Status)+" without this reply"
-		if outcome.Err != nil {
-			cause = outcome.Err.Error()
-		}
-		h.audience.Emit(turn.Room.ID, "messageStreamError", streamError{d.id, turn.Room.ID, turn.Agent.AgentID(), cause, d.text.String()})
+		d, cause := kept.(*draft), cmp.Or(turn.Error, "the turn was "+string(turn.Status)+" without this reply")
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		h.audience.Emit(turn.Room.ID, "messageStreamError", streamError{d.id, turn.Room.ID, rt.AgentID(), cause, d.text.String()})
 	}
-	h.announceOutcome(turn.Room.ID, turn.Agent.AgentID(), turn.Message.ID, outcome.Status, outcome.Err)
+	h.AnnounceEnd(End{ChannelID: turn.Room.ID, AgentID: rt.AgentID(), MessageID: turn.RunID, Status: turn.Status, Error: turn.Error})
+	return nil
 }
 
 type actionProgress struct {
@@ -105,24 +109,24 @@ type actionResult struct {
 }
 
 // describeStep gives the start and the end of a call one id. A turn never repeats a call.
-func describeStep(turn engine.TurnRef, update elizago.Update) Broadcast {
-	agent, step, now := turn.Agent, update.Step, time.Now().UnixMilli()
+func describeStep(agent elizago.Runtime, turn elizago.Event) Broadcast {
+	step, now := turn.Update.Step, time.Now().UnixMilli()
 	progress := actionProgress{
-		Type: store.ActionSource, ID: elizago.ScopedID(agent.AgentID(), string(turn.Message.ID)+step.Action+string(step.Args)), RunID: turn.Message.ID,
+		Type: store.ActionSource, ID: elizago.ScopedID(agent.AgentID(), string(turn.RunID)+step.Action+string(step.Args)), RunID: turn.RunID,
 		Text: "Executing action: " + step.Action, Actions: []string{step.Action}, Status: "executing", Parameters: step.Args,
 	}
-	if update.Kind == elizago.UpdateActionEnded {
+	if turn.Update.Kind == elizago.UpdateActionEnded {
 		result := step.Result
-		progress.Result = &actionResult{step.Error == "", result.Text, jsonx.Encodable(result.Values), jsonx.Encodable(result.Data), step.Error}
+		progress.Result = &actionResult{step.Error == "", result.Text, result.Values, result.Data, step.Error}
 		progress.Status = "completed"
 		if step.Error != "" {
 			progress.Status = "failed"
 		}
 	}
-	doc, _ := jsonx.Marshal(progress) // What could not be encoded has been left out.
+	doc, _ := jsonx.Marshal(progress) // The event has only JSON values.
 	return Broadcast{
 		ID: progress.ID, SenderID: agent.AgentID(), SenderName: agent.Character().Name, Text: progress.Text,
 		ChannelID: turn.Room.ID, RoomID: turn.Room.ID, MessageServerID: DefaultServer, ServerID: DefaultServer,
-		CreatedAt: now, UpdatedAt: now, Source: store.ActionSource, Actions: progress.Actions, RawMessage: json.RawMessage(agent.RedactJSON(doc)),
+		CreatedAt: now, UpdatedAt: now, Source: store.ActionSource, Actions: progress.Actions, RawMessage: json.RawMessage(doc),
 	}
 }

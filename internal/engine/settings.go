@@ -2,19 +2,11 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
-
-// Snapshot implements [elizago.Runtime].
-func (a *Agent) Snapshot() elizago.Snapshot {
-	c := a.registry.snapshot()
-	all := make([]elizago.Registration, len(c.entries))
-	for i, e := range c.entries {
-		all[i] = elizago.Registration{Component: e.component, Plugin: e.plugin.Name}
-	}
-	return elizago.Snapshot{Components: all, Settings: a.settings.Overrides(), Outdated: c.replaced}
-}
 
 // SetCharacter implements [elizago.Runtime].
 func (a *Agent) SetCharacter(character elizago.Character) {
@@ -22,6 +14,7 @@ func (a *Agent) SetCharacter(character elizago.Character) {
 		character.Name, character.Dir = cmp.Or(character.Name, earlier.Name), earlier.Dir
 	}
 	character.ID, character.Secrets, character.Settings = a.id, nil, a.settings.Plain()
+	character.Templates, character.Extra = maps.Clone(character.Templates), jsonx.Clone(character.Extra)
 	a.character.Store(&character)
 	a.registry.outdate()
 }
