@@ -353,7 +353,7 @@ func (t check) press(person string, request Post, label, refusal string) {
 	t.Helper()
 	t.fake.Press(person, request, label)
 	if answer := Next(t, t.record.Answers); !strings.Contains(answer, refusal) || refusal == "" && answer != "" {
-		t.Fatalf("the press was told %q, want %q", answer, refusal)
+		t.Fatalf("the press was answered with %q, want %q", answer, refusal)
 	}
 }
 

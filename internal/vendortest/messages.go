@@ -63,7 +63,8 @@ func answerMessages(w http.ResponseWriter, r *Request, a answer) {
 	usage := object{"input_tokens": r.Tokens(), "output_tokens": 1}
 	message := object{"id": "msg_" + a.id, "type": "message", "role": "assistant", "model": r.Model, "content": []object{}, "stop_reason": nil, "usage": usage}
 	send := func(kind string, event object) {
-		if event["type"] = kind; r.Stream {
+		event["type"] = kind
+		if r.Stream {
 			writeEvent(w, kind, event)
 		}
 	}

@@ -195,7 +195,8 @@ func inputItems(r *Request) *Refusal {
 func embeddable(r *Request) *Refusal {
 	total := 0
 	for _, input := range r.Body.Get("input").Array() {
-		if total += len(input.Str) / 4; input.Raw == `""` || len(input.Str)/4 > 8192 || total > 300_000 {
+		total += len(input.Str) / 4
+		if input.Raw == `""` || len(input.Str)/4 > 8192 || total > 300_000 {
 			return refuse("input", "Invalid 'input': a text is empty or over the maximum context length of 8192 tokens, or all are over 300000.")
 		}
 	}

@@ -77,7 +77,7 @@ func (c channel) isThread() bool {
 	return channelAnnouncementThread <= c.Type && c.Type <= channelPrivateThread
 }
 
-// The types of message that someone has written. The rest tell of pins, joins and the like.
+// The types of message that someone has written. The rest report pins, joins and the like.
 const (
 	messageDefault = 0
 	messageReply   = 19

@@ -64,11 +64,11 @@ func (l *library) awaitLoad(ctx context.Context) bool {
 		return true
 	default:
 	}
-	patience := maxWait
+	timeout := maxWait
 	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline)*3/4)
+		timeout = min(timeout, time.Until(deadline)*3/4)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	select {
 	case <-l.loaded:

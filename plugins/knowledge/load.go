@@ -81,7 +81,8 @@ func (l *loader) read(ctx context.Context, source source) (*draft, error) {
 			return nil, err
 		}
 		defer file.Close()
-		if data, err = l.readAll(file); err != nil {
+		data, err = l.readAll(file)
+		if err != nil {
 			return nil, err
 		}
 		from = fromFile

@@ -35,7 +35,7 @@ type failure struct {
 	Error  string `json:"error"`
 }
 
-// progress keeps the status, and tells the log of it.
+// progress keeps the status, and logs it.
 type progress struct {
 	log *slog.Logger
 
@@ -71,7 +71,8 @@ func (p *progress) dropped(count int) { p.update(func(s *status) { s.Dropped += 
 
 func (p *progress) advance() {
 	p.update(func(s *status) {
-		if s.Done++; time.Since(p.lastLog) >= logInterval {
+		s.Done++
+		if time.Since(p.lastLog) >= logInterval {
 			p.lastLog = time.Now()
 			p.log.Info("loading knowledge", "done", s.Done, "of", s.Found)
 		}
@@ -81,7 +82,8 @@ func (p *progress) advance() {
 func (p *progress) fail(source string, err error) {
 	p.log.Warn("a source of knowledge was not read", "source", source, "error", err)
 	p.update(func(s *status) {
-		if s.Failed++; len(s.Failures) < maxListedFailures {
+		s.Failed++
+		if len(s.Failures) < maxListedFailures {
 			s.Failures = append(s.Failures, failure{source, err.Error()})
 		}
 	})

@@ -67,7 +67,8 @@ func citation(source string, passage extract.Passage) string {
 func tokens(text string) int {
 	quarters := 0
 	for _, r := range text {
-		if quarters++; r >= utf8.RuneSelf {
+		quarters++
+		if r >= utf8.RuneSelf {
 			quarters += 3
 		}
 	}

@@ -32,7 +32,7 @@ type upload struct {
 	err         error
 }
 
-// receipt tells what became of one upload.
+// receipt says what became of one upload.
 type receipt struct {
 	ID        elizago.ID `json:"id,omitempty"`
 	Filename  string     `json:"filename"`
@@ -110,7 +110,8 @@ func (l *library) receiveForm(form *multipart.Reader) ([]upload, error) {
 			return nil, fmt.Errorf("the form has over %d files", maxUploadFiles)
 		}
 		u := upload{name: part.FileName(), contentType: part.Header.Get("Content-Type")}
-		if u.data, u.err = l.readAll(part); u.err != nil && !errors.Is(u.err, errTooLarge) {
+		u.data, u.err = l.readAll(part)
+		if u.err != nil && !errors.Is(u.err, errTooLarge) {
 			return nil, u.err
 		}
 		if slices.ContainsFunc(uploads, func(earlier upload) bool { return earlier.name == u.name }) {

@@ -183,7 +183,8 @@ func (c *config) chooseTransport() error {
 		if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
 			return errors.New("its url must begin with https:// or http://")
 		}
-		if implied = overHTTP; path.Base(address.Path) == "sse" {
+		implied = overHTTP
+		if path.Base(address.Path) == "sse" {
 			implied = overSSE
 		}
 	}

@@ -37,7 +37,8 @@ func (s *server) readOffer(ctx context.Context, session *sdk.ClientSession) erro
 	}
 	var err error
 	if can.Tools != nil {
-		if o.tools, err = collect(session.Tools(ctx, nil), maxTools); err != nil {
+		o.tools, err = collect(session.Tools(ctx, nil), maxTools)
+		if err != nil {
 			return fmt.Errorf("listing its tools: %w", err)
 		}
 	}
@@ -45,7 +46,8 @@ func (s *server) readOffer(ctx context.Context, session *sdk.ClientSession) erro
 		s.warnOfGaps(o.tools)
 	}
 	o.tools = slices.DeleteFunc(o.tools, func(tool *sdk.Tool) bool { return !s.offers(tool.Name) || tool.Meta[relayed] == true })
-	if o.hasResources = can.Resources != nil; o.hasResources {
+	o.hasResources = can.Resources != nil
+	if o.hasResources {
 		var resourcesErr, templatesErr error
 		o.resources, resourcesErr = collect(session.Resources(ctx, nil), maxResources)
 		o.templates, templatesErr = collect(session.ResourceTemplates(ctx, nil), maxResources)
@@ -60,7 +62,7 @@ func (s *server) readOffer(ctx context.Context, session *sdk.ClientSession) erro
 	return nil
 }
 
-// warnOfGaps tells of a list that is cut short, and of a name that is probably misspelt.
+// warnOfGaps logs a list that is cut short, and a name that is probably misspelt.
 func (s *server) warnOfGaps(tools []*sdk.Tool) {
 	if len(tools) == maxTools {
 		s.log.Warn("only the first tools of an MCP server are read", "limit", maxTools)

@@ -35,16 +35,16 @@ func startPool(ctx context.Context, rt elizago.Runtime, configs []config) *pool 
 		p.running.Go(func() { s.supervise(life, func() { p.publish(life, s) }) })
 	}
 
-	patience := ctx
+	limited := ctx
 	if deadline, ok := ctx.Deadline(); ok {
 		var cancel context.CancelFunc
-		patience, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		limited, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
 	for i, attempt := range attempts {
 		select {
 		case <-attempt.settled:
-		case <-patience.Done():
+		case <-limited.Done():
 			if !attempt.isSettled() {
 				p.servers[i].log.Warn("an MCP server is slow to start; its tools are added when it answers")
 			}

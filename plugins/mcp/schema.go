@@ -15,7 +15,8 @@ func usableSchema(given any) json.RawMessage {
 	}
 	schema = maps.Clone(schema)
 	// Arguments are an object, which not every server says.
-	if schema["type"] = "object"; schema["properties"] == nil {
+	schema["type"] = "object"
+	if schema["properties"] == nil {
 		schema["properties"] = map[string]any{}
 	}
 	encoded, err := json.Marshal(schema)

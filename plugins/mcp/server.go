@@ -83,16 +83,16 @@ func newServer(c config, rt elizago.Runtime) *server {
 
 // supervise keeps the server connected until ctx ends, and calls publish whenever it has read its offer.
 func (s *server) supervise(ctx context.Context, publish func()) {
-	backoff, told := firstBackoff, ""
+	backoff, logged := firstBackoff, ""
 	for ctx.Err() == nil {
 		start := time.Now()
 		connected, err := s.serve(ctx, publish)
 		if connected && time.Since(start) > maxBackoff {
 			backoff = firstBackoff
 		}
-		if ctx.Err() == nil && (connected || err.Error() != told) {
+		if ctx.Err() == nil && (connected || err.Error() != logged) {
 			s.log.Warn("an MCP server is down, and will be tried again", "error", err)
-			told = err.Error()
+			logged = err.Error()
 		}
 		select {
 		case <-time.After(backoff):

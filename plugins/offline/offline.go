@@ -40,13 +40,13 @@ func answer(_ context.Context, rt elizago.Runtime, request elizago.ModelRequest)
 	if len(rt.Models(elizago.TextLarge)) > 1 {
 		return elizago.ModelResponse{}, fmt.Errorf("%w: the offline plugin does not stand in for a model that fails", elizago.ErrNoModel)
 	}
-	var heard string
+	var message string
 	if len(request.Messages) > 0 {
 		// The runtime puts background ahead of the words, so take the last paragraph.
 		paragraphs := strings.Split(request.Messages[len(request.Messages)-1].Text, "\n\n")
-		heard = paragraphs[len(paragraphs)-1]
+		message = paragraphs[len(paragraphs)-1]
 	}
-	return elizago.ModelResponse{Text: strings.TrimSpace(byRule(heard, rt.Character(), offered(rt, request)) + "\n\n" + notice)}, nil
+	return elizago.ModelResponse{Text: strings.TrimSpace(byRule(message, rt.Character(), offered(rt, request)) + "\n\n" + notice)}, nil
 }
 
 // offered returns the actions that can run now, which are the request's tools.
@@ -56,13 +56,13 @@ func offered(rt elizago.Runtime, request elizago.ModelRequest) []elizago.Action 
 	})
 }
 
-func byRule(heard string, character elizago.Character, actions []elizago.Action) string {
-	words := strings.FieldsFunc(strings.ToLower(heard), func(r rune) bool { return !unicode.IsLetter(r) })
+func byRule(message string, character elizago.Character, actions []elizago.Action) string {
+	words := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool { return !unicode.IsLetter(r) })
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	switch {
-	case heard == "":
+	case message == "":
 		return ""
 	case has("help", "actions", "can"):
 		return describeActions(actions)
@@ -71,7 +71,7 @@ func byRule(heard string, character elizago.Character, actions []elizago.Action)
 	case has("hello", "hi", "hey"):
 		return "Hello, I am " + character.Name + ". Say \"help\" to see what I can do."
 	}
-	return fmt.Sprintf("You said: %.500s", heard)
+	return fmt.Sprintf("You said: %.500s", message)
 }
 
 func describeActions(actions []elizago.Action) string {

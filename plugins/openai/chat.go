@@ -68,7 +68,7 @@ func (a account) chatModel(choice modelapi.Choice, effort string) *chatModel {
 	}
 	m.negotiator.Assume(quirks)
 	if a.listsLengths {
-		m.hosting = &lookup[hosting]{Ask: surveyor{a.site.Server, choice.Name, a.software, a.generic}.survey}
+		m.hosting = &lookup[hosting]{ask: surveyor{a.site.Server, choice.Name, a.software, a.generic}.survey}
 	}
 	return m
 }
@@ -77,7 +77,7 @@ func (m *chatModel) hosted(ctx context.Context) hosting {
 	if m.hosting == nil {
 		return hosting{}
 	}
-	return m.hosting.Get(ctx)
+	return m.hosting.get(ctx)
 }
 
 func (m *chatModel) text(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
@@ -100,8 +100,8 @@ func (m *chatModel) complete(ctx context.Context, c call) (elizago.ModelResponse
 		return m.chat(ctx, c)
 	})
 	failure, _ := errors.AsType[*elizago.ModelError](err)
-	if m.hosting != nil && (m.hosting.Last().idle || failure != nil && failure.Fault == elizago.FaultPromptTooLong) {
-		m.hosting.Expire() // The model has been loaded since the server was asked.
+	if m.hosting != nil && (m.hosting.last().idle || failure != nil && failure.Fault == elizago.FaultPromptTooLong) {
+		m.hosting.expire() // The model has been loaded since the server was asked.
 	}
 	return response, err
 }

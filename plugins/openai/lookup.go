@@ -10,7 +10,7 @@ import (
 const (
 	// lookupTimeout is the longest that a turn waits for what it can do without.
 	lookupTimeout = 3 * time.Second
-	// trustFor is how long a server's word on its models is trusted.
+	// trustFor is how long what a server says of its models is trusted.
 	trustFor = 10 * time.Minute
 	// askAgainAfter is how long to wait before asking again a server that did not say.
 	askAgainAfter = 30 * time.Second
@@ -19,8 +19,8 @@ const (
 // lookup remembers what a server says of itself. It asks when the answer is
 // first needed, and again when that has expired.
 type lookup[T any] struct {
-	// Ask is given the last answer, and returns the next with how long it holds.
-	Ask func(ctx context.Context, last T) (T, time.Duration)
+	// ask is given the last answer, and returns the next with how long it holds.
+	ask func(ctx context.Context, last T) (T, time.Duration)
 
 	asking sync.Mutex
 	answer atomic.Pointer[lookedUp[T]]
@@ -31,8 +31,8 @@ type lookedUp[T any] struct {
 	expires time.Time
 }
 
-// Get returns the answer. While one caller renews it, the others get the old one.
-func (l *lookup[T]) Get(ctx context.Context) T {
+// get returns the answer. While one caller renews it, the others get the old one.
+func (l *lookup[T]) get(ctx context.Context) T {
 	last := l.answer.Load()
 	switch {
 	case last == nil:
@@ -42,28 +42,28 @@ func (l *lookup[T]) Get(ctx context.Context) T {
 	}
 	defer l.asking.Unlock()
 	if l.answer.Load() != last {
-		return l.Last()
+		return l.last()
 	}
 
 	limited, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	value, holds := l.Ask(limited, l.Last())
+	value, holds := l.ask(limited, l.last())
 	if ctx.Err() == nil { // A caller who left has learned nothing for the others.
 		l.answer.Store(&lookedUp[T]{value, time.Now().Add(holds)})
 	}
 	return value
 }
 
-// Last returns the newest answer without asking, or the zero value.
-func (l *lookup[T]) Last() (value T) {
+// last returns the newest answer without asking, or the zero value.
+func (l *lookup[T]) last() (value T) {
 	if last := l.answer.Load(); last != nil {
 		return last.value
 	}
 	return value
 }
 
-// Expire makes the next Get ask again.
-func (l *lookup[T]) Expire() {
+// expire makes the next get ask again.
+func (l *lookup[T]) expire() {
 	if last := l.answer.Load(); last != nil {
 		l.answer.CompareAndSwap(last, &lookedUp[T]{value: last.value})
 	}

@@ -85,7 +85,7 @@ func placeOf(m *models.Message) connector.Place {
 		thread := strconv.Itoa(m.MessageThreadID)
 		place.RoomKey += "-" + thread
 		place.Room.Type, place.Room.Metadata = elizago.RoomThread, map[string]any{threadKey: thread}
-		place.Room.Name = "" // The room keeps its name until a message tells it again.
+		place.Room.Name = "" // The room keeps its name until a message gives it again.
 		if first := m.ReplyToMessage; first != nil && first.ForumTopicCreated != nil {
 			place.Room.Name = first.ForumTopicCreated.Name
 		}

@@ -51,7 +51,8 @@ func either(schemas ...json.RawMessage) json.RawMessage {
 // mergeAll replaces allOf with the sum of its parts.
 func (f *fitter) mergeAll(s object, at place) (object, place) {
 	parts, outer := list(s.take("allOf")), at
-	if outer.depth++; outer.depth > maxDepth {
+	outer.depth++
+	if outer.depth > maxDepth {
 		return s, at
 	}
 	for _, part := range parts {
