@@ -76,6 +76,7 @@ func (e *Endpoint) Call(ctx context.Context, request, reply any) error {
 	if err != nil {
 		return err
 	}
+	defer response.Body.Close()
 	return e.receive(ctx, response, reply)
 }
 
@@ -90,6 +91,7 @@ func (s Server) Get(ctx context.Context, path string, query url.Values, reply an
 	if err != nil {
 		return err
 	}
+	defer response.Body.Close()
 	return e.receive(ctx, response, reply)
 }
 
@@ -114,12 +116,12 @@ func (e *Endpoint) Post(ctx context.Context, contentType string, body []byte) (e
 	if err != nil {
 		return elizago.Media{}, err
 	}
+	defer response.Body.Close()
 	data, err := e.read(ctx, response, new(bytes.Buffer))
 	return elizago.Media{Type: response.Header.Get("Content-Type"), Data: data}, err
 }
 
 func (e *Endpoint) read(ctx context.Context, response *http.Response, buffer *bytes.Buffer) ([]byte, error) {
-	defer response.Body.Close()
 	if response.ContentLength > maxResponse {
 		return nil, e.broken(ctx, errTooLarge)
 	}
