@@ -74,12 +74,17 @@ func explainArguments(cmd *cobra.Command) {
 // By default it doubles, which is too little for a live heap of a few megabytes,
 // and too much for that of thousands of conversations. The ballast makes the heap
 // seem larger. It is never touched, and so takes no memory.
-func tuneCollector() (ballast []byte) {
+func tuneCollector() (ballast [][]byte) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
+	// It is in pieces, as Go clears all of an allocation that covers any used page.
+	debug.SetGCPercent(-1)
+	for range 128 {
+		ballast = append(ballast, make([]byte, 1<<20))
+	}
 	debug.SetGCPercent(25)
-	return make([]byte, 128<<20)
+	return ballast
 }
 
 func versionCommand() *cobra.Command {
