@@ -29,6 +29,12 @@ func TestMessagesOverPolling(t *testing.T) {
 	newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken).runClients("socket/messages.test.mjs", "TRANSPORT=polling")
 }
 
+func TestElizaOSClient(t *testing.T) {
+	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken, "SERVER_ALLOW_ENV_WRITE=true")
+	s.env = append(s.env, mediaModels...)
+	s.withPlugin("clients/elizaos/panel.mjs").runClients("elizaos/every-method.test.mjs")
+}
+
 func TestConsoleInABrowser(t *testing.T) {
 	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken, "APPROVAL_REQUIRED=BOOK_TELESCOPE")
 	s.withCharacter("eliza.json", `{"name": "Eliza", "plugins": ["knowledge"]}`).withPlugin(observatory)

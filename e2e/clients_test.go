@@ -20,12 +20,6 @@ func TestMessagesOverAWebSocket(t *testing.T) {
 	newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken).runClients("socket/messages.test.mjs", "TRANSPORT=websocket")
 }
 
-func TestElizaOSClient(t *testing.T) {
-	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken, "SERVER_ALLOW_ENV_WRITE=true")
-	s.env = append(s.env, mediaModels...)
-	s.withPlugin("clients/elizaos/panel.mjs").runClients("elizaos/every-method.test.mjs")
-}
-
 func TestOpenAIClient(t *testing.T) {
 	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN="+clientToken)
 	s.withCharacter("ada.json", `{"name": "Ada Lovelace"}`).withCharacter("eliza.json", `{"name": "Eliza", "plugins": ["probe"]}`).runClients("openai.test.mjs")

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,7 +24,7 @@ type contract struct {
 			Content map[string]struct{ Schema json.RawMessage }
 		}
 	}
-	Components struct{ Schemas json.RawMessage }
+	Components struct{ Schemas map[string]json.RawMessage }
 
 	resolved sync.Map // the text of a schema → *jsonschema.Resolved
 }
@@ -108,8 +109,11 @@ func (c *contract) resolve(text json.RawMessage) (*jsonschema.Resolved, error) {
 	if known, ok := c.resolved.Load(string(text)); ok {
 		return known.(*jsonschema.Resolved), nil
 	}
+	needed := map[string]json.RawMessage{}
+	c.addReferences(needed, text)
+	definitions, _ := json.Marshal(needed)
 	var schema jsonschema.Schema
-	if err := json.Unmarshal(fmt.Appendf(nil, `{"allOf": [%s], "$defs": %s}`, text, c.Components.Schemas), &schema); err != nil || text == nil {
+	if err := json.Unmarshal(fmt.Appendf(nil, `{"allOf": [%s], "$defs": %s}`, text, definitions), &schema); err != nil || text == nil {
 		return nil, fmt.Errorf("reading the schema %q: %w", text, err)
 	}
 	resolved, err := schema.Resolve(nil)
@@ -117,4 +121,16 @@ func (c *contract) resolve(text json.RawMessage) (*jsonschema.Resolved, error) {
 		c.resolved.Store(string(text), resolved)
 	}
 	return resolved, err
+}
+
+var schemaReference = regexp.MustCompile(`"#/\$defs/([^"/]+)`)
+
+// addReferences adds the schemas that text refers to, and theirs in turn. Resolving all the others too would take seconds.
+func (c *contract) addReferences(needed map[string]json.RawMessage, text json.RawMessage) {
+	for _, match := range schemaReference.FindAllStringSubmatch(string(text), -1) {
+		if schema, ok := c.Components.Schemas[match[1]]; ok && needed[match[1]] == nil {
+			needed[match[1]] = schema
+			c.addReferences(needed, schema)
+		}
+	}
 }

@@ -149,7 +149,7 @@ func (m *model) chat(w http.ResponseWriter, r *http.Request) {
 		data, _ := json.Marshal(object{"choices": []object{choice}})
 		fmt.Fprintf(w, "data: %s\n\n", data)
 	}
-	for piece := range slices.Chunk([]rune(text), max(4, len(text)/200)) {
+	for piece := range slices.Chunk([]rune(text), max(4, len(text)/20)) {
 		send(object{"delta": object{"content": string(piece)}})
 	}
 	if last[1] == "cut" {

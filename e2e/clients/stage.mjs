@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
 
 export const { SERVER: server, TOKEN: token, FOLDER: folder } = process.env;
-assert(server, "run these tests with: go test ./e2e -run Client");
+assert(server, "run these tests with: go test -tags long ./e2e -run Client");
 
 export const defaultServer = "00000000-0000-0000-0000-000000000000";
 

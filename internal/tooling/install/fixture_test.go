@@ -52,6 +52,9 @@ type bench struct {
 }
 
 func newBench(t *testing.T) *bench {
+	if testing.Short() {
+		t.Skip("-short leaves out the tests that need Node")
+	}
 	for _, program := range []string{"node", "npm", "git"} {
 		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
 			t.Skipf("install %s to run this test", program)

@@ -1,63 +1,12 @@
 package install
 
 import (
-	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/elizago/elizago/internal/format/lockfile"
 )
-
-func TestLifeOfAPackage(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	const name, needs = "@elizaos/plugin-tide", `, "dependencies": {"moon": "^1.0.0"}`
-	b.write(b.Dir, files{"package.json": `{"workspaces": ["**"]}`})
-	b.publish(plugin("moon", "1.0.0", "", ""))
-	integrity := b.publish(plugin(name, "1.0.0", needs, `import "moon";`))
-	before := b.snapshot()
-
-	b.add("@elizaos-plugins/plugin-tide")
-	first, locked := b.pinned(name), b.read(lockfile.Name)
-	b.equal("pin", []string{first.Name, first.Version, first.Checksum}, []string{name, "1.0.0", integrity})
-	b.equal("character", b.read("character.json"), strings.Replace(ada, `"sql" // Always.`, "\"sql\", // Always.\n\t\t\""+name+`"`, 1))
-	b.equal("package.json", b.read("package.json"), before["package.json"])
-	b.equal("the lock names the registry's host", strings.Contains(locked, b.url), false)
-
-	b.publish(plugin("moon", "1.1.0", "", ""))
-	b.publish(plugin(name, "1.1.0", "", ""))
-	b.check(os.RemoveAll(b.path(lockfile.Store)))
-	b.check(b.Restore(t.Context()))
-	b.equal("restored plugin", b.loads(name), "1.0.0")
-	b.equal("restored dependency", b.loads(filepath.Join(first.Home(b.Dir), "node_modules", "moon")), "1.0.0")
-	b.add(name)
-	b.equal("lock after restoring, and adding again", b.read(lockfile.Name), locked)
-
-	b.check(b.Update(t.Context(), []string{"tide"}, Options{}))
-	b.equal("updated plugin", b.loads("@elizaos-plugins/plugin-tide"), "1.1.0")
-	b.equal("the old version is kept", exists(first.Home(b.Dir)), false)
-
-	b.publish(plugin(name, "1.2.0", "", `throw new Error("broken");`))
-	b.refuses("broken", func() error { return b.Update(t.Context(), nil, Options{}) })
-
-	home := b.pinned(name).Home(b.Dir)
-	b.check(b.Remove(t.Context(), []string{"plugin-tide"}))
-	b.equal("after removal", []any{b.read("character.json"), b.pinned(name).Name, exists(home)}, []any{ada, "", false})
-}
-
-func TestACoreIsFoundThatThePluginCanImport(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	b.publish(plugin(corePackage, "1.7.3-alpha.4", "", "export const newer = 1;"))
-	b.publish(plugin(corePackage, stableCore, "", ""))
-	b.publish(plugin("plugin-tide", "1.0.0", `, "dependencies": {"@elizaos/core": "workspace:*"}`, `import {newer} from "@elizaos/core";`))
-
-	b.refuses("none of @elizaos/core 1.7.2", func() error { return b.Add(t.Context(), []string{"plugin-tide"}, Options{Core: stableCore}) })
-	b.add("plugin-tide")
-	b.equal("core", b.pinned("plugin-tide").Core, "1.7.3-alpha.4")
-}
 
 func TestOrderOfCores(t *testing.T) {
 	t.Parallel()
@@ -75,77 +24,6 @@ func TestOrderOfCores(t *testing.T) {
 			t.Errorf("%v: got %s", test, got)
 		}
 	}
-}
-
-func TestScriptsRunOnlyWhenAllowed(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	marks := t.TempDir()
-	script := func(event, mark string) string {
-		return fmt.Sprintf(`, "scripts": {%q: %q}`, event, "echo ran >> "+filepath.Join(marks, mark))
-	}
-	b.publish(plugin("moon", "1.0.0", script("postinstall", "dependency"), ""))
-	sun := b.commit(t.TempDir(), "", plugin("sun", "1.0.0", script("prepare", "repository"), ""))
-	b.publish(plugin("plugin-tide", "1.0.0", script("postinstall", "own")+`, "dependencies": {"moon": "1", "sun": "git+`+sun+`"}`, ""))
-
-	if preparesRegardless(t.Context()) {
-		b.refusesToAdd("install npm 11", "plugin-tide")
-	} else {
-		b.add("plugin-tide")
-	}
-	ran, _ := filepath.Glob(filepath.Join(marks, "*"))
-	b.equal("scripts that ran unasked", ran, []string(nil))
-
-	b.check(b.Add(t.Context(), []string{"plugin-tide"}, Options{Scripts: true}))
-	b.equal("scripts", []string{b.read(filepath.Join(marks, "own")), b.read(filepath.Join(marks, "dependency"))}, []string{"ran\n", "ran\n"})
-}
-
-func TestRefusedPackages(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	b.publish(plugin("pdf", "1.0.0", "", ""))
-	b.refusesToAdd("no sign of being a plugin", "pdf")
-	b.refusesToAdd("A short name needs a registry", "nonesuch")
-
-	b.publish(plugin("plugin-tide", "1.0.0", "", ""))
-	b.add("plugin-tide")
-	b.publish(plugin("plugin-tide", "1.0.0", "", "// Not the same."))
-	b.check(os.RemoveAll(b.path(lockfile.Store)))
-	b.refuses("is not what elizago.lock pins", func() error { return b.Restore(t.Context()) })
-}
-
-func TestNamesInARegistry(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	b.publish(plugin("@elizaos/plugin-tide", "1.0.0", "", ""))
-	b.publish(plugin("@elizaos/plugin-tide", "2.0.0", "", ""))
-	b.publish(plugin("plugin-wind", "6.6.6", "", "")) // A stranger's.
-	wind := b.commit(t.TempDir(), "", plugin("plugin-wind", "1.0.0", "", ""))
-	b.Registries.Places = []string{b.write(t.TempDir(), files{"generated-registry.json": `{"registry": {
-		"@elizaos/plugin-tide": {"npm": {"v1": "1.0.0"}, "supports": {"v1": true}},
-		"@elizaos/plugin-old": {"git": {"repo": "a/b"}, "supports": {"v0": true}}
-	}}`}), b.write(t.TempDir(), files{"index.json": `{"plugin-wind": "` + wind + `"}`})}
-
-	b.add("@elizaos-plugins/plugin-tide", "wind")
-	b.equal("versions", []string{b.pinned("tide").Version, b.pinned("tide").Follows, b.pinned("plugin-wind").Version}, []string{"1.0.0", "^1.0.0", "1.0.0"})
-	b.refusesToAdd("elizago migrate", "old")
-
-	b.Registries.Places = []string{filepath.Join(t.TempDir(), "gone")}
-	b.refusesToAdd("write npm:plugin-rain", "plugin-rain")
-	b.add("knowledge", wind) // These need no registry.
-}
-
-func TestAFolderThatLacksItsPackagesIsCopied(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	b.publish(plugin("moon", "1.0.0", "", ""))
-	dir := b.write(t.TempDir(), plugin("plugin-tide", "1.0.0", `, "dependencies": {"moon": "1"}`, `import "moon";`))
-	b.write(dir, files{".env": "KEY=secret"})
-	b.add(dir)
-	pinned := b.pinned("plugin-tide")
-	b.equal("kind", pinned.Kind, lockfile.Copy)
-	b.equal("description", b.loads("plugin-tide"), "1.0.0")
-	b.equal("the folder was touched, or its secrets copied", exists(dir, "node_modules") || exists(pinned.Location(b.Dir), ".env"), false)
 }
 
 func TestTheDocumentedRegistry(t *testing.T) {

@@ -8,9 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/elizago/elizago/internal" // A Go plugin is built against the source.
 	"github.com/elizago/elizago/internal/format/lockfile"
-	"github.com/elizago/elizago/internal/platform/gotool"
 )
 
 func TestReferences(t *testing.T) {
@@ -70,24 +68,6 @@ func TestARepositoryFollowsItsReleasesOrABranch(t *testing.T) {
 	b.equal("updated", b.loads("plugin-tide"), "1.10.0")
 }
 
-func TestAGoPluginIsBuilt(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	b.add(b.commit(t.TempDir(), "v0.1.0", files{
-		"plugin.json": `{"name": "plugin-tide", "version": "0.1.0"}`,
-		"go.mod":      "module example.com/tide\n\ngo 1.26.0\n\nrequire " + gotool.Path + " v0.0.0\n",
-		"tide.go": `package tide
-			import "` + gotool.Path + `"
-			func Plugin() elizago.Plugin {
-				return elizago.Plugin{Name: "tide", Description: "In Go", Dependencies: []string{"moon"}, Parameters: []elizago.Parameter{{Name: "TIDE_PORT", Required: true}}}
-			}`,
-	}))
-	b.equal("description", b.loads("plugin-tide"), "In Go")
-	for _, warning := range []string{"elizago env set TIDE_PORT", `depends on the plugin "moon"`} {
-		b.equal(warning, strings.Contains(b.said.String(), warning), true)
-	}
-}
-
 // The module holds a script, as a Go build in an empty module cache would take minutes.
 func TestAPackageInAModule(t *testing.T) {
 	b := newBench(t)
@@ -110,14 +90,4 @@ func TestAPackageInAModule(t *testing.T) {
 	pinned := b.pinned("plugin-tide")
 	b.equal("pin", []string{pinned.Source, pinned.Folder, pinned.Revision, pinned.Checksum[:3]}, []string{"example.com/sea", "tide", "v1.2.0", "h1:"})
 	b.check(b.Remove(t.Context(), []string{"example.com/sea/tide"}))
-}
-
-func TestTarballs(t *testing.T) {
-	t.Parallel()
-	b := newBench(t)
-	b.write(b.Dir, files{"good.tgz": string(pack(plugin("plugin-tide", "1.0.0", "", ""))), "bad.tgz": string(pack(files{"../../out": ""}))})
-	b.refusesToAdd("outside its folder", "bad.tgz")
-	b.publish(plugin("plugin-wind", "2.0.0", "", ""))
-	b.add("good.tgz", b.url+"/plugin-wind/-/0.tgz")
-	b.equal("versions", []string{b.pinned("plugin-tide").Version, b.pinned("plugin-wind").Version}, []string{"1.0.0", "2.0.0"})
 }

@@ -42,6 +42,9 @@ type author struct {
 }
 
 func newAuthor(t *testing.T) *author {
+	if testing.Short() {
+		t.Skip("-short leaves out the tests that need git")
+	}
 	t.Parallel()
 	a := &author{T: t, github: githubtest.New(t)}
 	a.Request = Request{

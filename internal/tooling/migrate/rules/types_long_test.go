@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build long && cgo
 
 package rules_test
 
@@ -18,7 +18,7 @@ import (
 
 // modules returns the folder that has TypeScript and core 1.7.2.
 func modules(t *testing.T) string {
-	dir, err := filepath.Abs("../../remote/node/node_modules")
+	dir, err := filepath.Abs("../../../remote/node/node_modules")
 	if err == nil {
 		_, err = os.Stat(dir)
 	}
