@@ -127,11 +127,13 @@ func rogue() {
 			_, _ = conn.Write(make([]byte, 1<<20))
 		}
 	}
-	_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	for { // The signal may stop this thread a little later.
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	}
 }
 
 func TestAChildThatCannotLoadIsExplained(t *testing.T) {
-	s := newServer(t, "STARTUP_TIMEOUT_MS=4000")
+	s := newServer(t)
 	write := func(name, text string) string {
 		s.check(os.MkdirAll(filepath.Dir(filepath.Join(s.dir, name)), 0o700))
 		s.check(os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o700))
@@ -142,7 +144,7 @@ func TestAChildThatCannotLoadIsExplained(t *testing.T) {
 		{plugin: rogueChild, settings: "future", want: "protocol 99"},
 		{plugin: rogueChild, settings: "garbage", want: "bad frame"},
 		{plugin: rogueChild, settings: "endless", want: "more than 64 MiB"},
-		{plugin: rogueChild, settings: "silent", want: "STARTUP_TIMEOUT_MS"},
+		{plugin: rogueChild, settings: "silent", env: "STARTUP_TIMEOUT_MS=500", want: "STARTUP_TIMEOUT_MS"},
 		{plugin: write("quits", "#!/bin/sh\necho no licence >&2\nexit 3\n"), want: "no licence"},
 		{plugin: write("plugin.mjs", "export default {}"), env: "PATH=" + s.dir, want: "need Node 20 or later, or Bun"},
 		{plugin: write("typo.ts", "\nexport default {name: }"), want: "typo.ts:2:23"},
