@@ -50,6 +50,8 @@ func run(t *testing.T, db store.Database) {
 		{"AnEmbeddingReadsBackAsItsDirection", anEmbeddingReadsBackAsItsDirection},
 		{"AnyTextIsKeptAndFound", anyTextIsKeptAndFound},
 		{"Sessions", sessions},
+		{"AChannelWriteSharesTheAgentsCommit", aChannelWriteSharesTheAgentsCommit},
+		{"AChannelsSearchFollowsEveryChange", aChannelsSearchFollowsEveryChange},
 		{"AnUpdateKeepsAPutThatCameBetween", anUpdateKeepsAPutThatCameBetween},
 		{"ABrokenChangeHarmsNothing", aBrokenChangeHarmsNothing},
 		{"ApprovalQueries", approvalQueries},
