@@ -111,7 +111,8 @@ func (e *exchange) Write(data []byte) (written int, err error) {
 	for piece := range slices.Chunk(data, pieceBytes) {
 		e.allowWrite()
 		n, err := e.ResponseWriter.Write(piece)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

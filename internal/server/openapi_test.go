@@ -23,7 +23,7 @@ func TestTheDocumentIsValidAndHoldsToTheRoutes(t *testing.T) {
 	}
 
 	undocumented := map[string]bool{}
-	routes, router := f.patterns(), f.newRouter(f.messaging.sockets)
+	routes, router := f.patterns(), f.newRouter(f.sockets)
 	for pattern := range routes {
 		undocumented[fill(pattern)] = true
 	}

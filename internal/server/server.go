@@ -9,9 +9,22 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
+	"github.com/elizago/elizago/internal/server/agents"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/approvals"
+	"github.com/elizago/elizago/internal/server/channels"
+	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/server/jobs"
+	"github.com/elizago/elizago/internal/server/media"
+	"github.com/elizago/elizago/internal/server/memory"
+	"github.com/elizago/elizago/internal/server/openai"
+	"github.com/elizago/elizago/internal/server/runs"
+	"github.com/elizago/elizago/internal/server/sessions"
+	"github.com/elizago/elizago/internal/server/socket"
+	"github.com/elizago/elizago/internal/server/system"
 	"github.com/elizago/elizago/internal/server/telemetry"
 )
 
@@ -21,7 +34,9 @@ const lastReplies = 2 * time.Second
 // Server is the API of one process.
 type Server struct {
 	host      *api.Host
-	messaging *messaging
+	approvals *approvals.Feed
+	// sockets serves /socket.io/. It asks for the token itself, in the handshake.
+	sockets   *socket.Server
 	telemetry *telemetry.Telemetry
 	origins   origins
 	limits    limits
@@ -31,21 +46,25 @@ type Server struct {
 }
 
 // New prepares the API for an address. The agents need not be running yet.
-func New(host *api.Host, address net.Addr, reports *telemetry.Telemetry) (s *Server, err error) {
-	s = &Server{host: host, telemetry: reports}
-	if s.origins, err = readOrigins(host); err != nil {
+func New(host *api.Host, address net.Addr, reports *telemetry.Telemetry) (*Server, error) {
+	feed := approvals.NewFeed(host.Data.Cluster())
+	sockets := socket.New(host, feed)
+	origins, badOrigins := readOrigins(host)
+	limits, badLimits := readLimits(host.Env, address)
+	messages, badReplies := hub.New(host, sockets)
+	if err := errors.Join(badOrigins, badLimits, badReplies); err != nil {
 		return nil, err
 	}
-	if s.limits, err = readLimits(host.Env, address); err != nil {
-		return nil, err
-	}
-	if s.messaging, err = newMessaging(host); err != nil {
-		return nil, err
-	}
+	sockets.Hub = messages
+	s := &Server{host: host, approvals: feed, sockets: sockets, telemetry: reports, origins: origins, limits: limits}
 	reports.Gauge("elizago_http_connections", s.load.connections.Load)
 	reports.Gauge("elizago_http_requests_in_flight", s.load.requests.Load)
-	s.routes = append(s.groups(), s.operations())
-	s.handler = s.newHandler(s.messaging.sockets)
+	s.routes = []api.Group{
+		sessions.Routes(host, messages), channels.Routes(host, messages), approvals.Routes(host, feed), system.Routes(host),
+		agents.Routes(host, messages), memory.Routes(host), runs.Routes(), jobs.Routes(host), media.Routes(host, limits.uploadMegabytes),
+		media.AudioRoutes(host), openai.Routes(host), mcpRoutes(host), memory.TaskRoutes(), s.operations(),
+	}
+	s.handler = s.newHandler(sockets)
 	return s, nil
 }
 
@@ -56,7 +75,9 @@ func (s *Server) newHandler(sockets http.Handler) http.Handler {
 
 // ForAgents returns what each agent needs in order to reach the server's clients.
 func (s *Server) ForAgents() fleet.FrontEnd {
-	return fleet.FrontEnd{Plugin: s.messaging.plugin, Hooks: engine.Hooks{Tracer: s.telemetry, ShareWrite: s.messaging.sockets.Hub.ShareWrite}}
+	plugin := s.sockets.Hub.Plugin()
+	plugin.Events = append(plugin.Events, elizago.EventHandler{On: elizago.EventApprovalChanged, Handle: s.approvals.Publish})
+	return fleet.FrontEnd{Plugin: plugin, Hooks: engine.Hooks{Tracer: s.telemetry, ShareWrite: s.sockets.Hub.ShareWrite}}
 }
 
 // Serve answers until ctx ends. Then it stops listening, stops the agents, and
@@ -78,7 +99,8 @@ func (s *Server) Serve(ctx context.Context, listener *net.TCPListener) (err erro
 	case err = <-failed:
 	case <-ctx.Done():
 		s.host.Logger.Info("stopping once the turns under way have ended")
-		if s.host.Leaving.Store(true); s.host.Data.Cluster().HasPeers() {
+		s.host.Leaving.Store(true)
+		if s.host.Data.Cluster().HasPeers() {
 			time.Sleep(s.limits.notice)
 		}
 	}
@@ -88,7 +110,8 @@ func (s *Server) Serve(ctx context.Context, listener *net.TCPListener) (err erro
 	stopped := make(chan error, 1)
 	go func() {
 		err := s.host.Fleet.Stop()
-		s.messaging.close()
+		s.approvals.Close()
+		s.sockets.Close()
 		time.AfterFunc(lastReplies, hangUp)
 		stopped <- err
 	}()

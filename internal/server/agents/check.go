@@ -17,7 +17,8 @@ func (r routes) check(ctx context.Context, in change) (verdict, error) {
 		return verdict{}, explain("", err)
 	}
 	record.Character.ID = in.Agent
-	if _, err = newPatch(in.Body).Apply(record.Character); is[badCharacter](err) {
+	_, err = newPatch(in.Body).Apply(record.Character)
+	if is[badCharacter](err) {
 		return verdict{strings.Split(err.Error(), "\n")}, nil
 	}
 	return verdict{[]string{}}, err

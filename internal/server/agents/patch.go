@@ -75,13 +75,15 @@ func (p patch) Apply(current elizago.Character) (elizago.Character, error) {
 	}
 	gatherSecrets(changes, current.Secrets)
 	for name, value := range changes {
-		if value, err = unmask(name, value, fields[name]); err != nil {
+		value, err = unmask(name, value, fields[name])
+		if err != nil {
 			return current, err
 		}
 		if name == "settings" || name == "secrets" {
 			value = merge(fields[name], value)
 		}
-		if fields[name] = value; value == nil {
+		fields[name] = value
+		if value == nil {
 			delete(fields, name)
 		}
 	}
@@ -124,7 +126,8 @@ func unmask(path string, value, stored any) (_ any, err error) {
 	case api.Object:
 		stored, _ := stored.(api.Object)
 		for name, inner := range value {
-			if value[name], err = unmask(path+"."+name, inner, stored[name]); err != nil {
+			value[name], err = unmask(path+"."+name, inner, stored[name])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -135,7 +138,8 @@ func unmask(path string, value, stored any) (_ any, err error) {
 			stored = make([]any, len(value))
 		}
 		for i := range value {
-			if value[i], err = unmask(fmt.Sprintf("%s[%d]", path, i), value[i], stored[i]); err != nil {
+			value[i], err = unmask(fmt.Sprintf("%s[%d]", path, i), value[i], stored[i])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -160,7 +164,8 @@ func merge(stored, change any) any {
 	merged, _ := stored.(api.Object)
 	merged = api.Fields(merged)
 	for name, value := range changes {
-		if merged[name] = merge(merged[name], value); merged[name] == nil {
+		merged[name] = merge(merged[name], value)
+		if merged[name] == nil {
 			delete(merged, name)
 		}
 	}

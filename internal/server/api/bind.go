@@ -90,36 +90,42 @@ func parse(name, text string, into any) (err error) {
 	case *[]string:
 		*into = strings.Split(text, ",")
 	case *elizago.ID:
-		if *into, err = elizago.ParseID(text); err != nil {
+		*into, err = elizago.ParseID(text)
+		if err != nil {
 			return Errorf(http.StatusBadRequest, "INVALID_ID", "%s: %v", name, err)
 		}
 	case *bool:
-		if *into, err = strconv.ParseBool(text); err != nil {
+		*into, err = strconv.ParseBool(text)
+		if err != nil {
 			return Invalid("%s must be true or false", name)
 		}
 	case *int:
-		if *into, err = strconv.Atoi(text); err != nil || *into < 0 {
+		*into, err = strconv.Atoi(text)
+		if err != nil || *into < 0 {
 			return Invalid("%s must be a whole number that is not negative", name)
 		}
 	case *time.Time:
-		if *into, err = parseTime(text); err != nil {
-			return Invalid("%s must be a time in Unix milliseconds, or in ISO 8601", name)
-		}
+		*into, err = parseTime(name, text)
 	default:
 		panic("api: parameter " + name + " has a type that cannot be read from a URL")
 	}
-	return nil
+	return err
 }
 
-func parseTime(text string) (time.Time, error) {
+// scriptDate is how the official client writes a Date, less the zone's name.
+const scriptDate = "Mon Jan 02 2006 15:04:05 GMT-0700"
+
+func parseTime(name, text string) (time.Time, error) {
 	if millis, err := strconv.ParseUint(text, 10, 63); err == nil {
 		return time.UnixMilli(int64(millis)), nil
 	}
-	// The official client sends a Date as JavaScript prints it.
-	if date, _, printed := strings.Cut(text, " ("); printed {
-		return time.Parse("Mon Jan 02 2006 15:04:05 GMT-0700", date)
+	text, _, _ = strings.Cut(text, " (")
+	for _, layout := range []string{time.RFC3339, time.DateOnly, scriptDate} {
+		if parsed, err := time.Parse(layout, text); err == nil {
+			return parsed, nil
+		}
 	}
-	return time.Parse(time.RFC3339, text)
+	return time.Time{}, Invalid("%s must be a time in Unix milliseconds or in ISO 8601", name)
 }
 
 // bodyField is a field of a body that is required, or holds ids.

@@ -47,7 +47,7 @@ var ErrInternal = &Error{http.StatusInternalServerError, "INTERNAL_ERROR", "the 
 // ErrUnavailable is the answer of a node that is cut off from its database.
 var ErrUnavailable = &Error{http.StatusServiceUnavailable, "DATABASE_UNAVAILABLE", cluster.ErrUnavailable.Error()}
 
-// Explain returns what the client is told of an error.
+// Explain returns what the client may read of an error.
 func Explain(err error) *Error {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return failure
@@ -102,7 +102,7 @@ type errorOpenAI struct {
 	} `json:"error"`
 }
 
-// Body returns the reply that tells of a failure.
+// Body returns the reply that reports a failure.
 func (shape ErrorShape) Body(failure *Error) any {
 	switch shape {
 	case ErrorText:

@@ -47,6 +47,27 @@ func (h *Host) Agent(id elizago.ID) (*engine.Agent, error) {
 	return nil, NotFound("no agent with this id is running; GET /api/agents lists them")
 }
 
+// AgentPath is the part of a route's input that names a running agent.
+type AgentPath struct {
+	AgentID elizago.ID `path:"agentId"`
+	Agent   *engine.Agent
+}
+
+// Resolve implements [Resolver].
+func (p *AgentPath) Resolve(_ context.Context, h *Host) (err error) {
+	p.Agent, err = h.Agent(p.AgentID)
+	return err
+}
+
+// Agents returns the running agent that has an id, or all of them for none.
+func (h *Host) Agents(id elizago.ID) ([]*engine.Agent, error) {
+	if id == "" {
+		return h.Fleet.Running(), nil
+	}
+	agent, err := h.Agent(id)
+	return []*engine.Agent{agent}, err
+}
+
 // Admin returns the data of an agent, whether or not it runs.
 func (h *Host) Admin(ctx context.Context, id elizago.ID) (*engine.Admin, error) {
 	if agent, ok := h.Fleet.Agent(id); ok {
@@ -56,7 +77,7 @@ func (h *Host) Admin(ctx context.Context, id elizago.ID) (*engine.Admin, error) 
 	return admin, OrNotFound(err, "no agent has this id; GET /api/agents lists them")
 }
 
-// Explain returns what the client is told of an error, and logs one that it is not told.
+// Explain returns what the client may read of an error, and logs one that it may not.
 func (h *Host) Explain(where string, err error) *Error {
 	failure := Explain(err)
 	if failure == ErrInternal {
@@ -76,7 +97,7 @@ func (h *Host) Redact(text string) string {
 // Handler serves one route of a group.
 func (h *Host) Handler(group Group, route Route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := route.Serve(w, r, route.Status); err != nil && (r.Context().Err() == nil || Explain(err) != ErrInternal) {
+		if err := route.Serve(h, w, r, route.Status); err != nil && (r.Context().Err() == nil || Explain(err) != ErrInternal) {
 			group.Errors.Write(w, h.Explain(r.Pattern, err))
 		}
 	})

@@ -38,7 +38,12 @@ type Route struct {
 	Sends []string
 
 	// Serve returns an error only if it has written nothing.
-	Serve func(w http.ResponseWriter, r *http.Request, status int) error
+	Serve func(h *Host, w http.ResponseWriter, r *http.Request, status int) error
+}
+
+// Resolver is a route's input that looks up what its path names. The handler is called only if that succeeds.
+type Resolver interface {
+	Resolve(ctx context.Context, h *Host) error
 }
 
 // None is the input of a route that takes nothing.
@@ -95,10 +100,15 @@ func Raw[Out, In any](pattern, summary string, handle func(http.ResponseWriter, 
 func declare[In any](pattern, summary string, out reflect.Type, handle func(http.ResponseWriter, *http.Request, In, int) error) Route {
 	return Route{
 		Pattern: pattern, Summary: summary, Status: http.StatusOK, In: reflect.TypeFor[In](), Out: out,
-		Serve: func(w http.ResponseWriter, r *http.Request, status int) error {
+		Serve: func(h *Host, w http.ResponseWriter, r *http.Request, status int) error {
 			var in In
 			if err := Bind(w, r, &in); err != nil {
 				return err
+			}
+			if resolver, ok := any(&in).(Resolver); ok {
+				if err := resolver.Resolve(r.Context(), h); err != nil {
+					return err
+				}
 			}
 			return handle(w, r, in, status)
 		},

@@ -16,6 +16,23 @@ type Message struct {
 	Message string `json:"message"`
 }
 
+// Confirmation is a reply that only confirms, and repeats itself under data, which is all that the official client returns.
+type Confirmation struct {
+	Confirmed
+	Data Confirmed `json:"data"`
+}
+
+// Confirmed is each half of a [Confirmation].
+type Confirmed struct {
+	Success bool   `json:"success"`
+	Message string `json:"message"`
+}
+
+// Confirm returns a [Confirmation].
+func Confirm(message string) Confirmation {
+	return Confirmation{Confirmed{true, message}, Confirmed{true, message}}
+}
+
 // Time is written as JavaScript writes a date.
 type Time time.Time
 

@@ -19,12 +19,12 @@ const noSuchApproval = "no running agent has a request with this id; GET /api/ap
 
 type routes struct {
 	*api.Host
-	news *News
+	feed *Feed
 }
 
 // Routes returns the group.
-func Routes(host *api.Host, news *News) api.Group {
-	r := routes{host, news}
+func Routes(host *api.Host, feed *Feed) api.Group {
+	r := routes{host, feed}
 	return api.Group{Name: "approvals", Routes: []api.Route{
 		api.Data("GET /api/approvals", "List the requests for approval, newest first", r.list),
 		api.Raw[api.None]("GET /api/approvals/events", "Follow the pending requests, and then each new one and each decision", r.follow).Sending(api.EventStream),
@@ -53,13 +53,9 @@ func (r routes) list(ctx context.Context, in listInput) (list, error) {
 	default:
 		return list{}, api.Invalid("status must be pending, approved, denied, expired or all")
 	}
-	agents := r.Fleet.Running()
-	if in.AgentID != "" {
-		agent, err := r.Agent(in.AgentID)
-		if err != nil {
-			return list{}, err
-		}
-		agents = []*engine.Agent{agent}
+	agents, err := r.Agents(in.AgentID)
+	if err != nil {
+		return list{}, err
 	}
 	views := []api.ApprovalView{}
 	for _, agent := range agents {
@@ -132,7 +128,8 @@ func (r routes) decide(ctx context.Context, in decisionInput, approve bool) (dec
 	}
 	decision, decide := elizago.Decision{ApprovalID: in.ID, Approve: approve, Reason: in.Body.Reason}, agent.Approvals().DecideAsOperator
 	if in.Body.EntityID != nil {
-		if decision.By, err = elizago.ParseID(*in.Body.EntityID); err != nil {
+		decision.By, err = elizago.ParseID(*in.Body.EntityID)
+		if err != nil {
 			return decided{}, api.Invalid("entityId: %v", err)
 		}
 		decide = agent.Decide

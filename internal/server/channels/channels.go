@@ -22,6 +22,17 @@ type inChannel struct {
 	Channel elizago.ID `path:"channel"`
 }
 
+// knownChannel is the input of a route whose channel has to exist.
+type knownChannel struct {
+	inChannel
+	channel store.Channel
+}
+
+func (in *knownChannel) Resolve(ctx context.Context, h *api.Host) (err error) {
+	in.channel, err = h.Data.Channels().Channel(ctx, in.Channel)
+	return api.OrNotFound(err, "%v", hub.ErrNoChannel)
+}
+
 // onServer is the part of a body that names a message server.
 type onServer struct {
 	MessageServerID elizago.ID `json:"message_server_id,omitempty"`
@@ -101,9 +112,8 @@ func (s *service) directChannel(ctx context.Context, in directInput) (hub.Channe
 	return hub.View(channel), err
 }
 
-func (s *service) getChannel(ctx context.Context, in inChannel) (hub.ChannelView, error) {
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	return hub.View(channel), err
+func (s *service) getChannel(_ context.Context, in knownChannel) (hub.ChannelView, error) {
+	return hub.View(in.channel), nil
 }
 
 type changeChannelInput struct {
@@ -133,12 +143,8 @@ func (s *service) changeChannel(ctx context.Context, in changeChannelInput) (cha
 	return channelReply{view, envelop(view)}, err
 }
 
-func (s *service) deleteChannel(ctx context.Context, in inChannel) error {
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	if err != nil {
-		return err
-	}
-	return s.hub.DeleteChannel(ctx, channel)
+func (s *service) deleteChannel(ctx context.Context, in knownChannel) error {
+	return s.hub.DeleteChannel(ctx, in.channel)
 }
 
 type syncInput struct {

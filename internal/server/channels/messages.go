@@ -71,12 +71,8 @@ func (s *service) listMessages(ctx context.Context, in historyInput) (messageLis
 	return describeMessages(messages, hasMore), err
 }
 
-func (s *service) clear(ctx context.Context, in inChannel) error {
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	if err != nil {
-		return err
-	}
-	return s.hub.Clear(ctx, channel)
+func (s *service) clear(ctx context.Context, in knownChannel) error {
+	return s.hub.Clear(ctx, in.channel)
 }
 
 type inMessage struct {
@@ -89,16 +85,12 @@ func (s *service) getMessage(ctx context.Context, in inMessage) (messageView, er
 }
 
 type deleteMessageInput struct {
-	inChannel
+	knownChannel
 	inMessage
 }
 
 func (s *service) deleteMessage(ctx context.Context, in deleteMessageInput) error {
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	if err != nil {
-		return err
-	}
-	return s.hub.DeleteMessage(ctx, channel, in.Message)
+	return s.hub.DeleteMessage(ctx, in.channel, in.Message)
 }
 
 type changeMessageInput struct {

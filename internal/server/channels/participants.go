@@ -8,9 +8,8 @@ import (
 	"github.com/elizago/elizago/internal/store"
 )
 
-func (s *service) listParticipants(ctx context.Context, in inChannel) ([]elizago.ID, error) {
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	return api.List(channel.Participants), err
+func (s *service) listParticipants(_ context.Context, in knownChannel) ([]elizago.ID, error) {
+	return api.List(in.channel.Participants), nil
 }
 
 type participants struct {
@@ -18,9 +17,8 @@ type participants struct {
 	Participants []elizago.ID `json:"participants"`
 }
 
-func (s *service) listAgents(ctx context.Context, in inChannel) (participants, error) {
-	ids, err := s.listParticipants(ctx, in)
-	return participants{in.Channel, ids}, err
+func (s *service) listAgents(_ context.Context, in knownChannel) (participants, error) {
+	return participants{in.Channel, api.List(in.channel.Participants)}, nil
 }
 
 type participation struct {
@@ -37,7 +35,7 @@ type addAgentInput struct {
 
 func (s *service) addAgent(ctx context.Context, in addAgentInput) (participation, error) {
 	agent := in.Body.AgentID
-	if err := s.checkAgent(ctx, agent); err != nil {
+	if _, err := s.Admin(ctx, agent); err != nil {
 		return participation{}, err
 	}
 	_, err := s.hub.EditChannel(ctx, in.Channel, func(c *store.Channel) { c.Participants = append(c.Participants, agent) })

@@ -9,7 +9,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
-	"github.com/elizago/elizago/internal/server/transport"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -41,7 +40,7 @@ type postInput struct {
 	inChannel
 	Body struct {
 		messageFields
-		transport.Choice
+		api.TransportChoice
 		MessageID string        `json:"messageId,omitempty" jsonschema:"makes a retry safe: the same one twice is one message"`
 		Call      *elizago.Call `json:"call,omitempty" jsonschema:"has the agent in metadata.targetAgentId run this action, without asking its model"`
 	}
@@ -49,23 +48,23 @@ type postInput struct {
 
 // postReply has the message under data too, which is what the official client returns.
 type postReply struct {
-	transport.Result
+	api.PostResult
 	Data posted `json:"data"`
 }
 
 type posted struct {
 	messageView
-	AgentResponse *transport.AgentResponse `json:"agentResponse,omitempty"`
+	AgentResponse *api.AgentResponse `json:"agentResponse,omitempty"`
 }
 
 func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in postInput) error {
 	ctx, body := r.Context(), in.Body
 	post := hub.Post{Message: body.message(in.Channel, "eliza_gui"), Target: hub.IDIn(body.Metadata, "targetAgentId"), Call: body.Call}
-	kind, err := body.Kind()
+	transport, err := body.Chosen()
 	if err := errors.Join(hub.Check(post.Message, s.MaxMessageLength), s.checkCall(post), err); err != nil {
 		return err
 	}
-	post.Message.ID, post.Stream = hub.MessageID(in.Channel, body.MessageID), kind == transport.SSE
+	post.Message.ID, post.Stream = hub.MessageID(in.Channel, body.MessageID), transport == api.OverSSE
 	post.Message.EntityID = cmp.Or(body.AuthorID, hub.IDIn(body.Metadata, "author_id", "authorId", "userId"))
 	post.Channel, err = s.hub.EnsureChannel(ctx, hub.FirstChannel(in.Channel, body.server(), post.Message.EntityID, body.Metadata))
 	if err == nil && post.Message.EntityID == "" {
@@ -74,16 +73,16 @@ func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in postInp
 	if err != nil {
 		return err
 	}
-	post.NeedsAgent = kind != transport.Socket
+	post.NeedsAgent = transport != api.OverSocket
 	message, run, err := s.hub.Post(ctx, post)
 	if err != nil {
 		return err
 	}
-	accepted := transport.UserMessage{
+	accepted := api.UserMessage{
 		ID: message.ID, ChannelID: in.Channel, MessageServerID: post.Channel.ServerID, AuthorID: message.EntityID, Content: message.Content.Text,
 		CreatedAt: message.CreatedAt.UnixMilli(), SourceType: message.Content.Source, RawMessage: body.RawMessage, Metadata: api.Fields(message.Metadata),
 	}
-	return transport.Answer(w, r, kind, run, accepted, func(result transport.Result) postReply {
+	return api.Answer(w, r, transport, run, accepted, func(result api.PostResult) postReply {
 		return postReply{result, posted{describeMessage(message), result.AgentResponse}}
 	})
 }

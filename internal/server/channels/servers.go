@@ -122,17 +122,11 @@ type addMemberInput struct {
 }
 
 func (s *service) addMember(ctx context.Context, in addMemberInput) (membershipReply, error) {
-	if err := s.checkAgent(ctx, in.Body.AgentID); err != nil {
+	if _, err := s.Admin(ctx, in.Body.AgentID); err != nil {
 		return membershipReply{}, err
 	}
 	out := membership{in.Server, in.Body.AgentID, "Agent added"}
 	return membershipReply{out, envelop(out)}, s.hub.SetMember(ctx, in.Server, in.Body.AgentID, true)
-}
-
-// checkAgent passes an agent that exists, whether or not it runs.
-func (s *service) checkAgent(ctx context.Context, id elizago.ID) error {
-	_, err := s.Data.Agent(ctx, id)
-	return api.OrNotFound(err, "no agent has this id; GET /api/agents lists them")
 }
 
 type inAgent struct {

@@ -18,7 +18,7 @@ const (
 )
 
 type titleInput struct {
-	inChannel
+	knownChannel
 	Body namedAgent
 }
 
@@ -32,11 +32,7 @@ func (s *service) generateTitle(ctx context.Context, in titleInput) (title, erro
 	if err != nil {
 		return title{}, err
 	}
-	channel, err := s.hub.Channel(ctx, in.Channel)
-	if err != nil {
-		return title{}, err
-	}
-	messages, _, err := s.hub.History(ctx, channel.ID, elizago.MemoryQuery{Limit: titleMessages})
+	messages, _, err := s.hub.History(ctx, in.channel.ID, elizago.MemoryQuery{Limit: titleMessages})
 	if err != nil {
 		return title{}, err
 	}
@@ -52,5 +48,5 @@ func (s *service) generateTitle(ctx context.Context, in titleInput) (title, erro
 		return title{}, api.Errorf(http.StatusBadGateway, "MODEL_FAILED", "%s", agent.Redact(err.Error()))
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(response.Text), "\n")
-	return title{fmt.Sprintf("%.100s", strings.Trim(line, `"'*# `)), channel.ID}, nil
+	return title{fmt.Sprintf("%.100s", strings.Trim(line, `"'*# `)), in.Channel}, nil
 }

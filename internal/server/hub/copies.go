@@ -14,7 +14,7 @@ import (
 )
 
 // An agent's copy of a channel follows each change at once, whether or not the agent runs. Only
-// a running agent can open a store that its plugin brings, or tell its plugins. So for one that
+// a running agent can open a store that its plugin brings, or emit events. So for one that
 // does not run here the change is also queued: for a node that runs it, or else for its next start.
 
 const changeQueued cluster.Topic[store.ChannelChange] = "channel change"

@@ -90,22 +90,14 @@ func (h *Hub) onEnd(_ context.Context, rt elizago.Runtime, turn elizago.Event) e
 }
 
 type actionProgress struct {
-	Type       string          `json:"type"`
-	ID         elizago.ID      `json:"actionId"`
-	RunID      elizago.ID      `json:"runId"`
-	Text       string          `json:"text"`
-	Actions    []string        `json:"actions"`
-	Status     string          `json:"actionStatus"`
-	Parameters json.RawMessage `json:"actionParameters,omitempty"`
-	Result     *actionResult   `json:"actionResult,omitempty"`
-}
-
-type actionResult struct {
-	Success bool       `json:"success"`
-	Text    string     `json:"text,omitempty"`
-	Values  api.Object `json:"values,omitempty"`
-	Data    api.Object `json:"data,omitempty"`
-	Error   string     `json:"error,omitempty"`
+	Type       string            `json:"type"`
+	ID         elizago.ID        `json:"actionId"`
+	RunID      elizago.ID        `json:"runId"`
+	Text       string            `json:"text"`
+	Actions    []string          `json:"actions"`
+	Status     string            `json:"actionStatus"`
+	Parameters json.RawMessage   `json:"actionParameters,omitempty"`
+	Result     *api.ActionResult `json:"actionResult,omitempty"`
 }
 
 // describeStep gives the start and the end of a call one id. A turn never repeats a call.
@@ -116,8 +108,7 @@ func describeStep(agent elizago.Runtime, turn elizago.Event) Broadcast {
 		Text: "Executing action: " + step.Action, Actions: []string{step.Action}, Status: "executing", Parameters: step.Args,
 	}
 	if turn.Update.Kind == elizago.UpdateActionEnded {
-		result := step.Result
-		progress.Result = &actionResult{step.Error == "", result.Text, result.Values, result.Data, step.Error}
+		progress.Result = api.ViewResult(step.Result, step.Error)
 		progress.Status = "completed"
 		if step.Error != "" {
 			progress.Status = "failed"

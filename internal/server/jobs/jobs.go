@@ -129,7 +129,8 @@ type jobList struct {
 func (s *service) list(ctx context.Context, in listInput) (jobList, error) {
 	list := jobList{Jobs: []job{}}
 	err := s.each(ctx, func(j job) {
-		if list.Total++; len(list.Jobs) < cmp.Or(in.Limit, defaultPage) && (in.Status == "" || in.Status == j.Status) {
+		list.Total++
+		if len(list.Jobs) < cmp.Or(in.Limit, defaultPage) && (in.Status == "" || in.Status == j.Status) {
 			list.Jobs = append(list.Jobs, j)
 		}
 	})
@@ -156,7 +157,8 @@ func (s *service) health(ctx context.Context, _ api.None) (jobsHealth, error) {
 	out, spent := jobsHealth{Healthy: true, Timestamp: time.Now().UnixMilli(), Counts: counts, MaxJobs: maxJobs}, int64(0)
 	err := s.each(ctx, func(j job) {
 		out.Total++
-		if counts[j.Status]++; j.Result != nil {
+		counts[j.Status]++
+		if j.Result != nil {
 			spent += j.Result.ProcessingMs
 		}
 	})

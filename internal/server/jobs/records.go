@@ -81,7 +81,8 @@ func (s *service) settle(ctx context.Context, j *job) error {
 	agent, running := s.Fleet.Agent(j.AgentID)
 	if running {
 		var err error
-		if ending, err = agent.Admin().Ending(ctx, j.ID); errors.Is(err, elizago.ErrNotFound) {
+		ending, err = agent.Admin().Ending(ctx, j.ID)
+		if errors.Is(err, elizago.ErrNotFound) {
 			ending.Error = "the agent's memory was cleared before the answer was read"
 		} else if err != nil {
 			return err
@@ -99,7 +100,8 @@ func (s *service) settle(ctx context.Context, j *job) error {
 		return nil
 	}
 	replies, err := agent.Store().Memories(ctx, elizago.MemoryQuery{RoomID: j.ID, EntityID: j.AgentID, OldestFirst: true})
-	if j.Status, j.Result = completed, (&result{Message: answer{AuthorID: j.AgentID, Metadata: api.Object{}}}); len(replies) > 0 {
+	j.Status, j.Result = completed, &result{Message: answer{AuthorID: j.AgentID, Metadata: api.Object{}}}
+	if len(replies) > 0 {
 		last := replies[len(replies)-1]
 		last.Content.Source = store.AgentSource
 		at := last.CreatedAt.UnixMilli()

@@ -1,17 +1,13 @@
-// Package media takes uploads, and serves them.
+// Package media takes uploads and serves them, and lets clients talk with an agent by voice.
 package media
 
 import (
-	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/form"
-	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
@@ -50,26 +46,18 @@ type agentUpload struct {
 }
 
 func (m media) toAgent(w http.ResponseWriter, r *http.Request, in agentUpload) error {
-	if err := m.checkAgent(r.Context(), in.Agent); err != nil {
+	if _, err := m.Admin(r.Context(), in.Agent); err != nil {
 		return err
 	}
 	kept, err := m.keep(w, r, uploads.Agents, in.Agent)
 	if err != nil {
 		return err
 	}
-	if kept.Type, _, _ = strings.Cut(kept.Type, "/"); kept.Type == "text" || kept.Type == "application" {
+	kept.Type, _, _ = strings.Cut(kept.Type, "/")
+	if kept.Type == "text" || kept.Type == "application" {
 		kept.Type = "document"
 	}
-	return api.WriteJSON(w, http.StatusOK, api.Envelope[receipt]{Success: true, Data: kept})
-}
-
-// checkAgent also accepts one that is stopped.
-func (m media) checkAgent(ctx context.Context, id elizago.ID) error {
-	agents, err := m.Data.Agents(ctx)
-	if err == nil && !slices.ContainsFunc(agents, func(agent store.Agent) bool { return agent.ID == id }) {
-		return api.NotFound("no agent has this id; GET /api/agents lists them")
-	}
-	return err
+	return writeData(w, kept)
 }
 
 type channelUpload struct {
@@ -82,11 +70,11 @@ func (m media) toChannel(w http.ResponseWriter, r *http.Request, in channelUploa
 	if err != nil {
 		return err
 	}
-	return api.WriteJSON(w, http.StatusOK, api.Envelope[receipt]{Success: true, Data: kept})
+	return writeData(w, kept)
 }
 
 func (m media) keep(w http.ResponseWriter, r *http.Request, area uploads.Area, owner elizago.ID) (receipt, error) {
-	file, err := form.Open(w, r)
+	file, err := openForm(w, r)
 	if err != nil {
 		return receipt{}, err
 	}

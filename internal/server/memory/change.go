@@ -12,7 +12,7 @@ import (
 const noMemory = "the agent has no memory with this id"
 
 type memoryPath struct {
-	agentPath
+	api.AgentPath
 	MemoryID elizago.ID `path:"memoryId"`
 }
 
@@ -33,17 +33,16 @@ type changedMemory struct {
 	Message string `json:"message"`
 }
 
-func (k *keeper) updateMemory(ctx context.Context, in memoryChange) (changed changedMemory, err error) {
-	agent, err := k.Agent(in.AgentID)
-	if err = cmp.Or(err, api.CheckMetadata(in.Body.Metadata)); err != nil {
+func (r routes) updateMemory(ctx context.Context, in memoryChange) (changed changedMemory, err error) {
+	if err := api.CheckMetadata(in.Body.Metadata); err != nil {
 		return changed, err
 	}
-	done, err := k.editing(ctx, agent)
+	done, err := r.editing(ctx, in.Agent)
 	if err != nil {
 		return changed, err
 	}
 	defer done()
-	memory, err := agent.Store().Memory(ctx, in.MemoryID)
+	memory, err := in.Agent.Store().Memory(ctx, in.MemoryID)
 	if err != nil {
 		return changed, api.OrNotFound(err, noMemory)
 	}
@@ -55,10 +54,10 @@ func (k *keeper) updateMemory(ctx context.Context, in memoryChange) (changed cha
 		memory.Metadata = change.Metadata
 	}
 	memory.EntityID, memory.RoomID, memory.WorldID = cmp.Or(change.EntityID, memory.EntityID), cmp.Or(change.RoomID, memory.RoomID), cmp.Or(change.WorldID, memory.WorldID)
-	if err := agent.Store().PutMemories(ctx, memory); err != nil {
+	if err := in.Agent.Store().PutMemories(ctx, memory); err != nil {
 		return changed, err
 	}
-	view, err := viewMemory(agent, memory)
+	view, err := viewMemory(in.Agent, memory)
 	return changedMemory{view, "The memory was changed"}, err
 }
 
@@ -73,36 +72,24 @@ func deleted(count int) deletion {
 	return deletion{true, count, fmt.Sprintf("Memories deleted: %d", count)}
 }
 
-func (k *keeper) deleteMemory(ctx context.Context, in memoryPath) (deletion, error) {
-	agent, err := k.Agent(in.AgentID)
-	if err != nil {
-		return deletion{}, err
-	}
-	done, err := k.editing(ctx, agent)
+func (r routes) deleteMemory(ctx context.Context, in memoryPath) (deletion, error) {
+	done, err := r.editing(ctx, in.Agent)
 	if err != nil {
 		return deletion{}, err
 	}
 	defer done()
-	return deleted(1), api.OrNotFound(agent.Admin().Forget(ctx, in.MemoryID), noMemory)
+	return deleted(1), api.OrNotFound(in.Agent.Admin().Forget(ctx, in.MemoryID), noMemory)
 }
 
-func (k *keeper) clearMemories(ctx context.Context, in agentPath) (deletion, error) {
-	agent, err := k.Agent(in.AgentID)
-	if err != nil {
-		return deletion{}, err
-	}
-	count, err := agent.Admin().ClearMemories(ctx)
+func clearMemories(ctx context.Context, in api.AgentPath) (deletion, error) {
+	count, err := in.Agent.Admin().ClearMemories(ctx)
 	return deleted(count), err
 }
 
-func (k *keeper) clearRoom(ctx context.Context, in roomPath) error {
-	agent, err := k.Agent(in.AgentID)
-	if err != nil {
-		return err
-	}
-	room, err := roomOf(ctx, agent, in.RoomID)
+func clearRoom(ctx context.Context, in roomPath) error {
+	room, err := roomOf(ctx, in.Agent, in.RoomID)
 	if err == nil {
-		_, err = agent.Admin().ClearRooms(ctx, room)
+		_, err = in.Agent.Admin().ClearRooms(ctx, room)
 	}
 	return err
 }

@@ -40,13 +40,13 @@ func (g createdGroup) MarshalJSON() ([]byte, error) {
 	return jsonx.Marshal(fields(g))
 }
 
-func (k *keeper) createGroup(ctx context.Context, in newGroup) (createdGroup, error) {
+func (r routes) createGroup(ctx context.Context, in newGroup) (createdGroup, error) {
 	body := in.Body
 	world := elizago.World{ID: cmp.Or(body.WorldID, in.ServerID), Name: cmp.Or(body.Name, "Group"), ServerID: string(in.ServerID)}
 	if body.Description != "" {
 		world.Metadata = api.Object{"description": body.Description}
 	}
-	agents, err := k.agents(body.AgentIDs)
+	agents, err := r.agents(body.AgentIDs)
 	err = cmp.Or(err, api.CheckLabel("name", body.Name), api.CheckMetadata(body.Metadata), api.CheckMetadata(world.Metadata))
 	group := createdGroup{world.ID, make([]roomView, len(agents)), len(body.AgentIDs) > 0}
 	for i := 0; i < len(agents) && err == nil; i++ {
@@ -62,16 +62,17 @@ func (k *keeper) createGroup(ctx context.Context, in newGroup) (createdGroup, er
 }
 
 // agents returns all that are running if ids is empty.
-func (k *keeper) agents(ids []elizago.ID) (agents []*engine.Agent, err error) {
+func (r routes) agents(ids []elizago.ID) (agents []*engine.Agent, err error) {
 	if len(ids) == 0 {
-		if agents = k.Fleet.Running(); len(agents) == 0 {
+		agents = r.Fleet.Running()
+		if len(agents) == 0 {
 			err = api.NotFound("no agent is running; start one first")
 		}
 		return agents, err
 	}
 	agents = make([]*engine.Agent, len(ids))
 	for i := 0; i < len(ids) && err == nil; i++ {
-		agents[i], err = k.Agent(ids[i])
+		agents[i], err = r.Agent(ids[i])
 	}
 	return agents, err
 }
@@ -80,23 +81,23 @@ type worldPath struct {
 	WorldID elizago.ID `path:"worldId"`
 }
 
-func (k *keeper) clearWorld(ctx context.Context, in worldPath) (deletion, error) {
-	count, err := k.emptyWorld(ctx, in.WorldID, func(*engine.Agent) error { return nil })
+func (r routes) clearWorld(ctx context.Context, in worldPath) (deletion, error) {
+	count, err := r.emptyWorld(ctx, in.WorldID, func(*engine.Agent) error { return nil })
 	return deleted(count), err
 }
 
-func (k *keeper) deleteWorld(ctx context.Context, in worldPath) error {
-	if _, isAgent := k.Fleet.Agent(in.WorldID); isAgent {
+func (r routes) deleteWorld(ctx context.Context, in worldPath) error {
+	if _, isAgent := r.Fleet.Agent(in.WorldID); isAgent {
 		return api.Invalid("an agent's own world lasts as long as the agent; delete its memories instead")
 	}
-	_, err := k.emptyWorld(ctx, in.WorldID, func(agent *engine.Agent) error { return agent.Store().DeleteWorld(ctx, in.WorldID) })
+	_, err := r.emptyWorld(ctx, in.WorldID, func(agent *engine.Agent) error { return agent.Store().DeleteWorld(ctx, in.WorldID) })
 	return err
 }
 
 // emptyWorld clears the rooms of a world for each agent that knows it, and then calls after.
-func (k *keeper) emptyWorld(ctx context.Context, world elizago.ID, after func(*engine.Agent) error) (total int, err error) {
+func (r routes) emptyWorld(ctx context.Context, world elizago.ID, after func(*engine.Agent) error) (total int, err error) {
 	known := false
-	for _, agent := range k.Fleet.Running() {
+	for _, agent := range r.Fleet.Running() {
 		rooms, err := agent.Store().Rooms(ctx, elizago.RoomQuery{WorldID: world})
 		if err == nil && len(rooms) == 0 {
 			_, err = agent.Store().World(ctx, world)

@@ -8,7 +8,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/listing"
 )
 
 const (
@@ -40,8 +39,8 @@ func viewMemory(agent *engine.Agent, memory elizago.Memory) (memoryView, error) 
 }
 
 type memoryFilter struct {
-	listing.Page
-	listing.Period
+	api.Page
+	api.Period
 	Table string `query:"tableName"`
 	// Type is the official client's name for the table.
 	Type             string     `query:"type"`
@@ -52,7 +51,7 @@ type memoryFilter struct {
 }
 
 type agentMemories struct {
-	agentPath
+	api.AgentPath
 	memoryFilter
 	RoomID    elizago.ID `query:"roomId"`
 	ChannelID elizago.ID `query:"channelId"`
@@ -70,56 +69,52 @@ type memoryPage struct {
 	HasMore bool `json:"hasMore"`
 }
 
-func (k *keeper) listMemories(ctx context.Context, in agentMemories) (memoryPage, error) {
-	return k.memories(ctx, in.AgentID, cmp.Or(in.ChannelID, in.RoomID), in.memoryFilter, maxPage)
+func listMemories(ctx context.Context, in agentMemories) (memoryPage, error) {
+	return readPage(ctx, in.Agent, cmp.Or(in.ChannelID, in.RoomID), in.memoryFilter, maxPage)
 }
 
-func (k *keeper) listRoomMemories(ctx context.Context, in roomMemories) (memoryPage, error) {
-	return k.memories(ctx, in.AgentID, in.RoomID, in.memoryFilter, roomPage)
+func listRoomMemories(ctx context.Context, in roomMemories) (memoryPage, error) {
+	return readPage(ctx, in.Agent, in.RoomID, in.memoryFilter, roomPage)
 }
 
-func (k *keeper) memories(ctx context.Context, agentID, room elizago.ID, filter memoryFilter, standard int) (page memoryPage, err error) {
-	agent, err := k.Agent(agentID)
-	if err != nil {
-		return page, err
-	}
-	query, err := filter.query(standard)
-	if err == nil && room != "" {
+func readPage(ctx context.Context, agent *engine.Agent, room elizago.ID, filter memoryFilter, standard int) (page memoryPage, err error) {
+	query := filter.query(standard)
+	if room != "" {
 		query.RoomID, err = roomOf(ctx, agent, room)
 	}
 	if err != nil {
 		return page, err
 	}
 	limit := query.Limit
-	query.Limit++ // One more tells whether there is another page.
+	query.Limit++ // One more shows whether there is another page.
 	memories, total, err := find(ctx, agent.Store(), query, filter.Search)
 	if err != nil {
 		return page, err
 	}
 	page = memoryPage{make([]memoryView, min(len(memories), limit)), total, len(memories) > limit}
 	for i := 0; i < len(page.Memories) && err == nil; i++ {
-		if page.Memories[i], err = viewMemory(agent, memories[i]); err == nil && filter.IncludeEmbedding {
+		page.Memories[i], err = viewMemory(agent, memories[i])
+		if err == nil && filter.IncludeEmbedding {
 			page.Memories[i].Embedding, err = agent.Admin().Embedding(ctx, memories[i].ID)
 		}
 	}
 	return page, err
 }
 
-func (f memoryFilter) query(standard int) (elizago.MemoryQuery, error) {
+func (f memoryFilter) query(standard int) elizago.MemoryQuery {
 	query := elizago.MemoryQuery{Table: elizago.Table(cmp.Or(f.Table, f.Type)), EntityID: f.EntityID, Before: f.Before}
 	most := maxPage
 	if f.IncludeEmbedding {
 		most = maxEmbeddedPage
 	}
 	query.Limit, query.Offset = f.Bounds(standard, most)
-	from, to, err := f.Times()
-	if !from.IsZero() {
-		query.After = from.Add(-time.Millisecond)
+	if !f.From.IsZero() {
+		query.After = f.From.Add(-time.Millisecond)
 	}
-	if !to.IsZero() && (query.Before.IsZero() || to.Before(query.Before)) {
-		query.Before = to.Add(time.Millisecond)
+	if !f.To.IsZero() && (query.Before.IsZero() || f.To.Before(query.Before)) {
+		query.Before = f.To.Add(time.Millisecond)
 	}
-	return query, err
+	return query
 }
 
 func find(ctx context.Context, data elizago.Store, query elizago.MemoryQuery, search string) (memories []elizago.Memory, total *int, err error) {
@@ -127,7 +122,8 @@ func find(ctx context.Context, data elizago.Store, query elizago.MemoryQuery, se
 		memories, err = data.SearchMemories(ctx, query, search)
 		return memories, nil, err
 	}
-	if memories, err = data.Memories(ctx, query); err != nil {
+	memories, err = data.Memories(ctx, query)
+	if err != nil {
 		return nil, nil, err
 	}
 	count, err := data.CountMemories(ctx, query)

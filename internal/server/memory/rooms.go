@@ -11,7 +11,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/listing"
 )
 
 // clientSource is that of a room whose creator names none.
@@ -43,49 +42,41 @@ func viewRoom(ctx context.Context, agent *engine.Agent, room elizago.Room) (room
 }
 
 type roomQuery struct {
-	agentPath
-	listing.Page
+	api.AgentPath
+	api.Page
 	WorldID elizago.ID `query:"worldId"`
 }
 
 type roomList struct {
 	Rooms []roomView `json:"rooms"`
-	listing.Extent
+	api.Extent
 }
 
-func (k *keeper) listRooms(ctx context.Context, in roomQuery) (roomList, error) {
-	agent, err := k.Agent(in.AgentID)
-	if err != nil {
-		return roomList{}, err
-	}
-	rooms, err := agent.Store().Rooms(ctx, elizago.RoomQuery{WorldID: in.WorldID})
+func listRooms(ctx context.Context, in roomQuery) (roomList, error) {
+	rooms, err := in.Agent.Store().Rooms(ctx, elizago.RoomQuery{WorldID: in.WorldID})
 	limit, offset := in.Bounds(maxPage, maxPage)
-	rooms, extent := listing.Cut(rooms, limit, offset)
+	rooms, extent := api.Cut(rooms, limit, offset)
 	views := make([]roomView, len(rooms))
 	for i := 0; i < len(rooms) && err == nil; i++ {
-		views[i], err = viewRoom(ctx, agent, rooms[i])
+		views[i], err = viewRoom(ctx, in.Agent, rooms[i])
 	}
 	return roomList{views, extent}, err
 }
 
-func (k *keeper) getRoom(ctx context.Context, in roomPath) (roomView, error) {
-	agent, err := k.Agent(in.AgentID)
+func getRoom(ctx context.Context, in roomPath) (roomView, error) {
+	id, err := roomOf(ctx, in.Agent, in.RoomID)
 	if err != nil {
 		return roomView{}, err
 	}
-	id, err := roomOf(ctx, agent, in.RoomID)
-	if err != nil {
-		return roomView{}, err
-	}
-	room, err := agent.Store().Room(ctx, id)
+	room, err := in.Agent.Store().Room(ctx, id)
 	if err != nil {
 		return roomView{}, api.OrNotFound(err, "the agent has no room with this id")
 	}
-	return viewRoom(ctx, agent, room)
+	return viewRoom(ctx, in.Agent, room)
 }
 
 type newRoom struct {
-	agentPath
+	api.AgentPath
 	Body struct {
 		Name            string     `json:"name"`
 		Type            string     `json:"type,omitempty"`
@@ -106,17 +97,16 @@ var roomTypes = []elizago.RoomType{
 	elizago.RoomWorld, elizago.RoomVoiceDM, elizago.RoomVoiceGroup, elizago.RoomSelf, elizago.RoomAPI,
 }
 
-func (k *keeper) createRoom(ctx context.Context, in newRoom) (createdRoom, error) {
+func createRoom(ctx context.Context, in newRoom) (createdRoom, error) {
 	body, id := in.Body, elizago.NewID()
-	agent, err := k.Agent(in.AgentID)
-	if err = cmp.Or(err, api.CheckLabel("name", body.Name), api.CheckMetadata(body.Metadata)); err != nil {
+	if err := cmp.Or(api.CheckLabel("name", body.Name), api.CheckMetadata(body.Metadata)); err != nil {
 		return createdRoom{}, err
 	}
 	roomType := cmp.Or(elizago.RoomType(strings.ToUpper(body.Type)), elizago.RoomDM)
 	if !slices.Contains(roomTypes, roomType) {
 		return createdRoom{}, api.Invalid("type must be one of %v", roomTypes)
 	}
-	view, err := follow(ctx, agent,
+	view, err := follow(ctx, in.Agent,
 		elizago.World{ID: cmp.Or(body.WorldID, elizago.NewID()), Name: body.Name, ServerID: string(body.MessageServerID)},
 		elizago.Room{ID: id, Name: body.Name, Type: roomType, Source: cmp.Or(body.Source, clientSource), ChannelID: string(id), Metadata: body.Metadata})
 	return createdRoom{view, time.Now().UnixMilli()}, err

@@ -9,7 +9,6 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/listing"
 )
 
 const (
@@ -31,24 +30,20 @@ func viewWorld(agent *engine.Agent, world elizago.World) worldView {
 }
 
 type worldQuery struct {
-	listing.Page
+	api.Page
 	AgentID elizago.ID `query:"agentId"`
 }
 
 // worldList has a world once for each agent that is in it, as each keeps its own settings.
 type worldList struct {
 	Worlds []worldView `json:"worlds"`
-	listing.Extent
+	api.Extent
 }
 
-func (k *keeper) listWorlds(ctx context.Context, in worldQuery) (worldList, error) {
-	agents := k.Fleet.Running()
-	if in.AgentID != "" {
-		agent, err := k.Agent(in.AgentID)
-		if err != nil {
-			return worldList{}, err
-		}
-		agents = []*engine.Agent{agent}
+func (r routes) listWorlds(ctx context.Context, in worldQuery) (worldList, error) {
+	agents, err := r.Agents(in.AgentID)
+	if err != nil {
+		return worldList{}, err
 	}
 	type membership struct {
 		agent *engine.Agent
@@ -65,7 +60,7 @@ func (k *keeper) listWorlds(ctx context.Context, in worldQuery) (worldList, erro
 		}
 	}
 	limit, offset := in.Bounds(maxPage, maxPage)
-	page, extent := listing.Cut(all, limit, offset)
+	page, extent := api.Cut(all, limit, offset)
 	views := make([]worldView, len(page))
 	for i, m := range page {
 		views[i] = viewWorld(m.agent, m.world)
@@ -74,7 +69,7 @@ func (k *keeper) listWorlds(ctx context.Context, in worldQuery) (worldList, erro
 }
 
 type newWorld struct {
-	agentPath
+	api.AgentPath
 	Body struct {
 		// Name may be left out to join the world that has WorldID.
 		Name            string     `json:"name,omitempty"`
@@ -92,35 +87,28 @@ type worldReply struct {
 	Settings api.Object `json:"settings"`
 }
 
-func (k *keeper) createWorld(ctx context.Context, in newWorld) (worldReply, error) {
+func (r routes) createWorld(ctx context.Context, in newWorld) (worldReply, error) {
 	body := in.Body
-	agent, err := k.Agent(in.AgentID)
-	if err != nil {
-		return worldReply{}, err
-	}
 	if body.Name == "" && body.WorldID == "" {
 		return worldReply{}, api.Invalid("give a name for a new world, or the worldId of one to join")
 	}
-	done, err := k.editing(ctx, agent)
-	if err != nil {
-		return worldReply{}, err
-	}
-	defer done()
 	id := cmp.Or(body.WorldID, elizago.NewID())
-	world, err := agent.Store().World(ctx, id)
-	if errors.Is(err, elizago.ErrNotFound) {
-		world, err = k.findWorld(ctx, id)
-	}
+	shared, err := r.findWorld(ctx, id)
 	if err != nil && (body.Name == "" || !errors.Is(err, elizago.ErrNotFound)) {
 		return worldReply{}, api.OrNotFound(err, noWorld)
 	}
-	world.ID, world.ServerID = id, cmp.Or(string(body.MessageServerID), world.ServerID)
-	return saveWorld(ctx, agent, world, worldChange{Name: body.Name, Metadata: body.Metadata})
+	return saveWorld(ctx, in.Agent, id, worldChange{Name: body.Name, Metadata: body.Metadata}, func(world *elizago.World, found bool) error {
+		if !found {
+			*world = shared
+		}
+		world.ID, world.ServerID = id, cmp.Or(string(body.MessageServerID), world.ServerID)
+		return nil
+	})
 }
 
 // findWorld returns any agent's world without its metadata, which is that agent's own.
-func (k *keeper) findWorld(ctx context.Context, id elizago.ID) (elizago.World, error) {
-	for _, agent := range k.Fleet.Running() {
+func (r routes) findWorld(ctx context.Context, id elizago.ID) (elizago.World, error) {
+	for _, agent := range r.Fleet.Running() {
 		if world, err := agent.Store().World(ctx, id); !errors.Is(err, elizago.ErrNotFound) {
 			world.Metadata = nil
 			return world, err
@@ -138,36 +126,33 @@ type worldChange struct {
 }
 
 type worldUpdate struct {
-	agentPath
+	api.AgentPath
 	worldPath
 	Body worldChange
 }
 
-func (k *keeper) updateWorld(ctx context.Context, in worldUpdate) (worldReply, error) {
-	agent, err := k.Agent(in.AgentID)
-	if err != nil {
-		return worldReply{}, err
-	}
-	done, err := k.editing(ctx, agent)
-	if err != nil {
-		return worldReply{}, err
-	}
-	defer done()
-	world, err := agent.Store().World(ctx, in.WorldID)
-	if err != nil {
-		return worldReply{}, api.OrNotFound(err, "the agent has no world with this id")
-	}
-	return saveWorld(ctx, agent, world, in.Body)
+func updateWorld(ctx context.Context, in worldUpdate) (worldReply, error) {
+	return saveWorld(ctx, in.Agent, in.WorldID, in.Body, func(_ *elizago.World, found bool) error {
+		if !found {
+			return api.NotFound("the agent has no world with this id")
+		}
+		return nil
+	})
 }
 
-func saveWorld(ctx context.Context, agent *engine.Agent, world elizago.World, change worldChange) (worldReply, error) {
-	if err := api.CheckLabel("name", change.Name); err != nil {
-		return worldReply{}, err
-	}
-	world.Name, world.Metadata = cmp.Or(change.Name, world.Name), changeMetadata(agent, world.Metadata, change)
-	if doc, err := jsonx.Marshal(world.Metadata); err != nil || len(doc) > maxWorldBytes {
-		return worldReply{}, api.Invalid("a world's metadata is limited to %d bytes", maxWorldBytes)
-	}
-	view := viewWorld(agent, world)
-	return worldReply{view, true, world.ID, api.Fields(settingsOf(view.Metadata))}, agent.Store().PutWorld(ctx, world)
+// saveWorld applies prepare and then the change, in one atomic update. So it loses no role that the agent sets meanwhile.
+func saveWorld(ctx context.Context, agent *engine.Agent, id elizago.ID, change worldChange, prepare func(*elizago.World, bool) error) (worldReply, error) {
+	var view worldView
+	err := agent.Store().(elizago.AtomicStore).UpdateWorld(ctx, id, func(world *elizago.World, found bool) error {
+		if err := cmp.Or(prepare(world, found), api.CheckLabel("name", change.Name)); err != nil {
+			return err
+		}
+		world.Name, world.Metadata = cmp.Or(change.Name, world.Name), changeMetadata(agent, world.Metadata, change)
+		if doc, err := jsonx.Marshal(world.Metadata); err != nil || len(doc) > maxWorldBytes {
+			return api.Invalid("a world's metadata is limited to %d bytes", maxWorldBytes)
+		}
+		view = viewWorld(agent, *world)
+		return nil
+	})
+	return worldReply{view, true, id, api.Fields(settingsOf(view.Metadata))}, err
 }

@@ -58,7 +58,8 @@ func readHistory(body chatBody) (history, error) {
 			return h, api.Invalid("the last message is empty")
 		}
 	}
-	if h.instructions = paragraphs(instructions...); len(h.instructions) > maxTextBytes {
+	h.instructions = paragraphs(instructions...)
+	if len(h.instructions) > maxTextBytes {
 		return h, api.Invalid("the system and developer messages have at most %d bytes together", maxTextBytes)
 	}
 	if len(h.lines) == 0 || h.last().fromAgent {

@@ -26,7 +26,7 @@ type server struct {
 func Routes(host *api.Host) api.Group {
 	s := server{host, &rooms{nodes: host.Data.Cluster()}}
 	chat := api.Raw[completion]("POST /v1/chat/completions", "Have an agent answer a conversation", s.complete).Sending(api.EventStream)
-	chat.Serve = func(w http.ResponseWriter, r *http.Request, _ int) error {
+	chat.Serve = func(_ *api.Host, w http.ResponseWriter, r *http.Request, _ int) error {
 		var in chatRequest
 		if err := readLargeBody(w, r, &in.Body); err != nil {
 			return err

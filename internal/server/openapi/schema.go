@@ -81,7 +81,8 @@ func (d *document) refineFields(t reflect.Type, s *jsonschema.Schema) *jsonschem
 	seen := map[string]bool{}
 	for _, field := range fields {
 		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if key = cmp.Or(key, field.Name); field.Anonymous || seen[key] || s.Properties[key] == nil {
+		key = cmp.Or(key, field.Name)
+		if field.Anonymous || seen[key] || s.Properties[key] == nil {
 			continue
 		}
 		seen[key] = true

@@ -8,16 +8,12 @@ import (
 )
 
 // cancelRun takes a run that has ended as cancelled in time, since a client cannot help that race.
-func (h historian) cancelRun(ctx context.Context, in runPath) error {
-	agent, err := h.Agent(in.AgentID)
-	if err != nil {
-		return err
-	}
-	r, err := findRun(ctx, agent, store.RunQuery{ID: in.RunID})
+func cancelRun(ctx context.Context, in runPath) error {
+	r, err := findRun(ctx, in.Agent, store.RunQuery{ID: in.RunID})
 	if err != nil {
 		return api.OrNotFound(err, noSuchRun)
 	}
-	for _, open := range agent.OpenRuns(r.RoomID) {
+	for _, open := range in.Agent.OpenRuns(r.RoomID) {
 		if open.Message().ID == r.ID {
 			open.Cancel()
 		}

@@ -30,12 +30,12 @@ type details struct {
 	DurationMs    *int64 `json:"durationMs,omitempty"`
 	Status        string `json:"status,omitempty"`
 
-	ActionID      elizago.ID `json:"actionId,omitempty"`
-	Action        string     `json:"action,omitempty"`
-	ActionName    string     `json:"actionName,omitempty"`
-	Evaluator     string     `json:"evaluator,omitempty"`
-	EvaluatorName string     `json:"evaluatorName,omitempty"`
-	Result        *result    `json:"result,omitempty"`
+	ActionID      elizago.ID        `json:"actionId,omitempty"`
+	Action        string            `json:"action,omitempty"`
+	ActionName    string            `json:"actionName,omitempty"`
+	Evaluator     string            `json:"evaluator,omitempty"`
+	EvaluatorName string            `json:"evaluatorName,omitempty"`
+	Result        *api.ActionResult `json:"result,omitempty"`
 	// Params are an action's arguments, or a model's prompt and sampling.
 	Params json.RawMessage `json:"params,omitempty"`
 
@@ -49,14 +49,6 @@ type details struct {
 	Usage        *usage `json:"usage,omitempty"`
 	InputTokens  int    `json:"inputTokens,omitempty"`
 	OutputTokens int    `json:"outputTokens,omitempty"`
-}
-
-type result struct {
-	Success bool       `json:"success"`
-	Text    string     `json:"text,omitempty"`
-	Values  api.Object `json:"values,omitempty"`
-	Data    api.Object `json:"data,omitempty"`
-	Error   string     `json:"error,omitempty"`
 }
 
 type usage struct {
@@ -96,7 +88,7 @@ func (r run) events() []event {
 
 func (r run) describe(s step) details {
 	d := details{RunID: r.ID, MessageID: r.ID, Error: s.Error, Success: new(s.Error == ""), ExecutionTime: new(s.Took.Milliseconds())}
-	outcome := &result{s.Error == "", s.Result.Text, s.Result.Values, s.Result.Data, s.Error}
+	outcome := api.ViewResult(s.Result, s.Error)
 	switch s.Kind {
 	case engine.SpanAction:
 		d.ActionID, d.Action, d.ActionName, d.Params, d.Result = logID(r.Number, s.index), s.Name, s.Name, s.Args, outcome

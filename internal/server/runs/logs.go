@@ -97,22 +97,15 @@ func containsFold(text, part string) bool {
 	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }
 
-func (h historian) listLogs(ctx context.Context, in logQuery) ([]logEntry, error) {
-	agent, err := h.Agent(in.AgentID)
-	if err != nil {
-		return nil, err
-	}
-	query := store.RunQuery{RoomID: in.RoomID, Limit: loggedRuns}
-	if query.From, query.To, err = in.Times(); err != nil {
-		return nil, err
-	}
+func listLogs(ctx context.Context, in logQuery) ([]logEntry, error) {
+	query := store.RunQuery{RoomID: in.RoomID, From: in.From, To: in.To, Limit: loggedRuns}
 	in.Limit = cmp.Or(in.Count, in.Limit)
 	limit, skip := in.Bounds(standardLogs, maxLogs)
-	runs, _, err := agent.Admin().Runs(ctx, query)
+	runs, _, err := in.Agent.Admin().Runs(ctx, query)
 	page := []logEntry{}
 	for i := 0; i < len(runs) && len(page) < limit && err == nil; i++ {
 		var r run
-		r, err = withTrace(ctx, agent, runs[i])
+		r, err = withTrace(ctx, in.Agent, runs[i])
 		entries := slices.DeleteFunc(r.logs(), func(entry logEntry) bool { return !in.matches(entry) })
 		page, skip = append(page, entries[min(skip, len(entries)):]...), max(skip-len(entries), 0)
 		err = cmp.Or(err, ctx.Err())
@@ -121,28 +114,24 @@ func (h historian) listLogs(ctx context.Context, in logQuery) ([]logEntry, error
 }
 
 type logPath struct {
-	agentPath
+	api.AgentPath
 	LogID elizago.ID `path:"logId"`
 }
 
 // deleteLog deletes the whole trace for the entry that opens or closes a run.
-func (h historian) deleteLog(ctx context.Context, in logPath) error {
+func deleteLog(ctx context.Context, in logPath) error {
 	const noEntry = "the agent has no log entry with this id"
-	agent, err := h.Agent(in.AgentID)
-	if err != nil {
-		return err
-	}
 	number, index, ok := locate(in.LogID)
 	if !ok {
 		return api.NotFound(noEntry)
 	}
-	r, err := findRun(ctx, agent, store.RunQuery{Number: number})
+	r, err := findRun(ctx, in.Agent, store.RunQuery{Number: number})
 	switch {
 	case err != nil:
 	case index == openingIndex, index == closingIndex:
-		err = agent.Admin().DeleteTrace(ctx, r.ID)
+		err = in.Agent.Admin().DeleteTrace(ctx, r.ID)
 	default:
-		err = agent.Admin().DeleteSpan(ctx, r.ID, index)
+		err = in.Agent.Admin().DeleteSpan(ctx, r.ID, index)
 	}
 	return api.OrNotFound(err, noEntry)
 }

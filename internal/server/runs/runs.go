@@ -8,7 +8,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/listing"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -16,30 +15,23 @@ const standardRuns, maxRuns = 20, 100
 
 const noSuchRun = "the agent has no recent run with this id; a run has the id of the message that it answers"
 
-type historian struct{ *api.Host }
-
 // Routes returns the group.
-func Routes(host *api.Host) api.Group {
-	h := historian{host}
+func Routes() api.Group {
 	return api.Group{Name: "runs", Routes: []api.Route{
-		api.Data("GET /api/agents/{agentId}/runs", "List an agent's recent runs, newest first", h.listRuns),
-		api.Data("GET /api/agents/{agentId}/runs/{runId}", "Get the run that answered a message, with its trace", h.getRun),
-		api.Empty("POST /api/agents/{agentId}/runs/{runId}/cancel", "End a run early, unless it has ended", h.cancelRun),
-		api.Data("GET /api/agents/{agentId}/usage", "Count runs and tokens in steps of time", h.usage),
-		api.Data("GET /api/agents/{agentId}/logs", "List the model calls, actions and evaluators of recent runs, newest first", h.listLogs),
-		api.Empty("DELETE /api/agents/{agentId}/logs/{logId}", "Delete an entry from its run's trace", h.deleteLog),
+		api.Data("GET /api/agents/{agentId}/runs", "List an agent's recent runs, newest first", listRuns),
+		api.Data("GET /api/agents/{agentId}/runs/{runId}", "Get the run that answered a message, with its trace", getRun),
+		api.Empty("POST /api/agents/{agentId}/runs/{runId}/cancel", "End a run early, unless it has ended", cancelRun),
+		api.Data("GET /api/agents/{agentId}/usage", "Count runs and tokens in steps of time", countUsage),
+		api.Data("GET /api/agents/{agentId}/logs", "List the model calls, actions and evaluators of recent runs, newest first", listLogs),
+		api.Empty("DELETE /api/agents/{agentId}/logs/{logId}", "Delete an entry from its run's trace", deleteLog),
 	}}
-}
-
-type agentPath struct {
-	AgentID elizago.ID `path:"agentId"`
 }
 
 // runFilter is what the lists of runs and of logs share.
 type runFilter struct {
-	agentPath
-	listing.Page
-	listing.Period
+	api.AgentPath
+	api.Page
+	api.Period
 	RoomID elizago.ID `query:"roomId"`
 }
 
@@ -51,30 +43,24 @@ type runQuery struct {
 
 type runList struct {
 	Runs []summary `json:"runs"`
-	listing.Extent
+	api.Extent
 }
 
-func (h historian) listRuns(ctx context.Context, in runQuery) (list runList, err error) {
-	agent, err := h.Agent(in.AgentID)
-	if err != nil {
-		return list, err
-	}
+func listRuns(ctx context.Context, in runQuery) (list runList, err error) {
 	query, err := withStatus(in.Status)
 	if err != nil {
 		return list, err
 	}
-	if query.From, query.To, err = in.Times(); err != nil {
-		return list, err
-	}
-	query.RoomID = in.RoomID
+	query.RoomID, query.From, query.To = in.RoomID, in.From, in.To
 	query.Limit, query.Offset = in.Bounds(standardRuns, maxRuns)
-	runs, total, err := agent.Admin().Runs(ctx, query)
-	list = runList{make([]summary, len(runs)), listing.Extent{Total: total, HasMore: query.Offset+len(runs) < total}}
+	runs, total, err := in.Agent.Admin().Runs(ctx, query)
+	list = runList{make([]summary, len(runs)), api.Extent{Total: total, HasMore: query.Offset+len(runs) < total}}
 	// Counting here, from the traces of one page, adds nothing to a turn's commit.
 	for i := 0; i < len(runs) && err == nil; i++ {
 		var r run
-		r, err = withTrace(ctx, agent, runs[i])
-		if list.Runs[i] = r.summary(); in.IncludeCalls {
+		r, err = withTrace(ctx, in.Agent, runs[i])
+		list.Runs[i] = r.summary()
+		if in.IncludeCalls {
 			list.Runs[i].Calls = r.calls()
 		}
 	}
@@ -82,7 +68,7 @@ func (h historian) listRuns(ctx context.Context, in runQuery) (list runList, err
 }
 
 type runPath struct {
-	agentPath
+	api.AgentPath
 	RunID elizago.ID `path:"runId"`
 }
 
@@ -95,12 +81,8 @@ type runDetail struct {
 	Error string        `json:"error,omitempty"`
 }
 
-func (h historian) getRun(ctx context.Context, in runPath) (runDetail, error) {
-	agent, err := h.Agent(in.AgentID)
-	if err != nil {
-		return runDetail{}, err
-	}
-	r, err := findRun(ctx, agent, store.RunQuery{ID: in.RunID})
+func getRun(ctx context.Context, in runPath) (runDetail, error) {
+	r, err := findRun(ctx, in.Agent, store.RunQuery{ID: in.RunID})
 	if err != nil {
 		return runDetail{}, api.OrNotFound(err, noSuchRun)
 	}

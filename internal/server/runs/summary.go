@@ -54,7 +54,7 @@ func withStatus(status string) (query store.RunQuery, err error) {
 type summary struct {
 	RunID  elizago.ID `json:"runId"`
 	Status string     `json:"status"`
-	// Outcome is our own status, which tells more.
+	// Outcome is our own status, which says more.
 	Outcome    elizago.Status `json:"outcome"`
 	StartedAt  int64          `json:"startedAt"`
 	EndedAt    *int64         `json:"endedAt"`

@@ -7,7 +7,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/listing"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -18,8 +17,8 @@ const (
 )
 
 type usageQuery struct {
-	agentPath
-	listing.Period
+	api.AgentPath
+	api.Period
 	StepMs int `query:"stepMs"`
 }
 
@@ -36,17 +35,9 @@ type bucket struct {
 	Usage  elizago.Usage `json:"usage"`
 }
 
-func (h historian) usage(ctx context.Context, in usageQuery) (usageReport, error) {
-	agent, err := h.Agent(in.AgentID)
-	if err != nil {
-		return usageReport{}, err
-	}
-	from, to, err := in.Times()
-	if err != nil {
-		return usageReport{}, err
-	}
-	to = cmp.Or(to, time.Now())
-	from = cmp.Or(from, to.Add(-24*time.Hour))
+func countUsage(ctx context.Context, in usageQuery) (usageReport, error) {
+	to := cmp.Or(in.To, time.Now())
+	from := cmp.Or(in.From, to.Add(-24*time.Hour))
 	first, step := from.UnixMilli(), cmp.Or(int64(in.StepMs), time.Hour.Milliseconds())
 	span := to.UnixMilli() - first
 	if to.Before(from) || span < 0 || span/step >= maxBuckets {
@@ -56,7 +47,7 @@ func (h historian) usage(ctx context.Context, in usageQuery) (usageReport, error
 	for i := range buckets {
 		buckets[i].Start = first + int64(i)*step
 	}
-	runs, _, err := agent.Admin().Runs(ctx, store.RunQuery{From: from, To: to, Limit: maxCounted})
+	runs, _, err := in.Agent.Admin().Runs(ctx, store.RunQuery{From: from, To: to, Limit: maxCounted})
 	for _, r := range runs {
 		buckets[(r.AcceptedAt.UnixMilli()-first)/step].add(r)
 	}

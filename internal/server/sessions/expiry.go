@@ -70,7 +70,8 @@ func renew(session *store.Session) {
 
 // touch notes activity, which renews a session that renews itself.
 func touch(session *store.Session) {
-	if session.LastActivity = time.Now(); session.AutoRenew && renewable(*session) {
+	session.LastActivity = time.Now()
+	if session.AutoRenew && renewable(*session) {
 		renew(session)
 	}
 }

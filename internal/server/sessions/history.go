@@ -44,15 +44,11 @@ type historyMessage struct {
 }
 
 func (s *service) listMessages(ctx context.Context, in historyInput) (out history, err error) {
-	session, err := s.find(ctx, in.inSession)
+	admin, err := s.Admin(ctx, in.session.AgentID)
 	if err != nil {
 		return out, err
 	}
-	admin, err := s.Admin(ctx, session.AgentID)
-	if err != nil {
-		return out, err
-	}
-	page, hasMore, err := s.hub.History(ctx, session.RoomID, elizago.MemoryQuery{Limit: min(cmp.Or(in.Limit, defaultPage), maxPage), Before: in.Before, After: in.After})
+	page, hasMore, err := s.hub.History(ctx, in.session.RoomID, elizago.MemoryQuery{Limit: min(cmp.Or(in.Limit, defaultPage), maxPage), Before: in.Before, After: in.After})
 	out.Messages, out.HasMore = make([]historyMessage, len(page)), hasMore
 	for i, message := range page {
 		out.Messages[i] = historyMessage{

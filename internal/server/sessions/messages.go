@@ -9,7 +9,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
-	"github.com/elizago/elizago/internal/server/transport"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -20,12 +19,12 @@ type messageInput struct {
 		Metadata    api.Object      `json:"metadata,omitempty"`
 		Attachments hub.Attachments `json:"attachments,omitempty"`
 		MessageID   string          `json:"messageId,omitempty" jsonschema:"makes a retry safe: the same one twice is one message"`
-		transport.Choice
+		api.TransportChoice
 	}
 }
 
 type messageResult struct {
-	transport.Result
+	api.PostResult
 	SessionStatus sessionStatus `json:"sessionStatus"`
 }
 
@@ -45,31 +44,27 @@ type sessionStatus struct {
 func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in messageInput) error {
 	ctx, body := r.Context(), in.Body
 	message := elizago.Memory{Metadata: body.Metadata, Content: elizago.Content{Text: body.Content, Attachments: body.Attachments.Read()}}
-	kind, err := body.Kind()
+	transport, err := body.Chosen()
 	if err := errors.Join(hub.Check(message, s.MaxMessageLength), err); err != nil {
 		return err
 	}
-	session, err := s.find(ctx, in.inSession)
+	agent, err := s.agent(in.session.AgentID)
 	if err != nil {
 		return err
 	}
-	agent, err := s.agent(session.AgentID)
-	if err != nil {
-		return err
-	}
-	message.ID, message.EntityID, message.RoomID = hub.MessageID(session.RoomID, body.MessageID), session.UserID, session.RoomID
-	run, err := s.hub.PostToSession(ctx, agent, message, kind == transport.SSE)
+	message.ID, message.EntityID, message.RoomID = hub.MessageID(in.session.RoomID, body.MessageID), in.session.UserID, in.session.RoomID
+	run, err := s.hub.PostToSession(ctx, agent, message, transport == api.OverSSE)
 	if err != nil {
 		return err
 	}
 	// The turn is under way by now, so this write costs the client no time.
-	renewed, err := s.Data.UpdateSession(context.WithoutCancel(ctx), session.ID, touch)
+	renewed, err := s.Data.UpdateSession(context.WithoutCancel(ctx), in.session.ID, touch)
 	if err != nil {
-		s.Logger.Warn("a session could not be renewed", "session", session.ID, "error", err)
-		renewed = session
+		s.Logger.Warn("a session could not be renewed", "session", in.session.ID, "error", err)
+		renewed = in.session
 	}
-	status := sessionStatus{api.Time(renewed.ExpiresAt), renewed.Renewals, renewed.Renewals > session.Renewals, nearExpiry(renewed)}
-	return transport.Answer(w, r, kind, run, describeUserMessage(run.Message(), session), func(result transport.Result) messageReply {
+	status := sessionStatus{api.Time(renewed.ExpiresAt), renewed.Renewals, renewed.Renewals > in.session.Renewals, nearExpiry(renewed)}
+	return api.Answer(w, r, transport, run, describeUserMessage(run.Message(), in.session), func(result api.PostResult) messageReply {
 		return messageReply{messageResult{result, status}, messageResult{result, status}}
 	})
 }
@@ -79,10 +74,10 @@ type rawMessage struct {
 	Attachments []elizago.Attachment `json:"attachments,omitempty"`
 }
 
-func describeUserMessage(message elizago.Memory, session store.Session) transport.UserMessage {
+func describeUserMessage(message elizago.Memory, session store.Session) api.UserMessage {
 	metadata := api.Fields(message.Metadata)
 	maps.Copy(metadata, api.Object{"userId": session.UserID, "agentId": session.AgentID, "sessionId": session.ID, "timeoutConfig": timeoutsOf(session)})
-	return transport.UserMessage{
+	return api.UserMessage{
 		ID: message.ID, ChannelID: message.RoomID, MessageServerID: hub.DefaultServer, AuthorID: message.EntityID,
 		Content: message.Content.Text, CreatedAt: message.CreatedAt.UnixMilli(), SourceType: store.UserSource,
 		RawMessage: rawMessage{message.Content.Text, message.Content.Attachments}, Metadata: metadata,

@@ -19,22 +19,14 @@ func (s *service) change(ctx context.Context, session store.Session, edit func(*
 }
 
 func (s *service) renew(ctx context.Context, in inSession) (sessionInfo, error) {
-	session, err := s.find(ctx, in)
-	if err != nil {
-		return sessionInfo{}, err
-	}
-	if !renewable(session) {
+	if !renewable(in.session) {
 		return sessionInfo{}, api.Errorf(http.StatusBadRequest, "SESSION_RENEWAL_FAILED", "the session has reached its maxDurationMinutes; create a new one")
 	}
-	return s.change(ctx, session, renew)
+	return s.change(ctx, in.session, renew)
 }
 
 func (s *service) heartbeat(ctx context.Context, in inSession) (sessionInfo, error) {
-	session, err := s.find(ctx, in)
-	if err != nil {
-		return sessionInfo{}, err
-	}
-	return s.change(ctx, session, touch)
+	return s.change(ctx, in.session, touch)
 }
 
 type timeoutInput struct {
@@ -43,13 +35,9 @@ type timeoutInput struct {
 }
 
 func (s *service) changeTimeout(ctx context.Context, in timeoutInput) (sessionInfo, error) {
-	session, err := s.find(ctx, in.inSession)
-	if err != nil {
-		return sessionInfo{}, err
-	}
-	timeouts := in.Body.over(timeoutsOf(session))
+	timeouts := in.Body.over(timeoutsOf(in.session))
 	if timeouts.TimeoutMinutes < minTimeoutMinutes || timeouts.TimeoutMinutes > maxTimeoutMinutes {
 		return sessionInfo{}, api.Invalid("timeoutMinutes must be from %d to %d", minTimeoutMinutes, maxTimeoutMinutes)
 	}
-	return s.change(ctx, session, timeouts.applyTo)
+	return s.change(ctx, in.session, timeouts.applyTo)
 }

@@ -44,8 +44,27 @@ func Routes(host *api.Host, channels *hub.Hub) api.Group {
 	}}
 }
 
-type inSession struct {
-	Session string `path:"session"`
+// anySession is the input of a route that takes a session even if it has expired.
+type anySession struct {
+	ID      string `path:"session"`
+	session store.Session
+}
+
+func (in *anySession) Resolve(ctx context.Context, h *api.Host) (err error) {
+	in.session, err = h.Data.Session(ctx, elizago.ID(in.ID))
+	if errors.Is(err, elizago.ErrNotFound) {
+		return errNoSession
+	}
+	return err
+}
+
+type inSession struct{ anySession }
+
+func (in *inSession) Resolve(ctx context.Context, h *api.Host) error {
+	if err := in.anySession.Resolve(ctx, h); err != nil || !expired(in.session) {
+		return err
+	}
+	return api.Errorf(http.StatusGone, "SESSION_EXPIRED", "the session has expired; create a new one")
 }
 
 type sessionInfo struct {
@@ -135,38 +154,10 @@ func (s *service) agent(id elizago.ID) (*engine.Agent, error) {
 	return agent, err
 }
 
-// find returns a session, with an error if it has expired.
-func (s *service) find(ctx context.Context, in inSession) (store.Session, error) {
-	session, err := s.Data.Session(ctx, elizago.ID(in.Session))
-	switch {
-	case errors.Is(err, elizago.ErrNotFound):
-		err = errNoSession
-	case err == nil && expired(session):
-		err = api.Errorf(http.StatusGone, "SESSION_EXPIRED", "the session has expired; create a new one")
-	}
-	return session, err
+func (s *service) get(_ context.Context, in inSession) (sessionInfo, error) {
+	return describe(in.session), nil
 }
 
-func (s *service) get(ctx context.Context, in inSession) (sessionInfo, error) {
-	session, err := s.find(ctx, in)
-	return describe(session), err
-}
-
-type deleted struct {
-	api.Envelope[confirmation]
-	Message string `json:"message"`
-}
-
-type confirmation struct {
-	Success bool   `json:"success"`
-	Message string `json:"message"`
-}
-
-func (s *service) delete(ctx context.Context, in inSession) (deleted, error) {
-	session, err := s.find(ctx, in)
-	if session.ID == "" { // One that has expired can still be deleted.
-		return deleted{}, err
-	}
-	message := "Session " + string(session.ID) + " deleted"
-	return deleted{api.Envelope[confirmation]{Success: true, Data: confirmation{true, message}}, message}, s.Data.DeleteSession(ctx, session.ID)
+func (s *service) delete(ctx context.Context, in anySession) (api.Confirmation, error) {
+	return api.Confirm("Session " + in.ID + " deleted"), s.Data.DeleteSession(ctx, in.session.ID)
 }

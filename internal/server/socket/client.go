@@ -41,16 +41,16 @@ type client struct {
 
 	mu sync.Mutex
 	// handled is closed when the latest of the client's events has been dealt with.
-	handled       chan struct{}
-	stopLogs      func()
-	stopApprovals func()
+	handled chan struct{}
+	// subscriptions has the function that ends each.
+	subscriptions map[string]func()
 	filter        atomic.Pointer[logbook.Filter]
 }
 
 // admit makes a client of a socket that is about to be connected.
 func (s *Server) admit(socket *socketio.Socket, entity elizago.ID) {
 	welcomed := make(chan struct{})
-	c := &client{server: s, socket: socket, entity: entity, rooms: map[elizago.ID]bool{}, welcomed: welcomed, handled: welcomed}
+	c := &client{server: s, socket: socket, entity: entity, rooms: map[elizago.ID]bool{}, welcomed: welcomed, handled: welcomed, subscriptions: map[string]func(){}}
 	c.filter.Store(&logbook.Filter{})
 	socket.SetData(c)
 	// The library confirms a connection before it has noted it, and hangs up on an event that comes in between.
@@ -69,15 +69,18 @@ func (c *client) welcome() {
 	_ = socket.Conn().On("drain", func(...any) { c.backlog.Store(0) })
 	for event, handle := range map[string]func(context.Context, []byte) error{
 		joinEvent: c.join, sendEvent: c.post, "message": c.typed,
-		"subscribe_logs": c.subscribeLogs, "unsubscribe_logs": c.unsubscribeLogs, "update_log_filters": c.filterLogs,
-		"subscribe_approvals": c.subscribeApprovals, "unsubscribe_approvals": c.unsubscribeApprovals,
+		"update_log_filters":    c.filterLogs,
+		"subscribe_logs":        c.subscriber(logTopic, "Subscribed to the log", c.followLog),
+		"unsubscribe_logs":      c.subscriber(logTopic, "Unsubscribed from the log", nil),
+		"subscribe_approvals":   c.subscriber(approvalTopic, "Subscribed to approvals", c.followApprovals),
+		"unsubscribe_approvals": c.subscriber(approvalTopic, "Unsubscribed from approvals", nil),
 	} {
 		_ = socket.On(event, func(args ...any) { c.receive(event, append(args, nil)[0], handle) })
 	}
 	_ = socket.On("disconnect", func(...any) {
 		c.server.leaveAll(c)
-		c.followLogs(false)
-		c.followApprovals(false)
+		c.subscribe(logTopic, nil)
+		c.subscribe(approvalTopic, nil)
 	})
 	c.send("authenticated", api.Object{"entityId": c.entity, "timestamp": time.Now().UnixMilli()})
 	c.send("connection_established", api.Object{"message": "Connected", "socketId": socket.Id()})
@@ -148,6 +151,6 @@ func (c *client) drop() {
 
 // isSending reports whether closing now would lose events. Polls need the port, which closes first.
 func (c *client) isSending() bool {
-	line := c.socket.Conn().Transport()
-	return c.socket.Connected() && line.Name() == "websocket" && (c.backlog.Load() > 0 || !line.Writable())
+	transport := c.socket.Conn().Transport()
+	return c.socket.Connected() && transport.Name() == "websocket" && (c.backlog.Load() > 0 || !transport.Writable())
 }

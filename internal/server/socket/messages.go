@@ -103,7 +103,8 @@ func (c *client) post(ctx context.Context, doc []byte) error {
 		ID: hub.MessageID(id, request.MessageID), EntityID: cmp.Or(request.SenderID, c.entity), Metadata: api.Fields(request.Metadata),
 		Content: elizago.Content{Text: request.Message, Source: cmp.Or(request.Source, "socketio_client"), Attachments: request.Attachments.Read()},
 	}
-	if hub.LiftAttachments(&message); request.SenderName != "" {
+	hub.LiftAttachments(&message)
+	if request.SenderName != "" {
 		message.Metadata[hub.NameKey] = request.SenderName
 	}
 	if err := hub.Check(message, c.server.host.MaxMessageLength); err != nil {

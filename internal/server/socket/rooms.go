@@ -32,16 +32,16 @@ func (s *Server) HasListeners(channel elizago.ID) bool {
 
 func (s *Server) emitToOthers(except *client, channel elizago.ID, event string, payload any) {
 	if s.HasListeners(channel) {
-		news := channelEvent{channel, event, encode(payload)}
-		s.pass(except, news)
-		channelEvents.Broadcast(s.host.Data.Cluster(), news)
+		encoded := channelEvent{channel, event, encode(payload)}
+		s.pass(except, encoded)
+		channelEvents.Broadcast(s.host.Data.Cluster(), encoded)
 	}
 }
 
-func (s *Server) pass(except *client, news channelEvent) {
-	for _, c := range s.listeners(news.Channel) {
+func (s *Server) pass(except *client, encoded channelEvent) {
+	for _, c := range s.listeners(encoded.Channel) {
 		if c != except {
-			c.sendJSON(news.Name, news.Payload)
+			c.sendJSON(encoded.Name, encoded.Payload)
 		}
 	}
 }

@@ -27,7 +27,7 @@ const (
 // Server is the Socket.IO endpoint, and the [hub.Audience] of its clients.
 type Server struct {
 	host      *api.Host
-	approvals *approvals.News
+	approvals *approvals.Feed
 	// Hub must be set before the first request.
 	Hub *hub.Hub
 
@@ -40,9 +40,9 @@ type Server struct {
 }
 
 // New returns the endpoint of a host.
-func New(host *api.Host, news *approvals.News) *Server {
-	s := &Server{host: host, approvals: news, rooms: map[elizago.ID][]*client{}}
-	channelEvents.Subscribe(host.Data.Cluster(), func(news channelEvent) { s.pass(nil, news) })
+func New(host *api.Host, feed *approvals.Feed) *Server {
+	s := &Server{host: host, approvals: feed, rooms: map[elizago.ID][]*client{}}
+	channelEvents.Subscribe(host.Data.Cluster(), func(event channelEvent) { s.pass(nil, event) })
 	s.handler = sync.OnceValue(func() http.Handler {
 		options := socketio.DefaultServerOptions()
 		options.SetMaxHttpBufferSize(maxPacketBytes)

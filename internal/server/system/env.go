@@ -39,18 +39,18 @@ type envChange struct {
 	}
 }
 
-func (s system) updateEnv(_ context.Context, in envChange) (confirmation, error) {
+func (s system) updateEnv(_ context.Context, in envChange) (api.Confirmation, error) {
 	if !s.Env.Get(allowEnvWrite).Bool() {
-		return confirmation{}, api.Errorf(http.StatusForbidden, "FORBIDDEN",
+		return api.Confirmation{}, api.Errorf(http.StatusForbidden, "FORBIDDEN",
 			"writing .env can run code at the next start; to allow it, start the server with %s=true", allowEnvWrite)
 	}
 	changes := in.Body.Content
 	maps.DeleteFunc(changes, func(_ string, value *string) bool { return value != nil && *value == secret.Mask })
 	if err := envfile.Update(envfile.Name, changes); err != nil {
-		return confirmation{}, explainEnv(err)
+		return api.Confirmation{}, explainEnv(err)
 	}
 	s.Logger.Info(".env was changed over the API", "names", slices.Sorted(maps.Keys(changes)))
-	return confirm("Saved; the changes apply at the next start"), nil
+	return api.Confirm("Saved; the changes apply at the next start"), nil
 }
 
 func explainEnv(err error) error {

@@ -116,9 +116,9 @@ func (s system) status(ctx context.Context, _ api.None) (status, error) {
 	}, err
 }
 
-func (s system) stop(context.Context, api.None) (confirmation, error) {
+func (s system) stop(context.Context, api.None) (api.Confirmation, error) {
 	s.Stop()
-	return confirm("The server is stopping"), nil
+	return api.Confirm("The server is stopping"), nil
 }
 
 type version struct {

@@ -18,18 +18,3 @@ func Routes(host *api.Host) api.Group {
 	s := system{host}
 	return api.Group{Name: "system", Routes: slices.Concat(s.statusRoutes(), s.logRoutes(), s.envRoutes())}
 }
-
-// confirmation repeats itself under data, which is all that the official client returns.
-type confirmation struct {
-	confirmed
-	Data confirmed `json:"data"`
-}
-
-type confirmed struct {
-	Success bool   `json:"success"`
-	Message string `json:"message"`
-}
-
-func confirm(message string) confirmation {
-	return confirmation{confirmed{true, message}, confirmed{true, message}}
-}

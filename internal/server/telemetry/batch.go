@@ -50,7 +50,8 @@ func (b *batcher) run(ctx context.Context) {
 		batch, due = nil, nil
 	}
 	take := func(s span) {
-		if batch = append(batch, s); len(batch) == b.batchSize {
+		batch = append(batch, s)
+		if len(batch) == b.batchSize {
 			flush()
 		} else if due == nil {
 			due = time.After(b.delay)

@@ -79,7 +79,8 @@ func (v *variables) pairs(name string) map[string]string {
 	for _, pair := range strings.FieldsFunc(v.env[name], func(r rune) bool { return r == ',' }) {
 		key, value, found := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(strings.TrimSpace(value))
-		if key = strings.TrimSpace(key); !found || key == "" || err != nil {
+		key = strings.TrimSpace(key)
+		if !found || key == "" || err != nil {
 			v.refuse(name, "a list such as a=1,b=2, with percent-encoded values")
 			return nil
 		}
@@ -149,7 +150,8 @@ func (v *variables) endpoint(grpc bool) *url.URL {
 	name := v.exporter("ENDPOINT")
 	address := v.env[name]
 	if grpc && !strings.Contains(address, "://") {
-		if address = "https://" + address; v.env.Get(v.exporter("INSECURE")).Bool() {
+		address = "https://" + address
+		if v.env.Get(v.exporter("INSECURE")).Bool() {
 			address = "http://" + v.env[name]
 		}
 	}
@@ -175,7 +177,8 @@ func (v *variables) tls() *tls.Config {
 	}
 	if name, key := v.exporter("CLIENT_CERTIFICATE"), v.exporter("CLIENT_KEY"); v.env[name] != "" {
 		certificate, err := tls.LoadX509KeyPair(v.env[name], v.env[key])
-		if config.Certificates = []tls.Certificate{certificate}; err != nil {
+		config.Certificates = []tls.Certificate{certificate}
+		if err != nil {
 			v.refuse(name, "a readable PEM file, whose key is in the file "+key)
 		}
 	}

@@ -88,7 +88,8 @@ func (t *tracer) modelCall(call engine.ModelCall) {
 		return
 	}
 	s, operation := parent.child(), cmp.Or(operations[call.Model.Type], "generate_content")
-	if s.name = operation; call.Model.Name != "" {
+	s.name = operation
+	if call.Model.Name != "" {
 		s.name += " " + clip(call.Model.Name)
 	}
 	s.client, s.start, s.end, s.errorType = true, call.Start, call.Start.Add(call.Took), errorType(call.Err)

@@ -1,11 +1,10 @@
-package transport
+package api
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/server/api"
 )
 
 // AgentResponse is everything that the agent said in a turn, in the shape of one ElizaOS content.
@@ -23,7 +22,7 @@ type AgentResponse struct {
 	ActionCallbacks *elizago.Content `json:"actionCallbacks,omitempty"`
 	Status          elizago.Status   `json:"status"`
 	// Approval is the request that the turn ended on.
-	Approval *api.ApprovalView `json:"approval,omitempty"`
+	Approval *ApprovalView `json:"approval,omitempty"`
 }
 
 func describeOutcome(outcome elizago.Outcome, message elizago.ID) *AgentResponse {
@@ -36,7 +35,8 @@ func describeOutcome(outcome elizago.Outcome, message elizago.ID) *AgentResponse
 	for _, reply := range outcome.Replies {
 		response.ResponseID, response.Thought = cmp.Or(response.ResponseID, reply.ID), cmp.Or(response.Thought, reply.Content.Thought)
 		response.Attachments = append(response.Attachments, reply.Content.Attachments...)
-		if response.Approval = api.ApprovalIn(reply); response.Approval == nil && !slices.Contains(reply.Content.Actions, "REPLY") {
+		response.Approval = ApprovalIn(reply)
+		if response.Approval == nil && !slices.Contains(reply.Content.Actions, "REPLY") {
 			response.ActionCallbacks = &reply.Content
 		}
 		if len(outcome.Steps) == 0 { // A message that was sent twice has only its stored replies.
@@ -48,4 +48,18 @@ func describeOutcome(outcome elizago.Outcome, message elizago.ID) *AgentResponse
 	}
 	response.Simple = slices.Equal(response.Actions, []string{"REPLY"})
 	return response
+}
+
+// ActionResult is how an action or an evaluator went, as ElizaOS's clients read it.
+type ActionResult struct {
+	Success bool   `json:"success"`
+	Text    string `json:"text,omitempty"`
+	Values  Object `json:"values,omitempty"`
+	Data    Object `json:"data,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+// ViewResult takes the error of the call, which is empty for a success.
+func ViewResult(result elizago.Result, failure string) *ActionResult {
+	return &ActionResult{failure == "", result.Text, result.Values, result.Data, failure}
 }

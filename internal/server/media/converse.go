@@ -1,4 +1,4 @@
-package audio
+package media
 
 import (
 	"cmp"
@@ -11,8 +11,6 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
 )
-
-const maxNameBytes = 255
 
 // Speaker says who speaks, and where. As in ElizaOS, any text serves as an id.
 type Speaker struct {
@@ -88,27 +86,19 @@ func hear(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (exchange
 	return exchange{text, answer}, err
 }
 
-func (a audio) audioMessage(w http.ResponseWriter, r *http.Request, in agentPath) error {
-	agent, err := a.agentWith(in.Agent, elizago.Transcription)
-	if err != nil {
-		return err
-	}
-	heard, err := hear(w, r, agent)
+func (a audio) audioMessage(w http.ResponseWriter, r *http.Request, in listeningAgent) error {
+	heard, err := hear(w, r, in.agent)
 	if err != nil {
 		return err
 	}
 	return writeData(w, heard)
 }
 
-func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in agentPath) error {
-	agent, err := a.agentWith(in.Agent, elizago.Transcription, elizago.TextToSpeech)
-	if err != nil {
-		return err
-	}
-	heard, err := hear(w, r, agent)
+func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in talkingAgent) error {
+	heard, err := hear(w, r, in.agent)
 	var said speech
 	if err == nil && heard.Message != "" {
-		said, err = speak(r.Context(), agent, heard.Message, Delivery{})
+		said, err = speak(r.Context(), in.agent, heard.Message, Delivery{})
 	}
 	if err != nil {
 		return err
@@ -118,7 +108,7 @@ func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in agentPath
 }
 
 type conversationRequest struct {
-	agentPath
+	speakingAgent
 	Body struct {
 		Text string `json:"text"`
 		Speaker
@@ -127,21 +117,17 @@ type conversationRequest struct {
 }
 
 func (a audio) answerText(w http.ResponseWriter, r *http.Request, in conversationRequest) error {
-	agent, err := a.agentWith(in.Agent, elizago.TextToSpeech)
-	if err != nil {
-		return err
-	}
 	if strings.TrimSpace(in.Body.Text) == "" || utf8.RuneCountInString(in.Body.Text) > a.MaxMessageLength {
 		return api.Invalid("text must have from 1 to %d characters (MAX_MESSAGE_LENGTH)", a.MaxMessageLength)
 	}
-	answer, err := converse(r.Context(), agent, in.Body.Speaker, in.Body.Text)
+	answer, err := converse(r.Context(), in.agent, in.Body.Speaker, in.Body.Text)
 	if err != nil {
 		return err
 	} else if answer == "" {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	said, err := speak(r.Context(), agent, answer, in.Body.Delivery)
+	said, err := speak(r.Context(), in.agent, answer, in.Body.Delivery)
 	if err == nil {
 		said.writeSound(w)
 	}

@@ -1,4 +1,4 @@
-package audio
+package media
 
 import (
 	"io"
@@ -8,7 +8,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/form"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
@@ -16,12 +15,8 @@ type transcript struct {
 	Text string `json:"text"`
 }
 
-func (a audio) transcription(w http.ResponseWriter, r *http.Request, in agentPath) error {
-	agent, err := a.agentWith(in.Agent, elizago.Transcription)
-	if err != nil {
-		return err
-	}
-	text, _, err := listen(w, r, agent)
+func (a audio) transcription(w http.ResponseWriter, r *http.Request, in listeningAgent) error {
+	text, _, err := listen(w, r, in.agent)
 	if err != nil {
 		return err
 	}
@@ -29,8 +24,8 @@ func (a audio) transcription(w http.ResponseWriter, r *http.Request, in agentPat
 }
 
 // listen transcribes a form's file, which is not kept.
-func listen(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (string, *form.Form, error) {
-	file, err := form.Open(w, r)
+func listen(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (string, *form, error) {
+	file, err := openForm(w, r)
 	if err != nil {
 		return "", nil, err
 	}
@@ -39,7 +34,8 @@ func listen(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (string
 	if !isSound(request.Media.Type) {
 		return "", nil, api.Errorf(http.StatusBadRequest, "INVALID_FILE_TYPE", "the file is %s; send MP3, WAV, Ogg, WebM, MP4, AAC or FLAC", file.Type)
 	}
-	if request.Media.Data, err = io.ReadAll(file); err != nil {
+	request.Media.Data, err = io.ReadAll(file)
+	if err != nil {
 		return "", nil, err
 	}
 	// The official client labels all plain bytes as WAV, and names their format after them.

@@ -8,6 +8,9 @@ import (
 	"github.com/elizago/elizago/internal/server/api"
 )
 
+// What a client can subscribe to.
+const logTopic, approvalTopic = "log", "approval"
+
 type subscription struct {
 	Subscribed bool   `json:"subscribed"`
 	Message    string `json:"message"`
@@ -18,32 +21,37 @@ type logEvent struct {
 	Payload logbook.Entry `json:"payload"`
 }
 
-func (c *client) subscribeLogs(context.Context, []byte) error {
-	c.followLogs(true)
-	c.send("log_subscription_confirmed", subscription{true, "Subscribed to the log"})
-	return nil
+// subscriber returns the handler that begins a client's subscription with follow, or ends it for nil.
+func (c *client) subscriber(name, message string, follow func() (stop func())) func(context.Context, []byte) error {
+	return func(context.Context, []byte) error {
+		c.subscribe(name, follow)
+		c.send(name+"_subscription_confirmed", subscription{follow != nil, message})
+		return nil
+	}
 }
 
-func (c *client) unsubscribeLogs(context.Context, []byte) error {
-	c.followLogs(false)
-	c.send("log_subscription_confirmed", subscription{false, "Unsubscribed from the log"})
-	return nil
-}
-
-func (c *client) followLogs(follow bool) {
+func (c *client) subscribe(name string, follow func() (stop func())) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.stopLogs != nil {
-		c.stopLogs()
-		c.stopLogs = nil
+	switch stop := c.subscriptions[name]; {
+	case follow != nil && stop == nil && c.socket.Connected():
+		c.subscriptions[name] = follow()
+	case follow == nil && stop != nil:
+		stop()
+		delete(c.subscriptions, name)
 	}
-	if follow && c.socket.Connected() {
-		c.stopLogs = c.server.host.Logbook.Follow(func(line logbook.Line) {
-			if c.filter.Load().Matches(line) {
-				c.send("log_stream", logEvent{"log_entry", line.Entry()})
-			}
-		})
-	}
+}
+
+func (c *client) followApprovals() (stop func()) {
+	return c.server.approvals.Follow(func(view api.ApprovalView) { c.send(api.ApprovalEvent, view) })
+}
+
+func (c *client) followLog() (stop func()) {
+	return c.server.host.Logbook.Follow(func(line logbook.Line) {
+		if c.filter.Load().Matches(line) {
+			c.send("log_stream", logEvent{"log_entry", line.Entry()})
+		}
+	})
 }
 
 type logFilters struct {

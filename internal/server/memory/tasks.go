@@ -1,5 +1,4 @@
-// Package tasks serves an agent's stored work.
-package tasks
+package memory
 
 import (
 	"context"
@@ -8,21 +7,9 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/listing"
 )
 
-const standardPage, maxPage = 100, 1000
-
-type routes struct{ *api.Host }
-
-// Routes returns the group.
-func Routes(host *api.Host) api.Group {
-	r := routes{host}
-	return api.Group{Name: "tasks", Routes: []api.Route{
-		api.Data("GET /api/agents/{agentId}/tasks", "List an agent's tasks, oldest first", r.list),
-		api.Empty("DELETE /api/agents/{agentId}/tasks/{taskId}", "Delete a task; a run that is under way goes on", r.delete),
-	}}
-}
+const taskPage = 100
 
 // taskView has its times in milliseconds. It leaves out the metadata, which is the plugin's own.
 type taskView struct {
@@ -51,43 +38,35 @@ func viewTask(agent *engine.Agent, task elizago.Task) taskView {
 	return view
 }
 
-type listInput struct {
-	AgentID elizago.ID `path:"agentId"`
-	listing.Page
+type taskQuery struct {
+	api.AgentPath
+	api.Page
 }
 
 type taskList struct {
 	Tasks []taskView `json:"tasks"`
-	listing.Extent
+	api.Extent
 }
 
-func (r routes) list(ctx context.Context, in listInput) (taskList, error) {
-	agent, err := r.Agent(in.AgentID)
-	if err != nil {
-		return taskList{}, err
-	}
-	all, err := agent.Store().Tasks(ctx, elizago.TaskQuery{})
-	limit, offset := in.Bounds(standardPage, maxPage)
-	page, extent := listing.Cut(all, limit, offset)
+func listTasks(ctx context.Context, in taskQuery) (taskList, error) {
+	all, err := in.Agent.Store().Tasks(ctx, elizago.TaskQuery{})
+	limit, offset := in.Bounds(taskPage, maxPage)
+	page, extent := api.Cut(all, limit, offset)
 	list := taskList{make([]taskView, len(page)), extent}
 	for i, task := range page {
-		list.Tasks[i] = viewTask(agent, task)
+		list.Tasks[i] = viewTask(in.Agent, task)
 	}
 	return list, err
 }
 
 type taskPath struct {
-	AgentID elizago.ID `path:"agentId"`
-	TaskID  elizago.ID `path:"taskId"`
+	api.AgentPath
+	TaskID elizago.ID `path:"taskId"`
 }
 
-func (r routes) delete(ctx context.Context, in taskPath) error {
-	agent, err := r.Agent(in.AgentID)
-	if err != nil {
-		return err
-	}
-	if _, err := agent.Store().Task(ctx, in.TaskID); err != nil {
+func deleteTask(ctx context.Context, in taskPath) error {
+	if _, err := in.Agent.Store().Task(ctx, in.TaskID); err != nil {
 		return api.OrNotFound(err, "the agent has no task with this id; it may have run already")
 	}
-	return agent.Store().DeleteTask(ctx, in.TaskID)
+	return in.Agent.Store().DeleteTask(ctx, in.TaskID)
 }

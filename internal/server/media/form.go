@@ -1,5 +1,4 @@
-// Package form reads a request that uploads one file.
-package form
+package media
 
 import (
 	"bufio"
@@ -23,9 +22,9 @@ const (
 
 var errTooLarge = api.Errorf(http.StatusRequestEntityTooLarge, "FILE_TOO_LARGE", "the file is over the limit of %d bytes", api.MaxUploadBytes)
 
-// Form is a multipart form, read as far as the start of the field "file". Reading
+// form is a multipart form, read as far as the start of the field "file". Reading
 // gives that file, and only errors that the client may see.
-type Form struct {
+type form struct {
 	// Name is the client's name for the file. It is only ever a label.
 	Name string
 	// Type is a type that [uploads.Accepted] returned.
@@ -38,14 +37,14 @@ type Form struct {
 	fieldBytes int
 }
 
-// Is reports whether a request holds a multipart form.
-func Is(r *http.Request) bool {
+// isForm reports whether a request holds a multipart form.
+func isForm(r *http.Request) bool {
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	return mediaType == "multipart/form-data"
 }
 
-// Open refuses a file of the wrong type, or one that is announced as too large, before it arrives.
-func Open(w http.ResponseWriter, r *http.Request) (*Form, error) {
+// openForm refuses a file of the wrong type, or one that is announced as too large, before it arrives.
+func openForm(w http.ResponseWriter, r *http.Request) (*form, error) {
 	const limit = api.MaxUploadBytes + maxRestBytes
 	if r.ContentLength > limit {
 		return nil, errTooLarge
@@ -55,7 +54,7 @@ func Open(w http.ResponseWriter, r *http.Request) (*Form, error) {
 	if err != nil {
 		return nil, api.Errorf(http.StatusBadRequest, "INVALID_CONTENT_TYPE", `send multipart/form-data, with the file in the field "file"`)
 	}
-	f := &Form{parts: parts, fields: map[string]string{}}
+	f := &form{parts: parts, fields: map[string]string{}}
 	part, err := f.nextFile()
 	if err != nil {
 		return nil, err
@@ -84,9 +83,10 @@ func Open(w http.ResponseWriter, r *http.Request) (*Form, error) {
 }
 
 // Read reports the file's end only once the rest of the form has arrived whole.
-func (f *Form) Read(buffer []byte) (int, error) {
+func (f *form) Read(buffer []byte) (int, error) {
 	n, err := f.file.Read(buffer)
-	if f.size += n; f.size > api.MaxUploadBytes {
+	f.size += n
+	if f.size > api.MaxUploadBytes {
 		return 0, errTooLarge
 	}
 	if err != io.EOF {
@@ -101,13 +101,13 @@ func (f *Form) Read(buffer []byte) (int, error) {
 }
 
 // Field returns another field. One that follows the file is known once that has been read.
-func (f *Form) Field(name string) string { return f.fields[name] }
+func (f *form) Field(name string) string { return f.fields[name] }
 
 // nextFile notes the fields on its way, and returns nil at the end of the form.
-func (f *Form) nextFile() (*multipart.Part, error) {
+func (f *form) nextFile() (*multipart.Part, error) {
 	for {
 		part, err := f.parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // As in Open.
+		if err == io.EOF { //nolint:errorlint // As in openForm.
 			return nil, nil
 		} else if err != nil {
 			return nil, explain(err)
@@ -118,7 +118,8 @@ func (f *Form) nextFile() (*multipart.Part, error) {
 			return nil, api.Invalid(`the file belongs in the field "file", not %.100q`, part.FormName())
 		}
 		value, err := io.ReadAll(io.LimitReader(part, maxRestBytes+1))
-		if f.fieldBytes += len(part.FormName()) + len(value); f.fieldBytes > maxRestBytes {
+		f.fieldBytes += len(part.FormName()) + len(value)
+		if f.fieldBytes > maxRestBytes {
 			return nil, api.Errorf(http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the fields beside the file are over the limit of %d bytes", maxRestBytes)
 		} else if err != nil {
 			return nil, explain(err)

@@ -1,4 +1,4 @@
-package audio
+package media
 
 import (
 	"cmp"
@@ -52,7 +52,7 @@ type speech struct {
 }
 
 type generateRequest struct {
-	agentPath
+	speakingAgent
 	Body struct {
 		Text string `json:"text"`
 		Delivery
@@ -60,11 +60,7 @@ type generateRequest struct {
 }
 
 func (a audio) generate(w http.ResponseWriter, r *http.Request, in generateRequest) error {
-	agent, err := a.agentWith(in.Agent, elizago.TextToSpeech)
-	if err != nil {
-		return err
-	}
-	said, err := speak(r.Context(), agent, in.Body.Text, in.Body.Delivery)
+	said, err := speak(r.Context(), in.agent, in.Body.Text, in.Body.Delivery)
 	if err == nil {
 		said.writeSound(w)
 	}
@@ -72,7 +68,7 @@ func (a audio) generate(w http.ResponseWriter, r *http.Request, in generateReque
 }
 
 type synthesizeRequest struct {
-	agentPath
+	speakingAgent
 	Body struct {
 		Text      string     `json:"text,omitempty"`
 		MessageID elizago.ID `json:"messageId,omitempty"`
@@ -82,22 +78,18 @@ type synthesizeRequest struct {
 
 func (a audio) synthesize(w http.ResponseWriter, r *http.Request, in synthesizeRequest) error {
 	if in.Body.MessageID == "" {
-		plain := generateRequest{agentPath: in.agentPath}
+		plain := generateRequest{speakingAgent: in.speakingAgent}
 		plain.Body.Text, plain.Body.Delivery = in.Body.Text, in.Body.Delivery
 		return a.generate(w, r, plain)
 	}
-	agent, err := a.agentWith(in.Agent, elizago.TextToSpeech)
-	if err != nil {
-		return err
-	}
-	message, err := agent.Store().Memory(r.Context(), in.Body.MessageID)
+	message, err := in.agent.Store().Memory(r.Context(), in.Body.MessageID)
 	if errors.Is(err, elizago.ErrNotFound) { // It may be in a channel that the agent is not in.
 		message, err = a.Data.Channels().Message(r.Context(), in.Body.MessageID)
 	}
 	if err != nil {
 		return api.OrNotFound(err, "no message has this id")
 	}
-	said, err := speak(r.Context(), agent, message.Content.Text, in.Body.Delivery)
+	said, err := speak(r.Context(), in.agent, message.Content.Text, in.Body.Delivery)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,4 @@
-// Package mcp serves each running agent over MCP's streamable HTTP.
-//
-// It keeps no sessions, so a client outlasts a restart and an idle one costs nothing.
-package mcp
+package server
 
 import (
 	"context"
@@ -19,25 +16,26 @@ import (
 	"github.com/elizago/elizago/internal/server/api"
 )
 
-type endpoint struct {
+// mcpEndpoint serves each running agent over MCP's streamable HTTP. It keeps
+// no sessions, so a client outlasts a restart and an idle one costs nothing.
+type mcpEndpoint struct {
 	*api.Host
 	mu sync.Mutex
 	// handlers has the agents that a client has asked for.
 	handlers map[*engine.Agent]http.Handler
 }
 
-type address struct {
+type mcpAddress struct {
 	Agent        string `path:"agent"`
 	Conversation string `query:"conversation" jsonschema:"The conversation of the calls that name none. The default is main."`
 }
 
-// Routes returns the group.
-func Routes(host *api.Host) api.Group {
-	e := &endpoint{Host: host, handlers: map[*engine.Agent]http.Handler{}}
+func mcpRoutes(host *api.Host) api.Group {
+	e := &mcpEndpoint{Host: host, handlers: map[*engine.Agent]http.Handler{}}
 	post := api.Raw[json.RawMessage]("POST /mcp/{agent}", "Send an MCP message to an agent, by its name or id", e.serve).Also("POST /mcp").Sending(api.EventStream)
 	// The document shows the body, which the SDK reads.
 	post.In = reflect.TypeFor[struct {
-		address
+		mcpAddress
 		Body api.Object
 	}]()
 	// Older clients ask for a stream of notifications, and take only this status for a no.
@@ -50,7 +48,7 @@ func refuseStream(w http.ResponseWriter, _ *http.Request, _ api.None) error {
 	return api.Errorf(http.StatusMethodNotAllowed, "METHOD_NOT_ALLOWED", "give this address to an MCP client, with the transport streamable HTTP")
 }
 
-func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, in address) error {
+func (e *mcpEndpoint) serve(w http.ResponseWriter, r *http.Request, in mcpAddress) error {
 	agent, err := e.find(in.Agent)
 	if err != nil {
 		return err
@@ -63,7 +61,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, in address) err
 }
 
 // find needs no name if only one agent runs.
-func (e *endpoint) find(name string) (*engine.Agent, error) {
+func (e *mcpEndpoint) find(name string) (*engine.Agent, error) {
 	agents := slices.DeleteFunc(slices.Clone(e.Fleet.Running()), func(agent *engine.Agent) bool {
 		return name != "" && !strings.EqualFold(name, agent.Character().Name) && !strings.EqualFold(name, string(agent.AgentID()))
 	})
@@ -76,7 +74,7 @@ func (e *endpoint) find(name string) (*engine.Agent, error) {
 	return nil, api.Invalid("%d agents could be meant; use /mcp/ID, with an id from GET /api/agents", len(agents))
 }
 
-func (e *endpoint) handler(ctx context.Context, agent *engine.Agent) (http.Handler, error) {
+func (e *mcpEndpoint) handler(ctx context.Context, agent *engine.Agent) (http.Handler, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if handler, ok := e.handlers[agent]; ok {

@@ -15,8 +15,8 @@ import (
 // maxBacklog is how many events may wait for a stream before it is ended.
 const maxBacklog = 1024
 
-// News passes each new request and each decision on to those who follow them.
-type News struct {
+// Feed passes each new request and each decision on to those who follow them, on every node.
+type Feed struct {
 	nodes     cluster.Cluster
 	followers sync.Map // *func(api.ApprovalView) → nil
 	closed    chan struct{}
@@ -25,44 +25,44 @@ type News struct {
 // changes reach the followers on the other nodes.
 const changes cluster.Topic[api.ApprovalView] = "approval"
 
-// NewNews returns news that nobody follows yet.
-func NewNews(nodes cluster.Cluster) *News {
-	n := &News{nodes: nodes, closed: make(chan struct{})}
-	changes.Subscribe(nodes, n.pass)
-	return n
+// NewFeed returns one that nobody follows yet.
+func NewFeed(nodes cluster.Cluster) *Feed {
+	f := &Feed{nodes: nodes, closed: make(chan struct{})}
+	changes.Subscribe(nodes, f.pass)
+	return f
 }
 
 // Publish handles [elizago.EventApprovalChanged].
-func (n *News) Publish(_ context.Context, rt elizago.Runtime, event elizago.Event) error {
+func (f *Feed) Publish(_ context.Context, rt elizago.Runtime, event elizago.Event) error {
 	if event.RunID == "" { // A plugin made it up.
 		return nil
 	}
 	view := api.ViewApproval(rt.AgentID(), *event.Approval)
-	n.pass(view)
-	changes.Broadcast(n.nodes, view)
+	f.pass(view)
+	changes.Broadcast(f.nodes, view)
 	return nil
 }
 
-func (n *News) pass(view api.ApprovalView) {
-	for hear := range n.followers.Range {
-		(*hear.(*func(api.ApprovalView)))(view)
+func (f *Feed) pass(view api.ApprovalView) {
+	for receive := range f.followers.Range {
+		(*receive.(*func(api.ApprovalView)))(view)
 	}
 }
 
-// Follow calls hear, which must not block, until stop is called.
-func (n *News) Follow(hear func(api.ApprovalView)) (stop func()) {
-	n.followers.Store(&hear, nil)
-	return func() { n.followers.Delete(&hear) }
+// Follow calls receive, which must not block, until stop is called.
+func (f *Feed) Follow(receive func(api.ApprovalView)) (stop func()) {
+	f.followers.Store(&receive, nil)
+	return func() { f.followers.Delete(&receive) }
 }
 
 // Close ends the streams.
-func (n *News) Close() { close(n.closed) }
+func (f *Feed) Close() { close(f.closed) }
 
 func (r routes) follow(w http.ResponseWriter, request *http.Request, _ api.None) error {
 	backlog, overrun := make(chan api.ApprovalView, maxBacklog), make(chan struct{})
 	giveUp := sync.OnceFunc(func() { close(overrun) })
-	// Following comes before listing, so that a request is heard twice rather than never.
-	defer r.news.Follow(func(view api.ApprovalView) {
+	// Following comes before listing, so that a request is sent twice rather than never.
+	defer r.feed.Follow(func(view api.ApprovalView) {
 		select {
 		case backlog <- view:
 		default:
@@ -86,7 +86,7 @@ func (r routes) follow(w http.ResponseWriter, request *http.Request, _ api.None)
 			events.SendText(": following")
 		case <-overrun:
 			return nil
-		case <-r.news.closed:
+		case <-r.feed.closed:
 			return nil
 		case <-request.Context().Done():
 			return nil

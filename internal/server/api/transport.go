@@ -1,5 +1,4 @@
-// Package transport answers a posted message in one of ElizaOS's three ways.
-package transport
+package api
 
 import (
 	"cmp"
@@ -8,36 +7,35 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/server/api"
 )
 
-// Kind is how a client wants its answer.
-type Kind int
+// Transport is one of ElizaOS's three ways to answer a posted message.
+type Transport int
 
 const (
-	// Socket answers at once. The reply comes over Socket.IO, and is in the history.
-	Socket Kind = iota
-	// HTTP answers when the turn has ended.
-	HTTP
-	// SSE streams the turn.
-	SSE
+	// OverSocket answers at once. The reply comes over Socket.IO, and is in the history.
+	OverSocket Transport = iota
+	// OverHTTP answers when the turn has ended.
+	OverHTTP
+	// OverSSE streams the turn.
+	OverSSE
 )
 
-// Choice is the part of a request that names its transport.
-type Choice struct {
+// TransportChoice is the part of a request that names its transport.
+type TransportChoice struct {
 	Transport string `json:"transport,omitempty" jsonschema:"http, sse or websocket (the default)"`
 	Mode      string `json:"mode,omitempty" jsonschema:"the older name of transport"`
 }
 
-var kinds = map[string]Kind{"": Socket, "websocket": Socket, "http": HTTP, "sync": HTTP, "sse": SSE, "stream": SSE}
+var transports = map[string]Transport{"": OverSocket, "websocket": OverSocket, "http": OverHTTP, "sync": OverHTTP, "sse": OverSSE, "stream": OverSSE}
 
-// Kind reads the choice.
-func (c Choice) Kind() (Kind, error) {
-	kind, ok := kinds[cmp.Or(c.Transport, c.Mode)]
+// Chosen reads the choice.
+func (c TransportChoice) Chosen() (Transport, error) {
+	transport, ok := transports[cmp.Or(c.Transport, c.Mode)]
 	if !ok {
-		return kind, api.Invalid("transport must be http, sse or websocket")
+		return transport, Invalid("transport must be http, sse or websocket")
 	}
-	return kind, nil
+	return transport, nil
 }
 
 // UserMessage is a message as it was accepted.
@@ -50,14 +48,14 @@ type UserMessage struct {
 	CreatedAt       int64      `json:"created_at"`
 	SourceType      string     `json:"source_type"`
 	RawMessage      any        `json:"raw_message"`
-	Metadata        api.Object `json:"metadata"`
+	Metadata        Object     `json:"metadata"`
 	// The official client declares these names. [Answer] sets them.
 	ClientAuthorID  elizago.ID `json:"authorId"`
-	ClientCreatedAt api.Time   `json:"createdAt"`
+	ClientCreatedAt Time       `json:"createdAt"`
 }
 
-// Result is what every answer to a message has.
-type Result struct {
+// PostResult is what every answer to a message has.
+type PostResult struct {
 	Success bool           `json:"success"`
 	Status  elizago.Status `json:"status"`
 	Error   string         `json:"error,omitempty"`
@@ -69,14 +67,14 @@ type Result struct {
 const stoppedNotice = "the agent is stopping; the message is stored and will be answered when it starts again"
 
 // Answer replies to the request that began a run. Body makes the JSON reply of a result.
-func Answer[Body any](w http.ResponseWriter, r *http.Request, kind Kind, run elizago.Run, message UserMessage, body func(Result) Body) error {
-	message.ClientAuthorID, message.ClientCreatedAt = message.AuthorID, api.Time(time.UnixMilli(message.CreatedAt))
-	result, status := Result{Success: true, Status: elizago.StatusQueued, UserMessage: message}, http.StatusCreated
-	switch kind {
-	case SSE:
-		stream(w, r, run, message)
+func Answer[Body any](w http.ResponseWriter, r *http.Request, transport Transport, run elizago.Run, message UserMessage, body func(PostResult) Body) error {
+	message.ClientAuthorID, message.ClientCreatedAt = message.AuthorID, Time(time.UnixMilli(message.CreatedAt))
+	result, status := PostResult{Success: true, Status: elizago.StatusQueued, UserMessage: message}, http.StatusCreated
+	switch transport {
+	case OverSSE:
+		streamTurn(w, r, run, message)
 		return nil
-	case HTTP:
+	case OverHTTP:
 		switch outcome, err := run.Wait(r.Context()); {
 		case errors.Is(err, elizago.ErrStopped):
 			status, result.Success, result.Error = http.StatusServiceUnavailable, false, stoppedNotice
@@ -89,7 +87,7 @@ func Answer[Body any](w http.ResponseWriter, r *http.Request, kind Kind, run eli
 			}
 		}
 	}
-	return api.WriteJSON(w, status, body(result))
+	return WriteJSON(w, status, body(result))
 }
 
 type chunk struct {
@@ -98,30 +96,30 @@ type chunk struct {
 	Index     int        `json:"index"`
 }
 
-type failure struct {
+type streamFailure struct {
 	Error  string         `json:"error"`
 	Status elizago.Status `json:"status"`
 }
 
-// stream ends with exactly one done or error event.
-func stream(w http.ResponseWriter, r *http.Request, run elizago.Run, message UserMessage) {
-	events := api.StartEvents(w)
+// streamTurn ends with exactly one done or error event.
+func streamTurn(w http.ResponseWriter, r *http.Request, run elizago.Run, message UserMessage) {
+	events := StartEvents(w)
 	events.Send("user_message", message)
 	index := 0
 	for update := range run.Updates(r.Context()) {
 		if update.Kind == elizago.UpdateText {
 			events.Send("chunk", chunk{update.ReplyID, update.Text, index})
 			index++
-		} else if approval := api.ApprovalIn(update.Reply); approval != nil {
-			events.Send(api.ApprovalEvent, approval)
+		} else if approval := ApprovalIn(update.Reply); approval != nil {
+			events.Send(ApprovalEvent, approval)
 		}
 	}
 	switch outcome, err := run.Wait(r.Context()); {
 	case errors.Is(err, elizago.ErrStopped):
-		events.Send("error", failure{stoppedNotice, outcome.Status})
+		events.Send("error", streamFailure{stoppedNotice, outcome.Status})
 	case err != nil: // The client has gone.
 	case outcome.Err != nil:
-		events.Send("error", failure{outcome.Err.Error(), outcome.Status})
+		events.Send("error", streamFailure{outcome.Err.Error(), outcome.Status})
 	default:
 		events.Send("done", describeOutcome(outcome, message.ID))
 	}
