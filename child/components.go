@@ -12,12 +12,13 @@ import (
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
-// components are the plugin's own.
+// components holds the plugin's own, under ids that are the same in every run. It is safe for concurrent use.
 type components struct {
 	mu   sync.Mutex
 	list []*component
 }
 
+// component is a plugin's value, and its description for the host.
 type component struct {
 	value     elizago.Component
 	described wire.Component
@@ -25,8 +26,8 @@ type component struct {
 	service atomic.Pointer[elizago.ServiceStatus]
 }
 
-// enlist gives a component an id that it will have again after a restart.
-func (c *components) enlist(value elizago.Component) *component {
+// add gives a component an id that it will have again after a restart.
+func (c *components) add(value elizago.Component) *component {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	added := &component{value: value, described: wire.Describe(value)}
@@ -77,7 +78,7 @@ func (rt *runtime) Add(ctx context.Context, values ...elizago.Component) (func(c
 		removal wire.Remove
 	)
 	for _, value := range values {
-		own := rt.own.enlist(value)
+		own := rt.own.add(value)
 		added, removal.IDs = append(added, own), append(removal.IDs, own.described.ID)
 	}
 	remove := func(ctx context.Context) error {
@@ -107,7 +108,8 @@ func (rt *runtime) register(ctx context.Context, added []*component) error {
 			continue
 		}
 		status, described := elizago.ServiceStatus{Type: service.Type, Plugin: rt.plugin.Name}, own.described
-		if status.Value, status.Err = service.Start(ctx, rt); status.Err != nil {
+		status.Value, status.Err = service.Start(ctx, rt)
+		if status.Err != nil {
 			if !service.Optional {
 				return fmt.Errorf("service %s failed to start: %w", service.Type, status.Err)
 			}

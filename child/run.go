@@ -44,7 +44,8 @@ func (rt *runtime) follow(ctx context.Context, method string, params any) (eliza
 		defer close(r.done)
 		r.err = rt.call(context.WithoutCancel(ctx), method, params, &r.outcome, func(data json.RawMessage) {
 			var piece wire.SubmitPiece
-			switch _ = json.Unmarshal(data, &piece); { // A piece that we do not know is skipped.
+			_ = json.Unmarshal(data, &piece) // A piece that we do not know is skipped.
+			switch {
 			case piece.Accepted != nil:
 				r.message = *piece.Accepted
 				close(accepted)

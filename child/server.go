@@ -65,10 +65,11 @@ func (s server) method(name string) wire.Method {
 		return wire.Does(s.deliver)
 	case "validate", "act", "provide", "evaluate", "model", "event", "send", "work":
 		return wire.Streaming(func(ctx context.Context, in wire.Invocation, stream func(any)) (any, error) {
-			if in.Method = name; in.Turn != nil && in.Turn.Base != 0 {
+			in.Method = name
+			if in.Turn != nil && in.Turn.Base != 0 {
 				base, kept := s.bases.Load(in.Turn.Base)
 				if !kept {
-					return nil, context.Canceled // The host lets go only of a call that it has given up.
+					return nil, context.Canceled // The host releases a state only for a call that it has given up.
 				}
 				in.Turn.Over(base.(elizago.State))
 			}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/catalog"
-	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/tooling/doctor"
@@ -56,17 +55,17 @@ func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 	var report doctor.Report
 	printer := doctor.Printer{Out: out}
 	config := doctor.Config{
-		Stage: stage.Stage{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout, Console: ui.New(),
+		Scratch: fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout, Console: ui.New(),
 		Checked: func(c doctor.Check) {
 			if report.Checks = append(report.Checks, c); !f.asJSON {
 				printer.Print(c)
 			}
 		},
 	}
-	config.Stage.Env, config.EnvWarnings, config.BadEnv = loadEnvironment()
+	config.Scratch.Env, config.EnvWarnings, config.BadEnv = loadEnvironment()
 	config.Blueprints, config.BadCharacters = f.readBlueprints(slog.New(slog.DiscardHandler))
 	config.RehearseServer = func(ctx context.Context, dataDir string, log slog.Handler) error {
-		return rehearseServer(ctx, f.agentFlags, config.Stage.Env, dataDir, log)
+		return rehearseServer(ctx, f.agentFlags, config.Scratch.Env, dataDir, log)
 	}
 
 	err := doctor.Run(ctx, config)

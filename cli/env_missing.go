@@ -8,9 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/catalog"
-	"github.com/elizago/elizago/internal/fleet/stage"
-	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -60,7 +59,7 @@ func envMissingCommand(available catalog.Catalog) *cobra.Command {
 
 // findMissing also returns the names of the plugins that are not there to be asked.
 func findMissing(cmd *cobra.Command, flags agentFlags) (missing []missingParameter, absent []string, err error) {
-	on, blueprints, err := stageOf(flags)
+	on, blueprints, err := scratchOf(flags)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,17 +69,11 @@ func findMissing(cmd *cobra.Command, flags agentFlags) (missing []missingParamet
 	defer os.RemoveAll(on.Dir)
 	missing = []missingParameter{}
 	err = ui.New().Step("Loading the plugins", func() error {
-		return on.Each(cmd.Context(), blueprints, func(actor *stage.Actor) {
-			c, plugins := actor.Blueprint.Character, actor.Plugins()
-			values := settings.New(c, on.Env, plugins...)
-			for _, plugin := range plugins {
-				for _, p := range plugin.Parameters {
-					if p.Required && !values.Get(p.Name).IsSet() {
-						missing = append(missing, missingParameter{p.Name, plugin.Name, c.Name, p.Description})
-					}
-				}
+		return on.Each(cmd.Context(), blueprints, func(trial *fleet.ScratchAgent) {
+			for plugin, p := range trial.Unset {
+				missing = append(missing, missingParameter{p.Name, plugin, trial.Blueprint.Character.Name, p.Description})
 			}
-			absent = append(absent, actor.Children.Missing...)
+			absent = append(absent, trial.Children.Missing...)
 		})
 	})
 	return missing, absent, err

@@ -16,7 +16,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/catalog"
-	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/tooling/testrun"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -83,7 +82,7 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 func (f *testFlags) test(cmd *cobra.Command, available catalog.Catalog) (err error) {
 	config := f.config
 	config.Out, config.Console = cmd.OutOrStdout(), ui.New()
-	if config.Stage, config.Blueprints, err = stageOf(agentFlags{available: available}); err != nil {
+	if config.Scratch, config.Blueprints, err = scratchOf(agentFlags{available: available}); err != nil {
 		// An earlier run's report must not stand for this one.
 		return errors.Join(err, f.report([]testrun.Result{{Kind: config.Kinds[0], Name: "reading the project", Failure: err.Error()}}))
 	}
@@ -124,10 +123,10 @@ func (f *testFlags) report(results []testrun.Result) error {
 	return os.WriteFile(f.junit, doc, 0o644) //nolint:gosec // CI reads it, perhaps as another user.
 }
 
-// stageOf gathers the agents that start would run with these flags.
-func stageOf(f agentFlags) (stage.Stage, []fleet.Blueprint, error) {
+// scratchOf gathers the agents that start would run with these flags.
+func scratchOf(f agentFlags) (fleet.Scratch, []fleet.Blueprint, error) {
 	quiet := slog.New(slog.DiscardHandler)
 	env, badEnv := readEnvironment()
 	blueprints, err := f.readBlueprints(quiet)
-	return stage.Stage{Catalog: f.available, Plugins: f.pluginNames(), Env: env, Logger: quiet}, blueprints, errors.Join(badEnv, err)
+	return fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames(), Env: env, Logger: quiet}, blueprints, errors.Join(badEnv, err)
 }

@@ -23,8 +23,8 @@ type Blueprint struct {
 	Project *loader.Project
 }
 
-// yields reports whether the agents of an ElizaOS project take this one's place.
-func (b Blueprint) yields() bool { return b.Default || b.Found }
+// isImplicit reports whether nobody named the agent. The agents of an ElizaOS project then take its place.
+func (b Blueprint) isImplicit() bool { return b.Default || b.Found }
 
 func (b Blueprint) origin() *origin {
 	return &origin{Character: b.Character, Dir: b.Character.Dir, Default: b.Default, Project: b.Project}
@@ -34,12 +34,12 @@ func (b Blueprint) origin() *origin {
 // It reports whether a change made over the API has to give way.
 func (b Blueprint) over(stored Record) (r Record, overruled bool) {
 	earlier := stored.notes.Origin
-	if b.Default && stored.managed && (earlier == nil || !earlier.Default && (stored.notes.Order == started || stored.notes.Changed)) {
+	if b.Default && stored.managed && (earlier == nil || !earlier.Default && (stored.notes.Desired == started || stored.notes.Changed)) {
 		return stored, false // Another agent has the default's name.
 	}
 	r = Record{Character: b.Character, notes: notes{Origin: b.origin()}, managed: true}
-	if earlier != nil && earlier.Default == b.Default || stored.notes.Order == started {
-		r.notes.Order = stored.notes.Order
+	if earlier != nil && earlier.Default == b.Default || stored.notes.Desired == started {
+		r.notes.Desired = stored.notes.Desired
 	}
 	// The default has no file. It differs only because the binary does.
 	if stored.notes.Changed && earlier != nil && (b.Default || sameJSON(earlier.Character, b.Character)) {

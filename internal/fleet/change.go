@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/elizago/elizago"
@@ -26,20 +25,21 @@ func (f *Fleet) Change(ctx context.Context, id elizago.ID, edit Edit) (changed R
 		}
 		before.Character.ID = id // A new name must not give a new id.
 		after := before
-		if after.Character, err = edit.Apply(before.Character); err != nil {
+		after.Character, err = edit.Apply(before.Character)
+		if err != nil {
 			return err
 		}
 		after.Character.ID, after.Character.Dir, after.notes.Changed = id, before.Character.Dir, true
 		if !sameJSON(after.Character, before.Character) {
-			err = cmp.Or(f.policy().Check(after.Character, after.granted()), f.policy().CheckChange(after.Character, before.Character, edit.Has))
+			err = cmp.Or(f.starter.policy().Check(after.Character, after.granted()), f.starter.policy().CheckChange(after.Character, before.Character, edit.Has))
 			if err == nil {
-				err = f.replace(ctx, m, before, after)
+				err = f.replace(ctx, m, after)
 			}
 		}
 		if err != nil {
 			return err
 		}
-		f.join(after.Character)
+		f.roster.add(after.Character)
 		changed, err = f.Record(ctx, id)
 		return err
 	})
@@ -47,33 +47,21 @@ func (f *Fleet) Change(ctx context.Context, id elizago.ID, edit Edit) (changed R
 }
 
 // replace saves a record only once it has started, so that a crash never leaves one that cannot.
-func (f *Fleet) replace(ctx context.Context, m *member, before, after Record) (err error) {
-	if m.running == nil {
-		return f.save(ctx, after)
+func (f *Fleet) replace(ctx context.Context, m *member, r Record) error {
+	save := func() error { return f.save(ctx, r) }
+	if m.running.Load() == nil {
+		return save()
 	}
-	var running *instance
-	finish := m.running.agent.HandOver()
-	defer func() {
-		f.place(m, running)
-		finish(running.engine())
-	}()
-	f.halt(m.running)
-
-	if running, err = f.start(f.life, after); err == nil {
-		if err = f.save(ctx, after); err == nil {
-			running.agent.Logger().Info("restarted with a changed character", "id", m.id)
-			return nil
-		}
-		f.halt(running)
-		running = nil
-	}
-	if f.life.Err() != nil {
+	switch err := f.start(f.life, m, r, save); {
+	case err == nil:
+		m.running.Load().agent.Logger().Info("restarted with a changed character", "id", m.id)
+		return nil
+	case f.life.Err() != nil:
 		return context.Cause(f.life)
+	case m.running.Load() == nil:
+		f.logger.Error("an agent did not start again after a change failed", "error", err)
+		return fmt.Errorf("the change was not kept, and the agent is stopped: %w", err)
+	default:
+		return fmt.Errorf("the change was not kept, and the agent runs as it was: %w", err)
 	}
-	var again error
-	if running, again = f.start(f.life, before); again != nil {
-		f.config.Logger.Error("an agent did not start again after a change failed", "error", again)
-		return errors.Join(err, fmt.Errorf("the change was not kept, but the agent did not start as it was either, and is stopped: %w", again))
-	}
-	return fmt.Errorf("the change was not kept, and the agent runs as it was: %w", err)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/store"
@@ -21,7 +22,12 @@ const shortestLease = time.Second
 
 func (c Config) isShared() bool { return c.Env["POSTGRES_URL"] != "" }
 
-// MakeDataDir keeps a new data folder out of git, as it holds the key. Whoever opens it tells of a failure.
+// pluginDir holds what an agent's children are built into, and what they store.
+func (c Config) pluginDir(id elizago.ID) string {
+	return filepath.Join(c.DataDir, "plugins", string(id))
+}
+
+// MakeDataDir keeps a new data folder out of git, as it holds the key. Whoever opens it reports a failure.
 func MakeDataDir(dir string) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(dir, 0o700) == nil {
 		_ = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)

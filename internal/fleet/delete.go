@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/uploads"
@@ -14,7 +13,7 @@ import (
 // last, so a deletion that fails can be repeated.
 func (f *Fleet) Delete(ctx context.Context, id elizago.ID) error {
 	return f.manage(ctx, id, func(ctx context.Context, m *member) error {
-		r, err := f.stop(ctx, m)
+		r, err := f.stopForGood(ctx, m)
 		if err == nil {
 			recordChanged.BroadcastAndWait(ctx, f.installation.Cluster(), id) // No node may write while the data goes.
 			err = f.deleteBelongings(ctx, id)
@@ -26,8 +25,8 @@ func (f *Fleet) Delete(ctx context.Context, id elizago.ID) error {
 			err = f.installation.DeleteAgent(ctx, id)
 		}
 		if err == nil {
-			f.leave(m)
-			f.config.Logger.Info("deleted", "agent", r.Character.Name, "id", id)
+			f.roster.remove(m)
+			f.logger.Info("deleted", "agent", r.Character.Name, "id", id)
 		}
 		return err
 	})
@@ -42,9 +41,5 @@ func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
 			err = errors.Join(err, files.Delete(ctx, session.RoomID, uploads.Channels), f.installation.Channels().DeleteChannel(ctx, session.RoomID))
 		}
 	}
-	return errors.Join(err, files.Delete(ctx, id, uploads.Agents, uploads.Generated), f.deletePluginData(id))
-}
-
-func (f *Fleet) deletePluginData(id elizago.ID) error {
-	return os.RemoveAll(filepath.Join(f.config.DataDir, "plugins", string(id)))
+	return errors.Join(err, files.Delete(ctx, id, uploads.Agents, uploads.Generated), os.RemoveAll(f.config.pluginDir(id)))
 }

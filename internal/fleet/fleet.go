@@ -5,20 +5,17 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/catalog"
-	"github.com/elizago/elizago/internal/fleet/trust"
+	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/platform/settings"
 )
 
-// Config is what a fleet is made of.
+// Config is what [Open] needs. [Fleet.Reload] can replace Blueprints, Plugins and Env.
 type Config struct {
 	// Blueprints are the agents that the command line asks for. There is at least one.
 	Blueprints []Blueprint
@@ -34,44 +31,26 @@ type Config struct {
 	FromSource bool
 }
 
-// setup is the part of a [Config] that may change while the fleet runs.
-type setup struct {
-	env     settings.Environment
-	plugins []string
-}
-
-func (f *Fleet) policy() trust.Policy {
-	return trust.Policy{Env: f.setup.Load().env, Catalog: f.config.Catalog}
-}
-
 // FrontEnd is how people reach the agents: the server, or the terminal.
 type FrontEnd struct {
 	Plugin elizago.Plugin
 	Hooks  engine.Hooks
 }
 
-// Fleet is the agents of this process, and what they share. Once launched it is safe
-// for concurrent use. What is done to one agent happens in turn, and holds up no other.
+// Fleet starts, changes, stops and deletes the agents of this process. Once launched it is
+// safe for concurrent use. Operations on one agent run one at a time, and hold up no other agent.
 type Fleet struct {
-	config       Config
-	setup        atomic.Pointer[setup]
-	frontEnd     FrontEnd
-	installation *engine.Installation
-	roster       roster
+	records
+	config   Config
+	roster   roster
+	starter  starter
+	follower follower
 	// named are the agents of the latest launch or reload.
 	named []Blueprint
-	// sole says that only the first blueprint starts, whatever the API was told, and on no other node.
-	sole bool
-	// unreviewed is signalled when the agents may differ from their records.
-	unreviewed chan struct{}
 
 	// life ends when the fleet begins to stop.
 	life context.Context
 	end  context.CancelCauseFunc
-
-	mu      sync.Mutex
-	members map[elizago.ID]*member
-	ranks   int
 }
 
 // Open opens the data, and starts nothing.
@@ -80,8 +59,10 @@ func Open(ctx context.Context, config Config) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fleet{config: config, installation: installation, members: map[elizago.ID]*member{}, unreviewed: make(chan struct{}, 1)}
-	f.setup.Store(&setup{config.Env, config.Plugins})
+	f := &Fleet{records: records{installation, config.Logger}, config: config, roster: roster{members: map[elizago.ID]*member{}}}
+	f.starter = starter{config: config, installation: installation, roster: &f.roster}
+	f.starter.configure(config.Env, config.Plugins)
+	f.follower = follower{f, make(chan struct{}, 1)}
 	f.life, f.end = context.WithCancelCause(context.Background())
 	return f, nil
 }
@@ -91,10 +72,25 @@ func (f *Fleet) Installation() *engine.Installation { return f.installation }
 
 // Running lists the agents that run: those of the command line, and then the others,
 // oldest first. The list is shared, so do not change it.
-func (f *Fleet) Running() []*engine.Agent { return f.roster.all() }
+func (f *Fleet) Running() []*engine.Agent { return f.roster.runningAgents() }
 
 // Agent finds an agent that runs. One that is restarting counts, and passes messages on.
-func (f *Fleet) Agent(id elizago.ID) (*engine.Agent, bool) { return f.roster.find(id) }
+func (f *Fleet) Agent(id elizago.ID) (*engine.Agent, bool) {
+	condition, _ := f.Condition(id) // Without a member there is no agent either.
+	return condition.Agent, condition.Agent != nil
+}
+
+// Condition is the state of an agent at one moment.
+type Condition struct {
+	// Agent and Children are nil unless it runs.
+	Agent    *engine.Agent
+	Children *loader.Children
+	// Failure is why it does not run, if its latest start failed.
+	Failure error
+}
+
+// Condition does not wait for a start or a stop that is under way.
+func (f *Fleet) Condition(id elizago.ID) (Condition, error) { return f.roster.condition(id) }
 
 // Masked returns a character without the values of its secrets.
 func (f *Fleet) Masked(c elizago.Character) elizago.Character {
@@ -124,17 +120,15 @@ func (f *Fleet) Close() error {
 
 // eachInstance visits the running agents in parallel, each once what is being done to it has ended.
 func (f *Fleet) eachInstance(visit func(*instance) error) error {
-	f.mu.Lock()
-	members := slices.Collect(maps.Values(f.members))
-	f.mu.Unlock()
+	members := f.roster.list()
 	errs := make([]error, len(members))
 	var group sync.WaitGroup
 	for i, m := range members {
 		group.Go(func() {
 			m.Lock()
 			defer m.Unlock()
-			if m.running != nil {
-				errs[i] = visit(m.running)
+			if running := m.running.Load(); running != nil {
+				errs[i] = visit(running)
 			}
 		})
 	}

@@ -16,7 +16,7 @@ const startsAtOnce = 32
 // defaultDeleted is a key in the common cache, set while the default agent is deleted.
 const defaultDeleted = "fleet/default-deleted"
 
-// launch is the work of starting a process's first agents.
+// launch starts a process's first agents. It lasts for one call, and has the records as they were stored before it.
 type launch struct {
 	*Fleet
 	stored map[elizago.ID]Record
@@ -40,18 +40,18 @@ func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
 		return err
 	}
 	others := slices.DeleteFunc(records, func(r Record) bool {
-		return r.notes.Order != started || slices.ContainsFunc(named, func(a attempt) bool { return a.Character.AgentID() == r.Character.AgentID() })
+		return r.notes.Desired != started || slices.ContainsFunc(named, func(a attempt) bool { return a.Character.AgentID() == r.Character.AgentID() })
 	})
 	var fatal []error
 	for i, a := range slices.Concat(named, l.startAll(ctx, others)) {
 		if a.err != nil && len(f.Running()) == 0 && i < len(named) && a.notes.Origin != nil && !a.notes.Changed {
 			fatal = append(fatal, a.err)
 		} else if a.err != nil {
-			f.config.Logger.Error("an agent did not start", "error", a.err)
+			f.logger.Error("an agent did not start", "error", a.err)
 		}
 	}
 	if len(fatal) == 0 && f.config.isShared() {
-		f.keepInStep()
+		f.follower.run()
 	}
 	return errors.Join(fatal...)
 }
@@ -62,7 +62,7 @@ func (f *Fleet) LaunchOne(ctx context.Context, frontEnd FrontEnd) (*engine.Agent
 	if err != nil {
 		return nil, err
 	}
-	f.sole = true
+	f.starter.sole = true
 	named, err := l.startNamed(ctx)
 	if err != nil {
 		return nil, err
@@ -72,11 +72,11 @@ func (f *Fleet) LaunchOne(ctx context.Context, frontEnd FrontEnd) (*engine.Agent
 }
 
 func (f *Fleet) newLaunch(ctx context.Context, frontEnd FrontEnd) (launch, []Record, error) {
-	f.frontEnd = frontEnd
+	f.starter.frontEnd = frontEnd
 	l := launch{Fleet: f, stored: map[elizago.ID]Record{}}
 	records, err := f.Records(ctx)
 	for _, r := range records {
-		l.stored[f.join(r.Character).id] = r
+		l.stored[f.roster.add(r.Character).id] = r
 	}
 	return l, records, err
 }
@@ -84,17 +84,17 @@ func (f *Fleet) newLaunch(ctx context.Context, frontEnd FrontEnd) (launch, []Rec
 // startNamed starts the blueprints, or the agents of the project that the default agent was to load.
 func (l launch) startNamed(ctx context.Context) ([]attempt, error) {
 	first, blueprints := l.config.Blueprints[0], l.config.Blueprints
-	if !first.yields() {
+	if !first.isImplicit() {
 		return l.startBlueprints(ctx, blueprints), nil
 	}
 	var (
 		attempts []attempt
 		cause    error
 	)
-	if l.sole || !first.Default || l.wantsDefault(ctx, first) {
+	if l.starter.sole || !first.Default || l.wantsDefault(ctx, first) {
 		attempts = l.startBlueprints(ctx, blueprints)
 		cause = attempts[0].err
-	} else if children, err := l.loadChildren(ctx, Record{Character: first.Character}, nil, false); err == nil {
+	} else if children, err := l.starter.loadChildren(ctx, instance{character: first.Character, setup: l.starter.setup.Load()}, nil); err == nil {
 		children.Close() // They were started only to learn whether they are a project.
 	} else {
 		cause = err
@@ -111,15 +111,15 @@ func (l launch) startNamed(ctx context.Context) ([]attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.setup.Store(&setup{l.config.Env, l.config.Plugins[1:]})
+	l.starter.configure(l.config.Env, l.config.Plugins[1:])
 	return l.startBlueprints(ctx, blueprints), nil
 }
 
 func (l launch) wantsDefault(ctx context.Context, b Blueprint) bool {
 	id := b.Character.AgentID()
 	stored, exists := l.stored[id]
-	if r, _ := b.over(stored); !r.isDefault() || r.notes.Order != "" {
-		return r.notes.Order == started
+	if r, _ := b.over(stored); !r.isDefault() || r.notes.Desired != "" {
+		return r.notes.Desired == started
 	}
 	common := l.installation.Common()
 	if _, err := common.Cache(ctx, defaultDeleted); err != nil {
@@ -128,37 +128,37 @@ func (l launch) wantsDefault(ctx context.Context, b Blueprint) bool {
 	if len(l.stored) > 1 || len(l.stored) == 1 && !exists {
 		return false
 	}
-	_ = common.DeleteCache(ctx, defaultDeleted) // The agent's own start tells of a disk that fails.
+	_ = common.DeleteCache(ctx, defaultDeleted) // The agent's own start reports a disk that fails.
 	return true
 }
 
 func (l launch) startBlueprints(ctx context.Context, blueprints []Blueprint) []attempt {
-	if l.sole {
+	if l.starter.sole {
 		blueprints = blueprints[:1]
 	}
-	// Ranks below all that there are put them first, in the order of the command line.
-	l.ranks += len(blueprints)
 	l.named = blueprints
-	first, records := -l.ranks, make([]Record, len(blueprints))
+	members, records := make([]*member, len(blueprints)), make([]Record, len(blueprints))
 	for i, b := range blueprints {
 		var overruled bool
-		if records[i], overruled = b.over(l.stored[b.Character.AgentID()]); overruled {
-			l.config.Logger.Warn("the character's file has changed, and replaces what was set over the API", "agent", b.Character.Name)
+		records[i], overruled = b.over(l.stored[b.Character.AgentID()])
+		if overruled {
+			l.logger.Warn("the character's file has changed, and replaces what was set over the API", "agent", b.Character.Name)
 		} else if records[i].notes.Changed {
-			l.config.Logger.Info("the agent keeps what was set over the API", "agent", records[i].Character.Name)
+			l.logger.Info("the agent keeps what was set over the API", "agent", records[i].Character.Name)
 		}
 		// To name an agent is to start it, unless this node joins others on which it has been stopped.
-		if records[i].notes.Order == stopped && !l.sole && !l.installation.Cluster().HasPeers() {
-			records[i].notes.Order = ""
+		if records[i].notes.Desired == stopped && !l.starter.sole && !l.installation.Cluster().HasPeers() {
+			records[i].notes.Desired = ""
 		}
-		l.join(records[i].Character).rank = first + i
+		members[i] = l.roster.add(records[i].Character)
 	}
+	l.roster.putFirst(members)
 	attempts := l.startAll(ctx, records)
 	// Also one that failed is saved, so that it can be mended over the API.
 	for i, a := range attempts {
 		stored, exists := l.stored[a.Character.AgentID()]
 		if _, isProject := errors.AsType[projectError](a.err); isProject && !exists {
-			l.leave(l.join(a.Character))
+			l.roster.remove(members[i])
 		} else if !isProject && !sameJSON(a.notes, stored.notes) {
 			attempts[i].err = errors.Join(a.err, l.save(ctx, a.Record))
 		}
@@ -170,16 +170,14 @@ func (l launch) startAll(ctx context.Context, records []Record) []attempt {
 	attempts, slots := make([]attempt, len(records)), make(chan struct{}, startsAtOnce)
 	var group sync.WaitGroup
 	for i, r := range records {
-		if attempts[i].Record = r; r.notes.Order == stopped && !l.sole {
+		attempts[i].Record = r
+		if r.notes.Desired == stopped && !l.starter.sole {
 			continue
 		}
 		slots <- struct{}{}
 		group.Go(func() {
 			defer func() { <-slots }()
-			running, err := l.start(ctx, r)
-			if attempts[i].err = err; err == nil {
-				l.place(l.join(r.Character), running)
-			}
+			attempts[i].err = l.start(ctx, l.roster.add(r.Character), r, nil)
 		})
 	}
 	group.Wait()

@@ -20,7 +20,7 @@ var ErrFull = fmt.Errorf("there are %d agents, which is the limit; delete one fi
 // Create saves a character that came over the API, and does not start it.
 // If an agent has the id already, that one is returned as it is.
 func (f *Fleet) Create(ctx context.Context, c elizago.Character) (Record, error) {
-	if err := f.policy().Check(c, elizago.Character{}); err != nil {
+	if err := f.starter.policy().Check(c, elizago.Character{}); err != nil {
 		return Record{}, err
 	}
 	return f.create(ctx, Record{Character: c})
@@ -29,7 +29,7 @@ func (f *Fleet) Create(ctx context.Context, c elizago.Character) (Record, error)
 // CreateFrom is Create for a file of the server's, or a URL. It needs the operator's trust.
 func (f *Fleet) CreateFrom(ctx context.Context, place string) (r Record, err error) {
 	switch {
-	case !f.policy().Lifted():
+	case !f.starter.policy().Lifted():
 		return r, trust.Refusal{"characterPath would make the server read a file or a URL (send characterJson instead)"}
 	case character.IsURL(place):
 		r.Character, _, err = character.Fetch(ctx, place)
@@ -50,53 +50,43 @@ func (f *Fleet) create(ctx context.Context, r Record) (created Record, err error
 	// A name that is a UUID is its own id, in whatever case it was written.
 	id := elizago.ID(strings.ToLower(string(r.Character.AgentID())))
 	r.Character.ID = id
-	err = f.everywhere(ctx, id, func() (err error) {
-		created, err = f.createHere(ctx, id, r)
-		return err
+	err = f.follower.exclusively(ctx, id, func() error {
+		m, err := f.roster.addNew(r.Character)
+		if m != nil {
+			if err = f.save(ctx, r); err != nil {
+				f.roster.remove(m)
+			}
+			m.Unlock()
+		}
+		if err != nil {
+			return err
+		}
+		return f.withMember(ctx, id, func(ctx context.Context, _ *member) (err error) {
+			created, err = f.Record(ctx, id)
+			return err
+		})
 	})
 	return created, err
 }
 
-func (f *Fleet) createHere(ctx context.Context, id elizago.ID, r Record) (_ Record, err error) {
-	f.mu.Lock()
-	m, exists := f.members[id]
-	if !exists && len(f.members) < maxAgents {
-		m = f.newMember(r.Character)
-		m.Lock() // Nobody else has it yet.
-		defer m.Unlock()
-		f.members[id] = m
-	}
-	f.mu.Unlock()
-
-	switch {
-	case m == nil:
-		return r, ErrFull
-	case exists:
-		err = f.holding(ctx, id, func(ctx context.Context, _ *member) (err error) {
-			r, err = f.Record(ctx, id)
-			return err
-		})
-		return r, err
-	}
-	if err := f.save(ctx, r); err != nil {
-		f.leave(m)
-		return r, err
-	}
-	return f.Record(ctx, id)
+// manage is withMember for a change that the other nodes must follow.
+func (f *Fleet) manage(ctx context.Context, id elizago.ID, do func(context.Context, *member) error) error {
+	return f.follower.exclusively(ctx, id, func() error { return f.withMember(ctx, id, do) })
 }
 
 // StartAgent starts an agent unless it runs, and has later processes start it too.
 func (f *Fleet) StartAgent(ctx context.Context, id elizago.ID) (r Record, err error) {
 	err = f.manage(ctx, id, func(ctx context.Context, m *member) (err error) {
-		if r, err = f.Record(ctx, id); err != nil {
+		r, err = f.Record(ctx, id)
+		if err != nil {
 			return err
 		}
-		if m.running == nil {
-			if err := f.bringUp(m, r); err != nil {
+		if m.running.Load() == nil {
+			if err := f.startStopped(m, r); err != nil {
 				return err
 			}
 		}
-		return f.remember(ctx, r, started)
+		return f.desire(ctx, r, started)
 	})
 	return r, err
 }
@@ -105,34 +95,26 @@ func (f *Fleet) StartAgent(ctx context.Context, id elizago.ID) (r Record, err er
 // processes from starting it unasked.
 func (f *Fleet) StopAgent(ctx context.Context, id elizago.ID) error {
 	return f.manage(ctx, id, func(ctx context.Context, m *member) error {
-		_, err := f.stop(ctx, m)
+		_, err := f.stopForGood(ctx, m)
 		return err
 	})
 }
 
-func (f *Fleet) stop(ctx context.Context, m *member) (Record, error) {
+func (f *Fleet) stopForGood(ctx context.Context, m *member) (Record, error) {
 	r, err := f.Record(ctx, m.id)
 	if err == nil {
-		err = f.remember(ctx, r, stopped)
+		err = f.desire(ctx, r, stopped)
 	}
 	if err == nil {
-		f.retire(m)
+		f.stop(m)
 	}
 	return r, err
-}
-
-func (f *Fleet) remember(ctx context.Context, r Record, order order) error {
-	if r.notes.Order == order {
-		return nil
-	}
-	r.notes.Order = order
-	return f.save(ctx, r)
 }
 
 // Adopt adds an agent that the operator brings from elsewhere, and reports false if there is one with
 // its id. Its record is saved once fill has stored its data, so an adoption that fails can be repeated.
 func (f *Fleet) Adopt(ctx context.Context, c elizago.Character, start bool, fill func(data elizago.Store, encrypt func(string) string) error) (adopted bool, err error) {
-	err = f.everywhere(ctx, c.AgentID(), func() error {
+	err = f.follower.exclusively(ctx, c.AgentID(), func() error {
 		if stored, err := f.Record(ctx, c.AgentID()); stored.managed || err != nil && !errors.Is(err, ErrNoAgent) {
 			return err
 		}
@@ -144,8 +126,9 @@ func (f *Fleet) Adopt(ctx context.Context, c elizago.Character, start bool, fill
 			return err
 		}
 		r := Record{Character: c, notes: notes{Origin: Blueprint{Character: c}.origin()}}
-		if adopted = true; start {
-			r.notes.Order = started
+		adopted = true
+		if start {
+			r.notes.Desired = started
 		}
 		return f.save(ctx, r)
 	})

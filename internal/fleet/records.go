@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store"
@@ -26,12 +28,13 @@ type Record struct {
 	managed bool
 }
 
+// notes is the stored form of what only the fleet knows of an agent.
 type notes struct {
 	// Origin is nil for a character that came over the API.
 	Origin *origin `json:"origin,omitempty"`
 	// Changed says that the character has been changed over the API since.
-	Changed bool  `json:"changed,omitempty"`
-	Order   order `json:"order,omitempty"`
+	Changed bool         `json:"changed,omitempty"`
+	Desired desiredState `json:"order,omitempty"`
 }
 
 // origin is an agent as the operator gave it.
@@ -42,12 +45,12 @@ type origin struct {
 	Project   *loader.Project   `json:"project,omitempty"`
 }
 
-// order is what the API was last asked to do with an agent, if anything.
-type order string
+// desiredState is what the API was last asked to do with an agent, if anything.
+type desiredState string
 
 const (
-	started order = "started"
-	stopped order = "stopped"
+	started desiredState = "started"
+	stopped desiredState = "stopped"
 )
 
 func (r Record) granted() elizago.Character {
@@ -59,13 +62,26 @@ func (r Record) granted() elizago.Character {
 
 func (r Record) isDefault() bool { return r.notes.Origin != nil && r.notes.Origin.Default }
 
+func (r Record) project() *loader.Project {
+	if r.notes.Origin == nil {
+		return nil
+	}
+	return r.notes.Origin.Project
+}
+
+// records reads and writes the stored records, which are encrypted. It keeps no copy, so what it reads is true for every node.
+type records struct {
+	installation *engine.Installation
+	logger       *slog.Logger
+}
+
 // Records lists the agents, running or not, oldest first. One that cannot be decrypted is logged and left out.
-func (f *Fleet) Records(ctx context.Context) ([]Record, error) {
-	agents, err := f.installation.Agents(ctx)
+func (s records) Records(ctx context.Context) ([]Record, error) {
+	agents, err := s.installation.Agents(ctx)
 	records := make([]Record, 0, len(agents))
 	for _, agent := range agents {
-		if r, err := f.decrypt(agent); err != nil {
-			f.config.Logger.Warn("an agent is left out", "error", err)
+		if r, err := s.decrypt(agent); err != nil {
+			s.logger.Warn("an agent is left out", "error", err)
 		} else {
 			records = append(records, r)
 		}
@@ -74,23 +90,25 @@ func (f *Fleet) Records(ctx context.Context) ([]Record, error) {
 }
 
 // Record finds an agent, running or not.
-func (f *Fleet) Record(ctx context.Context, id elizago.ID) (Record, error) {
-	agent, err := f.installation.Agent(ctx, id)
+func (s records) Record(ctx context.Context, id elizago.ID) (Record, error) {
+	agent, err := s.installation.Agent(ctx, id)
 	if errors.Is(err, elizago.ErrNotFound) {
 		return Record{}, ErrNoAgent
 	} else if err != nil {
 		return Record{}, err
 	}
-	return f.decrypt(agent)
+	return s.decrypt(agent)
 }
 
-func (f *Fleet) decrypt(agent store.Agent) (r Record, err error) {
+func (s records) decrypt(agent store.Agent) (r Record, err error) {
 	r.CreatedAt, r.UpdatedAt = agent.CreatedAt, agent.UpdatedAt
-	if r.Character, err = f.installation.Character(agent); err != nil {
+	r.Character, err = s.installation.Character(agent)
+	if err != nil {
 		return r, err
 	}
-	doc, err := f.installation.Notes(agent)
-	if r.managed = doc != nil; r.managed {
+	doc, err := s.installation.Notes(agent)
+	r.managed = doc != nil
+	if r.managed {
 		err = json.Unmarshal(doc, &r.notes)
 	}
 	if r.notes.Origin != nil {
@@ -99,15 +117,24 @@ func (f *Fleet) decrypt(agent store.Agent) (r Record, err error) {
 	return r, err
 }
 
-func (f *Fleet) save(ctx context.Context, r Record) error {
+func (s records) save(ctx context.Context, r Record) error {
 	doc, err := jsonx.Marshal(r.notes)
 	if err == nil {
-		err = f.installation.Save(ctx, r.Character, doc)
+		err = s.installation.Save(ctx, r.Character, doc)
 	}
 	if err != nil {
 		return fmt.Errorf("saving agent %s: %w", r.Character.Name, err)
 	}
 	return nil
+}
+
+// desire stores whether an agent should run.
+func (s records) desire(ctx context.Context, r Record, state desiredState) error {
+	if r.notes.Desired == state {
+		return nil
+	}
+	r.notes.Desired = state
+	return s.save(ctx, r)
 }
 
 // sameJSON compares values as they would be stored.

@@ -20,6 +20,7 @@ type additions struct {
 	byID map[string]*addition
 }
 
+// addition is one component, and the way to take it out of the agent.
 type addition struct {
 	component wire.Component
 	// by is the last process that added it.
@@ -128,6 +129,7 @@ func (a *additions) ids() map[identity]string {
 	return ids
 }
 
+// identity is what the agent's list and the child's have in common.
 type identity struct {
 	kind                         wire.Kind
 	plugin, name, itsType, route string

@@ -22,6 +22,7 @@ type bases struct {
 	lastRef int64
 }
 
+// base is one shared state. The child keeps it until its last user has released it.
 type base struct {
 	ref   int64
 	state elizago.State
@@ -30,8 +31,8 @@ type base struct {
 	expiry *time.Timer
 }
 
-// abridge leaves out of a turn what the child has. Call done once the call has ended.
-func (p *process) abridge(ctx context.Context, turn *wire.Turn) (abridged *wire.Turn, done func()) {
+// trim leaves out of a turn what the child has. Call done once the call has ended.
+func (p *process) trim(ctx context.Context, turn *wire.Turn) (trimmed *wire.Turn, done func()) {
 	if !hasConversation(turn.State) {
 		return turn, func() {} // It is small.
 	}
@@ -43,7 +44,8 @@ func (p *process) abridge(ctx context.Context, turn *wire.Turn) (abridged *wire.
 		short.State, reusable = difference(turn.State, b.state)
 	}
 	if !reusable {
-		if b = p.share(ctx, room, turn.State); b == nil {
+		b = p.share(ctx, room, turn.State)
+		if b == nil {
 			return turn, func() {}
 		}
 		short.State, _ = difference(turn.State, b.state)
@@ -54,7 +56,7 @@ func (p *process) abridge(ctx context.Context, turn *wire.Turn) (abridged *wire.
 	return &short, func() {
 		p.bases.mu.Lock()
 		defer p.bases.mu.Unlock()
-		p.letGo(b)
+		p.release(b)
 	}
 }
 
@@ -68,7 +70,7 @@ func (p *process) share(ctx context.Context, room elizago.ID, state elizago.Stat
 	}
 	if earlier := all.byRoom[room]; earlier != nil {
 		earlier.expiry.Stop()
-		p.letGo(earlier)
+		p.release(earlier)
 	}
 	all.byRoom[room] = b
 	b.expiry = time.AfterFunc(baseLifetime, func() {
@@ -76,14 +78,15 @@ func (p *process) share(ctx context.Context, room elizago.ID, state elizago.Stat
 		defer all.mu.Unlock()
 		if all.byRoom[room] == b {
 			delete(all.byRoom, room)
-			p.letGo(b)
+			p.release(b)
 		}
 	})
 	return b
 }
 
-func (p *process) letGo(b *base) {
-	if b.users--; b.users == 0 {
+func (p *process) release(b *base) {
+	b.users--
+	if b.users == 0 {
 		go p.peer.Notify(context.Background(), "unshare", wire.Shared{Ref: b.ref}) //nolint:errcheck // It fails only if the child has gone.
 	}
 }

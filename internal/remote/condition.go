@@ -1,6 +1,6 @@
 package remote
 
-// Condition is how a child is doing.
+// Condition is the state of a child at one moment.
 type Condition struct {
 	// Name labels the child's lines in the log.
 	Name       string

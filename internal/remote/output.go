@@ -114,8 +114,8 @@ func (o *output) reportDropped() {
 	}
 }
 
-// lastWords is for the operator, not for clients: it may hold a stack trace.
-func (o *output) lastWords() string {
+// lastLines is for the operator, not for clients: it may hold a stack trace.
+func (o *output) lastLines() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.last) == 0 {

@@ -31,7 +31,8 @@ type Config struct {
 	StartTimeout, HangTimeout time.Duration
 }
 
-// Child is one agent's child process, across its restarts.
+// Child is one agent's child process, across its restarts. A crash fails only the calls in
+// flight: the components stay registered, and later calls wait for the next process.
 type Child struct {
 	config Config
 	loaded wire.Loaded
@@ -57,6 +58,7 @@ type Child struct {
 	condition Condition
 }
 
+// step is one call of the lifecycle, kept so that a restart can repeat it.
 type step struct {
 	method string
 	params wire.PluginCall
@@ -89,7 +91,7 @@ func (c *Child) launch(ctx context.Context) (*process, wire.Loaded, error) {
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		} else if errors.Is(err, p.exit) {
-			err = fmt.Errorf("%w%s", err, p.output.lastWords())
+			err = fmt.Errorf("%w%s", err, p.output.lastLines())
 		}
 		return nil, loaded, err
 	}
@@ -184,6 +186,7 @@ func (c *Child) startServices(ctx context.Context, rt elizago.Runtime) (elizago.
 
 func (c *Child) keepRunning() { c.supervised.Do(func() { c.workers.Go(c.supervise) }) }
 
+// services stands in the agent for all of the child's, so that they stop when the agent's do.
 type services struct{ child *Child }
 
 // Stop leaves the process running, as it may be the agent's store.

@@ -28,7 +28,8 @@ const (
 	maxHello  = 4 << 10
 )
 
-// process is one run of a child.
+// process is one run of a child: the operating system's process, and the connection to it.
+// When either ends so does the other, with all that the process has started.
 type process struct {
 	child   *Child
 	token   string
@@ -43,9 +44,9 @@ type process struct {
 	exited, gone chan struct{}
 	exit         error
 
-	// doubted says that a call was given up. Mourned is closed once the supervisor has let go.
-	doubted    chan struct{}
-	mourned    chan struct{}
+	// timedOut says that a call was given up. Unwatched is closed once the supervisor has stopped watching.
+	timedOut   chan struct{}
+	unwatched  chan struct{}
 	supervised atomic.Bool
 
 	bases     bases
@@ -66,7 +67,7 @@ func (c *Child) spawn(ctx context.Context) (*process, error) {
 	defer listener.Close()
 	p := &process{
 		child: c, token: rand.Text(), started: time.Now(), output: newOutput(c.logger), bases: bases{byRoom: map[elizago.ID]*base{}},
-		exited: make(chan struct{}), gone: make(chan struct{}), mourned: make(chan struct{}), doubted: make(chan struct{}, 1),
+		exited: make(chan struct{}), gone: make(chan struct{}), unwatched: make(chan struct{}), timedOut: make(chan struct{}, 1),
 	}
 	cmd := exec.Command(c.config.Command[0], c.config.Command[1:]...) //nolint:gosec // The operator named this plugin.
 	cmd.Env = slices.Concat(c.config.Env, []string{
@@ -74,7 +75,8 @@ func (c *Child) spawn(ctx context.Context) (*process, error) {
 	})
 	// What the child has started may keep its output open.
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.output, p.output, exitGrace/10
-	if p.killAll, err = startTethered(cmd); err != nil {
+	p.killAll, err = startTethered(cmd)
+	if err != nil {
 		return nil, err
 	}
 	go func() {
@@ -109,22 +111,23 @@ func (c *Child) spawn(ctx context.Context) (*process, error) {
 	return p, nil
 }
 
-type greeted struct {
+// handshake is a connection that has shown the token.
+type handshake struct {
 	conn  io.ReadWriteCloser
 	hello wire.Hello
 }
 
 // accept waits for the connection that has the token. Anyone on the machine can
-// reach the port, so each is heard out separately.
+// reach the port, so each connection is read on its own goroutine.
 func (p *process) accept(ctx context.Context, listener net.Listener) (io.ReadWriteCloser, error) {
-	found := make(chan greeted, 1)
+	found := make(chan handshake, 1)
 	go func() {
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go p.greet(conn, found)
+			go p.readHello(conn, found)
 		}
 	}()
 	select {
@@ -134,13 +137,13 @@ func (p *process) accept(ctx context.Context, listener net.Listener) (io.ReadWri
 		}
 		return g.conn, nil
 	case <-p.exited:
-		return nil, fmt.Errorf("before it connected, %w (a Go plugin's main must call child.Serve)%s", p.exit, p.output.lastWords())
+		return nil, fmt.Errorf("before it connected, %w (a Go plugin's main must call child.Serve)%s", p.exit, p.output.lastLines())
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 }
 
-func (p *process) greet(conn net.Conn, found chan<- greeted) {
+func (p *process) readHello(conn net.Conn, found chan<- handshake) {
 	_ = conn.SetReadDeadline(time.Now().Add(p.child.config.StartTimeout)) // A TCP connection has deadlines.
 	reader := bufio.NewReaderSize(conn, maxHello)
 	var first struct{ Params wire.Hello }
@@ -148,7 +151,7 @@ func (p *process) greet(conn net.Conn, found chan<- greeted) {
 	if err == nil && json.Unmarshal(line, &first) == nil && subtle.ConstantTimeCompare([]byte(first.Params.Token), []byte(p.token)) == 1 {
 		_ = conn.SetReadDeadline(time.Time{})
 		select {
-		case found <- greeted{buffered{reader, conn}, first.Params}:
+		case found <- handshake{buffered{reader, conn}, first.Params}:
 			return
 		default:
 		}
@@ -156,7 +159,7 @@ func (p *process) greet(conn net.Conn, found chan<- greeted) {
 	_ = conn.Close()
 }
 
-// buffered keeps what was read beyond the greeting.
+// buffered keeps what was read beyond the hello.
 type buffered struct {
 	io.Reader
 	io.WriteCloser
@@ -170,7 +173,7 @@ func (p *process) call(ctx context.Context, method string, params, result any, o
 	}
 	if in, ok := params.(wire.Invocation); ok && in.Turn != nil {
 		var done func()
-		in.Turn, done = p.abridge(ctx, in.Turn)
+		in.Turn, done = p.trim(ctx, in.Turn)
 		defer done()
 		params = in
 	}

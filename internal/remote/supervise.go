@@ -15,7 +15,7 @@ const (
 	stableAfter = time.Minute
 )
 
-// gate holds calls back while a child is in doubt or restarting, so that a
+// gate holds calls back while a child may be hung or is restarting, so that a
 // failure costs only the calls that were in flight.
 type gate struct {
 	mu      sync.Mutex
@@ -59,7 +59,7 @@ func (g *gate) pass(ctx context.Context) (*process, error) {
 		case shut == nil && (p.alive() || !p.supervised.Load()):
 			return p, nil
 		case shut == nil:
-			shut = p.mourned
+			shut = p.unwatched
 		}
 		select {
 		case <-shut:
@@ -77,7 +77,7 @@ func (c *Child) call(ctx context.Context, method string, params, result any, onS
 	}
 	if err = p.call(ctx, method, params, result, onStream); err != nil && ctx.Err() != nil {
 		select {
-		case p.doubted <- struct{}{}:
+		case p.timedOut <- struct{}{}:
 		default:
 		}
 	}
@@ -106,7 +106,8 @@ func (c *Child) supervise() {
 			case <-c.life.Done():
 				return
 			}
-			if p, cause = c.restart(); cause != nil {
+			p, cause = c.restart()
+			if cause != nil {
 				c.gate.fail(fmt.Errorf("plugin process %s is down and being restarted: %w", c.config.Name, cause))
 			}
 		}
@@ -120,14 +121,14 @@ func (c *Child) supervise() {
 func (c *Child) watch(p *process) bool {
 	go p.keepMirrored()
 	p.supervised.Store(true)
-	defer close(p.mourned)
+	defer close(p.unwatched)
 	defer p.supervised.Store(false)
 	for {
 		select {
 		case <-p.gone:
 			c.gate.hold(p)
 			return true
-		case <-p.doubted:
+		case <-p.timedOut:
 			c.gate.hold(p)
 			if c.answersPing(p) {
 				c.gate.open(p)
@@ -138,7 +139,7 @@ func (c *Child) watch(p *process) bool {
 	}
 }
 
-// answersPing tells a slow call from a process that is stuck, and kills the latter.
+// answersPing distinguishes a slow call from a process that is stuck, and kills the latter.
 func (c *Child) answersPing(p *process) bool {
 	ctx, cancel := context.WithTimeout(c.life, c.config.HangTimeout)
 	defer cancel()

@@ -21,7 +21,7 @@ import (
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
-// Request is one agent's wishes.
+// Request says which plugins one agent needs, and where they may be built and keep data.
 type Request struct {
 	Character elizago.Character
 	// Named are from the character, and may be missing. Required may not.
@@ -32,9 +32,9 @@ type Request struct {
 	Provided []string
 
 	Env settings.Environment
-	// Unvouched names the character's settings that the operator did not choose. Like
+	// Untrusted names the character's settings that the operator did not choose. Like
 	// the server's variables, they are in a child's environment only if its code names them.
-	Unvouched []string
+	Untrusted []string
 	// Everyone lists the agents of this process. A child gets no other's variables.
 	Everyone []elizago.Character
 	DataDir  string
@@ -142,7 +142,7 @@ func (r Request) resolve(children *Children) ([]source, error) {
 
 // HasScripts reports whether loading needs Node or Bun.
 func (r Request) HasScripts() bool {
-	sources, _ := r.resolve(&Children{}) // Load tells of a name that cannot be found.
+	sources, _ := r.resolve(&Children{}) // Load reports a name that cannot be found.
 	return slices.ContainsFunc(sources, isScript)
 }
 
@@ -176,7 +176,7 @@ func newLauncher(request Request) (*launcher, error) {
 		}
 	}
 	l.all, l.own = l.settings.Export(others...)
-	for _, name := range request.Unvouched {
+	for _, name := range request.Untrusted {
 		delete(l.own, name)
 	}
 

@@ -15,14 +15,16 @@ import (
 // typeScriptHost compiles what Node cannot import as it is.
 func (l *launcher) typeScriptHost(ctx context.Context, sources []source) (config remote.Config, err error) {
 	config = l.base
-	if config.Command, err = node.Command(ctx, l.settings.Get("PLUGIN_RUNTIME").String(), l.buildDir); err != nil {
+	config.Command, err = node.Command(ctx, l.settings.Get("PLUGIN_RUNTIME").String(), l.buildDir)
+	if err != nil {
 		return config, fmt.Errorf("plugin %s: %w", sources[0].path, err)
 	}
 	var names, code []string
 	for i, s := range sources {
 		prepared, entry := wire.Source{Path: s.path, Agent: s.agent}, s.path
 		if s.kind == npmPackage {
-			if entry = ""; !readManifest(s.path).built(s.path) {
+			entry = ""
+			if !readManifest(s.path).built(s.path) {
 				entry = sourceEntry(s.path)
 			} else if l.FromSource && !Installed(s.path) {
 				entry = authoredEntry(s.path)

@@ -85,7 +85,7 @@ func (p Policy) CheckChange(c, before elizago.Character, knows func(value string
 
 // Confine returns a character that has passed Check as it should run, and the names
 // of the settings that should stay out of the environment of its child processes.
-func (p Policy) Confine(c, granted elizago.Character) (_ elizago.Character, unvouched []string) {
+func (p Policy) Confine(c, granted elizago.Character) (_ elizago.Character, untrusted []string) {
 	if p.Lifted() {
 		return c, nil
 	}

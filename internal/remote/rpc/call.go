@@ -60,7 +60,7 @@ func (p *Peer) abandon(id int64, c *call) {
 			cancel()
 		}
 	}
-	go p.Notify(p.life, "cancel", reference{ID: id}) //nolint:errcheck // It fails only if nobody is left to tell.
+	go p.Notify(p.life, "cancel", reference{ID: id}) //nolint:errcheck // It fails only if the connection has closed.
 }
 
 func (p *Peer) await(c *call, onStream func(json.RawMessage)) (frame, error) {
@@ -132,7 +132,8 @@ func (p *Peer) streamed(piece reference) error {
 		return nil
 	}
 	const overhead = 32 // So that empty pieces count too.
-	if c.streamed += len(piece.Data) + overhead; c.streamed > maxFrame {
+	c.streamed += len(piece.Data) + overhead
+	if c.streamed > maxFrame {
 		return fmt.Errorf("one answer streamed more than %d MiB", maxFrame>>20)
 	}
 	c.pieces.Add(piece.Data)

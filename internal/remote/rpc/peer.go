@@ -41,7 +41,8 @@ type Handler interface {
 	Notified(method string, params json.RawMessage)
 }
 
-// Peer is safe for concurrent use.
+// Peer sends requests and serves those of the other side, any number at once. It is safe for
+// concurrent use, and a side that stops reading blocks no caller beyond its context.
 type Peer struct {
 	conn    io.ReadWriteCloser
 	handler Handler
@@ -129,6 +130,7 @@ func (p *Peer) Notify(ctx context.Context, method string, params any) error {
 	return p.send(ctx, line)
 }
 
+// frame is any one message.
 type frame struct {
 	Version string          `json:"jsonrpc"`
 	ID      *int64          `json:"id"`
@@ -139,6 +141,7 @@ type frame struct {
 	Error   *Error          `json:"error"`
 }
 
+// reference is the params of cancel and stream.
 type reference struct {
 	ID   int64           `json:"id"`
 	Data json.RawMessage `json:"data,omitempty"`

@@ -23,7 +23,8 @@ func (p *Peer) serve(f frame) error {
 	}
 	ctx := context.Background()
 	if parent := p.calls[f.Parent]; parent != nil {
-		if ctx = context.WithoutCancel(parent.ctx); parent.nested == nil {
+		ctx = context.WithoutCancel(parent.ctx)
+		if parent.nested == nil {
 			parent.nested = map[int64]bool{}
 		}
 		parent.nested[id] = true
@@ -49,12 +50,13 @@ func (p *Peer) answer(ctx context.Context, id int64, f frame) {
 		if !ok {
 			failure = &Error{Code: CodeFailed, Message: err.Error()}
 		}
-		if line, err = encode(fmt.Sprintf(`"id":%d,"error":`, id), failure); err != nil {
+		line, err = encode(fmt.Sprintf(`"id":%d,"error":`, id), failure)
+		if err != nil {
 			p.Close(err)
 			return
 		}
 	}
-	_ = p.send(p.life, line) // It fails only if nobody is left to tell.
+	_ = p.send(p.life, line) // It fails only if the connection has closed.
 }
 
 func (p *Peer) handle(ctx context.Context, request Request) (result any, err error) {

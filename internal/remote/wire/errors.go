@@ -17,6 +17,7 @@ var kinds = map[string]error{
 	"not_approver": elizago.ErrNotApprover, "not_pending": elizago.ErrNotPending,
 }
 
+// errorData is what an error keeps of its type on the other side.
 type errorData struct {
 	Kind         string             `json:"kind,omitempty"`
 	Fault        elizago.ModelFault `json:"fault,omitempty"`

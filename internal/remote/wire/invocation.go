@@ -49,7 +49,7 @@ type Shared struct {
 // Salvage implements [rpc.Salvager].
 func (s Shared) Salvage() any { return Shared{s.Ref, portableState(s.State)} }
 
-// Over completes an abridged turn from its base.
+// Over completes a trimmed turn from its base.
 func (t *Turn) Over(base elizago.State) {
 	values, providers := map[string]any{}, map[string]elizago.ProviderResult{}
 	maps.Copy(values, jsonx.Clone(base.Values))

@@ -106,6 +106,7 @@ func Store(call Caller, has Abilities) elizago.Store {
 	return store
 }
 
+// remoteStore makes each call a request, and keeps nothing.
 type remoteStore struct{ call Caller }
 
 func (s remoteStore) write(ctx context.Context, method string, args ...any) error {

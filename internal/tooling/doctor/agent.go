@@ -10,7 +10,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/node"
 )
@@ -23,80 +22,80 @@ func (d *doctor) checkAgents(ctx context.Context) (loaded bool) {
 		b := queue[0]
 		d.agent, queue = b.Character.Name, queue[1:]
 		d.learnSecrets(b.Character)
-		actor := d.load(ctx, b)
+		trial := d.load(ctx, b)
 		switch {
-		case actor == nil:
+		case trial == nil:
 			loaded = false
 			continue
-		case len(actor.Children.Agents) == 0:
-			d.checkAgent(ctx, actor)
+		case len(trial.Children.Agents) == 0:
+			d.checkAgent(ctx, trial)
 		default: // The project's agents take the place of all others.
 			var err error
-			if queue, err = d.Stage.ProjectOf(actor); err != nil {
+			if queue, err = d.Scratch.ProjectOf(trial); err != nil {
 				d.report(Check{Name: "project", Status: Fail, Detail: err.Error()})
 			}
 		}
-		_ = actor.Close() // Nothing of it is kept.
+		_ = trial.Close() // Nothing of it is kept.
 	}
 	return loaded && ctx.Err() == nil
 }
 
-// load returns nil if it fails. The caller must close the actor.
-func (d *doctor) load(ctx context.Context, b fleet.Blueprint) (actor *stage.Actor) {
+// load returns nil if it fails. The caller must close the agent.
+func (d *doctor) load(ctx context.Context, b fleet.Blueprint) (trial *fleet.ScratchAgent) {
 	if d.check(ctx, "Node or Bun", func(ctx context.Context) Check { return d.scriptRuntime(ctx, b) }).Status == Fail {
 		return nil
 	}
 	d.check(ctx, "plugins", func(ctx context.Context) Check {
-		on := d.Stage
+		on := d.Scratch
 		// The Init of a TypeScript plugin would migrate that database.
 		on.Env, b.Character = settings.Overrule(on.Env, b.Character, map[string]string{"PLUGIN_POSTGRES_URL": ""})
 		loaded, err := on.Load(ctx, b)
 		if err != nil {
 			return failed(err, "Mend or remove the plugin, and run this again: the agent's models were not checked.")
 		}
-		actor = loaded
-		d.learnSecrets(b.Character, actor.Children.Plugins...)
-		if missing := actor.Children.Missing; len(missing) > 0 {
+		trial = loaded
+		d.learnSecrets(b.Character, trial.Children.Plugins...)
+		if missing := trial.Children.Missing; len(missing) > 0 {
 			return Check{
 				Status: Warn, Detail: "the agent runs without what is not installed: " + strings.Join(missing, ", "),
 				Remedy: "Run elizago plugins add " + missing[0],
 			}
 		}
 		var names []string
-		for _, plugin := range d.pluginsOf(actor) {
+		for _, plugin := range d.pluginsOf(trial) {
 			names = append(names, plugin.Name)
 		}
-		for _, child := range actor.Children.Conditions() {
+		for _, child := range trial.Children.Conditions() {
 			names = slices.DeleteFunc(names, func(name string) bool { return name == child.ServicesPlugin() })
 		}
 		return passed("%s", strings.Join(names, ", "))
 	})
-	return actor
+	return trial
 }
 
 // pluginsOf leaves out the one that answers by rule, which would pass for a model.
-func (d *doctor) pluginsOf(actor *stage.Actor) []elizago.Plugin {
-	plugins := actor.Plugins()
+func (d *doctor) pluginsOf(trial *fleet.ScratchAgent) []elizago.Plugin {
+	plugins := trial.Plugins()
 	return plugins[:len(plugins)-1]
 }
 
 func (d *doctor) scriptRuntime(ctx context.Context, b fleet.Blueprint) Check {
 	ctx, cancel := d.limited(ctx)
 	defer cancel()
-	command, err := node.Command(ctx, settings.New(b.Character, d.Stage.Env).Get("PLUGIN_RUNTIME").String(), d.Stage.Dir)
+	command, err := node.Command(ctx, settings.New(b.Character, d.Scratch.Env).Get("PLUGIN_RUNTIME").String(), d.Scratch.Dir)
 	switch {
 	case err == nil:
 		return passed("%s", command[0])
-	case d.Stage.HasScripts(b):
+	case d.Scratch.HasScripts(b):
 		return failed(err, "Then run this again: the agent's plugins and models were not checked.")
 	}
 	return Check{Status: Skip, Detail: "neither can be used, and none of the agent's plugins needs one"}
 }
 
 // checkAgent starts the agent with little but its models. It is never sent a message.
-func (d *doctor) checkAgent(ctx context.Context, actor *stage.Actor) {
-	plugins := d.pluginsOf(actor)
-	d.report(d.parameters(actor.Blueprint.Character, plugins))
+func (d *doctor) checkAgent(ctx context.Context, trial *fleet.ScratchAgent) {
+	plugins := d.pluginsOf(trial)
+	d.report(parameters(trial))
 
 	var agent *engine.Agent
 	d.check(ctx, "settings", func(ctx context.Context) (c Check) {
@@ -108,10 +107,10 @@ func (d *doctor) checkAgent(ctx context.Context, actor *stage.Actor) {
 		}}
 		quiet := []elizago.Plugin{plugins[0]}
 		for _, plugin := range plugins[1:] {
-			quiet = append(quiet, d.onlyModels(plugin, actor))
+			quiet = append(quiet, d.onlyModels(plugin, trial))
 		}
 		var err error
-		if agent, err = actor.Start(ctx, append(quiet, last)); err != nil {
+		if agent, err = trial.Start(ctx, append(quiet, last)); err != nil {
 			return failed(err, "Correct that, and run this again: the agent's connectors and models were not checked.")
 		}
 		d.log.take()
@@ -126,21 +125,17 @@ func (d *doctor) checkAgent(ctx context.Context, actor *stage.Actor) {
 	}
 }
 
-func (d *doctor) parameters(character elizago.Character, plugins []elizago.Plugin) Check {
-	c, values := Check{Name: "required parameters", Status: Pass}, settings.New(character, d.Stage.Env, plugins...)
-	for _, plugin := range plugins {
-		for _, p := range plugin.Parameters {
-			if p.Required && !values.Get(p.Name).IsSet() {
-				c.Status, c.Remedy = Fail, "Set each with elizago env set NAME."
-				c.Detail += fmt.Sprintf("%s, of the plugin %s, has no value. %s\n", p.Name, plugin.Name, p.Description)
-			}
-		}
+func parameters(trial *fleet.ScratchAgent) Check {
+	c := Check{Name: "required parameters", Status: Pass}
+	for plugin, p := range trial.Unset {
+		c.Status, c.Remedy = Fail, "Set each with elizago env set NAME."
+		c.Detail += fmt.Sprintf("%s, of the plugin %s, has no value. %s\n", p.Name, plugin, p.Description)
 	}
 	return c
 }
 
 // onlyModels takes from a plugin all that could run. One that brings models keeps its Init, which may add them.
-func (d *doctor) onlyModels(plugin elizago.Plugin, actor *stage.Actor) elizago.Plugin {
+func (d *doctor) onlyModels(plugin elizago.Plugin, trial *fleet.ScratchAgent) elizago.Plugin {
 	kept := elizago.Plugin{
 		Name: plugin.Name, Dependencies: plugin.Dependencies, Priority: plugin.Priority, Config: plugin.Config, Models: plugin.Models,
 	}
@@ -148,9 +143,9 @@ func (d *doctor) onlyModels(plugin elizago.Plugin, actor *stage.Actor) elizago.P
 		p.Required = false // One that is missing has been reported, and should not hide the models.
 		kept.Parameters = append(kept.Parameters, p)
 	}
-	isVendor := slices.ContainsFunc(d.Stage.Catalog.OfKind(elizago.PluginVendor), func(p elizago.Plugin) bool { return p.Name == plugin.Name })
-	switch isChild := slices.ContainsFunc(actor.Children.Plugins, func(p elizago.Plugin) bool { return p.Name == plugin.Name }); {
-	case isChild && slices.Contains(actor.Children.WithModels, plugin.Name):
+	isVendor := slices.ContainsFunc(d.Scratch.Catalog.OfKind(elizago.PluginVendor), func(p elizago.Plugin) bool { return p.Name == plugin.Name })
+	switch isChild := slices.ContainsFunc(trial.Children.Plugins, func(p elizago.Plugin) bool { return p.Name == plugin.Name }); {
+	case isChild && slices.Contains(trial.Children.WithModels, plugin.Name):
 		kept.Init = plugin.Init // A child starts its services only when it is told to.
 	case !isChild && plugin.Init != nil && (isVendor || len(plugin.Models) > 0):
 		kept.Init = func(ctx context.Context, rt elizago.Runtime, config map[string]string) error {
@@ -179,7 +174,7 @@ func ownTests(plugin elizago.Plugin) []elizago.Test {
 
 // checkConnectors goes by name, so the token of a TypeScript connector is checked by the one that it replaces.
 func (d *doctor) checkConnectors(ctx context.Context, agent *engine.Agent, plugins []elizago.Plugin) {
-	for _, linked := range d.Stage.Catalog.Linked {
+	for _, linked := range d.Scratch.Catalog.Linked {
 		if !slices.ContainsFunc(plugins, func(p elizago.Plugin) bool { return engine.PluginKey(p.Name) == engine.PluginKey(linked.Name) }) {
 			continue
 		}
@@ -201,12 +196,12 @@ func (d *doctor) checkConnectors(ctx context.Context, agent *engine.Agent, plugi
 
 // warnOfIdleConnectors finds a token that was set in the belief that this turns its plugin on.
 func (d *doctor) warnOfIdleConnectors() {
-	for _, plugin := range d.Stage.Catalog.Linked {
+	for _, plugin := range d.Scratch.Catalog.Linked {
 		if len(ownTests(plugin)) == 0 || d.loaded[engine.PluginKey(plugin.Name)] {
 			continue
 		}
 		for _, p := range plugin.Parameters {
-			if p.Sensitive && d.Stage.Env[p.Name] != "" {
+			if p.Sensitive && d.Scratch.Env[p.Name] != "" {
 				d.report(Check{
 					Name: plugin.Name, Status: Warn, Detail: p.Name + " is set, but no agent loads the plugin",
 					Remedy: fmt.Sprintf("Add %q to a character's plugins, or use --plugin %[1]s.", plugin.Name),

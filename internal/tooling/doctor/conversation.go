@@ -49,14 +49,14 @@ type conversation struct {
 
 // converse checks a plain turn, a tool call and a turn after it.
 func (d *doctor) converse(ctx context.Context, p patient, m elizago.Model) {
-	c, on := &conversation{doctor: d, patient: p, model: m}, d.Stage
+	c, on := &conversation{doctor: d, patient: p, model: m}, d.Scratch
 	character := p.Character()
 	character.Plugins, on.Plugins = nil, nil
 	on.Env, character = settings.Overrule(on.Env, character, map[string]string{"APPROVAL_REQUIRED": ""})
-	actor, err := on.Load(ctx, fleet.Blueprint{Character: character})
+	trial, err := on.Load(ctx, fleet.Blueprint{Character: character})
 	if err == nil {
-		defer actor.Close()
-		c.agent, err = actor.Start(ctx, c.plugins())
+		defer trial.Close()
+		c.agent, err = trial.Start(ctx, c.plugins())
 	}
 	if err != nil {
 		d.check(ctx, title(m), func(context.Context) Check { return failed(err, "") })

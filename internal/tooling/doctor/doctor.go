@@ -13,7 +13,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/format/envfile"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -22,8 +21,8 @@ import (
 
 // Config is a set-up as the command line has read it.
 type Config struct {
-	// Stage needs no Dir and no Logger.
-	Stage      stage.Stage
+	// Scratch needs no Dir and no Logger.
+	Scratch    fleet.Scratch
 	Blueprints []fleet.Blueprint
 	DataDir    string
 
@@ -57,11 +56,11 @@ type doctor struct {
 // Run makes the checks. Its error is none of theirs, but says that they could not all be made.
 func Run(ctx context.Context, config Config) (err error) {
 	d := &doctor{Config: config, log: &warnings{}, loaded: map[string]bool{}}
-	if d.Stage.Dir, err = os.MkdirTemp("", "elizago-doctor-"); err != nil {
+	if d.Scratch.Dir, err = os.MkdirTemp("", "elizago-doctor-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(d.Stage.Dir)
-	d.Stage.Logger = slog.New(d.log)
+	defer os.RemoveAll(d.Scratch.Dir)
+	d.Scratch.Logger = slog.New(d.log)
 	d.learnSecrets(elizago.Character{})
 	for _, b := range d.Blueprints {
 		d.learnSecrets(b.Character)
@@ -82,7 +81,7 @@ func Run(ctx context.Context, config Config) (err error) {
 }
 
 func (d *doctor) learnSecrets(c elizago.Character, plugins ...elizago.Plugin) {
-	settings.New(c, d.Stage.Env, slices.Concat(d.Stage.Catalog.All(), plugins)...).Teach(&d.redactor)
+	settings.New(c, d.Scratch.Env, slices.Concat(d.Scratch.Catalog.All(), plugins)...).Teach(&d.redactor)
 }
 
 // check shows that work is under way, and reports how it went, with the warnings that it logged.
@@ -153,7 +152,7 @@ func (d *doctor) characters() Check {
 }
 
 func (d *doctor) server(ctx context.Context) Check {
-	dir, err := os.MkdirTemp(d.Stage.Dir, "server")
+	dir, err := os.MkdirTemp(d.Scratch.Dir, "server")
 	if err == nil {
 		err = d.RehearseServer(ctx, dir, d.log)
 	}
@@ -166,9 +165,9 @@ func (d *doctor) server(ctx context.Context) Check {
 func (d *doctor) database(ctx context.Context) Check {
 	ctx, cancel := d.limited(ctx)
 	defer cancel()
-	found, err := fleet.Config{Env: d.Stage.Env, DataDir: d.DataDir}.ExamineData(ctx)
+	found, err := fleet.Config{Env: d.Scratch.Env, DataDir: d.DataDir}.ExamineData(ctx)
 	switch {
-	case err != nil && d.Stage.Env["POSTGRES_URL"] != "":
+	case err != nil && d.Scratch.Env["POSTGRES_URL"] != "":
 		return failed(err, "Correct that, or unset POSTGRES_URL to keep the data in a folder.")
 	case err != nil && ctx.Err() != nil:
 		return Check{Status: Warn, Detail: "it was not read to its end in time", Remedy: "Raise --timeout."}

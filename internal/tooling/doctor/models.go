@@ -33,7 +33,7 @@ func (d *doctor) checkModels(ctx context.Context, agent *engine.Agent, plugins [
 	if len(models) == 0 {
 		d.report(Check{
 			Name: "model", Status: Fail, Detail: "none is set up, so the agent answers by rule",
-			Remedy: "Run elizago env set NAME, for one of " + d.Stage.Catalog.VendorSettings() + ". A local server needs only its vendor's base URL.",
+			Remedy: "Run elizago env set NAME, for one of " + d.Scratch.Catalog.VendorSettings() + ". A local server needs only its vendor's base URL.",
 		})
 		return
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/loader"
-	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/scenario"
@@ -41,8 +40,8 @@ func (r *runner) agentTests(ctx context.Context) {
 	)
 	start := time.Now()
 	err := r.Console.Step("Loading the plugins", func() error {
-		return r.Stage.Each(ctx, r.Blueprints, func(actor *stage.Actor) {
-			blueprints, suites = append(blueprints, actor.Blueprint), append(suites, r.suitesOf(actor, suites)...)
+		return r.Scratch.Each(ctx, r.Blueprints, func(trial *fleet.ScratchAgent) {
+			blueprints, suites = append(blueprints, trial.Blueprint), append(suites, r.suitesOf(trial, suites)...)
 		})
 	})
 	if err != nil {
@@ -63,11 +62,11 @@ func (r *runner) agentTests(ctx context.Context) {
 }
 
 // suitesOf groups the wanted tests by what comes before a colon in their names.
-func (r *runner) suitesOf(actor *stage.Actor, known []suite) (suites []suite) {
-	for _, plugin := range actor.Children.Plugins {
-		ofProject := actor.Blueprint.Project != nil && plugin.Name == "project"
+func (r *runner) suitesOf(trial *fleet.ScratchAgent, known []suite) (suites []suite) {
+	for _, plugin := range trial.Children.Plugins {
+		ofProject := trial.Blueprint.Project != nil && plugin.Name == "project"
 		isNew := !slices.ContainsFunc(known, func(s suite) bool { return s.plugin == plugin.Name })
-		if own := ofProject || isNew && r.owns(actor.Children.Origins[plugin.Name]); !own || !slices.Contains(r.Kinds, Suite) {
+		if own := ofProject || isNew && r.owns(trial.Children.Origins[plugin.Name]); !own || !slices.Contains(r.Kinds, Suite) {
 			continue
 		}
 		for _, test := range plugin.Tests {
@@ -78,7 +77,7 @@ func (r *runner) suitesOf(actor *stage.Actor, known []suite) (suites []suite) {
 			if last := len(suites) - 1; last >= 0 && suites[last].plugin == plugin.Name && suites[last].name == name {
 				suites[last].tests = append(suites[last].tests, test.Name)
 			} else {
-				suites = append(suites, suite{actor.Blueprint, plugin.Name, name, []string{test.Name}})
+				suites = append(suites, suite{trial.Blueprint, plugin.Name, name, []string{test.Name}})
 			}
 		}
 	}
@@ -96,14 +95,14 @@ func (r *runner) owns(origin string) bool {
 		return true
 	}
 	// A dot begins both a path that leads out, and the folder of installed plugins.
-	return len(r.Stage.Plugins) == 0 && within[0] != '.' && !loader.Installed(origin)
+	return len(r.Scratch.Plugins) == 0 && within[0] != '.' && !loader.Installed(origin)
 }
 
 // runSuite returns the tests that are left when one overruns, as its agent is then not to be trusted.
 func (r *runner) runSuite(ctx context.Context, s suite) (left []string) {
 	start := time.Now()
 	left = s.tests
-	err := r.withAgent(ctx, r.Stage, s.blueprint, Suite, func(agent *engine.Agent, _ *scenario.Script) error {
+	err := r.withAgent(ctx, r.Scratch, s.blueprint, Suite, func(agent *engine.Agent, _ *scenario.Script) error {
 		for overran := false; len(left) > 0 && !overran; left = left[1:] {
 			start = time.Now()
 			ctx, cancel := r.limited(ctx)
@@ -169,7 +168,7 @@ func (r *runner) play(ctx context.Context, s scenario.Scenario, b fleet.Blueprin
 			return fmt.Errorf("%s: character: %w", s.File, err)
 		}
 	}
-	on := r.Stage
+	on := r.Scratch
 	on.Env, b.Character = settings.Overrule(on.Env, b.Character, s.Settings)
 	return r.withAgent(ctx, on, b, Scenario, func(agent *engine.Agent, script *scenario.Script) error {
 		ctx, cancel := r.limited(ctx)
@@ -182,25 +181,25 @@ func (r *runner) play(ctx context.Context, s scenario.Scenario, b fleet.Blueprin
 }
 
 // withAgent starts an agent for one use. It has a script, unless the run is live or a suite tests a model.
-func (r *runner) withAgent(ctx context.Context, on stage.Stage, b fleet.Blueprint, kind Kind, use func(*engine.Agent, *scenario.Script) error) (err error) {
+func (r *runner) withAgent(ctx context.Context, on fleet.Scratch, b fleet.Blueprint, kind Kind, use func(*engine.Agent, *scenario.Script) error) (err error) {
 	on.Catalog.Linked = append(on.Catalog.All(), scenario.Plugin()) // In place of the fallbacks, one of which would answer by rule.
 	for i, plugin := range on.Catalog.Linked {
 		if plugin.Loading.Kind == elizago.PluginVendor && !r.Live {
 			on.Catalog.Linked[i] = elizago.Plugin{Name: plugin.Name, Loading: plugin.Loading} // It may be named, but is never called.
 		}
 	}
-	actor, err := on.Load(ctx, b)
+	trial, err := on.Load(ctx, b)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, actor.Close()) }()
+	defer func() { err = errors.Join(err, trial.Close()) }()
 	var script *scenario.Script
-	plugins := actor.Plugins()
-	if !r.Live && (kind == Scenario || !actor.Children.HaveModel) {
+	plugins := trial.Plugins()
+	if !r.Live && (kind == Scenario || !trial.Children.HaveModel) {
 		script = &scenario.Script{}
 		plugins = slices.Insert(plugins, 1, script.Plugin())
 	}
-	agent, err := actor.Start(ctx, plugins)
+	agent, err := trial.Start(ctx, plugins)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func readScripts() (scripts, error) {
 func (r *runner) withReports(line string) (_ string, reports []string) {
 	for _, tool := range tools {
 		line = tool.call.ReplaceAllStringFunc(line, func(call string) string {
-			report := filepath.Join(r.Stage.Dir, fmt.Sprintf("unit-%d.xml", len(reports)))
+			report := filepath.Join(r.Scratch.Dir, fmt.Sprintf("unit-%d.xml", len(reports)))
 			reports, call = append(reports, report), call+fmt.Sprintf(tool.report, report)
 			if r.Name != "" {
 				call += fmt.Sprintf(tool.filter, loosePattern(r.Name))

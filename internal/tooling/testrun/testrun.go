@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/elizago/elizago/internal/fleet"
-	"github.com/elizago/elizago/internal/fleet/stage"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -32,8 +31,8 @@ const (
 
 // Config says what to run, and how.
 type Config struct {
-	// Stage needs no Dir and no Logger.
-	Stage      stage.Stage
+	// Scratch needs no Dir and no Logger.
+	Scratch    fleet.Scratch
 	Blueprints []fleet.Blueprint
 	Kinds      []Kind
 	// Name is a part of the names of the tests to run, or "".
@@ -72,17 +71,17 @@ type runner struct {
 // Run returns an error only if it cannot begin, or is interrupted.
 func Run(ctx context.Context, config Config) (_ []Result, err error) {
 	r := &runner{Config: config}
-	if r.Stage.Dir, err = os.MkdirTemp("", "elizago-test-"); err != nil {
+	if r.Scratch.Dir, err = os.MkdirTemp("", "elizago-test-"); err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(r.Stage.Dir)
+	defer os.RemoveAll(r.Scratch.Dir)
 	r.level.Set(slog.LevelWarn)
-	r.Stage.Logger = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: &r.level, ReplaceAttr: withoutNoise}))
+	r.Scratch.Logger = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: &r.level, ReplaceAttr: withoutNoise}))
 	// Reflection would take answers that were scripted for something else.
-	r.Stage.Env = settings.Environment{"REFLECTION_INTERVAL": "0"}
-	maps.Copy(r.Stage.Env, config.Stage.Env)
+	r.Scratch.Env = settings.Environment{"REFLECTION_INTERVAL": "0"}
+	maps.Copy(r.Scratch.Env, config.Scratch.Env)
 	for _, b := range r.Blueprints {
-		settings.New(b.Character, r.Stage.Env).Teach(&r.redactor)
+		settings.New(b.Character, r.Scratch.Env).Teach(&r.redactor)
 	}
 
 	if slices.Contains(r.Kinds, Unit) {

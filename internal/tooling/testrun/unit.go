@@ -11,7 +11,7 @@ import (
 
 // environment adds .env to the variables of a tool.
 func (r *runner) environment(cmd *exec.Cmd) (variables []string) {
-	for name, value := range r.Stage.Env {
+	for name, value := range r.Scratch.Env {
 		variables = append(variables, name+"="+value)
 	}
 	return append(variables, cmd.Environ()...) // The last of a name wins.
