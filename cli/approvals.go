@@ -19,13 +19,7 @@ type approver struct{ client }
 
 func approvalsCommand() *cobra.Command {
 	a := &approver{}
-	cmd := &cobra.Command{
-		Use:               "approvals",
-		Short:             "Approve or deny the calls that wait on a running server",
-		Args:              cobra.NoArgs,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.locate() },
-	}
+	cmd := group("approvals", "Approve or deny the calls that wait on a running server")
 	a.register(cmd)
 	cmd.AddCommand(a.listCommand(), a.decideCommand("approve", "Let a call run, and print what the agent says"), a.decideCommand("deny", "Refuse a call"))
 	return cmd

@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/build"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -37,7 +36,7 @@ func buildCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
 			return flags.build(ctx, ui.New())
 		},
@@ -82,4 +81,24 @@ func (f buildFlags) buildTypeScript(ctx context.Context, out *ui.UI) error {
 		return errors.New("--output is for Go plugins; this folder's build script decides what it writes")
 	}
 	return out.Step("Building "+ui.Line(here.Name), func() error { return build.TypeScript(ctx, ".") })
+}
+
+func tidyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "tidy [MODULE@VERSION]...",
+		Short: "Update a Go plugin's dependencies",
+		Long: "Do the work of go get and go mod tidy in a Go plugin's folder, with Elizago's module taken from this\n" +
+			"binary. It also writes the go.work that makes the go command and an editor find that module.",
+		Example:           "  elizago tidy\n  elizago tidy golang.org/x/time@v0.16.0",
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, queries []string) error {
+			module, err := gotool.FindModule(".")
+			if err != nil {
+				return err
+			}
+			ctx, stop := untilInterrupted(cmd.Context())
+			defer stop()
+			return ui.New().Step("Tidying "+module.Path(), func() error { return module.Tidy(ctx, queries) })
+		},
+	}
 }

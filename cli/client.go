@@ -31,6 +31,7 @@ type client struct {
 }
 
 func (c *client) register(cmd *cobra.Command) {
+	cmd.PersistentPreRunE = func(*cobra.Command, []string) error { return c.locate() }
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&c.url, "remote-url", "r", "", "`URL` of the server (default: AGENT_RUNTIME_URL, else this machine)")
 	flags.IntVarP(&c.port, "port", "p", 0, "`port` of the server on this machine (default: SERVER_PORT, else 3000)")

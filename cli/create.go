@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -71,7 +69,7 @@ func (f createFlags) create(cmd *cobra.Command, out *ui.UI) error {
 	if f.path == "" {
 		return errors.New("a name is missing, as in elizago create my-plugin")
 	}
-	ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	request := f.request()
 	path, err := scaffold.Create(ctx, request, out)

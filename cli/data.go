@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +26,7 @@ func dataCommand(cmd *cobra.Command, run func(ctx context.Context, env settings.
 		if err != nil {
 			return err
 		}
-		ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		return run(ctx, env, *dataDir, args[0])
 	}

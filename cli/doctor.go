@@ -7,8 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"os"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,7 +38,7 @@ func doctorCommand(available catalog.Catalog) *cobra.Command {
 			if flags.timeout <= 0 {
 				return errors.New("--timeout must be positive, such as 30s")
 			}
-			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
 			return flags.examine(ctx, cmd.OutOrStdout())
 		},

@@ -22,10 +22,7 @@ import (
 )
 
 func envCommand(available catalog.Catalog) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "env", Short: "List and edit the settings in .env", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := group("env", "List and edit the settings in .env")
 	cmd.AddCommand(envListCommand(), envSetCommand(), envUnsetCommand(), envMissingCommand(available))
 	return cmd
 }

@@ -24,13 +24,7 @@ type manager struct {
 
 func agentCommand() *cobra.Command {
 	m := &manager{}
-	cmd := &cobra.Command{
-		Use:               "agent",
-		Short:             "Manage the agents of a running server",
-		Args:              cobra.NoArgs,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		PersistentPreRunE: func(*cobra.Command, []string) error { return m.locate() },
-	}
+	cmd := group("agent", "Manage the agents of a running server")
 	m.register(cmd)
 	cmd.AddCommand(m.listCommand(), m.getCommand(), m.startCommand(), m.stopCommand(), m.setCommand(), m.removeCommand(), m.clearCommand())
 	return cmd

@@ -70,7 +70,7 @@ func (f *mcpFlags) run(ctx context.Context) error {
 	// A client that has died takes its pipes along, and the agent should still stop in order. It
 	// is the end of stdin that says so, since any child or socket that breaks raises this signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := untilSignal(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	if f.given("port") {
 		f.host = "127.0.0.1"

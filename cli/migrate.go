@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +37,7 @@ func migrateCommand(name string, available catalog.Catalog) *cobra.Command {
 			if !flags.noVerify {
 				flags.request.Verifier = &verify.Verifier{Console: ui.New(), Env: settings.FromProcess(), Provided: available.Provided()}
 			}
-			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
 			report, err := migrate.Run(ctx, flags.request)
 			if err != nil {
@@ -63,10 +60,7 @@ func migrateCommand(name string, available catalog.Catalog) *cobra.Command {
 func (f migrateFlags) print(cmd *cobra.Command, report *migrate.Report) error {
 	out := cmd.OutOrStdout()
 	if f.asJSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(report)
+		return writeJSON(out, report)
 	}
 	// The diff has standard output to itself, so that it can be applied.
 	if f.request.DryRun {

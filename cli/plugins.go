@@ -15,7 +15,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/catalog"
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/tooling/install"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -34,10 +34,7 @@ type pluginFlags struct {
 
 func pluginsCommand(available catalog.Catalog) *cobra.Command {
 	f := &pluginFlags{available: available}
-	cmd := &cobra.Command{
-		Use: "plugins", Short: "Find, add, update and remove plugins", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := group("plugins", "Find, add, update and remove plugins")
 	cmd.AddCommand(f.listCommand(), f.searchCommand(), f.infoCommand(), f.addCommand(), f.installCommand(), f.updateCommand(), f.removeCommand())
 	cmd.AddCommand(migrateCommand("upgrade", available))
 	return cmd
@@ -122,7 +119,7 @@ func (f *pluginFlags) addCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add PLUGIN...",
 		Short: "Install plugins, and list them in the character",
-		Long: "Install plugins, check that they load, pin them in " + lockfile.Name + " and list them in the character.\n" +
+		Long: "Install plugins, check that they load, pin them in " + manifest.LockName + " and list them in the character.\n" +
 			"If any step fails, nothing changes. A plugin runs as your user, so add only those that you trust.",
 		Example: `  elizago plugins add pdf                              # a registry's name
   elizago plugins add @elizaos/plugin-pdf@1.0.2        # an npm package
@@ -156,7 +153,7 @@ func (f *pluginFlags) add(ctx context.Context, p install.Project, references []s
 func (f *pluginFlags) installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "install [PLUGIN...]",
-		Short:             "Install what " + lockfile.Name + " pins; with names, the same as add",
+		Short:             "Install what " + manifest.LockName + " pins; with names, the same as add",
 		ValidArgsFunction: f.completeAvailable,
 		RunE: f.run(func(ctx context.Context, p install.Project, references []string) error {
 			if len(references) > 0 {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -87,7 +86,7 @@ func (f *publishFlags) publish(cmd *cobra.Command, available catalog.Catalog) (e
 	}
 	request.Out, request.Console = cmd.OutOrStdout(), ui.New()
 	request.Test = func(ctx context.Context) (string, error) { return testQuietly(ctx, available, request.Console) }
-	ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	err = publish.Run(ctx, request)
 	if err == nil && request.Mode != publish.Check && request.Registry == "" && !request.NPM && !f.skipRegistry {

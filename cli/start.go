@@ -48,7 +48,7 @@ func startCommand(available catalog.Catalog) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
 			return flags.serve(ctx, env, handler, launch)
 		},
@@ -69,6 +69,10 @@ func untilSignal(ctx context.Context, signals ...os.Signal) (context.Context, co
 	ctx, stop := signal.NotifyContext(ctx, signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
+}
+
+func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
+	return untilSignal(ctx, os.Interrupt, syscall.SIGTERM)
 }
 
 // launcher starts a server's agents, and says where they are.

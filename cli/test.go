@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,7 +88,7 @@ func (f *testFlags) test(cmd *cobra.Command, available catalog.Catalog) (err err
 	if config.Blueprints[0].Default {
 		config.Blueprints[0].Character = elizago.Character{Name: "Tester"}
 	}
-	ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	results, err := testrun.Run(ctx, config)
 	if err = errors.Join(err, f.report(results)); err != nil {

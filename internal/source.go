@@ -16,7 +16,7 @@ import (
 //go:embed */*/*[^t].go */*/*[^s]t.go */*/*[^e]st.go */*/*[^t]est.go
 //go:embed */*/*/*[^t].go */*/*/*[^s]t.go */*/*/*[^_]test.go
 //go:embed remote/node/dist/host.mjs remote/node/src/core-stand-in.ts store/*/migrations server/web/dist
-//go:embed all:tooling/scaffold/templates tooling/migrate/code/exports.txt tooling/migrate/compat/src
+//go:embed all:tooling/scaffold/templates tooling/migrate/code/exports.txt tooling/migrate/rules/compat/src
 var files embed.FS
 
 func init() { source.Parts["internal"] = files }

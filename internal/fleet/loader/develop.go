@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 // Installed reports whether a plugin lies where packages are installed, rather than being linked from there.
@@ -15,7 +15,7 @@ func Installed(path string) bool {
 		path = target
 	}
 	folders := strings.Split(filepath.ToSlash(path), "/")
-	return slices.Contains(folders, "node_modules") || slices.Contains(folders, lockfile.Store)
+	return slices.Contains(folders, "node_modules") || slices.Contains(folders, manifest.StoreDir)
 }
 
 // authoredEntry returns the source that a built package was made from, or "".

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 // resolveLocked finds a plugin that elizago plugins add installed, in the nearest lock from each of dirs upwards.
@@ -18,16 +18,16 @@ func resolveLocked(name string, dirs []string) (source, error) {
 	}
 	repository, _, _ := strings.Cut(strings.TrimPrefix(name, "git+"), "#")
 	for _, dir := range slices.Compact(slices.Clone(dirs)) {
-		for !exists(filepath.Join(dir, lockfile.Name)) && dir != filepath.Dir(dir) {
+		for !exists(filepath.Join(dir, manifest.LockName)) && dir != filepath.Dir(dir) {
 			dir = filepath.Dir(dir)
 		}
-		locked, err := lockfile.Read(dir)
+		locked, err := manifest.ReadLock(dir)
 		if err != nil {
 			return source{}, err
 		}
 		plugin, ok := locked.Find(strings.TrimPrefix(name, "npm:"))
 		if !ok {
-			at := slices.IndexFunc(locked.Plugins, func(p lockfile.Plugin) bool { return p.Kind == lockfile.Git && p.Source == repository })
+			at := slices.IndexFunc(locked.Plugins, func(p manifest.Pin) bool { return p.Kind == manifest.Git && p.Source == repository })
 			if at < 0 {
 				continue
 			}
@@ -36,7 +36,7 @@ func resolveLocked(name string, dirs []string) (source, error) {
 		path := plugin.Location(dir)
 		info, err := os.Stat(path)
 		if err != nil {
-			return source{}, fmt.Errorf("it is in %s, but not installed; run elizago plugins install in %s", lockfile.Name, dir)
+			return source{}, fmt.Errorf("it is in %s, but not installed; run elizago plugins install in %s", manifest.LockName, dir)
 		}
 		return classify(path, info)
 	}

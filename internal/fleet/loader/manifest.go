@@ -1,16 +1,16 @@
 package loader
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
-// manifest is the part of a package.json that says what a folder is.
-type manifest struct {
+// packageJSON is the part of a package.json that says what a folder is.
+type packageJSON struct {
 	Name, Main, Module, PackageType                 string
 	Exports                                         any
 	AgentConfig                                     json.RawMessage
@@ -18,17 +18,16 @@ type manifest struct {
 }
 
 // readManifest gives what it can. The TypeScript host reports a file that is broken.
-func readManifest(dir string) (m manifest) {
-	data, _ := os.ReadFile(filepath.Join(dir, "package.json"))
-	_ = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &m)
+func readManifest(dir string) (m packageJSON) {
+	_ = manifest.Decode(dir, manifest.TypeScript, &m)
 	return m
 }
 
-func (m manifest) dependsOn(name string) bool {
+func (m packageJSON) dependsOn(name string) bool {
 	return m.Dependencies[name]+m.DevDependencies[name]+m.PeerDependencies[name] != ""
 }
 
-func (m manifest) entries() []string {
+func (m packageJSON) entries() []string {
 	return slices.DeleteFunc(append(exported(m.Exports), m.Module, m.Main), func(entry string) bool { return entry == "" })
 }
 
@@ -49,7 +48,7 @@ func exported(exports any) []string {
 func isTypeScript(path string) bool { return strings.HasSuffix(filepath.Ext(path), "ts") }
 
 // built reports whether the package has an entry that Node can import as it is.
-func (m manifest) built(dir string) bool {
+func (m packageJSON) built(dir string) bool {
 	return slices.ContainsFunc(m.entries(), func(entry string) bool { return !isTypeScript(entry) && exists(filepath.Join(dir, entry)) })
 }
 

@@ -1,5 +1,5 @@
-// Package manifest reads what a plugin's folder says about itself: package.json
-// for TypeScript, and plugin.json, which has the same keys, for Go.
+// Package manifest reads the files that describe plugins. A plugin's own is package.json for TypeScript,
+// or plugin.json, which has the same keys, for Go. A project's is elizago.lock, which pins those that it has installed.
 package manifest
 
 import (
@@ -77,20 +77,25 @@ type AgentConfig struct {
 // Read returns the manifest of a folder.
 func Read(dir string) (Manifest, error) {
 	for _, language := range []Language{Go, TypeScript} {
-		m, path := Manifest{Dir: dir, Language: language}, filepath.Join(dir, language.File())
-		data, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
+		m := Manifest{Dir: dir, Language: language}
+		if err := Decode(dir, language, &m); !errors.Is(err, fs.ErrNotExist) {
+			return m, err
 		}
-		if err == nil {
-			err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &m)
-		}
-		if err != nil {
-			return m, fmt.Errorf("%s: %w", path, err)
-		}
-		return m, nil
 	}
 	return Manifest{}, fmt.Errorf("%s: %w", dir, ErrNone)
+}
+
+// Decode reads a folder's manifest into a struct of the keys that the caller needs.
+func Decode(dir string, language Language, keys any) error {
+	path := filepath.Join(dir, language.File())
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), keys); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // Parameters lists the settings that the manifest declares, by name.

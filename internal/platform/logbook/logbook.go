@@ -35,8 +35,8 @@ func (b *Book) add(line Line) {
 	} else {
 		b.lines[b.oldest], b.oldest = line, (b.oldest+1)%MaxLines
 	}
-	for _, hear := range b.followers {
-		(*hear)(line)
+	for _, handle := range b.followers {
+		(*handle)(line)
 	}
 }
 
@@ -56,15 +56,15 @@ func (b *Book) Clear() int {
 	return count
 }
 
-// Follow calls hear for each new line, until stop is called. Hear must neither
+// Follow calls handle for each new line, until stop is called. Handle must neither
 // block, log nor call stop.
-func (b *Book) Follow(hear func(Line)) (stop func()) {
+func (b *Book) Follow(handle func(Line)) (stop func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.followers = append(b.followers, &hear)
+	b.followers = append(b.followers, &handle)
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.followers = slices.DeleteFunc(b.followers, func(other *func(Line)) bool { return other == &hear })
+		b.followers = slices.DeleteFunc(b.followers, func(other *func(Line)) bool { return other == &handle })
 	}
 }

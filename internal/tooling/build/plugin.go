@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
 )
@@ -71,17 +70,17 @@ func GoPlugins(dir string) ([]string, error) {
 	if err != nil || hasGoFiles(dir) {
 		return []string{dir}, err
 	}
-	locked, err := lockfile.Read(dir)
+	locked, err := manifest.ReadLock(dir)
 	var folders []string
 	for _, plugin := range locked.Plugins {
 		folder := plugin.Code(plugin.Home(dir))
-		if plugin.Kind == lockfile.Path {
+		if plugin.Kind == manifest.Path {
 			folder = plugin.Location(dir)
 		}
 		if hasGoFiles(folder) {
 			folders = append(folders, folder)
 		} else if _, missing := os.Stat(folder); missing != nil && plugin.Language != manifest.TypeScript {
-			return nil, fmt.Errorf("%s is in %s, but not installed; run elizago plugins install", plugin.Name, lockfile.Name)
+			return nil, fmt.Errorf("%s is in %s, but not installed; run elizago plugins install", plugin.Name, manifest.LockName)
 		}
 	}
 	return folders, err

@@ -1,14 +1,12 @@
 package build
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"time"
+
+	"github.com/elizago/elizago/internal/tooling/program"
 )
 
 // InstallPackages installs the dependencies of a package.json, and runs none of their scripts.
@@ -26,13 +24,8 @@ func TypeScript(ctx context.Context, dir string) error {
 }
 
 func npm(ctx context.Context, dir string, args ...string) error {
-	cmd := exec.CommandContext(ctx, "npm", args...) //nolint:gosec // The arguments are our own.
-	if cmd.Err != nil {
-		return errors.New("a TypeScript plugin needs npm on PATH; install Node from https://nodejs.org")
-	}
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("npm %s failed: %w\n%s", args[0], err, bytes.TrimSpace(output))
-	}
-	return nil
+	command := program.NPM(dir)
+	command.Chatty = true
+	_, err := command.Run(ctx, args...)
+	return err
 }

@@ -1,11 +1,10 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -51,10 +50,8 @@ func describe(path string) (a about, err error) {
 		return a, nil
 	}
 	a.manifest.Language = manifest.TypeScript
-	if data, err := os.ReadFile(filepath.Join(path, "package.json")); err == nil {
-		if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &a.needs); err != nil {
-			return a, fmt.Errorf("its package.json: %w", err)
-		}
+	if err := manifest.Decode(path, manifest.TypeScript, &a.needs); !errors.Is(err, fs.ErrNotExist) {
+		return a, err
 	}
 	return a, nil
 }

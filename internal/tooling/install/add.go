@@ -12,7 +12,6 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
-	"github.com/elizago/elizago/internal/format/lockfile"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
@@ -63,7 +62,7 @@ func (c *change) add(ctx context.Context, text string, options Options) (name st
 		}
 		return plugin.Name, c.askFor(plugin.Parameters)
 	}
-	var added lockfile.Plugin
+	var added manifest.Pin
 	if old, ok := c.locked.Find(ref.Source); ok && ref.bare && ref.Follows == "" && options == (Options{}) {
 		added, err = old, c.reuse(ctx, old)
 	} else {
@@ -76,7 +75,7 @@ func (c *change) add(ctx context.Context, text string, options Options) (name st
 }
 
 // reuse leaves the pins of a plugin alone, when it is added to a second character.
-func (c *change) reuse(ctx context.Context, pinned lockfile.Plugin) error {
+func (c *change) reuse(ctx context.Context, pinned manifest.Pin) error {
 	if err := c.restore(ctx, pinned); err != nil {
 		return err
 	}
@@ -89,12 +88,12 @@ func (c *change) reuse(ctx context.Context, pinned lockfile.Plugin) error {
 	return c.meetNeeds(d, plugins)
 }
 
-func (c *change) addAnew(ctx context.Context, ref reference, options Options) (none lockfile.Plugin, err error) {
+func (c *change) addAnew(ctx context.Context, ref reference, options Options) (none manifest.Pin, err error) {
 	if ref, err = c.resolve(ctx, ref); err != nil {
 		return none, err
 	}
-	if ref.Kind == lockfile.Path && options != (Options{}) && isFolder(c.path(ref.Source)) {
-		ref.Kind = lockfile.Copy
+	if ref.Kind == manifest.Path && options != (Options{}) && isFolder(c.path(ref.Source)) {
+		ref.Kind = manifest.Copy
 	}
 	d, err := c.obtain(ctx, ref)
 	if err != nil {
@@ -103,21 +102,21 @@ func (c *change) addAnew(ctx context.Context, ref reference, options Options) (n
 	if old, ok := c.locked.Find(d.Name); ok && !c.sameSource(old.Origin, d.Origin) {
 		return none, fmt.Errorf("%s is installed already, from %s; to replace it, run elizago plugins remove %[1]s", old.Name, old.Source)
 	}
-	if ref.bare && d.Kind == lockfile.NPM && ref.name == "" && !d.looksLikePlugin() {
+	if ref.bare && d.Kind == manifest.NPM && ref.name == "" && !d.looksLikePlugin() {
 		return none, fmt.Errorf("the npm package %s shows no sign of being a plugin; ElizaOS's are named like @elizaos/plugin-NAME, and npm:%[1]s installs this one anyway", d.Name)
 	}
 	if d, err = c.install(ctx, d, options); err != nil {
 		return none, err
 	}
 	switch d.Kind {
-	case lockfile.Path:
-		c.pass("Added %s, which runs from %s", label(d.Plugin), d.Source)
-	case lockfile.Copy:
-		c.pass("Added a copy of %s; elizago plugins update copies it again", label(d.Plugin))
+	case manifest.Path:
+		c.pass("Added %s, which runs from %s", label(d.Pin), d.Source)
+	case manifest.Copy:
+		c.pass("Added a copy of %s; elizago plugins update copies it again", label(d.Pin))
 	default:
-		c.pass("Added %s, pinned in %s", label(d.Plugin), lockfile.Name)
+		c.pass("Added %s, pinned in %s", label(d.Pin), manifest.LockName)
 	}
-	return d.Plugin, nil
+	return d.Pin, nil
 }
 
 // builtIn finds the linked plugin that a name stands for: openai is also plugin-openai, in either scope.
@@ -156,7 +155,7 @@ func (c *change) obtain(ctx context.Context, ref reference) (d *draft, err error
 		d, err = c.fetch(ctx, ref, c.scratch)
 		return err
 	}
-	if ref.Kind == lockfile.Path || ref.Kind == lockfile.Copy {
+	if ref.Kind == manifest.Path || ref.Kind == manifest.Copy {
 		err = get()
 	} else {
 		err = c.Console.Step("Fetching "+shown, get)
@@ -177,9 +176,9 @@ func (c *change) obtain(ctx context.Context, ref reference) (d *draft, err error
 	return d, nil
 }
 
-func mismatch(pinned lockfile.Plugin, got *draft) error {
+func mismatch(pinned manifest.Pin, got *draft) error {
 	return fmt.Errorf("%s is not what %s pins: its checksum is %s, not %s. If you trust the new files, remove the plugin and add it again",
-		label(pinned), lockfile.Name, got.Checksum, pinned.Checksum)
+		label(pinned), manifest.LockName, got.Checksum, pinned.Checksum)
 }
 
 // install takes a fetched plugin into the change. It returns the draft that it ended up with.
@@ -194,18 +193,18 @@ func (c *change) install(ctx context.Context, d *draft, options Options) (*draft
 	}
 	d.Scripts = options.Scripts && d.Language == manifest.TypeScript && inStore(d)
 	plugins, err := c.prepare(ctx, d, cores)
-	if err != nil && d.Kind == lockfile.Path && lacksPackage.MatchString(err.Error()) && exists(c.path(d.Source), "package.json") {
+	if err != nil && d.Kind == manifest.Path && lacksPackage.MatchString(err.Error()) && exists(c.path(d.Source), "package.json") {
 		c.Console.Warn("%s lacks packages that it imports, so a copy of it gets them", d.Source)
-		if d, err = c.obtain(ctx, reference{Origin: lockfile.Origin{Kind: lockfile.Copy, Source: d.Source}, name: d.Name}); err != nil {
+		if d, err = c.obtain(ctx, reference{Origin: manifest.Origin{Kind: manifest.Copy, Source: d.Source}, name: d.Name}); err != nil {
 			return nil, err
 		}
 		plugins, err = c.prepare(ctx, d, cores)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", label(d.Plugin), err)
+		return nil, fmt.Errorf("%s: %w", label(d.Pin), err)
 	}
 	c.drafts, c.relock = append(slices.DeleteFunc(c.drafts, func(earlier *draft) bool { return earlier.Name == d.Name }), d), true
-	c.locked.Set(d.Plugin)
+	c.locked.Set(d.Pin)
 	return d, c.meetNeeds(d, plugins)
 }
 
@@ -225,4 +224,4 @@ func (c *change) meetNeeds(d *draft, plugins []elizago.Plugin) error {
 	return nil
 }
 
-func label(p lockfile.Plugin) string { return strings.TrimSpace(p.Name + " " + p.Version) }
+func label(p manifest.Pin) string { return strings.TrimSpace(p.Name + " " + p.Version) }

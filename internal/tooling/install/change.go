@@ -17,7 +17,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/envfile"
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 // A change gathers what a command does, and touches the project only once all of that has worked.
@@ -27,7 +27,7 @@ type change struct {
 	agents  []elizago.Character
 	scratch string
 
-	locked  lockfile.File
+	locked  manifest.Lock
 	relock  bool
 	drafts  []*draft
 	edits   []edit
@@ -47,7 +47,7 @@ type edit struct {
 }
 
 func (p Project) transact(ctx context.Context, gather func(*change) error) (err error) {
-	store := p.path(lockfile.Store)
+	store := p.path(manifest.StoreDir)
 	isNew := os.Mkdir(store, 0o755) == nil //nolint:gosec // A service's user may have to read it.
 	busy := flock.New(filepath.Join(store, ".busy"))
 	if ok, err := busy.TryLock(); err != nil {
@@ -84,11 +84,11 @@ func (p Project) transact(ctx context.Context, gather func(*change) error) (err 
 	return nil
 }
 
-func inStore(d *draft) bool { return d.Kind != lockfile.Path }
+func inStore(d *draft) bool { return d.Kind != manifest.Path }
 
 func (c *change) begin(store string) (err error) {
 	c.Env = maps.Collect(maps.All(c.Env))
-	if c.locked, err = lockfile.Read(c.Dir); err != nil {
+	if c.locked, err = manifest.ReadLock(c.Dir); err != nil {
 		return err
 	}
 	if c.agents, err = c.load(c.Chosen); err != nil {
@@ -127,7 +127,7 @@ func (c *change) commit() error {
 		}
 	}
 	if c.relock {
-		if err := c.rewrite(lockfile.Name, func([]byte) ([]byte, error) { return c.locked.Encode() }); err != nil {
+		if err := c.rewrite(manifest.LockName, func([]byte) ([]byte, error) { return c.locked.Encode() }); err != nil {
 			return err
 		}
 	}
@@ -190,7 +190,7 @@ func (c *change) prune(store string) {
 	entries, err := os.ReadDir(store)
 	for _, entry := range entries {
 		path := filepath.Join(store, entry.Name())
-		if entry.IsDir() && !slices.ContainsFunc(c.locked.Plugins, func(p lockfile.Plugin) bool { return p.Home(c.Dir) == path }) {
+		if entry.IsDir() && !slices.ContainsFunc(c.locked.Plugins, func(p manifest.Pin) bool { return p.Home(c.Dir) == path }) {
 			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 const withParameters = `, "agentConfig": {"pluginParameters": {
@@ -60,7 +60,7 @@ func TestRequiredParametersAreAskedForOnce(t *testing.T) {
 	b.equal("asked", asked, []elizago.Parameter{{Name: "TIDE_API_KEY", Required: true, Sensitive: true}, {Name: "TIDE_LATER", Required: true}})
 	b.equal(".env", b.read(".env"), "TIDE_API_KEY=hush\n")
 	b.equal("advice", strings.Contains(b.said.String(), "elizago env set TIDE_LATER"), true)
-	b.equal("the key is shown or pinned", strings.Contains(b.said.String()+b.read(lockfile.Name), "hush"), false)
+	b.equal("the key is shown or pinned", strings.Contains(b.said.String()+b.read(manifest.LockName), "hush"), false)
 }
 
 func TestAPluginMayDependOnAnInstalledOne(t *testing.T) {

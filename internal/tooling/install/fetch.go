@@ -12,18 +12,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
-	"github.com/elizago/elizago/internal/tooling/checkout"
+	"github.com/elizago/elizago/internal/tooling/program"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
-// stepTimeout bounds each run of npm or go.
+// stepTimeout bounds a fetch, and a build.
 const stepTimeout = 15 * time.Minute
 
 // A draft is a plugin on its way into the store.
 type draft struct {
-	lockfile.Plugin
+	manifest.Pin
 	about
 	// home becomes its folder in the store. It is unused for a plugin that stays where it lies.
 	home string
@@ -37,22 +37,22 @@ func (p Project) fetch(ctx context.Context, ref reference, scratch string) (*dra
 	if err != nil {
 		return nil, err
 	}
-	d, files := &draft{Plugin: lockfile.Plugin{Origin: ref.Origin}, home: home}, filepath.Join(home, "fetched")
-	if (ref.Kind == lockfile.Path || ref.Kind == lockfile.Copy) && !exists(p.path(ref.Source)) {
+	d, files := &draft{Pin: manifest.Pin{Origin: ref.Origin}, home: home}, filepath.Join(home, "fetched")
+	if (ref.Kind == manifest.Path || ref.Kind == manifest.Copy) && !exists(p.path(ref.Source)) {
 		return nil, fmt.Errorf("%s is gone; put it back, or remove the plugin", ref.Source)
 	}
 	switch wanted := cmp.Or(ref.revision, ref.Follows); ref.Kind {
-	case lockfile.NPM, lockfile.Tarball:
+	case manifest.NPM, manifest.Tarball:
 		err = p.fetchPackage(ctx, d, wanted, files)
-	case lockfile.Git:
+	case manifest.Git:
 		err = fetchRepository(ctx, d, wanted, files)
-	case lockfile.Module:
+	case manifest.Module:
 		err = fetchModule(ctx, d, wanted, files)
-	case lockfile.Copy:
+	case manifest.Copy:
 		if err = copyFolder(p.path(ref.Source), files); err == nil {
 			d.Checksum, err = checksum(files)
 		}
-	case lockfile.Path:
+	case manifest.Path:
 		files = p.path(ref.Source)
 		d.Checksum, err = checksum(files)
 	}
@@ -65,18 +65,18 @@ func (p Project) fetch(ctx context.Context, ref reference, scratch string) (*dra
 		return nil, err
 	}
 	d.Version, d.Language = ui.Line(d.manifest.Version), d.manifest.Language
-	if d.Name = cmp.Or(ref.name, p.nameOf(d)); !lockfile.ValidName.MatchString(d.Name) {
+	if d.Name = cmp.Or(ref.name, p.nameOf(d)); !manifest.ValidName.MatchString(d.Name) {
 		return nil, fmt.Errorf("%.100q cannot be a plugin's name; give it one that npm would accept in %s", d.Name, d.Language.File())
 	}
-	if d.Kind == lockfile.Path {
+	if d.Kind == manifest.Path {
 		return d, nil
 	}
-	root := lockfile.Plugin{Name: d.Name}.Code(home)
+	root := manifest.Pin{Name: d.Name}.Code(home)
 	return d, errors.Join(os.Chmod(home, 0o755), os.Mkdir(filepath.Dir(root), 0o755), os.Rename(files, root)) //nolint:gosec // A service's user may have to read it.
 }
 
 func (p Project) nameOf(d *draft) string {
-	if d.Kind == lockfile.NPM {
+	if d.Kind == manifest.NPM {
 		return d.Source
 	}
 	last := path.Base(path.Join(filepath.ToSlash(p.path(d.Source)), d.Folder))
@@ -84,7 +84,7 @@ func (p Project) nameOf(d *draft) string {
 }
 
 func fetchRepository(ctx context.Context, d *draft, wanted, files string) (err error) {
-	repository := checkout.Repository{Location: d.Source, Ref: wanted}
+	repository := program.Repository{Location: d.Source, Ref: wanted}
 	if wanted == "" {
 		if repository.Ref, err = repository.Release(ctx); err != nil {
 			return err

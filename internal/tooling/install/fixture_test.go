@@ -24,7 +24,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/loader"
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -106,9 +106,9 @@ func (b *bench) add(references ...string) {
 	b.check(b.Add(b.Context(), references, Options{}))
 }
 
-func (b *bench) pinned(name string) lockfile.Plugin {
+func (b *bench) pinned(name string) manifest.Pin {
 	b.Helper()
-	locked, err := lockfile.Read(b.Dir)
+	locked, err := manifest.ReadLock(b.Dir)
 	b.check(err)
 	plugin, _ := locked.Find(name)
 	return plugin

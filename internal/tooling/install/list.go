@@ -11,7 +11,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -46,7 +46,7 @@ type Info struct {
 
 // List returns the plugins of the lock, of the characters and of the binary.
 func (p Project) List() ([]Info, error) {
-	locked, err := lockfile.Read(p.Dir)
+	locked, err := manifest.ReadLock(p.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -95,9 +95,9 @@ func (p Project) listedInfo(name string, c elizago.Character) Info {
 	return info
 }
 
-func (p Project) installedInfo(plugin lockfile.Plugin) Info {
+func (p Project) installedInfo(plugin manifest.Pin) Info {
 	code, status := plugin.Code(plugin.Home(p.Dir)), Installed
-	if plugin.Kind == lockfile.Path {
+	if plugin.Kind == manifest.Path {
 		code, status = plugin.Location(p.Dir), Linked
 	}
 	if !exists(plugin.Location(p.Dir)) {
@@ -107,16 +107,16 @@ func (p Project) installedInfo(plugin lockfile.Plugin) Info {
 	return newInfo(plugin, a, status)
 }
 
-func newInfo(plugin lockfile.Plugin, a about, status Status) Info {
+func newInfo(plugin manifest.Pin, a about, status Status) Info {
 	info := Info{
 		Entry:  registry.Entry{Name: plugin.Name, Compatibility: a.compatibility(), Description: a.manifest.Description, Source: plugin.Source},
 		Status: status, Version: cmp.Or(a.manifest.Version, plugin.Version), Follows: plugin.Follows,
 		Revision: plugin.Revision, Checksum: plugin.Checksum, Core: plugin.Core, Scripts: plugin.Scripts,
 	}
 	switch {
-	case plugin.Kind == lockfile.NPM:
+	case plugin.Kind == manifest.NPM:
 		info.Source = "npm:" + plugin.Source
-	case plugin.Folder != "" && plugin.Kind == lockfile.Git:
+	case plugin.Folder != "" && plugin.Kind == manifest.Git:
 		info.Source += "#:" + plugin.Folder
 	case plugin.Folder != "":
 		info.Source += "/" + plugin.Folder
@@ -133,7 +133,7 @@ func newInfo(plugin lockfile.Plugin, a about, status Status) Info {
 // Info describes a plugin of the project or of a registry. Any other is fetched, but not run.
 func (p Project) Info(ctx context.Context, text string) (Info, error) {
 	all, err := p.List()
-	locked, lockErr := lockfile.Read(p.Dir)
+	locked, lockErr := manifest.ReadLock(p.Dir)
 	if err := cmp.Or(err, lockErr); err != nil {
 		return Info{}, err
 	}
@@ -173,7 +173,7 @@ func (p Project) remoteInfo(ctx context.Context, ref reference) (info Info, err 
 	err = p.Console.Step("Reading "+ref.Source, func() error {
 		d, err := p.fetch(ctx, onNPM(ref), scratch)
 		if err == nil {
-			info = newInfo(d.Plugin, d.about, NotInstalled)
+			info = newInfo(d.Pin, d.about, NotInstalled)
 		}
 		return err
 	})

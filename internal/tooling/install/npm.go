@@ -12,13 +12,12 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/tooling/program"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -26,8 +25,6 @@ var errNotOnNPM = errors.New("npm has no such package or version")
 
 // npm runs in dir, with the project's .npmrc, which may name a private registry.
 func (p Project) npm(ctx context.Context, dir string, scripts bool, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
 	if config, err := os.ReadFile(p.path(".npmrc")); err == nil {
 		copied := filepath.Join(dir, ".npmrc")
 		if err := os.WriteFile(copied, config, 0o600); err != nil {
@@ -39,29 +36,22 @@ func (p Project) npm(ctx context.Context, dir string, scripts bool, args ...stri
 	if p.Registries.Offline {
 		flags = append(flags, "--offline")
 	}
-	var problems bytes.Buffer
-	cmd := exec.CommandContext(ctx, "npm", append(flags, args...)...) //nolint:gosec // Names and versions are validated.
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = dir, &problems, time.Second
-	output, err := cmd.Output()
+	output, err := program.NPM(dir, flags...).Run(ctx, args...)
 	var report struct {
 		Error struct{ Code, Summary string }
 	}
-	switch _ = json.Unmarshal(output, &report); { // A script's output is no JSON.
-	case err == nil:
-		return output, nil
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("a TypeScript plugin needs npm on PATH; install Node from https://nodejs.org")
-	case report.Error.Code == "E404" || report.Error.Code == "ETARGET":
+	_ = json.Unmarshal([]byte(output), &report) // A script's output is no JSON.
+	if err != nil && (report.Error.Code == "E404" || report.Error.Code == "ETARGET") {
 		return nil, fmt.Errorf("%w: %.500s", errNotOnNPM, ui.Line(report.Error.Summary))
 	}
-	return nil, fmt.Errorf("npm %s failed (%w):\n%.4000s", args[0], cmp.Or(ctx.Err(), err), ui.Text(strings.TrimSpace(problems.String())))
+	return []byte(output), err
 }
 
 // fetchPackage leaves registries, logins and the registry's own checksum to npm.
 func (p Project) fetchPackage(ctx context.Context, d *draft, wanted, files string) error {
 	spec := d.Source
-	if d.Kind == lockfile.NPM {
-		if !lockfile.ValidName.MatchString(spec) || !versionRange.MatchString(wanted) {
+	if d.Kind == manifest.NPM {
+		if !manifest.ValidName.MatchString(spec) || !versionRange.MatchString(wanted) {
 			return fmt.Errorf("%.200q is no npm package and version", spec+"@"+wanted)
 		}
 		spec += "@" + cmp.Or(wanted, "latest")
@@ -76,7 +66,7 @@ func (p Project) fetchPackage(ctx context.Context, d *draft, wanted, files strin
 	if err := json.Unmarshal(output, &packed); err != nil || len(packed) != 1 {
 		return fmt.Errorf("npm pack did not say what it fetched: %.200q", output)
 	}
-	if d.Kind == lockfile.NPM {
+	if d.Kind == manifest.NPM {
 		d.Revision = packed[0].Version
 	}
 	archive := filepath.Join(d.home, filepath.Base(packed[0].Filename))
@@ -144,7 +134,7 @@ func (p Project) installDependencies(ctx context.Context, d *draft) error {
 	if d.Packages != nil {
 		verb, wanted = "ci", homePackage{Overrides: d.Overrides}
 		if err := errors.Join(json.Unmarshal(d.Packages[""], &wanted), writeJSON(lockPath, packageLock{3, d.Packages})); err != nil {
-			return fmt.Errorf("its packages in %s: %w", lockfile.Name, err)
+			return fmt.Errorf("its packages in %s: %w", manifest.LockName, err)
 		}
 	}
 	if err := writeJSON(filepath.Join(d.home, "package.json"), wanted); err != nil {
@@ -178,8 +168,8 @@ const noProgram = "elizago-scripts-are-off"
 
 // preparesRegardless reports whether npm runs a git dependency's prepare script with scripts off, as it did before 11.
 func preparesRegardless(ctx context.Context) bool {
-	version, _ := exec.CommandContext(ctx, "npm", "--version").Output() // Without npm, the install says so.
-	major, _ := strconv.Atoi(majorOf(string(version)))
+	version, _ := program.NPM("").Run(ctx, "--version") // Without npm, the install says so.
+	major, _ := strconv.Atoi(majorOf(version))
 	return major < 11
 }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/loader"
-	"github.com/elizago/elizago/internal/format/lockfile"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/registry"
@@ -61,7 +60,7 @@ func (d *draft) cores() []string {
 
 // prepare makes a draft runnable, and returns the plugins that loading it gave.
 func (c *change) prepare(ctx context.Context, d *draft, cores []string) ([]elizago.Plugin, error) {
-	if d.Kind == lockfile.Path || d.Language == manifest.Go {
+	if d.Kind == manifest.Path || d.Language == manifest.Go {
 		if err := c.build(ctx, d); err != nil {
 			return nil, err
 		}
@@ -92,12 +91,12 @@ func (c *change) prepare(ctx context.Context, d *draft, cores []string) ([]eliza
 // build compiles a Go plugin, or installs what a TypeScript one imports.
 func (c *change) build(ctx context.Context, d *draft) error {
 	switch {
-	case d.Kind == lockfile.Path:
+	case d.Kind == manifest.Path:
 		return nil
 	case d.Language == manifest.Go:
 		return c.Console.Step("Building "+d.Name, func() error {
 			// Otherwise go would take the project's.
-			if !exists(d.Code(d.home), "go.mod") && !exists(lockfile.Plugin{Name: d.Name}.Code(d.home), "go.mod") {
+			if !exists(d.Code(d.home), "go.mod") && !exists(manifest.Pin{Name: d.Name}.Code(d.home), "go.mod") {
 				return errors.New("it has no go.mod")
 			}
 			ctx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -149,7 +148,7 @@ func (c *change) probe(ctx context.Context, d *draft) (plugins []elizago.Plugin,
 		return nil, fmt.Errorf("it depends on the plugin %q; add that first", match[1])
 	}
 	text := ui.Text(err.Error())
-	if d.Kind != lockfile.Path {
+	if d.Kind != manifest.Path {
 		// The draft is about to go, so advice to run npm in it is of no use.
 		text, _, _ = strings.Cut(strings.ReplaceAll(text, d.Code(d.home), d.Name), ": run `npm ")
 		if !d.Scripts && d.Language == manifest.TypeScript && !wrongCore.MatchString(text) {
@@ -160,18 +159,18 @@ func (c *change) probe(ctx context.Context, d *draft) (plugins []elizago.Plugin,
 }
 
 func (c *change) runnable(d *draft) string {
-	if d.Kind == lockfile.Path {
+	if d.Kind == manifest.Path {
 		return d.Location(c.Dir)
 	}
 	return d.Runnable(d.home)
 }
 
 // drafted returns a plugin where it is for now: among this change's drafts, or in the store.
-func (c *change) drafted(plugin lockfile.Plugin) *draft {
+func (c *change) drafted(plugin manifest.Pin) *draft {
 	if at := slices.IndexFunc(c.drafts, func(d *draft) bool { return d.Name == plugin.Name }); at >= 0 {
 		return c.drafts[at]
 	}
-	return &draft{Plugin: plugin, home: plugin.Home(c.Dir)}
+	return &draft{Pin: plugin, home: plugin.Home(c.Dir)}
 }
 
 func (c *change) loadPlugins(ctx context.Context, paths ...string) ([]elizago.Plugin, error) {

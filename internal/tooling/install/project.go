@@ -10,7 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/format/character"
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -56,7 +56,7 @@ func lists(c elizago.Character, name string) bool {
 }
 
 // findInstalled takes a plugin's name, a short form of it, or the reference that it was added by.
-func (p Project) findInstalled(locked lockfile.File, text string) (lockfile.Plugin, error) {
+func (p Project) findInstalled(locked manifest.Lock, text string) (manifest.Pin, error) {
 	if plugin, ok := locked.Find(text); ok {
 		return plugin, nil
 	}
@@ -67,13 +67,13 @@ func (p Project) findInstalled(locked lockfile.File, text string) (lockfile.Plug
 			}
 		}
 	}
-	plugin, err := registry.Match(locked.Plugins, func(plugin lockfile.Plugin) string { return plugin.Name }, text)
+	plugin, err := registry.Match(locked.Plugins, func(plugin manifest.Pin) string { return plugin.Name }, text)
 	if err != nil {
 		return plugin, fmt.Errorf("%w; elizago plugins list shows what is installed", err)
 	}
 	return plugin, nil
 }
 
-func (p Project) sameSource(a, b lockfile.Origin) bool {
+func (p Project) sameSource(a, b manifest.Origin) bool {
 	return p.path(filepath.Join(a.Source, a.Folder)) == p.path(filepath.Join(b.Source, b.Folder))
 }

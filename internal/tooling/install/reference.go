@@ -14,15 +14,14 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
 	"github.com/elizago/elizago/internal/format/manifest"
-	"github.com/elizago/elizago/internal/tooling/checkout"
+	"github.com/elizago/elizago/internal/tooling/program"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
 
 // A reference says what to fetch.
 type reference struct {
-	lockfile.Origin
+	manifest.Origin
 	// revision, if set, is fetched in place of the newest that the origin follows.
 	revision string
 	// name, if set, replaces the one in the plugin's manifest.
@@ -65,9 +64,9 @@ func (p Project) parse(text string) (reference, error) {
 	if _, err := manifest.Read(p.path(text)); !explicit && err != nil && !strings.ContainsAny(text, `./\`) {
 		return parseRemote(text)
 	}
-	ref := reference{Origin: lockfile.Origin{Kind: lockfile.Path, Source: filepath.ToSlash(filepath.Clean(text))}}
+	ref := reference{Origin: manifest.Origin{Kind: manifest.Path, Source: filepath.ToSlash(filepath.Clean(text))}}
 	if !info.IsDir() && tarballName.MatchString(text) {
-		ref.Kind = lockfile.Tarball
+		ref.Kind = manifest.Tarball
 	}
 	return ref, nil
 }
@@ -77,7 +76,7 @@ func parseRemote(text string) (reference, error) {
 		if address.User != nil {
 			return reference{}, errors.New("the URL has credentials in it, which would be written down; put them in .npmrc")
 		}
-		return reference{Origin: lockfile.Origin{Kind: lockfile.Tarball, Source: text}}, nil
+		return reference{Origin: manifest.Origin{Kind: manifest.Tarball, Source: text}}, nil
 	}
 	if page := gitHubPage.FindStringSubmatch(text); page != nil {
 		return parseRepository("github:" + strings.TrimSuffix(page[1], ".git") + "#" + page[2] + ":" + page[3])
@@ -90,21 +89,21 @@ func parseRemote(text string) (reference, error) {
 	if at := strings.LastIndex(spec, "@"); at > 0 {
 		name, version = spec[:at], spec[at+1:]
 	}
-	ref := reference{Origin: lockfile.Origin{Kind: lockfile.NPM, Source: name, Follows: version}, bare: !onlyNPM}
+	ref := reference{Origin: manifest.Origin{Kind: manifest.NPM, Source: name, Follows: version}, bare: !onlyNPM}
 	switch {
 	case !versionRange.MatchString(version):
 		return ref, fmt.Errorf("%.100q is no version, range or tag", version)
-	case lockfile.ValidName.MatchString(name) && !tarballName.MatchString(spec):
+	case manifest.ValidName.MatchString(name) && !tarballName.MatchString(spec):
 		return ref, nil
 	case !onlyNPM && module.CheckImportPath(name) == nil && strings.Contains(strings.Split(name, "/")[0], ".") && !tarballName.MatchString(name):
-		return reference{Origin: lockfile.Origin{Kind: lockfile.Module, Source: name, Follows: asTag(version)}}, nil
+		return reference{Origin: manifest.Origin{Kind: manifest.Module, Source: name, Follows: asTag(version)}}, nil
 	}
 	return ref, fmt.Errorf("%.200q is no plugin's name, npm package, Go module, git URL or existing path; see elizago plugins add --help", text)
 }
 
 func parseRepository(text string) (reference, error) {
-	r, err := checkout.Parse(text)
-	return reference{Origin: lockfile.Origin{Kind: lockfile.Git, Source: r.Location, Follows: r.Ref, Folder: r.Folder}}, err
+	r, err := program.ParseRepository(text)
+	return reference{Origin: manifest.Origin{Kind: manifest.Git, Source: r.Location, Follows: r.Ref, Folder: r.Folder}}, err
 }
 
 func isWeb(text string) bool {
@@ -139,7 +138,7 @@ func (p Project) lookUp(ctx context.Context, name string) (entry registry.Entry,
 
 // onNPM takes ElizaOS's old scope for its new one, where that has the package.
 func onNPM(ref reference) reference {
-	if short, ok := strings.CutPrefix(ref.Source, oldScope); ok && ref.Kind == lockfile.NPM {
+	if short, ok := strings.CutPrefix(ref.Source, oldScope); ok && ref.Kind == manifest.NPM {
 		literal := ref
 		ref.Source, ref.fallback = scope+short, &literal
 	}
@@ -151,7 +150,7 @@ func fromEntry(entry registry.Entry, version string) (ref reference, err error) 
 	if entry.Compatibility == registry.V0Only && version == "" {
 		return ref, legacyError(entry.Name, "so the registry says")
 	}
-	published := reference{Origin: lockfile.Origin{Kind: lockfile.NPM, Source: entry.Name, Follows: version}, name: entry.Name}
+	published := reference{Origin: manifest.Origin{Kind: manifest.NPM, Source: entry.Name, Follows: version}, name: entry.Name}
 	if semver.IsValid("v" + entry.NPMVersion) {
 		if version == "" {
 			published.Follows = "^" + entry.NPMVersion
@@ -168,7 +167,7 @@ func fromEntry(entry registry.Entry, version string) (ref reference, err error) 
 		return ref, fmt.Errorf("the registry's source for %s: %w", entry.Name, err)
 	}
 	ref.name = entry.Name
-	if ref.Kind == lockfile.NPM {
+	if ref.Kind == manifest.NPM {
 		ref.Follows = cmp.Or(version, ref.Follows)
 	} else if ref.Follows = cmp.Or(ref.Follows, entry.Branch); version != "" {
 		ref.Follows = asTag(version)

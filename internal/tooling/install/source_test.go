@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 func TestReferences(t *testing.T) {
@@ -61,7 +61,7 @@ func TestARepositoryFollowsItsReleasesOrABranch(t *testing.T) {
 
 	b.commit(dir, "v1.10.0", plugin("plugin-tide", "1.10.0", "", ""))
 	b.commit(dir, "v1.9.0", plugin("plugin-tide", "1.9.0", "", ""))
-	b.check(os.RemoveAll(b.path(lockfile.Store)))
+	b.check(os.RemoveAll(b.path(manifest.StoreDir)))
 	b.check(b.Restore(t.Context()))
 	b.equal("restored", b.loads("plugin-tide"), "1.0.0")
 	b.check(b.Update(t.Context(), []string{url}, Options{}))

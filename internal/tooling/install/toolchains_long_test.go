@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	_ "github.com/elizago/elizago/internal" // A Go plugin is built against the source.
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
 )
 
@@ -24,7 +24,7 @@ func TestLifeOfAPackage(t *testing.T) {
 	before := b.snapshot()
 
 	b.add("@elizaos-plugins/plugin-tide")
-	first, locked := b.pinned(name), b.read(lockfile.Name)
+	first, locked := b.pinned(name), b.read(manifest.LockName)
 	b.equal("pin", []string{first.Name, first.Version, first.Checksum}, []string{name, "1.0.0", integrity})
 	b.equal("character", b.read("character.json"), strings.Replace(ada, `"sql" // Always.`, "\"sql\", // Always.\n\t\t\""+name+`"`, 1))
 	b.equal("package.json", b.read("package.json"), before["package.json"])
@@ -32,12 +32,12 @@ func TestLifeOfAPackage(t *testing.T) {
 
 	b.publish(plugin("moon", "1.1.0", "", ""))
 	b.publish(plugin(name, "1.1.0", "", ""))
-	b.check(os.RemoveAll(b.path(lockfile.Store)))
+	b.check(os.RemoveAll(b.path(manifest.StoreDir)))
 	b.check(b.Restore(t.Context()))
 	b.equal("restored plugin", b.loads(name), "1.0.0")
 	b.equal("restored dependency", b.loads(filepath.Join(first.Home(b.Dir), "node_modules", "moon")), "1.0.0")
 	b.add(name)
-	b.equal("lock after restoring, and adding again", b.read(lockfile.Name), locked)
+	b.equal("lock after restoring, and adding again", b.read(manifest.LockName), locked)
 
 	b.check(b.Update(t.Context(), []string{"tide"}, Options{}))
 	b.equal("updated plugin", b.loads("@elizaos-plugins/plugin-tide"), "1.1.0")
@@ -96,7 +96,7 @@ func TestRefusedPackages(t *testing.T) {
 	b.publish(plugin("plugin-tide", "1.0.0", "", ""))
 	b.add("plugin-tide")
 	b.publish(plugin("plugin-tide", "1.0.0", "", "// Not the same."))
-	b.check(os.RemoveAll(b.path(lockfile.Store)))
+	b.check(os.RemoveAll(b.path(manifest.StoreDir)))
 	b.refuses("is not what elizago.lock pins", func() error { return b.Restore(t.Context()) })
 }
 
@@ -129,7 +129,7 @@ func TestAFolderThatLacksItsPackagesIsCopied(t *testing.T) {
 	b.write(dir, files{".env": "KEY=secret"})
 	b.add(dir)
 	pinned := b.pinned("plugin-tide")
-	b.equal("kind", pinned.Kind, lockfile.Copy)
+	b.equal("kind", pinned.Kind, manifest.Copy)
 	b.equal("description", b.loads("plugin-tide"), "1.0.0")
 	b.equal("the folder was touched, or its secrets copied", exists(dir, "node_modules") || exists(pinned.Location(b.Dir), ".env"), false)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 // Update moves plugins, or all of them, to the newest of what they follow: all of them, or none.
@@ -32,7 +32,7 @@ func (p Project) Update(ctx context.Context, names []string, options Options) er
 	})
 }
 
-func (c *change) update(ctx context.Context, old lockfile.Plugin, options Options) error {
+func (c *change) update(ctx context.Context, old manifest.Pin, options Options) error {
 	d, err := c.obtain(ctx, reference{Origin: old.Origin, name: old.Name})
 	if err != nil {
 		return err
@@ -66,13 +66,13 @@ func (p Project) Restore(ctx context.Context) error {
 			}
 		}
 		if len(c.drafts) == 0 {
-			c.pass("Nothing in %s is missing", lockfile.Name)
+			c.pass("Nothing in %s is missing", manifest.LockName)
 		}
 		return nil
 	})
 }
 
-func (c *change) restore(ctx context.Context, pinned lockfile.Plugin) error {
+func (c *change) restore(ctx context.Context, pinned manifest.Pin) error {
 	if exists(c.runnable(c.drafted(pinned))) {
 		return nil
 	}
@@ -82,11 +82,11 @@ func (c *change) restore(ctx context.Context, pinned lockfile.Plugin) error {
 	} else if d.Checksum != pinned.Checksum {
 		return mismatch(pinned, d)
 	}
-	d.Plugin = pinned
+	d.Pin = pinned
 	if err := c.build(ctx, d); err != nil {
 		return fmt.Errorf("%s: %w", label(pinned), err)
 	}
-	d.Plugin = pinned // Its home is named after this.
+	d.Pin = pinned // Its home is named after this.
 	c.drafts = append(c.drafts, d)
 	c.pass("Installed %s", label(pinned))
 	return nil

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/elizago/elizago/internal/tooling/program"
 )
 
 // A workTree is a folder that may be in a git repository. Only its scope, "." or one file, counts.
@@ -49,7 +50,7 @@ func (t workTree) prepareBranch(ctx context.Context, name string) (func() error,
 	if err != nil {
 		return nil, err
 	}
-	if strings.TrimSpace(current) == name {
+	if current == name {
 		return func() error { return nil }, nil
 	}
 	if _, err := t.git(ctx, "show-ref", "--verify", "refs/heads/"+name); err == nil {
@@ -62,12 +63,7 @@ func (t workTree) prepareBranch(ctx context.Context, name string) (func() error,
 }
 
 func (t workTree) git(ctx context.Context, args ...string) (string, error) {
-	var problems strings.Builder
-	cmd := exec.CommandContext(ctx, "git", args...) //nolint:gosec // No name can be taken for an option.
-	cmd.Dir, cmd.Stderr, cmd.Env = t.dir, &problems, append(os.Environ(), "LC_ALL=C", "GIT_LITERAL_PATHSPECS=1")
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s failed (%w): %s", args[0], err, strings.TrimSpace(problems.String()))
-	}
-	return string(output), nil
+	git := program.Git(t.dir)
+	git.Env = append(git.Env, "LC_ALL=C", "GIT_LITERAL_PATHSPECS=1")
+	return git.Run(ctx, args...)
 }

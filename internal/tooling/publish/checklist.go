@@ -13,7 +13,6 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -85,7 +84,7 @@ func (j *job) show(items ...item) (failed []string) {
 
 func (j *job) checkManifest() item {
 	it := item{title: j.plugin.Language.File()}
-	if !lockfile.ValidName.MatchString(j.plugin.Name) {
+	if !manifest.ValidName.MatchString(j.plugin.Name) {
 		it.fail(`"name" is %.100q; write one such as plugin-weather or @you/plugin-weather`, j.plugin.Name)
 	}
 	if semver.Canonical(j.tag()) != j.tag() {

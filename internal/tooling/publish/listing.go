@@ -93,7 +93,7 @@ func (l *listing) prepare(ctx context.Context, source string) error {
 }
 
 func (l *listing) clone(ctx context.Context) (err error) {
-	url, g := l.place.Location, git{dir: l.scratch}
+	url, g := l.place.Location, gitIn(l.scratch)
 	if url == "" {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (l *listing) clone(ctx context.Context) (err error) {
 	if l.place.Ref != "" {
 		args = append(args, "--branch="+l.place.Ref)
 	}
-	_, err = g.run(ctx, append(args, "--", url, l.dir)...)
+	_, err = g.Run(ctx, append(args, "--", url, l.dir)...)
 	return err
 }
 
@@ -144,7 +144,7 @@ func (l *listing) save(context.Context) (string, error) {
 func (l *listing) title() string { return "Add " + l.plugin.Name + " to registry" }
 
 func (l *listing) commit(ctx context.Context) (git, error) {
-	clone := git{dir: l.dir}
+	clone := gitIn(l.dir)
 	if err := os.MkdirAll(filepath.Join(l.dir, l.place.Folder), 0o750); err != nil {
 		return clone, err
 	}
@@ -157,7 +157,7 @@ func (l *listing) commit(ctx context.Context) (git, error) {
 func (l *listing) push(ctx context.Context) (string, error) {
 	clone, err := l.commit(ctx)
 	if err == nil {
-		_, err = clone.run(ctx, "push", "origin", "HEAD")
+		_, err = clone.Run(ctx, "push", "origin", "HEAD")
 	}
 	return "", err
 }

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/elizago/elizago/internal/tooling/checkout"
+	"github.com/elizago/elizago/internal/tooling/program"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 
 // location is a git repository.
 type location struct {
-	checkout.Repository
+	program.Repository
 	// gitHub is OWNER/NAME for one on GitHub, and otherwise "".
 	gitHub string
 }
@@ -37,7 +37,7 @@ func locate(text, api string) (location, error) {
 	} else if filepath.IsAbs(text) || strings.HasPrefix(text, ".") {
 		return location{}, fmt.Errorf("there is no repository at %s; make one with git init --bare", text)
 	}
-	repository, err := checkout.Parse(text)
+	repository, err := program.ParseRepository(text)
 	if err != nil {
 		return location{}, err
 	}

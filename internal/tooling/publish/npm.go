@@ -3,7 +3,6 @@ package publish
 import (
 	"archive/tar"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/sha1" //nolint:gosec // Every npm registry reports it.
@@ -12,16 +11,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/tooling/build"
-	"github.com/elizago/elizago/internal/tooling/ui"
+	"github.com/elizago/elizago/internal/tooling/program"
 )
 
 // npm publishes with the npm command, and so with its registry and its login.
@@ -45,9 +42,8 @@ func newNPM(j *job) (_ *npm, err error) {
 		return nil, errors.New("npm is for TypeScript plugins; leave out --npm to publish a Go plugin to a repository")
 	}
 	n := &npm{job: j}
-	text, err := os.ReadFile(j.path("package.json"))
-	if err := errors.Join(err, json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &n.config)); err != nil {
-		return nil, fmt.Errorf("package.json: %w", err)
+	if err := manifest.Decode(j.Dir, manifest.TypeScript, &n.config); err != nil {
+		return nil, err
 	}
 	if j.Registry != "" {
 		n.listing, err = newListing(j, newAccount(j.Env))
@@ -56,22 +52,10 @@ func newNPM(j *job) (_ *npm, err error) {
 }
 
 // run returns npm's standard output. At a terminal, npm may ask for a second factor.
-func (n *npm) run(ctx context.Context, atTerminal bool, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
-	defer cancel()
-	var output, problems bytes.Buffer
-	cmd := exec.CommandContext(ctx, "npm", append(args, "--loglevel=error", "--update-notifier=false")...) //nolint:gosec // The name and the version are checked.
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = n.Dir, &output, &problems, time.Second
-	if atTerminal {
-		cmd.Stdin, cmd.Stdout = os.Stdin, os.Stderr
-	}
-	switch err := cmd.Run(); {
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("--npm needs npm on PATH; install Node from https://nodejs.org")
-	case err != nil:
-		return output.Bytes(), fmt.Errorf("npm %s failed (%w):\n%.4000s", args[0], cmp.Or(context.Cause(ctx), err), ui.Text(strings.TrimSpace(problems.String())))
-	}
-	return output.Bytes(), nil
+func (n *npm) run(ctx context.Context, atTerminal bool, args ...string) (string, error) {
+	command := program.NPM(n.Dir, "--loglevel=error", "--update-notifier=false")
+	command.AtTerminal = atTerminal
+	return command.Run(ctx, args...)
 }
 
 func (n *npm) gather(ctx context.Context) (p parcel, err error) {
@@ -183,8 +167,8 @@ func (n *npm) publishedChecksum(ctx context.Context) (checksum string, err error
 	}
 	output, err := n.run(ctx, false, args...)
 	var refusal struct{ Error struct{ Code string } }
-	if _ = json.Unmarshal(output, &refusal); refusal.Error.Code == "E404" {
+	if _ = json.Unmarshal([]byte(output), &refusal); refusal.Error.Code == "E404" {
 		return "", nil
 	}
-	return strings.Trim(string(output), "[]\" \r\n"), err
+	return strings.Trim(output, "[]\" \r\n"), err
 }

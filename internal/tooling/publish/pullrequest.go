@@ -19,7 +19,7 @@ var notInBranch = regexp.MustCompile(`[^\w-]+`)
 
 // propose opens a pull request, from a fork unless the author may push to the registry.
 func (l *listing) propose(ctx context.Context) (_ string, err error) {
-	if (git{dir: l.dir}).ask(ctx, "rev-parse", "--verify", "--quiet", "HEAD") == "" {
+	if gitIn(l.dir).ask(ctx, "rev-parse", "--verify", "--quiet", "HEAD") == "" {
 		return "", errors.New("the registry has no commit to make a pull request against; push an index.json with {} to it")
 	}
 	head := l.upstream
@@ -39,7 +39,7 @@ func (l *listing) propose(ctx context.Context) (_ string, err error) {
 	}
 	request.Base = clone.ask(ctx, "branch", "--show-current")
 	// With no pull request open, such a branch is left over from an earlier try.
-	if _, err := clone.withToken(head.CloneURL, l.account.Token).run(ctx, "push", "--force", "--", head.CloneURL, "HEAD:refs/heads/"+branch); err != nil {
+	if _, err := clone.withToken(head.CloneURL, l.account.Token).Run(ctx, "push", "--force", "--", head.CloneURL, "HEAD:refs/heads/"+branch); err != nil {
 		return "", err
 	}
 	return l.account.CreatePullRequest(ctx, l.upstream.FullName, request)
@@ -53,7 +53,7 @@ func (l *listing) fork(ctx context.Context) (github.Repository, error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, forkTimeout, fmt.Errorf("GitHub has not finished the fork %s in %s", fork.FullName, forkTimeout))
 	defer cancel()
-	remote := git{dir: l.dir}.withToken(fork.CloneURL, l.account.Token)
+	remote := gitIn(l.dir).withToken(fork.CloneURL, l.account.Token)
 	for pause := 100 * time.Millisecond; remote.ask(ctx, "ls-remote", "--heads", "--", fork.CloneURL) == ""; pause = min(2*pause, 5*time.Second) {
 		select {
 		case <-ctx.Done():

@@ -190,7 +190,7 @@ func (r *release) look(ctx context.Context) (note string, err error) {
 	if note, err = r.findURL(ctx); err != nil || r.url == "" {
 		return note, err
 	}
-	refs, err := r.remote().run(ctx, "ls-remote", "--", r.url, ref, ref+"^{}")
+	refs, err := r.remote().Run(ctx, "ls-remote", "--", r.url, ref, ref+"^{}")
 	if err != nil || refs == "" {
 		return note, err
 	}
@@ -243,7 +243,7 @@ func (r *release) push(ctx context.Context) (string, error) {
 		return "It was pushed before.", nil
 	}
 	if r.tree.origin == "" {
-		if _, err := r.tree.run(ctx, "remote", "add", "--", "origin", r.url); err != nil {
+		if _, err := r.tree.Run(ctx, "remote", "add", "--", "origin", r.url); err != nil {
 			return "", err
 		}
 		r.tree.origin = r.url
@@ -263,9 +263,9 @@ func (r *release) push(ctx context.Context) (string, error) {
 	if branch := r.tree.ask(ctx, "symbolic-ref", "--quiet", "HEAD"); branch != "" {
 		refs = append(refs, branch)
 	}
-	if _, err := r.remote().run(ctx, slices.Concat(args, []string{"--", target}, refs)...); err != nil || isTagged {
+	if _, err := r.remote().Run(ctx, slices.Concat(args, []string{"--", target}, refs)...); err != nil || isTagged {
 		return "", err
 	}
-	_, err := r.tree.run(ctx, "update-ref", tag, r.tree.head)
+	_, err := r.tree.Run(ctx, "update-ref", tag, r.tree.head)
 	return "", err
 }

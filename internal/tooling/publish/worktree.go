@@ -22,11 +22,11 @@ type worktree struct {
 }
 
 func openWorktree(ctx context.Context, dir string) (*worktree, error) {
-	w := &worktree{git: git{dir: dir}}
+	w := &worktree{git: gitIn(dir)}
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
 		return w, nil
 	}
-	if _, err := w.run(ctx, "rev-parse", "--git-dir"); err != nil {
+	if _, err := w.Run(ctx, "rev-parse", "--git-dir"); err != nil {
 		return nil, err
 	}
 	w.isRepository, w.head, w.origin = true, w.commitOf(ctx, "HEAD"), w.ask(ctx, "config", "--local", "remote.origin.url")
@@ -47,7 +47,7 @@ func (w *worktree) changes(ctx context.Context) (names []string, err error) {
 	if w.head == "" {
 		return nil, nil
 	}
-	status, err := w.run(ctx, "status", "--porcelain", "--untracked-files=normal")
+	status, err := w.Run(ctx, "status", "--porcelain", "--untracked-files=normal")
 	for line := range strings.Lines(status) {
 		names = append(names, strings.TrimSpace(line[2:]))
 	}
@@ -59,12 +59,12 @@ func (w *worktree) addFiles(ctx context.Context, p *parcel, scratch string) erro
 	g := w.git
 	if !w.isRepository {
 		borrowed := filepath.Join(scratch, "borrowed.git")
-		if _, err := g.run(ctx, "init", "--quiet", "--bare", "--template=", borrowed); err != nil {
+		if _, err := g.Run(ctx, "init", "--quiet", "--bare", "--template=", borrowed); err != nil {
 			return err
 		}
 		g = g.with("--git-dir="+borrowed, "--work-tree=.")
 	}
-	names, err := g.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	names, err := g.Run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (w *worktree) addFiles(ctx context.Context, p *parcel, scratch string) erro
 		if strings.Contains("/"+name, "/node_modules/") {
 			return errors.New("node_modules would be published; add it to .gitignore")
 		}
-		path := filepath.Join(w.dir, name)
+		path := filepath.Join(w.Dir, name)
 		if info, err := os.Lstat(path); err != nil || info.IsDir() { // It is deleted, or a submodule.
 			continue
 		}
@@ -98,14 +98,14 @@ func addFile(p *parcel, name, path string) error {
 
 // addHistory adds every version of every file in the given commits.
 func (w *worktree) addHistory(ctx context.Context, p *parcel, revisions ...string) error {
-	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
+	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
 	g := w.git
 	var err error
-	if g.input, err = g.run(ctx, append(append([]string{"rev-list", "--objects"}, revisions...), "--")...); err != nil {
+	if g.Input, err = g.Run(ctx, append(append([]string{"rev-list", "--objects"}, revisions...), "--")...); err != nil {
 		return err
 	}
-	cmd := g.command(ctx, "cat-file", "--batch=%(objecttype) %(objectsize) %(rest)")
+	cmd := g.Cmd(ctx, "cat-file", "--batch=%(objecttype) %(objectsize) %(rest)")
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -149,7 +149,7 @@ func readBlobs(p *parcel, objects *bufio.Reader) error {
 // commitFirst makes the folder a repository with one commit.
 func (w *worktree) commitFirst(ctx context.Context, message string) error {
 	if !w.isRepository {
-		if _, err := w.run(ctx, "init", "--quiet", "--initial-branch=main"); err != nil {
+		if _, err := w.Run(ctx, "init", "--quiet", "--initial-branch=main"); err != nil {
 			return err
 		}
 	}

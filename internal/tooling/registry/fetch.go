@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/elizago/elizago/internal/tooling/checkout"
+	"github.com/elizago/elizago/internal/tooling/program"
 )
 
 const downloadTimeout = 20 * time.Second
@@ -67,7 +67,7 @@ func fetchFolder(dir string) (listing, error) {
 }
 
 func fetchRepository(ctx context.Context, place string) (listing, error) {
-	repository, err := checkout.Parse(place)
+	repository, err := program.ParseRepository(place)
 	if err != nil {
 		return listing{}, err
 	}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -146,7 +146,7 @@ func parseEntry(name string, value json.RawMessage) (Entry, bool) {
 	for i, topic := range e.Topics {
 		e.Topics[i] = ui.Line(topic)
 	}
-	return e, lockfile.ValidName.MatchString(name) && cmp.Or(e.Source, e.NPMVersion) != ""
+	return e, manifest.ValidName.MatchString(name) && cmp.Or(e.Source, e.NPMVersion) != ""
 }
 
 // fold gives the spellings of one name a common form.

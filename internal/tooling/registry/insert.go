@@ -9,7 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/elizago/elizago/internal/format/lockfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 // ErrTaken means that an index has the name already, for another source.
@@ -18,7 +18,7 @@ var ErrTaken = errors.New("the name is taken")
 // Insert adds one line to an index.json, in alphabetical order, and leaves the
 // rest as it is. An entry that is there already is no change. An empty index is a new one.
 func Insert(index []byte, name, source string) ([]byte, error) {
-	if !lockfile.ValidName.MatchString(name) {
+	if !manifest.ValidName.MatchString(name) {
 		return nil, fmt.Errorf("%.100q cannot be a name in a registry; use one that npm would accept", name)
 	}
 	text, hasMark := bytes.CutPrefix(index, byteOrderMark)

@@ -1,9 +1,7 @@
 package testrun
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +14,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/remote"
 )
 
@@ -40,11 +39,14 @@ func (r *runner) scriptTests(ctx context.Context) {
 	const name = "npm test"
 	start := time.Now()
 	here, _ := os.Getwd() // Without one there is no file to read either.
-	scripts, err := readScripts()
-	if err != nil {
+	var keys struct {
+		Scripts struct{ Pretest, Test, Posttest string }
+	}
+	if err := manifest.Decode(".", manifest.TypeScript, &keys); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.conclude(Unit, name, start, err)
 		return
 	}
+	scripts := keys.Scripts
 	if noTests.MatchString(scripts.Test) || os.Getenv(nested) == here || ctx.Err() != nil {
 		return
 	}
@@ -67,7 +69,7 @@ func (r *runner) scriptTests(ctx context.Context) {
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(r.environment(cmd), nested+"="+here, "NO_COLOR=1", "PATH="+binPath(here)), &output, &output
 	ctx, cancel := r.limited(ctx)
 	defer cancel()
-	err = r.Console.Step(scripts.Test, func() error { return remote.RunTethered(ctx, cmd) })
+	err := r.Console.Step(scripts.Test, func() error { return remote.RunTethered(ctx, cmd) })
 
 	var results []Result
 	for _, report := range reports {
@@ -81,22 +83,6 @@ func (r *runner) scriptTests(ctx context.Context) {
 		fmt.Fprint(&output, "\nThe folder has no node_modules. If the tests need packages, run npm install.")
 	}
 	r.recordUnit(name, start, results, err, output.take())
-}
-
-type scripts struct{ Pretest, Test, Posttest string }
-
-func readScripts() (scripts, error) {
-	var manifest struct{ Scripts scripts }
-	data, err := os.ReadFile("package.json")
-	if errors.Is(err, fs.ErrNotExist) {
-		return scripts{}, nil
-	} else if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &manifest)
-	}
-	if err != nil {
-		return scripts{}, fmt.Errorf("package.json: %w", err)
-	}
-	return manifest.Scripts, nil
 }
 
 // withReports adds flags to each call of a known tool, and lists the files that those will write.

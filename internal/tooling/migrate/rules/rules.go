@@ -1,4 +1,4 @@
-// Package rules rewrites a 0.x plugin's code for 1.x. Each file holds one rule, and testdata its cases.
+// Package rules rewrites a 0.x plugin's code for 1.x. Each file holds the rules of one subject, and testdata the cases of each rule.
 //
 // All rules see the code as it was read, in one pass, and their edits nest.
 package rules
@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/tooling/migrate/compat"
 )
 
 // rewrites edit a file, and report what they have to leave.
@@ -41,7 +40,7 @@ func Apply(p *code.Project) (Outcome, error) {
 	askModel(p)
 	providerNames(p)
 	for _, f := range p.Files {
-		if compat.IsModule(f.Source) {
+		if isCompatModule(f.Source) {
 			continue
 		}
 		for _, rule := range slices.Concat(rewrites, reviews) {
@@ -49,7 +48,7 @@ func Apply(p *code.Project) (Outcome, error) {
 		}
 	}
 	outcome := Outcome{Files: map[string]string{}}
-	module := compatModule(p)
+	module := compatPath(p)
 	var helpers []string
 	for _, f := range p.Files {
 		text, findings := f.Finish(module)
@@ -68,7 +67,7 @@ func Apply(p *code.Project) (Outcome, error) {
 		return outcome, nil
 	}
 	var err error
-	outcome.Files[module+".ts"], err = compat.Module(helpers)
+	outcome.Files[module+".ts"], err = compatSource(helpers)
 	return outcome, err
 }
 
@@ -84,8 +83,8 @@ func Review(p *code.Project) []code.Finding {
 	return sorted(findings)
 }
 
-// compatModule returns an unused path beside the entry, without its extension.
-func compatModule(p *code.Project) string {
+// compatPath returns an unused path beside the entry, without its extension.
+func compatPath(p *code.Project) string {
 	first := path.Join(path.Dir(p.Entry), "compat")
 	module := first
 	for n := 2; p.Has(module); n++ {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -136,12 +137,21 @@ func TestLineEndsAndAByteOrderMarkSurvive(t *testing.T) {
 }
 
 func TestEveryRuleHasACase(t *testing.T) {
-	shared := []string{"rules", "parts", "text", "xml_examples", "xml_types"}
+	tested := map[string]bool{}
+	for _, c := range cases(t) {
+		tested[strings.ReplaceAll(c.name, "_", "")] = true
+	}
+	declaration := regexp.MustCompile(`(?m)^func (\w+)\(\w \*code\.(?:File|Project)\) \{`)
 	files, _ := filepath.Glob("*.go")
 	for _, file := range files {
-		name := strings.TrimSuffix(file, ".go")
-		if _, err := os.Stat("testdata/" + name + ".txtar"); err != nil && !strings.HasSuffix(name, "_test") && !slices.Contains(shared, name) {
-			t.Error(err)
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, rule := range declaration.FindAllStringSubmatch(string(source), -1) {
+			if !tested[strings.ToLower(rule[1])] {
+				t.Errorf("%s: the rule %s has no case in testdata", file, rule[1])
+			}
 		}
 	}
 }
