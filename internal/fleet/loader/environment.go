@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
 )
 
@@ -46,7 +47,8 @@ func environment(env settings.Environment, all, own map[string]any, code []strin
 			variables = append(variables, name+"="+text)
 		}
 	}
-	return variables
+	// Of two with one name the last counts, so that no character widens what DialPublic may reach.
+	return append(variables, fetch.Setting+"="+env[fetch.Setting])
 }
 
 // mentions finds which of the names occur as words in the files, or in the scripts under the folders.
