@@ -18,7 +18,7 @@ func TestOrderOfCores(t *testing.T) {
 		{"a", "1.0.0", "2.0.0-alpha.537", "2.0.0-alpha.537,2.0.0-alpha.114,1.7.2"},
 		{"@elizaos/plugin-mcp", "1.8.2", "*", "1.7.3-alpha.4,1.7.2"},
 	} {
-		d := draft{Plugin: manifest.Pin{Name: test.name, Version: test.version}}
+		d := draft{Pin: manifest.Pin{Name: test.name, Version: test.version}}
 		d.manifest.Version, d.needs.PeerDependencies = test.version, map[string]string{corePackage: test.declared}
 		if got := strings.Join(d.cores(), ","); got != test.want {
 			t.Errorf("%v: got %s", test, got)
