@@ -66,16 +66,3 @@ func testGreeter(t *testing.T, plugin greeter) {
 		return os.WriteFile(filepath.Join(env.WorkDir, "scenarios", "greet.yaml"), scenario, 0o600)
 	})
 }
-
-func TestChoosingTests(t *testing.T) {
-	t.Parallel()
-	installed(t, "node")
-	runAuthoringScript(t, "choosing", nil)
-}
-
-func TestUnitTestRunners(t *testing.T) {
-	t.Parallel()
-	installed(t, "node")
-	installed(t, "bun")
-	runAuthoringScript(t, "runners", nil)
-}

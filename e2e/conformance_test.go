@@ -13,9 +13,6 @@ import (
 // installed returns the path of a program that CI has, and a user may not.
 func installed(t *testing.T, program string) string {
 	t.Helper()
-	if testing.Short() && (program == "node" || program == "bun") {
-		t.Skip("-short leaves out the tests that need Node or Bun")
-	}
 	path, err := exec.LookPath(program)
 	if err != nil && os.Getenv("CI") == "" {
 		t.Skipf("install %s to run this test", program)

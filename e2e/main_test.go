@@ -4,6 +4,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -23,7 +24,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("GORACE") == "" {
 		_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
 	}
-	testscript.Main(pgtest.Suite{M: m}, map[string]func(){
+	testscript.Main(suite{pgtest.Suite{M: m}}, map[string]func(){
 		"elizago":           func() { cli.Main(probe()) },
 		"elizago-conform":   func() { cli.Main(conformance()) },
 		"conformance-child": func() { child.Serve(conformance()) },
@@ -39,6 +40,20 @@ func TestMain(m *testing.M) {
 		"rogue-child":       rogue,
 		"unruly-child":      func() { child.Serve(unruly()) },
 	})
+}
+
+// shortTests are all that -short runs here, unless -run names others. Each process that a test starts takes time.
+const shortTests = "^Test(HTTPTransport|SSETransport|ChannelOnEveryTransport|AKilledTurnIsAnsweredOnce|CreateProjectAndCharacter)$"
+
+// suite is this package's tests, narrowed by -short.
+type suite struct{ pgtest.Suite }
+
+func (s suite) Run() int {
+	flag.Parse()
+	if run := flag.Lookup("test.run").Value; testing.Short() && run.String() == "" {
+		_ = run.Set(shortTests) // Any text will do for it.
+	}
+	return s.Suite.Run()
 }
 
 func TestScripts(t *testing.T) {

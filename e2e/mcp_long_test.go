@@ -15,6 +15,12 @@ import (
 	"testing"
 )
 
+func TestMCPClientsOverStdio(t *testing.T) {
+	s := newServer(t, "HARBOUR_KEY=open-sesame")
+	s.lay("ada.json", `{"name": "Ada"}`)
+	s.runClients("mcp/stdio.test.mjs", s.env...)
+}
+
 // withReferenceServers links the MCP plugin in, and puts the MCP project's servers on the PATH.
 func withReferenceServers(t *testing.T) (_ *server, bin string) {
 	installed(t, "node")

@@ -11,12 +11,6 @@ func TestMCPClientsOverHTTP(t *testing.T) {
 	s.withPlugin("clients/mcp/plugin.mjs").runClients("mcp/http.test.mjs")
 }
 
-func TestMCPClientsOverStdio(t *testing.T) {
-	s := newServer(t, "HARBOUR_KEY=open-sesame")
-	s.lay("ada.json", `{"name": "Ada"}`)
-	s.runClients("mcp/stdio.test.mjs", s.env...)
-}
-
 func TestMCPCommandEndsWithItsInput(t *testing.T) {
 	s := newServer(t)
 	for _, flags := range [][]string{nil, {"--port", "0"}} {

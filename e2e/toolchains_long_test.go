@@ -90,6 +90,19 @@ func TestEVMExample(t *testing.T) {
 	runCreateScript(t, "evm", "MODULES="+typeScriptTools(t), "NODE_URL="+node.URL)
 }
 
+func TestChoosingTests(t *testing.T) {
+	t.Parallel()
+	installed(t, "node")
+	runAuthoringScript(t, "choosing", nil)
+}
+
+func TestUnitTestRunners(t *testing.T) {
+	t.Parallel()
+	installed(t, "node")
+	installed(t, "bun")
+	runAuthoringScript(t, "runners", nil)
+}
+
 func TestTestingAGoPlugin(t *testing.T) {
 	testGreeter(t, goGreeter(t))
 }
