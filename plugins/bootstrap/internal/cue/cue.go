@@ -56,8 +56,8 @@ func fold(text string) string {
 	}, norm.NFD.String(text))), " ")
 }
 
-// IsQuestion looks for a question mark.
-func (m Message) IsQuestion() bool { return strings.ContainsAny(m.text, "?？؟¿") }
+// IsQuestion looks for the question mark of any script.
+func (m Message) IsQuestion() bool { return strings.ContainsAny(m.text, "?？؟¿\u037e՞፧") }
 
 // Says reports whether the message has the words of a phrase.
 func (m Message) Says(phrase string) bool {

@@ -85,6 +85,7 @@ func TestOtherRequests(t *testing.T) {
 	check(t, cue.Message.Send, true, "Tell Bo that I am late\nEnvoie ça à Bo")
 	check(t, cue.Message.Time, true, "What day is it?\nWie spät ist es?\n明天下雨吗")
 	check(t, cue.Message.OwnName, true, "Do you know my name?")
+	check(t, cue.Message.IsQuestion, true, "Why?\nΓιατί\u037e\nԻնչո՞ւ\nለምን፧")
 	check(t, cue.Message.Role, true, "make Bo admin\nСделай Бо админом")
 }
 
