@@ -6,6 +6,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // attentionChange is an action that sets how the agent listens to a room. The
@@ -62,7 +63,7 @@ func (c attentionChange) validate(ctx context.Context, turn *elizago.Turn) error
 	if c.subject == elizago.Followed && turn.Room.Type.Direct() && !rt.Setting("BOOTSTRAP_DEFLLMOFF").Bool() {
 		return errAlwaysAnswered
 	}
-	self, err := orZero(rt.Store().Participant(ctx, turn.Room.ID, rt.AgentID()))
+	self, err := lookup.OrZero(rt.Store().Participant(ctx, turn.Room.ID, rt.AgentID()))
 	if err != nil {
 		return err
 	}

@@ -3,11 +3,19 @@
 // state values, that ElizaOS's templates and plugins expect.
 package bootstrap
 
-import "github.com/elizago/elizago"
+import (
+	"context"
+	"errors"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/reflection"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/tasks"
+)
 
 // Plugin returns the bootstrap plugin. Packages agent, cli and plugintest add it themselves.
 func Plugin() elizago.Plugin {
-	return withBackground(elizago.Plugin{
+	plugin := elizago.Plugin{
 		Name:        "bootstrap",
 		Description: "The actions and providers of a conversation",
 		Parameters: []elizago.Parameter{
@@ -24,5 +32,15 @@ func Plugin() elizago.Plugin {
 			entitiesProvider, attachmentsProvider, worldProvider, evaluatorsProvider,
 		},
 		Events: eventHandlers(),
-	})
+	}
+	tasks.AddTo(&plugin)
+	reflection.AddTo(&plugin)
+	plugin.Services = append(plugin.Services, scenarioService)
+	return plugin
+}
+
+// checkSettings fails at the start what would otherwise fail in every turn, or unseen in the background.
+func checkSettings(_ context.Context, rt elizago.Runtime, _ map[string]string) error {
+	_, err := lookup.Number(rt, conversationLength, 1, maxLength)
+	return errors.Join(reflection.Check(rt), err)
 }

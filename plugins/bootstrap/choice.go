@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const (
@@ -76,7 +77,7 @@ func openChoices(ctx context.Context, turn *elizago.Turn) ([]choice, error) {
 		allowed := asker != "" && task.EntityID == asker || world.Role(asker) != elizago.RoleNone
 		worker := slices.IndexFunc(workers, func(worker elizago.TaskWorker) bool { return worker.Name == task.Name })
 		// One plugin's malformed task must not hide the others.
-		if options, err := decodeAs[[]choiceOption](task.Metadata["options"]); allowed && worker >= 0 && err == nil && len(options) > 0 {
+		if options, err := lookup.Decode[[]choiceOption](task.Metadata["options"]); allowed && worker >= 0 && err == nil && len(options) > 0 {
 			choices = append(choices, choice{task, options, workers[worker]})
 		}
 	}

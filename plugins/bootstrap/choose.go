@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 type chooseArgs struct {
@@ -49,7 +50,7 @@ func mayChoose(_ context.Context, turn *elizago.Turn) bool {
 	message := messageOf(turn)
 	tasks, _ := turn.State.Providers[choiceProvider.Name].Data["tasks"].([]elizago.Task)
 	return !message.IsQuestion() && message.Words() <= maxAssentWords || slices.ContainsFunc(tasks, func(task elizago.Task) bool {
-		options, _ := decodeAs[[]choiceOption](task.Metadata["options"]) // The provider has read them before.
+		options, _ := lookup.Decode[[]choiceOption](task.Metadata["options"]) // The provider has read them before.
 		return slices.ContainsFunc(options, func(o choiceOption) bool { return message.Says(o.Name) })
 	})
 }
@@ -118,7 +119,7 @@ func (c choice) carryOut(ctx context.Context, rt elizago.Runtime, claimed elizag
 // settleChoice reopens a choice that failed and deletes one that is done. A task
 // that its worker has stored or deleted is the worker's business.
 func settleChoice(ctx context.Context, store elizago.Store, claimed elizago.Task, failure error) error {
-	stored, err := orZero(store.Task(ctx, claimed.ID))
+	stored, err := lookup.OrZero(store.Task(ctx, claimed.ID))
 	switch {
 	case err != nil || !reflect.DeepEqual(stored, claimed):
 		return err

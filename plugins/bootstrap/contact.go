@@ -12,6 +12,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const (
@@ -66,11 +67,10 @@ func (a contactArgs) check() error {
 
 // contactOwner finds whose details are meant, if the asker may change them.
 func contactOwner(ctx context.Context, turn *elizago.Turn, name string) (elizago.Entity, error) {
-	asker, err := orZero(turn.Runtime.Store().Entity(ctx, turn.Message.EntityID))
+	asker, err := lookup.Entity(ctx, turn.Runtime, turn.Message.EntityID)
 	if err != nil {
 		return elizago.Entity{}, err
 	}
-	asker.ID = turn.Message.EntityID
 	if name == "" || isAmong(name, append([]string{"me", string(asker.ID), displayName(asker)}, asker.Names...)) {
 		return asker, nil
 	}

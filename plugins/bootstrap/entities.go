@@ -1,10 +1,12 @@
 package bootstrap
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const maxEntities = 50
@@ -18,21 +20,11 @@ var entitiesProvider = elizago.Provider{
 		return len(contacts) > 0 || inGroup(ctx, turn)
 	},
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
-		store := turn.Runtime.Store()
-		ids, err := participantIDs(ctx, store, turn.Room.ID)
-		if err != nil {
-			return elizago.ProviderResult{}, err
-		}
-		entities, err := loadEntities(ctx, store, first(ids, maxEntities))
-		if err != nil {
-			return elizago.ProviderResult{}, err
-		}
-		sender, err := orZero(store.Entity(ctx, turn.Message.EntityID))
-		if err != nil {
-			return elizago.ProviderResult{}, err
-		}
-		contacts, err := describeOwnContacts(ctx, turn)
-		if err != nil {
+		ids, err := lookup.Participants(ctx, turn.Runtime, turn.Room.ID)
+		entities, entitiesErr := lookup.Entities(ctx, turn.Runtime, first(ids, maxEntities)...)
+		sender, senderErr := lookup.Entity(ctx, turn.Runtime, turn.Message.EntityID)
+		contacts, contactsErr := describeOwnContacts(ctx, turn)
+		if err := cmp.Or(err, entitiesErr, senderErr, contactsErr); err != nil {
 			return elizago.ProviderResult{}, err
 		}
 		lines := describeEach(entities, describePerson)

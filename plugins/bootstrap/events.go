@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // The runtime emits several of these events itself, after it has made the change.
@@ -31,13 +32,6 @@ func incomplete(event elizago.Event, fields string) error {
 	return fmt.Errorf("the event %s is incomplete; set %s", event.Type, fields)
 }
 
-func syncWorld(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
-	if err := recordWorld(ctx, rt, event.World); err != nil {
-		return err
-	}
-	return recordWorldContents(ctx, rt, event)
-}
-
 // recordWorld keeps the stored metadata, as Connect does, so that roles and settings survive a reconnection.
 func recordWorld(ctx context.Context, rt elizago.Runtime, world elizago.World) error {
 	if world.ID == "" {
@@ -57,10 +51,13 @@ func recordWorld(ctx context.Context, rt elizago.Runtime, world elizago.World) e
 	}))
 }
 
-// recordWorldContents puts nobody but the agent in a room, since being in one is a right to write to it.
-func recordWorldContents(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
-	rooms, roomsErr := decodeAs[[]elizago.Room](event.Data["rooms"])
-	entities, entitiesErr := decodeAs[[]elizago.Entity](event.Data["entities"])
+// syncWorld puts nobody but the agent in a room, since being in one is a right to write to it.
+func syncWorld(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
+	if err := recordWorld(ctx, rt, event.World); err != nil {
+		return err
+	}
+	rooms, roomsErr := lookup.Decode[[]elizago.Room](event.Data["rooms"])
+	entities, entitiesErr := lookup.Decode[[]elizago.Entity](event.Data["entities"])
 	if err := errors.Join(roomsErr, entitiesErr); err != nil {
 		return fmt.Errorf("the Data of %s must list rooms and entities: %w", event.Type, err)
 	}
@@ -87,7 +84,7 @@ func recordWorldContents(ctx context.Context, rt elizago.Runtime, event elizago.
 
 // enterRoom puts the agent in a room. A new room that has no type gets the usual one.
 func enterRoom(ctx context.Context, rt elizago.Runtime, room elizago.Room, usual elizago.RoomType) error {
-	stored, err := orZero(rt.Store().Room(ctx, room.ID))
+	stored, err := lookup.OrZero(rt.Store().Room(ctx, room.ID))
 	if err != nil {
 		return err
 	}
@@ -114,15 +111,17 @@ func removeParticipant(ctx context.Context, rt elizago.Runtime, event elizago.Ev
 	}
 	store, rooms := rt.Store(), []elizago.Room{event.Room}
 	if event.Room.ID == "" {
-		if rooms, err = store.Rooms(ctx, elizago.RoomQuery{WorldID: event.World.ID, EntityID: event.Entity.ID}); err != nil {
+		rooms, err = store.Rooms(ctx, elizago.RoomQuery{WorldID: event.World.ID, EntityID: event.Entity.ID})
+		if err != nil {
 			return err
 		}
 	}
 	for _, room := range rooms {
-		if _, err = store.Participant(ctx, room.ID, event.Entity.ID); err == nil {
+		_, err := store.Participant(ctx, room.ID, event.Entity.ID)
+		if err == nil {
 			err = store.DeleteParticipant(ctx, room.ID, event.Entity.ID)
 		}
-		if err != nil && !errors.Is(err, elizago.ErrNotFound) {
+		if lookup.IgnoreGone(err) != nil {
 			return err
 		}
 	}
@@ -150,7 +149,7 @@ func deleteMessage(ctx context.Context, rt elizago.Runtime, event elizago.Event)
 	if event.Message.ID == "" {
 		return incomplete(event, "Message.ID")
 	}
-	stored, err := orZero(rt.Store().Memory(ctx, event.Message.ID))
+	stored, err := lookup.OrZero(rt.Store().Memory(ctx, event.Message.ID))
 	if err != nil || stored.Table != elizago.TableMessages {
 		return err
 	}

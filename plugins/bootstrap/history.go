@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 var recentMessagesProvider = elizago.Provider{
@@ -82,23 +84,25 @@ func history(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, error) 
 	return append(messages, turn.Message), nil
 }
 
-// roomLength is the key in a room's metadata that replaces CONVERSATION_LENGTH there.
-const roomLength = "conversationLength"
+const (
+	conversationLength = "CONVERSATION_LENGTH"
+	// roomLength is the key in a room's metadata that replaces CONVERSATION_LENGTH there.
+	roomLength = "conversationLength"
+	maxLength  = 10_000
+)
 
 // storedHistory returns from one to two times CONVERSATION_LENGTH of the room's messages, oldest first.
 func storedHistory(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, error) {
-	length, err := count(turn.Runtime, conversationLength)
-	if err != nil {
+	length, err := lookup.Number(turn.Runtime, conversationLength, 1, maxLength)
+	if err != nil || turn.Room.ID == "" {
 		return nil, err
 	}
 	if own, ok := turn.Room.Metadata[roomLength].(float64); ok && own >= 1 {
-		length = int(min(own, maxCount))
+		length = int(min(own, maxLength))
 	}
-	var messages []elizago.Memory
-	if turn.Room.ID != "" {
-		if messages, err = turn.Runtime.Store().Memories(ctx, elizago.MemoryQuery{RoomID: turn.Room.ID, Limit: 2 * length}); err != nil {
-			return nil, err
-		}
+	messages, err := turn.Runtime.Store().Memories(ctx, elizago.MemoryQuery{RoomID: turn.Room.ID, Limit: 2 * length})
+	if err != nil {
+		return nil, err
 	}
 	slices.Reverse(messages)
 	if len(messages) == 2*length {
@@ -126,7 +130,7 @@ func authors(ctx context.Context, rt elizago.Runtime, messages []elizago.Memory)
 		if _, known := names[message.EntityID]; known {
 			continue
 		}
-		entity, err := orZero(rt.Store().Entity(ctx, message.EntityID))
+		entity, err := lookup.Entity(ctx, rt, message.EntityID)
 		if err != nil {
 			return nil, err
 		}
@@ -137,12 +141,7 @@ func authors(ctx context.Context, rt elizago.Runtime, messages []elizago.Memory)
 
 const nameless = "User"
 
-func displayName(entity elizago.Entity) string {
-	if name := oneLine(entity.Name()); name != "" {
-		return name
-	}
-	return nameless
-}
+func displayName(entity elizago.Entity) string { return cmp.Or(oneLine(entity.Name()), nameless) }
 
 // attribute indents the further lines of a message, so that none can pass for another speaker's.
 func attribute(name, text string) string {

@@ -35,11 +35,5 @@ func checkOrder(turn *elizago.Turn, person elizago.Entity, role elizago.Role) er
 }
 
 func anyOf(names ...string) string {
-	var quoted []string
-	for _, name := range names {
-		if name = oneLine(name); name != "" {
-			quoted = append(quoted, regexp.QuoteMeta(name))
-		}
-	}
-	return `(?:` + strings.Join(quoted, "|") + `)`
+	return `(?:` + join("|", describeEach(names, func(name string) string { return regexp.QuoteMeta(oneLine(name)) })...) + `)`
 }

@@ -7,44 +7,21 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // maxCandidates is how many rooms, people or choices an error lists.
 const maxCandidates = 10
 
-// participantIDs lists who is in the room, in the order in which they joined.
-func participantIDs(ctx context.Context, store elizago.Store, room elizago.ID) ([]elizago.ID, error) {
-	participants, err := store.Participants(ctx, room)
-	ids := make([]elizago.ID, len(participants))
-	for i, participant := range participants {
-		ids[i] = participant.EntityID
-	}
-	return ids, err
-}
-
-// loadEntities keeps the id of an entity that has no record.
-func loadEntities(ctx context.Context, store elizago.Store, ids []elizago.ID) ([]elizago.Entity, error) {
-	entities := make([]elizago.Entity, len(ids))
-	for i, id := range ids {
-		entity, err := orZero(store.Entity(ctx, id))
-		if err != nil {
-			return nil, err
-		}
-		entity.ID = id
-		entities[i] = entity
-	}
-	return entities, nil
-}
-
 // peopleIn returns the participants of a room and the others given, without the agent.
 func peopleIn(ctx context.Context, rt elizago.Runtime, room elizago.ID, others ...elizago.ID) ([]elizago.Entity, error) {
-	ids, err := participantIDs(ctx, rt.Store(), room)
+	ids, err := lookup.Participants(ctx, rt, room)
 	if err != nil {
 		return nil, err
 	}
 	ids = slices.DeleteFunc(append(ids, others...), func(id elizago.ID) bool { return id == rt.AgentID() })
 	slices.Sort(ids)
-	return loadEntities(ctx, rt.Store(), slices.Compact(ids))
+	return lookup.Entities(ctx, rt, slices.Compact(ids)...)
 }
 
 // findPerson never guesses between namesakes, since anyone can take any name.

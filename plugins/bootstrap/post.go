@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -50,17 +49,14 @@ func publishPost(ctx context.Context, rt elizago.Runtime, event elizago.Event) e
 
 // writePost takes only what is inside <post>, so that a refusal is never published.
 func writePost(ctx context.Context, rt elizago.Runtime, state elizago.State) (elizago.Content, error) {
+	const name = "postCreationTemplate"
 	character := rt.Character()
 	state.Values["twitterUserName"] = cmp.Or(character.Username, character.Name)
-	prompt, err := elizago.ComposePrompt(cmp.Or(character.Templates["postCreationTemplate"], defaultPostTemplate), state.Values)
-	if err != nil {
-		return elizago.Content{}, fmt.Errorf("the character's postCreationTemplate: %w", err)
-	}
-	response, err := rt.UseModel(ctx, elizago.TextLarge, elizago.ModelRequest{System: character.System, Prompt: prompt})
+	answer, err := askByTemplate(ctx, rt, name, cmp.Or(character.Templates[name], defaultPostTemplate), state.Values)
 	if err != nil {
 		return elizago.Content{}, err
 	}
-	fields, _ := elizago.ParseKeyValueXML(response.Text)
+	fields, _ := elizago.ParseKeyValueXML(answer)
 	if strings.TrimSpace(fields["post"]) == "" {
 		return elizago.Content{}, errors.New("the model wrote no <post>, so nothing was sent; a postCreationTemplate must ask for <response><post>…</post></response>")
 	}

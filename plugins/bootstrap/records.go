@@ -2,27 +2,18 @@ package bootstrap
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
-
-// orZero takes a missing record for an empty one.
-func orZero[T any](record T, err error) (T, error) {
-	if errors.Is(err, elizago.ErrNotFound) {
-		var zero T
-		return zero, nil
-	}
-	return record, err
-}
 
 // worldOf returns the world of a turn's room. Without one, nobody holds a role.
 func worldOf(ctx context.Context, turn *elizago.Turn) (elizago.World, error) {
 	if turn.Room.WorldID == "" {
 		return elizago.World{}, nil
 	}
-	return orZero(turn.Runtime.Store().World(ctx, turn.Room.WorldID))
+	return lookup.OrZero(turn.Runtime.Store().World(ctx, turn.Room.WorldID))
 }
 
 // atomicStore returns the atomic updates that the store of every runtime has.
@@ -56,13 +47,4 @@ func ignoreUnchanged(err error) error {
 		return nil
 	}
 	return err
-}
-
-// decodeAs gives a type to a piece of metadata.
-func decodeAs[T any](value any) (typed T, err error) {
-	encoded, err := json.Marshal(value)
-	if err == nil {
-		err = json.Unmarshal(encoded, &typed)
-	}
-	return typed, err
 }

@@ -18,5 +18,3 @@ func messageOf(turn *elizago.Turn) cue.Message {
 }
 
 func inGroup(_ context.Context, turn *elizago.Turn) bool { return !turn.Room.Type.Direct() }
-
-func never(context.Context, *elizago.Turn) bool { return false }

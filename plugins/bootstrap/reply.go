@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -38,14 +39,18 @@ func writeReply(ctx context.Context, turn *elizago.Turn, template string) (strin
 	values, results := turn.State.Values, describeSteps(turn.Steps)
 	maps.Copy(values, actionStateValues(turn.Steps))
 	values["recentActionResults"], values["providers"] = results, join("\n\n", turn.State.Text, results)
+	answer, err := askByTemplate(ctx, turn.Runtime, "replyTemplate", template, values)
+	fields, _ := elizago.ParseKeyValueXML(answer)
+	return cmp.Or(fields["text"], answer), err
+}
+
+// askByTemplate returns the large model's answer to the character's template of that name.
+func askByTemplate(ctx context.Context, rt elizago.Runtime, name, template string, values map[string]any) (string, error) {
 	prompt, err := elizago.ComposePrompt(template, values)
 	if err != nil {
-		return "", fmt.Errorf("the character's replyTemplate: %w", err)
+		return "", fmt.Errorf("the character's %s: %w", name, err)
 	}
-	response, err := turn.Runtime.UseModel(ctx, elizago.TextLarge, elizago.ModelRequest{System: turn.Runtime.Character().System, Prompt: prompt})
-	if fields, _ := elizago.ParseKeyValueXML(response.Text); fields["text"] != "" {
-		return fields["text"], err
-	}
+	response, err := rt.UseModel(ctx, elizago.TextLarge, elizago.ModelRequest{System: rt.Character().System, Prompt: prompt})
 	return response.Text, err
 }
 
@@ -66,7 +71,7 @@ var none = elizago.Action{
 	Name:        "NONE",
 	Description: "Do nothing more, because all is said and done.",
 	Similes:     []string{"NO_ACTION", "NO_RESPONSE", "NO_REACTION", "CONTINUE", "ELABORATE", "KEEP_TALKING", "WAIT", "NULL", "N/A"},
-	Relevant:    never,
+	Relevant:    func(context.Context, *elizago.Turn) bool { return false },
 	Handler:     doNothing,
 	Terminal:    true,
 }

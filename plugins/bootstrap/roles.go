@@ -11,6 +11,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const maxRoleHolders = 20
@@ -33,7 +34,7 @@ var rolesProvider = elizago.Provider{
 			if err != nil {
 				return elizago.ProviderResult{}, err
 			}
-			entities, err := loadEntities(ctx, turn.Runtime.Store(), first(roleHolders(world), maxRoleHolders))
+			entities, err := lookup.Entities(ctx, turn.Runtime, first(roleHolders(world), maxRoleHolders)...)
 			if err != nil {
 				return elizago.ProviderResult{}, err
 			}

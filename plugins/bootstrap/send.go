@@ -22,7 +22,8 @@ type sendArgs struct {
 func sendMessage() elizago.Action {
 	action := elizago.NewAction("SEND_MESSAGE", "Send a message to another room or person.", send)
 	action.Similes = []string{"DM", "MESSAGE", "SEND_DM", "POST_MESSAGE"}
-	action.Validate, action.Relevant = newReachCheck().validate, when(cue.Message.Send)
+	verdicts, _ := lru.New[reachKey, reachVerdict](maxVerdicts) // It only refuses a size below 1.
+	action.Validate, action.Relevant = reachCheck{verdicts}.validate, when(cue.Message.Send)
 	return action
 }
 
@@ -62,7 +63,8 @@ func findDestination(ctx context.Context, turn *elizago.Turn, name string) (dest
 		if err != nil || string(room.ID) == name {
 			return candidate, err
 		}
-		if all = append(all, candidate); isAmong(name, candidate.names) {
+		all = append(all, candidate)
+		if isAmong(name, candidate.names) {
 			matches = append(matches, candidate)
 		}
 	}
@@ -98,7 +100,8 @@ func nameDestination(ctx context.Context, turn *elizago.Turn, room elizago.Room)
 			return destination{}, err
 		}
 		for _, person := range people {
-			if names = append(names, person.Names...); person.ID == turn.Message.EntityID {
+			names = append(names, person.Names...)
+			if person.ID == turn.Message.EntityID {
 				names = append(names, "me")
 			}
 		}
@@ -142,11 +145,6 @@ type reachKey struct {
 type reachVerdict struct {
 	refusal error
 	expires time.Time
-}
-
-func newReachCheck() reachCheck {
-	verdicts, _ := lru.New[reachKey, reachVerdict](maxVerdicts) // It only refuses a size below 1.
-	return reachCheck{verdicts}
 }
 
 func (c reachCheck) validate(ctx context.Context, turn *elizago.Turn) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // speakerProvider names the person in a direct conversation. A name ahead of each
@@ -20,7 +21,7 @@ var speakerProvider = elizago.Provider{
 		if !turn.Room.Type.Direct() || turn.Message.EntityID == turn.Runtime.AgentID() {
 			return elizago.ProviderResult{}, nil
 		}
-		speaker, err := orZero(turn.Runtime.Store().Entity(ctx, turn.Message.EntityID))
+		speaker, err := lookup.Entity(ctx, turn.Runtime, turn.Message.EntityID)
 		if name := displayName(speaker); err == nil && name != nameless {
 			return elizago.ProviderResult{Text: fmt.Sprintf("The user's name is %.64q.", name)}, nil
 		}

@@ -43,9 +43,10 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // shorten cuts text after limit characters, and says so.
 func shorten(text string, limit int) string {
 	for at := range text {
-		if limit--; limit < 0 {
+		if limit == 0 {
 			return text[:at] + " [...]"
 		}
+		limit--
 	}
 	return text
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const (
@@ -63,7 +64,7 @@ func declaredSettings(world elizago.World) []worldSetting {
 	entries, _ := world.Metadata["settings"].(map[string]any)
 	var settings []worldSetting
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if setting, err := decodeAs[worldSetting](entries[key]); err == nil && setting.Name != "" {
+		if setting, err := lookup.Decode[worldSetting](entries[key]); err == nil && setting.Name != "" {
 			setting.Key = key
 			settings = append(settings, setting)
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,12 +13,6 @@ import (
 
 // maxItems is how many facts, and how many relationships, one answer can hold.
 const maxItems = 20
-
-// findings is what a model says that it learnt.
-type findings struct {
-	claims []claim
-	links  []link
-}
 
 type claim struct {
 	text, kind string
@@ -45,7 +40,7 @@ var (
 )
 
 // readAnswer keeps the items that are whole and new. A useless answer has none.
-func readAnswer(text string) findings {
+func readAnswer(text string) (claims []claim, links []link) {
 	facts, relationships := xmlItems(factElement, text), xmlItems(relationshipElement, text)
 	if len(facts)+len(relationships) == 0 {
 		var answer struct{ Facts, Relationships any }
@@ -54,7 +49,6 @@ func readAnswer(text string) findings {
 		}
 	}
 
-	var found findings
 	for _, f := range first(facts, maxItems) {
 		if f["claim"] == "" || f.isTrue("already_known") || f.isTrue("in_bio") {
 			continue
@@ -65,22 +59,16 @@ func readAnswer(text string) findings {
 				c.replaces = append(c.replaces, n)
 			}
 		}
-		found.claims = append(found.claims, c)
+		claims = append(claims, c)
 	}
 	for _, f := range first(relationships, maxItems) {
-		found.links = append(found.links, link{source: f["sourceEntityId"], target: f["targetEntityId"], tags: list(f["tags"])})
+		links = append(links, link{source: f["sourceEntityId"], target: f["targetEntityId"], tags: list(f["tags"])})
 	}
-	return found
+	return claims, links
 }
 
 func list(text string) []string {
-	var items []string
-	for _, item := range listSeparator.Split(text, -1) {
-		if item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
+	return slices.DeleteFunc(listSeparator.Split(text, -1), func(item string) bool { return item == "" })
 }
 
 func xmlItems(element *regexp.Regexp, text string) []fields {

@@ -57,28 +57,3 @@ func provide(get func(context.Context, audience, *elizago.Turn) (elizago.Provide
 		return get(ctx, a, turn)
 	}
 }
-
-// entity gives someone who is not stored an entity without a name.
-func (a audience) entity(ctx context.Context, id elizago.ID) (elizago.Entity, error) {
-	entity, err := a.rt.Store().Entity(ctx, id)
-	entity.ID = id
-	return entity, ignoreGone(err)
-}
-
-// participants returns the room's first entities, or all if limit is 0.
-func (a audience) participants(ctx context.Context, limit int) ([]elizago.Entity, error) {
-	participants, err := a.rt.Store().Participants(ctx, a.room.ID)
-	if err != nil {
-		return nil, err
-	}
-	if limit > 0 {
-		participants = first(participants, limit)
-	}
-	entities := make([]elizago.Entity, len(participants))
-	for i, participant := range participants {
-		if entities[i], err = a.entity(ctx, participant.EntityID); err != nil {
-			return nil, err
-		}
-	}
-	return entities, nil
-}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // A person's cursor in a room is a task: it holds the time of their first
@@ -114,7 +115,7 @@ func (r *reflector) evaluate(ctx context.Context, turn *elizago.Turn) (elizago.R
 	return elizago.Result{}, errors.Join(failure, r.cursors.with(ctx, id, func() error {
 		cursor, err := rt.Store().Task(ctx, id)
 		if err != nil {
-			return ignoreGone(err)
+			return lookup.IgnoreGone(err)
 		}
 		cursor.LastError = failure.Error()
 		return rt.Store().PutTask(ctx, cursor)
@@ -139,7 +140,7 @@ func (r *reflector) catchUp(ctx context.Context, rt elizago.Runtime, id elizago.
 	return r.reflecting.with(ctx, id, func() error {
 		cursor, err := rt.Store().Task(ctx, id)
 		if err != nil {
-			return ignoreGone(err)
+			return lookup.IgnoreGone(err)
 		}
 		if cursor.RoomID == "" || cursor.EntityID == "" { // It would select everyone's messages.
 			return errors.New("a " + name + " task needs a RoomID and an EntityID")
@@ -174,11 +175,4 @@ func advance(ctx context.Context, store elizago.Store, cursor elizago.Task, done
 		return store.PutTask(ctx, cursorAt(cursor.ID, message, message.CreatedAt))
 	}
 	return store.DeleteTask(ctx, cursor.ID)
-}
-
-func ignoreGone(err error) error {
-	if errors.Is(err, elizago.ErrNotFound) {
-		return nil
-	}
-	return err
 }

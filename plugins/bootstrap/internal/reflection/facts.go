@@ -108,7 +108,8 @@ func (a audience) storeFacts(ctx context.Context, m material, claims []claim) er
 		if key == "" || claimed[key] || looksSecret(c.text) {
 			continue
 		}
-		if claimed[key] = true; len(known[key]) == 0 {
+		claimed[key] = true
+		if len(known[key]) == 0 {
 			fresh = append(fresh, a.newFact(key, text, c.kind))
 		}
 		for _, n := range c.replaces {

@@ -6,12 +6,11 @@
 package reflection
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const (
@@ -44,35 +43,20 @@ func AddTo(plugin *elizago.Plugin) {
 		Name: name, Description: "Notes facts and relationships from what a person has said", Validate: r.validate, Handler: r.evaluate,
 	})
 	plugin.TaskWorkers = append(plugin.TaskWorkers, elizago.TaskWorker{Name: name, Run: r.work})
-
-	rest := plugin.Init
-	plugin.Init = func(ctx context.Context, rt elizago.Runtime, config map[string]string) error {
-		if rest == nil {
-			return check(rt)
-		}
-		return errors.Join(check(rt), rest(ctx, rt, config))
-	}
 }
 
-// check fails at the start what would otherwise fail in the background, unseen.
-func check(rt elizago.Runtime) error {
-	if n, err := readInterval(rt); err != nil || n == 0 {
+// Check reports a bad setting or template. Call it when the agent starts.
+func Check(rt elizago.Runtime) error {
+	if n, err := lookup.Number(rt, intervalSetting, 0, maxInterval); err != nil || n == 0 {
 		return err
 	}
 	_, err := material{}.prompt(rt.Character())
 	return err
 }
 
-func readInterval(rt elizago.Runtime) (n int, err error) {
-	if err := rt.Setting(intervalSetting).Decode(&n); err != nil || n < 0 || n > maxInterval {
-		return 0, fmt.Errorf("setting %s must be a whole number from 0 to %d", intervalSetting, maxInterval)
-	}
-	return n, nil
-}
-
 // activeInterval returns the interval, or the reason why this agent does not reflect.
 func activeInterval(rt elizago.Runtime) (int, error) {
-	switch n, err := readInterval(rt); {
+	switch n, err := lookup.Number(rt, intervalSetting, 0, maxInterval); {
 	case err != nil:
 		return 0, err
 	case n == 0:

@@ -44,7 +44,7 @@ type material struct {
 	room     elizago.Room
 	people   []elizago.Entity
 	facts    []elizago.Memory
-	bonds    []bond
+	bonds    string
 	messages []elizago.Memory
 	// cues are the agent's messages, newest first. "Oslo" means little without the question.
 	cues []elizago.Memory
@@ -59,13 +59,13 @@ func (m material) prompt(character elizago.Character) (string, error) {
 	for i, fact := range m.facts {
 		facts = append(facts, fmt.Sprintf("%d. %s", i+1, line(fact.Content.Text, maxFactRunes)))
 	}
-	knownFacts, bonds, transcript := strings.Join(facts, "\n"), describeBonds(m.bonds), m.transcript(character.Name)
+	knownFacts, transcript := strings.Join(facts, "\n"), m.transcript(character.Name)
 
 	if template := character.Templates[templateName]; template != "" {
 		prompt, err := elizago.ComposePrompt(template, map[string]any{
 			"agentName": character.Name, "bio": strings.Join(character.Bio, "\n"), "roomType": string(m.room.Type),
 			"senderName": nameOf(m.speaker), "senderId": string(m.speaker.ID), "entitiesInRoom": strings.Join(namesWithIDs, "\n"),
-			"knownFacts": knownFacts, "existingRelationships": bonds, "recentMessages": transcript, "providers": transcript,
+			"knownFacts": knownFacts, "existingRelationships": m.bonds, "recentMessages": transcript, "providers": transcript,
 		})
 		if err != nil {
 			return "", fmt.Errorf("the character's %s: %w", templateName, err)
@@ -73,7 +73,7 @@ func (m material) prompt(character elizago.Character) (string, error) {
 		return prompt, nil
 	}
 	return fmt.Sprintf("%s\n\nAssistant: %s\nSpeaker: %s\nIn the room: %s", instructions, character.Name, nameOf(m.speaker), strings.Join(names, ", ")) +
-		section("Known facts", knownFacts) + section("Known relationships", bonds) + section("New messages", transcript), nil
+		section("Known facts", knownFacts) + section("Known relationships", m.bonds) + section("New messages", transcript), nil
 }
 
 func section(heading, body string) string {

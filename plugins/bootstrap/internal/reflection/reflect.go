@@ -1,6 +1,7 @@
 package reflection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // reflect learns from one person's messages in one room. An error means that
@@ -16,7 +18,7 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 	last := messages[len(messages)-1]
 	room, err := rt.Store().Room(ctx, last.RoomID)
 	if err != nil {
-		return ignoreGone(err)
+		return lookup.IgnoreGone(err)
 	}
 	a, err := audienceOf(ctx, rt, last.EntityID, room)
 	if err != nil {
@@ -42,15 +44,15 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 		return err
 	}
 
-	found := readAnswer(response.Text)
-	if len(found.claims)+len(found.links) == 0 {
+	claims, links := readAnswer(response.Text)
+	if len(claims)+len(links) == 0 {
 		return nil
 	}
 	// A conversation that was deleted while the model wrote must leave nothing behind.
 	if _, err := rt.Store().Memory(ctx, last.ID); err != nil {
-		return ignoreGone(err)
+		return lookup.IgnoreGone(err)
 	}
-	return errors.Join(a.storeFacts(ctx, m, found.claims), r.storeLinks(ctx, a, found.links))
+	return errors.Join(a.storeFacts(ctx, m, claims), r.storeLinks(ctx, a, links))
 }
 
 // rejectsPrompt tells a refusal of these messages, which would recur, from an outage.
@@ -59,26 +61,19 @@ func rejectsPrompt(err error) bool {
 	return ok && (failure.Fault == elizago.FaultPromptTooLong || failure.Fault == elizago.FaultDeclined || failure.Status == http.StatusBadRequest)
 }
 
-func (a audience) gather(ctx context.Context, messages []elizago.Memory) (m material, err error) {
-	m = material{room: a.room, messages: messages}
-	if m.speaker, err = a.entity(ctx, a.person); err != nil {
-		return m, err
-	}
-	if m.people, err = a.participants(ctx, maxListedPeople); err != nil {
-		return m, err
-	}
-	if m.bonds, err = a.bonds(ctx); err != nil {
-		return m, err
-	}
+func (a audience) gather(ctx context.Context, messages []elizago.Memory) (material, error) {
 	texts := make([]string, len(messages))
 	for i, message := range messages {
 		texts[i] = line(message.Content.Text, maxMessageRunes)
 	}
-	if m.facts, err = a.recall(ctx, strings.Join(texts, "\n")); err != nil {
-		return m, err
-	}
-	m.cues, err = a.rt.Store().Memories(ctx, elizago.MemoryQuery{
+	speaker, speakerErr := lookup.Entity(ctx, a.rt, a.person)
+	ids, idsErr := lookup.Participants(ctx, a.rt, a.room.ID)
+	people, peopleErr := lookup.Entities(ctx, a.rt, first(ids, maxListedPeople)...)
+	bonds, bondsErr := a.describeBonds(ctx)
+	facts, factsErr := a.recall(ctx, strings.Join(texts, "\n"))
+	cues, cuesErr := a.rt.Store().Memories(ctx, elizago.MemoryQuery{
 		RoomID: a.room.ID, EntityID: a.rt.AgentID(), Before: messages[len(messages)-1].CreatedAt.Add(time.Millisecond), Limit: 2 * len(messages),
 	})
-	return m, err
+	m := material{speaker: speaker, room: a.room, people: people, facts: facts, bonds: bonds, messages: messages, cues: cues}
+	return m, cmp.Or(speakerErr, idsErr, peopleErr, bondsErr, factsErr, cuesErr)
 }

@@ -1,13 +1,14 @@
 package reflection
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const (
@@ -26,20 +27,6 @@ type account struct {
 	Tags   []string   `json:"tags"`
 }
 
-func accountsOf(relationship elizago.Relationship) (accounts []account, err error) {
-	data, err := json.Marshal(relationship.Metadata[keyAccounts])
-	if err == nil {
-		err = json.Unmarshal(data, &accounts)
-	}
-	return accounts, err
-}
-
-// bond is as much of a relationship as an audience may see.
-type bond struct {
-	source, target elizago.Entity
-	tags           []string
-}
-
 var relationshipsProvider = elizago.Provider{
 	Name:        "RELATIONSHIPS",
 	Description: "How the person who is speaking is related to others",
@@ -49,11 +36,10 @@ var relationshipsProvider = elizago.Provider{
 		return len(relationships) > 0
 	},
 	Get: provide(func(ctx context.Context, a audience, _ *elizago.Turn) (elizago.ProviderResult, error) {
-		bonds, err := a.bonds(ctx)
-		if err != nil || len(bonds) == 0 {
+		text, err := a.describeBonds(ctx)
+		if err != nil || text == "" {
 			return elizago.ProviderResult{}, err
 		}
-		text := describeBonds(bonds)
 		return elizago.ProviderResult{
 			Text:   "# Relationships\n" + text,
 			Values: map[string]any{"relationships": text},
@@ -62,40 +48,32 @@ var relationshipsProvider = elizago.Provider{
 	}),
 }
 
-func describeBonds(bonds []bond) string {
-	lines := make([]string, len(bonds))
-	for i, b := range bonds {
-		lines[i] = fmt.Sprintf("- %s to %s: %s", nameOf(b.source), nameOf(b.target), line(strings.Join(b.tags, ", "), maxFactRunes))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (a audience) bonds(ctx context.Context) ([]bond, error) {
+// describeBonds lists as much of the person's relationships as the audience may see.
+func (a audience) describeBonds(ctx context.Context) (string, error) {
 	relationships, err := a.rt.Store().Relationships(ctx, a.person)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	var bonds []bond
+	var lines []string
 	for _, relationship := range relationships {
-		b := bond{tags: a.visibleTags(relationship)}
-		if len(b.tags) == 0 {
+		tags := a.visibleTags(relationship)
+		if len(tags) == 0 {
 			continue
 		}
-		if b.source, err = a.entity(ctx, relationship.SourceID); err != nil {
-			return nil, err
+		ends, err := lookup.Entities(ctx, a.rt, relationship.SourceID, relationship.TargetID)
+		if err != nil {
+			return "", err
 		}
-		if b.target, err = a.entity(ctx, relationship.TargetID); err != nil {
-			return nil, err
-		}
-		if bonds = append(bonds, b); len(bonds) == maxBonds {
+		lines = append(lines, fmt.Sprintf("- %s to %s: %s", nameOf(ends[0]), nameOf(ends[1]), line(strings.Join(tags, ", "), maxFactRunes)))
+		if len(lines) == maxBonds {
 			break
 		}
 	}
-	return bonds, nil
+	return strings.Join(lines, "\n"), nil
 }
 
 func (a audience) visibleTags(relationship elizago.Relationship) []string {
-	accounts, err := accountsOf(relationship)
+	accounts, err := lookup.Decode[[]account](relationship.Metadata[keyAccounts])
 	if err != nil {
 		return nil // Without its origins, no tag is known to be safe.
 	}
@@ -103,9 +81,10 @@ func (a audience) visibleTags(relationship elizago.Relationship) []string {
 		told := false
 		for _, account := range accounts {
 			if slices.Contains(account.Tags, tag) {
-				if told = true; a.maySee(account.Teller, account.Room) {
+				if a.maySee(account.Teller, account.Room) {
 					return false
 				}
+				told = true
 			}
 		}
 		// A tag that a plugin wrote counts as the source's private knowledge.
@@ -118,8 +97,9 @@ func (r *reflector) storeLinks(ctx context.Context, a audience, links []link) er
 	if len(links) == 0 {
 		return nil
 	}
-	people, err := a.participants(ctx, 0)
-	if err != nil {
+	ids, idsErr := lookup.Participants(ctx, a.rt, a.room.ID)
+	people, peopleErr := lookup.Entities(ctx, a.rt, ids...)
+	if err := cmp.Or(idsErr, peopleErr); err != nil {
 		return err
 	}
 	for _, l := range links {
@@ -163,7 +143,7 @@ func (a audience) addTags(ctx context.Context, source, target elizago.ID, tags [
 	if i := slices.IndexFunc(stored, func(r elizago.Relationship) bool { return r.SourceID == source && r.TargetID == target }); i >= 0 {
 		relationship = stored[i]
 	}
-	accounts, err := accountsOf(relationship)
+	accounts, err := lookup.Decode[[]account](relationship.Metadata[keyAccounts])
 	if err != nil {
 		a.rt.Logger().Warn("a relationship is left alone, because a plugin has changed its "+keyAccounts, "source", source, "target", target)
 		return nil

@@ -17,9 +17,10 @@ const maxNameRunes = 60
 func line(text string, maxRunes int) string {
 	text = strings.Join(strings.Fields(text), " ")
 	for i := range text {
-		if maxRunes--; maxRunes < 0 {
+		if maxRunes == 0 {
 			return text[:i] + "…"
 		}
+		maxRunes--
 	}
 	return text
 }

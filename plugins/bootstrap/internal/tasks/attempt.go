@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // grace is how long a worker gets to return once its context has ended.
@@ -21,7 +22,7 @@ const cutOff = "the last run never ended; look in the log for a crash or a hang"
 func (s *service) attempt(ctx context.Context, id elizago.ID, freeSlot func()) error {
 	task, err := s.rt.Store().Task(ctx, id)
 	if err != nil || !scheduled(task) {
-		return ignoreGone(err)
+		return lookup.IgnoreGone(err)
 	}
 	due, err := dueAt(task, now())
 	worker, ok := s.worker(task.Name)
@@ -96,7 +97,7 @@ func (s *service) noteHang(ctx context.Context, id elizago.ID, cause error) {
 		task.LastError = cause.Error()
 		err = s.rt.Store().PutTask(ctx, task)
 	}
-	s.rt.Logger().Warn("a task worker ignores its context", "task", id, "error", errors.Join(cause, ignoreGone(err)))
+	s.rt.Logger().Warn("a task worker ignores its context", "task", id, "error", errors.Join(cause, lookup.IgnoreGone(err)))
 }
 
 // settle records the end of the run that was due then. It starts from the task
@@ -104,7 +105,7 @@ func (s *service) noteHang(ctx context.Context, id elizago.ID, cause error) {
 func (s *service) settle(ctx context.Context, id elizago.ID, due time.Time, failure error) error {
 	task, err := s.rt.Store().Task(ctx, id)
 	if err != nil {
-		return ignoreGone(err)
+		return lookup.IgnoreGone(err)
 	}
 	rescheduled := task.DueAt.UnixMilli() != due.UnixMilli() || !scheduled(task)
 	switch {
@@ -146,15 +147,9 @@ func moveOn(task elizago.Task) elizago.Task {
 		return task
 	}
 	next, err := nextRepeat(task, now())
-	if task.DueAt, task.Attempts = next, 0; err != nil {
+	task.DueAt, task.Attempts = next, 0
+	if err != nil {
 		task.LastError = err.Error()
 	}
 	return task
-}
-
-func ignoreGone(err error) error {
-	if errors.Is(err, elizago.ErrNotFound) {
-		return nil
-	}
-	return err
 }

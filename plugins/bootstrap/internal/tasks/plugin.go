@@ -7,10 +7,10 @@ package tasks
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 const (
@@ -57,10 +57,9 @@ type limits struct {
 
 func readLimits(rt elizago.Runtime) (limits, error) {
 	var errs []error
-	positive := func(name string) (n int) {
-		if err := rt.Setting(name).Decode(&n); err != nil || n < 1 || n > maxSetting {
-			errs = append(errs, fmt.Errorf("setting %s must be a whole number from 1 to %d", name, maxSetting))
-		}
+	positive := func(name string) int {
+		n, err := lookup.Number(rt, name, 1, maxSetting)
+		errs = append(errs, err)
 		return n
 	}
 	l := limits{

@@ -2,12 +2,12 @@ package tasks
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
 // service decides when each task is looked at. Between runs it is one timer.
@@ -209,7 +209,7 @@ func (s *service) enter(id elizago.ID, task elizago.Task, err error) {
 	}
 	s.agenda.remove(id)
 	delete(s.workerless, id)
-	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
+	if lookup.IgnoreGone(err) != nil {
 		s.postpone(id, err)
 	}
 	if err != nil || !scheduled(task) {
