@@ -82,8 +82,7 @@ var errTooLarge = errors.New("it is too large")
 
 // readAll reads a document of the permitted size.
 func (l *library) readAll(r io.Reader) ([]byte, error) {
-	limited := &io.LimitedReader{R: r, N: l.settings.maxFileSize}
-	data, err := io.ReadAll(limited)
+	data, err := io.ReadAll(io.LimitReader(r, l.settings.maxFileSize))
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (l *library) load(ctx context.Context) error {
 		survey: survey{dir: character.Dir, report: l.progress.fail, visited: map[string]bool{}},
 	}
 	run.survey.run(ctx, character.Knowledge, l.settings)
-	l.progress.found(len(run.survey.sources), run.survey.passedOver)
+	l.progress.update(func(s *status) { s.Found, s.PassedOver = len(run.survey.sources), run.survey.passedOver })
 	for _, source := range run.survey.sources {
 		if err := run.take(ctx, source); err != nil {
 			return err
@@ -108,7 +108,7 @@ func (l *loader) flush(ctx context.Context) error {
 	if err := l.shelf.put(ctx, l.batch...); err != nil {
 		return err
 	}
-	l.progress.stored(len(l.batch))
+	l.progress.update(func(s *status) { s.Stored += len(l.batch) })
 	l.batch, l.batchPassages, l.lastFlush = nil, 0, time.Now()
 	return nil
 }
@@ -132,6 +132,6 @@ func (l *loader) dropUnclaimed(ctx context.Context) error {
 	if err := l.shelf.remove(ctx, gone...); err != nil {
 		return err
 	}
-	l.progress.dropped(len(gone))
+	l.progress.update(func(s *status) { s.Dropped += len(gone) })
 	return nil
 }

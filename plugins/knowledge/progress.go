@@ -62,13 +62,6 @@ func (p *progress) update(change func(*status)) {
 	change(&p.status)
 }
 
-func (p *progress) found(sources, passedOver int) {
-	p.update(func(s *status) { s.Found, s.PassedOver = sources, passedOver })
-}
-
-func (p *progress) stored(count int)  { p.update(func(s *status) { s.Stored += count }) }
-func (p *progress) dropped(count int) { p.update(func(s *status) { s.Dropped += count }) }
-
 func (p *progress) advance() {
 	p.update(func(s *status) {
 		s.Done++

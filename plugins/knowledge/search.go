@@ -33,7 +33,11 @@ func (l *library) search(ctx context.Context, question string, limit int, minSim
 }
 
 // consult returns what a model should read about a question, which may be nothing.
-func (l *library) consult(ctx context.Context, question string) (quotation, error) {
+func consult(ctx context.Context, rt elizago.Runtime, question string) (quotation, error) {
+	l, err := elizago.ServiceOf[*library](rt)
+	if err != nil {
+		return quotation{}, err
+	}
 	complete := l.awaitLoad(ctx)
 	if complete && !l.shelf.stocked.Load() {
 		return quotation{}, nil
@@ -43,11 +47,7 @@ func (l *library) consult(ctx context.Context, question string) (quotation, erro
 }
 
 func provide(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
-	l, err := elizago.ServiceOf[*library](turn.Runtime)
-	if err != nil {
-		return elizago.ProviderResult{}, err
-	}
-	quoted, err := l.consult(ctx, turn.Message.Content.Text)
+	quoted, err := consult(ctx, turn.Runtime, turn.Message.Content.Text)
 	if err != nil {
 		return elizago.ProviderResult{}, err
 	}
@@ -76,11 +76,7 @@ func searchAction() elizago.Action {
 }
 
 func runSearch(ctx context.Context, turn *elizago.Turn, args searchArgs) (elizago.Result, error) {
-	l, err := elizago.ServiceOf[*library](turn.Runtime)
-	if err != nil {
-		return elizago.Result{}, err
-	}
-	quoted, err := l.consult(ctx, args.Query)
+	quoted, err := consult(ctx, turn.Runtime, args.Query)
 	if err != nil {
 		return elizago.Result{}, err
 	}

@@ -20,16 +20,6 @@ const (
 	minTokens = 200
 )
 
-func parameters() []elizago.Parameter {
-	return []elizago.Parameter{
-		{Name: settingPath, Description: "A folder of documents to read at the start"},
-		{Name: settingLoad, Description: "Whether to read that folder, or " + defaultFolder + " if none is named"},
-		{Name: settingTokens, Description: "The most tokens of passages in a prompt", Default: "2000"},
-		{Name: settingSimilarity, Description: "How like a message a passage must be when they share no word", Default: "0.4"},
-		{Name: settingFileSize, Description: "The largest document, in bytes", Default: "52428800"},
-	}
-}
-
 type settings struct {
 	// folder is empty if no setting speaks of one.
 	folder        string

@@ -94,16 +94,7 @@ func (s *shelf) put(ctx context.Context, drafts ...draft) error {
 		d.hash, d.fragments = "", max(d.fragments, old.fragments)
 		opened = append(opened, d.memory(s.agent))
 	}
-	if err := inBatches(ctx, s.store.PutMemories, slices.Concat(opened, fragments)); err != nil {
-		return err
-	}
-	if err := inBatches(ctx, s.store.DeleteMemories, surplus); err != nil {
-		return err
-	}
-	if err := inBatches(ctx, s.store.PutMemories, completed); err != nil {
-		return err
-	}
-	return s.takeStock(ctx)
+	return s.write(ctx, slices.Concat(opened, fragments), surplus, completed)
 }
 
 // holds reports whether a fragment is stored as it is. Writing it again would cost its embedding.
@@ -129,10 +120,18 @@ func (s *shelf) remove(ctx context.Context, documents ...document) error {
 			ids = append(append(ids, d.fragmentIDs(0)...), d.id)
 		}
 	}
-	if err := inBatches(ctx, s.store.PutMemories, opened); err != nil {
+	return s.write(ctx, opened, ids, nil)
+}
+
+// write makes the three steps of a change, in their order.
+func (s *shelf) write(ctx context.Context, first []elizago.Memory, deleted []elizago.ID, last []elizago.Memory) error {
+	if err := inBatches(ctx, s.store.PutMemories, first); err != nil {
 		return err
 	}
-	if err := inBatches(ctx, s.store.DeleteMemories, ids); err != nil {
+	if err := inBatches(ctx, s.store.DeleteMemories, deleted); err != nil {
+		return err
+	}
+	if err := inBatches(ctx, s.store.PutMemories, last); err != nil {
 		return err
 	}
 	return s.takeStock(ctx)

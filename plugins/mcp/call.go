@@ -10,7 +10,12 @@ import (
 
 // call makes one request, and first has a server that is down tried again. A request that
 // may have arrived is never repeated, since a tool may have had its effect.
-func (s *server) call(ctx context.Context, request func(context.Context, *sdk.ClientSession) error) error {
+func call[P, R any](ctx context.Context, s *server, method func(*sdk.ClientSession, context.Context, P) (R, error), params P) (R, error) {
+	var result R
+	request := func(ctx context.Context, session *sdk.ClientSession) (err error) {
+		result, err = method(session, ctx, params)
+		return err
+	}
 	tooSlow := fmt.Errorf("no answer in %s (timeoutInMillis)", s.callTimeout())
 	ctx, cancel := context.WithTimeoutCause(ctx, s.callTimeout(), tooSlow)
 	defer cancel()
@@ -28,13 +33,13 @@ func (s *server) call(ctx context.Context, request func(context.Context, *sdk.Cl
 	}
 	switch {
 	case err == nil:
-		return nil
+		return result, nil
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case errors.Is(err, context.Canceled), errors.Is(err, sdk.ErrConnectionClosed):
 		err = errDisconnected
 	}
-	return fmt.Errorf("MCP server %s: %w", s.name, withoutURL(err))
+	return result, fmt.Errorf("MCP server %s: %w", s.name, withoutURL(err))
 }
 
 // attempt returns the link over which it sent the request, if it did.

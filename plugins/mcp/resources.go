@@ -74,11 +74,7 @@ func (p *pool) read(ctx context.Context, turn *elizago.Turn, args readArgs) (eli
 }
 
 func (s *server) readResource(ctx context.Context, turn *elizago.Turn, uri string) (elizago.Result, error) {
-	var result *sdk.ReadResourceResult
-	err := s.call(ctx, func(ctx context.Context, session *sdk.ClientSession) (err error) {
-		result, err = session.ReadResource(ctx, &sdk.ReadResourceParams{URI: uri})
-		return err
-	})
+	result, err := call(ctx, s, (*sdk.ClientSession).ReadResource, &sdk.ReadResourceParams{URI: uri})
 	if err != nil {
 		return elizago.Result{}, err
 	}

@@ -76,7 +76,10 @@ func (s signal) raise() {
 }
 
 func newServer(c config, rt elizago.Runtime) *server {
-	s := &server{config: c, rt: rt, log: rt.Logger().With("server", c.name), wanted: make(signal, 1), stale: make(signal, 1)}
+	s := &server{
+		config: c, rt: rt, log: rt.Logger().With("server", c.name),
+		wanted: make(signal, 1), stale: make(signal, 1), actions: map[string]registration{},
+	}
 	s.link.Store(newLink())
 	return s
 }

@@ -63,7 +63,8 @@ func (s *server) startProgram() (_ sdk.Transport, release func(cause error) erro
 			within(exitGrace, exited)
 		}
 		kill(cmd.Process)
-		if <-exited; willing && !cmd.ProcessState.Success() {
+		<-exited
+		if willing && !cmd.ProcessState.Success() {
 			cause = fmt.Errorf("it ended with %s", cmd.ProcessState)
 		}
 		return remarks.explain(cause)

@@ -25,9 +25,6 @@ type registration struct {
 
 // registerTools leaves the tools alone that have not changed, so that they keep their places in the prompt.
 func (s *server) registerTools(ctx context.Context, tools []*sdk.Tool) {
-	if s.actions == nil {
-		s.actions = map[string]registration{}
-	}
 	for name, old := range s.actions {
 		if !slices.ContainsFunc(tools, func(tool *sdk.Tool) bool { return tool.Name == name }) {
 			_ = old.remove(ctx) // Only a service can fail to go.
@@ -62,11 +59,7 @@ func (s *server) newAction(tool *sdk.Tool) elizago.Action {
 		Description: clip(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescriptionBytes),
 		Schema:      usableSchema(tool.InputSchema),
 		Handler: func(ctx context.Context, turn *elizago.Turn, args json.RawMessage) (elizago.Result, error) {
-			var result *sdk.CallToolResult
-			err := s.call(ctx, func(ctx context.Context, session *sdk.ClientSession) (err error) {
-				result, err = session.CallTool(ctx, &sdk.CallToolParams{Name: tool.Name, Arguments: args})
-				return err
-			})
+			result, err := call(ctx, s, (*sdk.ClientSession).CallTool, &sdk.CallToolParams{Name: tool.Name, Arguments: args})
 			if err != nil {
 				return elizago.Result{}, err
 			}
