@@ -133,6 +133,8 @@ func (in Input) trueName(name string) string {
 // Is reports whether the call names the given action.
 func (c Call) Is(action string) bool { return Key(c.Action) == action }
 
+func callOf(action string) Call { return Call{Call: elizago.Call{Action: action}} }
+
 // ReplyCall returns the call that says text.
 func ReplyCall(text string) Call {
 	args, _ := jsonx.Marshal(replyArgs{text}) // A string always encodes.

@@ -59,7 +59,8 @@ func (in Input) previewWords(text string) string {
 	if strings.HasPrefix(in.ownName(), text) {
 		return ""
 	}
-	if text = in.withoutOwnName(text); in.mayBeHollow(text) {
+	text = in.withoutOwnName(text)
+	if in.mayBeHollow(text) {
 		return ""
 	}
 	return text

@@ -31,7 +31,8 @@ func (Tools) Parse(in Input, response elizago.ModelResponse) (Plan, error) {
 		if len(calls) == 0 {
 			return plan, err
 		}
-		if text = ""; len(plan.Calls) > 0 && plan.Calls[0].Is(Reply) {
+		text = ""
+		if len(plan.Calls) > 0 && plan.Calls[0].Is(Reply) {
 			text = ReplyText(plan.Calls[0].Call)
 		}
 	}
@@ -55,11 +56,12 @@ func (in Input) parseWords(text string, response elizago.ModelResponse) (Plan, e
 	}
 
 	plan := Plan{Answer: Answer{Opaque: response.Opaque}}
-	switch text = in.withoutOwnName(text); text {
+	text = in.withoutOwnName(text)
+	switch text {
 	case "", Reply:
 		text = ""
 	case Ignore, None:
-		plan.Calls, text = []Call{{Call: elizago.Call{Action: text}}}, ""
+		plan.Calls, text = []Call{callOf(text)}, ""
 	default:
 		plan.Calls = []Call{ReplyCall(text)}
 	}
@@ -78,7 +80,8 @@ func (in Input) parseWords(text string, response elizago.ModelResponse) (Plan, e
 		}
 		call := Call{elizago.Call{Action: in.trueName(actionName(tool.Name, in.Known)), Args: args}, tool}
 		if in.Crowded && tool.Name == runTool.Name {
-			if call.Call, err = in.unwrap(args); err != nil {
+			call.Call, err = in.unwrap(args)
+			if err != nil {
 				return Plan{}, err
 			}
 		}
@@ -86,9 +89,6 @@ func (in Input) parseWords(text string, response elizago.ModelResponse) (Plan, e
 			plan.Calls = append(plan.Calls, call)
 		}
 	}
-	if len(plan.Calls) == 0 && len(plan.Providers) == 0 {
-		return Plan{}, emptyAnswer(response)
-	}
 	plan.Calls = withoutSilence(plan.Calls)
-	return plan, nil
+	return unlessEmpty(plan, response)
 }

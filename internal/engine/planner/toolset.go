@@ -110,7 +110,7 @@ func askedProviders(args json.RawMessage) []string {
 func splitNames(list string) []string {
 	var names []string
 	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if name = strings.Trim(name, " \t\r[]\"'`"); name != "" {
+		if name := strings.Trim(name, " \t\r[]\"'`"); name != "" {
 			names = append(names, name)
 		}
 	}

@@ -44,7 +44,8 @@ func (t *transcript) addSteps(in Input, results []string) {
 			if call.Name == "" { // It was planned in XML.
 				call = elizago.ToolCall{Name: toolName(step.Action), Arguments: string(step.Args)}
 			}
-			if call.ID = cmp.Or(call.ID, callID(round, end)); len(answer.ToolCalls) == 0 {
+			call.ID = cmp.Or(call.ID, callID(round, end))
+			if len(answer.ToolCalls) == 0 {
 				message.ToolCalls = append(message.ToolCalls, call)
 			}
 			resultOf[call.ID] = results[end]

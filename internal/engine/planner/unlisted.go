@@ -27,7 +27,8 @@ func (in Input) unwrap(args json.RawMessage) (elizago.Call, error) {
 		return elizago.Call{}, errors.New(runTool.Name + " needs the name of an action")
 	}
 	if text := ""; json.Unmarshal(run.Arguments, &text) == nil {
-		if run.Arguments = json.RawMessage(text); text != "" && !json.Valid(run.Arguments) {
+		run.Arguments = json.RawMessage(text)
+		if text != "" && !json.Valid(run.Arguments) {
 			return elizago.Call{}, errors.New("the arguments for " + runTool.Name + " are not valid JSON")
 		}
 	}

@@ -17,11 +17,15 @@ const maxParamDepth = 16
 
 var errCutOff = errors.New("the answer was cut off at the output limit before it was complete")
 
-func emptyAnswer(response elizago.ModelResponse) error {
-	if response.Truncated {
-		return errCutOff
+// unlessEmpty refuses a plan that has nothing in it.
+func unlessEmpty(plan Plan, response elizago.ModelResponse) (Plan, error) {
+	switch {
+	case len(plan.Calls) > 0 || len(plan.Providers) > 0:
+		return plan, nil
+	case response.Truncated:
+		return Plan{}, errCutOff
 	}
-	return ErrEmpty
+	return Plan{}, ErrEmpty
 }
 
 // fields are the first child of each name that a plan can have.
@@ -56,7 +60,7 @@ func (f fields) calls() []Call {
 	var calls []Call
 	if !list.IsParent() {
 		for _, name := range splitNames(list.Text()) {
-			calls = append(calls, Call{Call: elizago.Call{Action: name}})
+			calls = append(calls, callOf(name))
 		}
 		return calls
 	}
@@ -84,7 +88,7 @@ func appendCalls(calls []Call, items []modeltext.Element) []Call {
 		case name == "action" && !item.Closed && strings.HasPrefix(item.Text(), "<"):
 		case name == "action", name == "name":
 			written, _, _ := strings.Cut(item.Text(), "<")
-			calls = append(calls, Call{Call: elizago.Call{Action: strings.TrimSpace(written)}})
+			calls = append(calls, callOf(strings.TrimSpace(written)))
 		case isCallPart(name):
 			if len(calls) == 0 {
 				calls = append(calls, Call{})
@@ -138,7 +142,7 @@ func (in Input) parsePlan(response elizago.ModelResponse) (Plan, error) {
 		text = words
 	}
 	text = in.withoutOwnName(modeltext.WithoutAsides(text))
-	acts := slices.ContainsFunc(calls, func(call Call) bool { return !call.Is(Reply) && !call.Is(None) && !call.Is(Ignore) })
+	acts := slices.ContainsFunc(calls, func(call Call) bool { return !call.Is(Reply) && !call.isSilent() })
 	for name, field := range f {
 		if !field.Closed && name != "thought" && (acts || name != "text") {
 			return Plan{}, errors.New("the <" + name + "> element is not closed")
@@ -151,13 +155,13 @@ func (in Input) parsePlan(response elizago.ModelResponse) (Plan, error) {
 	plan := Plan{Thought: f.closed("thought").Text(), Providers: splitNames(f.closed("providers").Text()), Answer: Answer{Opaque: response.Opaque}}
 	onlyIgnores := len(calls) == 1 && calls[0].Is(Ignore)
 	if text != "" && !acts && !onlyIgnores {
-		calls = []Call{{Call: elizago.Call{Action: Reply}}} // NONE with a text means: just talk.
+		calls = []Call{callOf(Reply)} // NONE with a text means: just talk.
 	}
 	if text != "" && acts && in.endsInSilence(calls) {
-		calls = slices.Insert(calls, 0, Call{Call: elizago.Call{Action: Reply}})
+		calls = slices.Insert(calls, 0, callOf(Reply))
 	}
 	if text == "" && slices.ContainsFunc(calls, func(call Call) bool { return call.Is(Ignore) }) {
-		calls = []Call{{Call: elizago.Call{Action: Ignore}}}
+		calls = []Call{callOf(Ignore)}
 	}
 	for _, call := range in.withParams(withoutSilence(calls), f.closed("params")) {
 		if call.Is(Reply) && (text != "" || call.Args == nil) {
@@ -165,10 +169,7 @@ func (in Input) parsePlan(response elizago.ModelResponse) (Plan, error) {
 		}
 		plan.Calls = append(plan.Calls, call)
 	}
-	if len(plan.Calls) == 0 && len(plan.Providers) == 0 {
-		return Plan{}, emptyAnswer(response)
-	}
-	return plan, nil
+	return unlessEmpty(plan, response)
 }
 
 // endsInSilence reports whether a list has only terminal actions, after which the
@@ -188,7 +189,8 @@ func plainReply(root modeltext.Element, answer string) string {
 		}
 		return ""
 	}
-	if answer = modeltext.WithoutAsides(answer); modeltext.MayOpen(withoutFence(answer), "<response") {
+	answer = modeltext.WithoutAsides(answer)
+	if modeltext.MayOpen(withoutFence(answer), "<response") {
 		return ""
 	}
 	return answer

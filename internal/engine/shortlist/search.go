@@ -120,7 +120,7 @@ var (
 func terms(text string) []string {
 	var found []string
 	for _, w := range word.FindAllString(text, -1) {
-		if w = strings.ToLower(w); !slices.Contains(fillers, w) {
+		if w := strings.ToLower(w); !slices.Contains(fillers, w) {
 			found = append(found, stem(w))
 		}
 	}

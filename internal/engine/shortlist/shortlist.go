@@ -31,14 +31,13 @@ type Shortlist struct {
 func New(plugins [][]elizago.Action, limit int) *Shortlist {
 	s := &Shortlist{unlisted: map[string]bool{}}
 	room := limit - len(plugins[0])
-	var unlisted []elizago.Action
 	for _, actions := range slices.SortedStableFunc(slices.Values(plugins[1:]), func(a, b []elizago.Action) int { return cmp.Compare(len(a), len(b)) }) {
-		if room -= len(actions); room < 0 {
-			unlisted = append(unlisted, actions...)
+		room -= len(actions)
+		if room < 0 {
+			for _, action := range actions {
+				s.unlisted[action.Name] = true
+			}
 		}
-	}
-	for _, action := range unlisted {
-		s.unlisted[action.Name] = true
 	}
 	return s
 }
@@ -70,7 +69,8 @@ func Describe(found []elizago.Action) string {
 		if len(action.Schema) > 0 {
 			line += "\n  Its arguments, as JSON Schema: " + string(action.Schema)
 		}
-		if size += len(line); len(lines) == 0 || len(lines) < maxDescribed && size <= maxDescribedBytes {
+		size += len(line)
+		if len(lines) == 0 || len(lines) < maxDescribed && size <= maxDescribedBytes {
 			lines = append(lines, line)
 		} else {
 			others = append(others, action.Name)
