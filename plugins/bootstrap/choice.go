@@ -3,8 +3,12 @@ package bootstrap
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
@@ -102,4 +106,124 @@ func (c choice) describe() string {
 		lines = append(lines, abortOption+": drop the task")
 	}
 	return strings.Join(lines, "\n  - ")
+}
+
+type chooseArgs struct {
+	Option string `json:"option"`
+	Task   string `json:"task,omitempty" jsonschema:"its id, if several are waiting"`
+}
+
+var errNoChoice = errors.New("no task in this room waits for this person's choice")
+
+func chooseOption() elizago.Action {
+	var claiming sync.Mutex
+	action := elizago.NewAction("CHOOSE_OPTION", "Carry out the option that this person chose for a waiting task.",
+		func(ctx context.Context, turn *elizago.Turn, args chooseArgs) (elizago.Result, error) {
+			chosen, claimed, err := claimChoice(ctx, turn, &claiming, args)
+			if err != nil {
+				return elizago.Result{}, err
+			}
+			return chosen.carryOut(ctx, turn.Runtime, claimed, args.Option)
+		})
+	action.Similes = []string{"SELECT_OPTION", "SELECT", "PICK", "CHOOSE"}
+	// The state dates from before the turn's actions, so the model is not invited
+	// to answer a question that one of them has only just raised.
+	action.Validate = func(_ context.Context, turn *elizago.Turn) error {
+		if tasks, _ := turn.State.Providers[choiceProvider.Name].Data["tasks"].([]elizago.Task); len(tasks) == 0 {
+			return errNoChoice
+		}
+		return nil
+	}
+	action.Relevant = mayChoose
+	return action
+}
+
+// maxAssentWords is as long as "yes, go ahead with that one, please".
+const maxAssentWords = 7
+
+// mayChoose reports whether a message names an option, or is short enough to be a plain yes or no.
+func mayChoose(_ context.Context, turn *elizago.Turn) bool {
+	message := messageOf(turn)
+	tasks, _ := turn.State.Providers[choiceProvider.Name].Data["tasks"].([]elizago.Task)
+	return !message.IsQuestion() && message.Words() <= maxAssentWords || slices.ContainsFunc(tasks, func(task elizago.Task) bool {
+		options, _ := lookup.Decode[[]choiceOption](task.Metadata["options"]) // The provider has read them before.
+		return slices.ContainsFunc(options, func(o choiceOption) bool { return message.Says(o.Name) })
+	})
+}
+
+// claimChoice takes the tag off the stored task before any work is done, so that
+// neither a second request nor a restart finds it waiting.
+func claimChoice(ctx context.Context, turn *elizago.Turn, claiming *sync.Mutex, args chooseArgs) (chosen choice, claimed elizago.Task, err error) {
+	claiming.Lock()
+	defer claiming.Unlock()
+	choices, err := openChoices(ctx, turn)
+	if err != nil {
+		return choice{}, elizago.Task{}, err
+	}
+	chosen, err = findChoice(choices, args)
+	if err != nil {
+		return choice{}, elizago.Task{}, err
+	}
+	store, claimed := turn.Runtime.Store(), chosen.task
+	claimed.Tags = slices.DeleteFunc(slices.Clone(claimed.Tags), func(tag string) bool { return tag == awaitingChoice })
+	if err := store.PutTask(ctx, claimed); err != nil {
+		return choice{}, elizago.Task{}, err
+	}
+	// As the store gives it back, to tell later whether the worker changed it.
+	claimed, err = store.Task(ctx, claimed.ID)
+	return chosen, claimed, err
+}
+
+func findChoice(choices []choice, args chooseArgs) (choice, error) {
+	var matches []choice
+	for _, c := range choices {
+		_, offered := c.option(args.Option)
+		meant := args.Task == "" || isAmong(args.Task, []string{string(c.task.ID), c.task.Name})
+		if meant && (offered || isAmong(args.Option, []string{abortOption})) {
+			matches = append(matches, c)
+		}
+	}
+	list := func(choices []choice) string {
+		return bullets(describeEach(first(choices, maxCandidates), choice.describe))
+	}
+	switch {
+	case len(choices) == 0:
+		return choice{}, errNoChoice
+	case len(matches) == 0:
+		return choice{}, fmt.Errorf("no such task has the option %.64q; ask for one of these:\n%s", args.Option, list(choices))
+	case len(matches) > 1:
+		return choice{}, fmt.Errorf("%d tasks have that option; ask which is meant, and give its id:\n%s", len(matches), list(matches))
+	}
+	return matches[0], nil
+}
+
+func (c choice) carryOut(ctx context.Context, rt elizago.Runtime, claimed elizago.Task, name string) (elizago.Result, error) {
+	values := map[string]any{"taskId": string(c.task.ID), "taskName": c.task.Name}
+	option, offered := c.option(name)
+	if !offered {
+		values["selectedOption"] = abortOption
+		return elizago.Result{Text: "Dropped the task " + c.task.Name + ".", Values: values}, rt.Store().DeleteTask(ctx, c.task.ID)
+	}
+	failure := c.worker.Run(ctx, rt, c.task, map[string]any{"option": option})
+	if err := errors.Join(failure, settleChoice(context.WithoutCancel(ctx), rt.Store(), claimed, failure)); err != nil {
+		return elizago.Result{}, fmt.Errorf("task %s: %w", c.task.Name, err)
+	}
+	values["selectedOption"] = option
+	return elizago.Result{Text: fmt.Sprintf("Carried out %q for the task %s.", option, c.task.Name), Values: values}, nil
+}
+
+// settleChoice reopens a choice that failed and deletes one that is done. A task
+// that its worker has stored or deleted is the worker's business.
+func settleChoice(ctx context.Context, store elizago.Store, claimed elizago.Task, failure error) error {
+	stored, err := lookup.OrZero(store.Task(ctx, claimed.ID))
+	switch {
+	case err != nil || !reflect.DeepEqual(stored, claimed):
+		return err
+	case failure != nil:
+		stored.Tags = append(stored.Tags, awaitingChoice)
+		return store.PutTask(ctx, stored)
+	case stored.Every > 0 || stored.Cron != "":
+		return nil
+	}
+	return store.DeleteTask(ctx, stored.ID)
 }

@@ -1,0 +1,73 @@
+package bootstrap
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
+)
+
+const (
+	groupManners = "Several people share this room. Be brief, and leave to others what is not addressed to you."
+	voiceManners = "Your words will be spoken aloud. Use a few short sentences, without lists, links or markup."
+)
+
+// A direct chat gets no advice, since the character's style should decide there.
+var anxietyProvider = elizago.Provider{
+	Name:        "ANXIETY",
+	Description: "How much to say in this kind of room",
+	Stable:      true,
+	Get: func(_ context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
+		advice := []string{}
+		switch turn.Room.Type {
+		case elizago.RoomGroup, elizago.RoomThread, elizago.RoomForum, elizago.RoomWorld:
+			advice = []string{groupManners}
+		case elizago.RoomVoiceGroup:
+			advice = []string{groupManners, voiceManners}
+		case elizago.RoomVoiceDM:
+			advice = []string{voiceManners}
+		}
+		text := section("Manners", join("\n", advice...))
+		return elizago.ProviderResult{Text: text, Values: map[string]any{"anxiety": text}, Data: map[string]any{"anxiety": advice}}, nil
+	},
+}
+
+// speakerProvider names the person in a direct conversation. A name ahead of each
+// message makes it a transcript, which a small model continues instead of answering.
+var speakerProvider = elizago.Provider{
+	Name:        "SPEAKER",
+	Description: "Whom the agent is talking to",
+	Position:    99,
+	Stable:      true,
+	Relevant:    when(cue.Message.OwnName),
+	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
+		if !turn.Room.Type.Direct() || turn.Message.EntityID == turn.Runtime.AgentID() {
+			return elizago.ProviderResult{}, nil
+		}
+		speaker, err := lookup.Entity(ctx, turn.Runtime, turn.Message.EntityID)
+		if name := displayName(speaker); err == nil && name != nameless {
+			return elizago.ProviderResult{Text: fmt.Sprintf("The user's name is %.64q.", name)}, nil
+		}
+		return elizago.ProviderResult{}, err
+	},
+}
+
+// The clock changes every turn, so it comes after all that a prompt cache could keep.
+var timeProvider = elizago.Provider{
+	Name:        "TIME",
+	Description: "The date and time",
+	Position:    10_000,
+	Relevant:    when(cue.Message.Time),
+	Get: func(context.Context, *elizago.Turn) (elizago.ProviderResult, error) {
+		now := time.Now().UTC()
+		text := now.Format("Monday, 2 January 2006, 15:04 MST")
+		return elizago.ProviderResult{
+			Text:   "It is now " + text + ".",
+			Values: map[string]any{"time": text},
+			Data:   map[string]any{"time": now},
+		}, nil
+	},
+}
