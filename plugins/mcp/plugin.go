@@ -5,6 +5,8 @@ package mcp
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	"github.com/elizago/elizago"
 )
@@ -31,4 +33,85 @@ func setUp(ctx context.Context, rt elizago.Runtime, _ map[string]string) error {
 		},
 	})
 	return err
+}
+
+// pool is an agent's servers.
+type pool struct {
+	rt      elizago.Runtime
+	servers []*server
+	end     context.CancelFunc
+	running sync.WaitGroup
+
+	// mu guards the changing of the agent's components.
+	mu sync.Mutex
+	// open is unset while the first connections are awaited.
+	open         bool
+	hasResources bool
+}
+
+// startPool waits for each server's first attempt, but not so long that a slow one would stop the agent.
+func startPool(ctx context.Context, rt elizago.Runtime, configs []config) *pool {
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	p := &pool{rt: rt, end: end}
+	var attempts []*link
+	for _, c := range configs {
+		s := newServer(c, rt)
+		p.servers, attempts = append(p.servers, s), append(attempts, s.link.Load())
+	}
+	for _, s := range p.servers {
+		p.running.Go(func() { s.supervise(life, func() { p.publish(life, s) }) })
+	}
+
+	limited := ctx
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	for i, attempt := range attempts {
+		select {
+		case <-attempt.settled:
+		case <-limited.Done():
+			if !attempt.isSettled() {
+				p.servers[i].log.Warn("an MCP server is slow to start; its tools are added when it answers")
+			}
+		}
+	}
+
+	// In the order of their names and not of their answers, so that every start gives the same prompt.
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.open = true
+	for _, s := range p.servers {
+		p.register(life, s)
+	}
+	return p
+}
+
+// publish brings the agent's components in line with what a server has now.
+func (p *pool) publish(ctx context.Context, s *server) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.open {
+		p.register(ctx, s)
+	}
+}
+
+func (p *pool) register(ctx context.Context, s *server) {
+	offer := s.offer.Load()
+	if offer == nil {
+		return
+	}
+	if offer.hasResources && !p.hasResources {
+		_, err := p.rt.Add(ctx, p.resourceProvider(), p.readAction())
+		p.hasResources = err == nil // Only an agent that has stopped refuses them.
+	}
+	s.registerTools(ctx, offer.tools)
+}
+
+// Stop implements [elizago.Stopper].
+func (p *pool) Stop(context.Context) error {
+	p.end()
+	p.running.Wait()
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -89,4 +90,25 @@ func freeName(name string, taken map[string]bool) string {
 	}
 	taken[nameKey(free)] = true
 	return free
+}
+
+const maxSchemaBytes = 64 << 10
+
+// usableSchema returns nil for a schema that would fill the prompt. Its server checks the arguments anyway.
+func usableSchema(given any) json.RawMessage {
+	schema, ok := given.(map[string]any)
+	if !ok {
+		return nil
+	}
+	schema = maps.Clone(schema)
+	// Arguments are an object, which not every server says.
+	schema["type"] = "object"
+	if schema["properties"] == nil {
+		schema["properties"] = map[string]any{}
+	}
+	encoded, err := json.Marshal(schema)
+	if err != nil || len(encoded) > maxSchemaBytes {
+		return nil
+	}
+	return encoded
 }
