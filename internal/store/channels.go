@@ -10,9 +10,12 @@ import (
 const (
 	// ChannelSource is the source of an agent's room for a channel, and of the API's other rooms.
 	ChannelSource = "api"
-	// UserSource, AgentSource and ActionSource say who wrote a channel's message: a person
-	// who named no source, an agent, or an agent's action that reports its progress.
-	UserSource, AgentSource, ActionSource = "user", "agent_response", "agent_action"
+	// UserSource is that of a person's message in a channel, if they named none.
+	UserSource = "user"
+	// AgentSource is that of an agent's message in a channel.
+	AgentSource = "agent_response"
+	// ActionSource is that of a message that reports an action's progress.
+	ActionSource = "agent_action"
 	// RawMessageKey is where a message's content keeps the form in which a client gave it.
 	RawMessageKey = "rawMessage"
 )
