@@ -4,10 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/rpc"
 	"github.com/elizago/elizago/internal/remote/wire"
@@ -51,4 +54,12 @@ func (rt *runtime) Sealed(seal.Token)                   {}
 func (rt *runtime) Store() elizago.Store {
 	// An agent's store is always atomic, also before the first mirror that knows of it.
 	return wire.Store(rt.call, wire.Abilities{Atomic: true, Vectors: rt.mirror.Load().Store.Vectors})
+}
+
+func (rt *runtime) DialPublic(ctx context.Context, network, address string) (net.Conn, error) {
+	policy, err := fetch.ParsePolicy(os.Getenv(fetch.Setting))
+	if err != nil {
+		return nil, err
+	}
+	return policy.Dial(ctx, network, address)
 }

@@ -6,12 +6,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -22,6 +24,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/schedule"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/seal"
@@ -166,4 +169,25 @@ func (a *Agent) errorText(err error) string {
 		return ""
 	}
 	return a.redactor.Text(err.Error())
+}
+
+// SetCharacter implements [elizago.Runtime].
+func (a *Agent) SetCharacter(character elizago.Character) {
+	if earlier := a.character.Load(); earlier != nil {
+		character.Name, character.Dir = cmp.Or(character.Name, earlier.Name), earlier.Dir
+	}
+	character.ID, character.Secrets, character.Settings = a.id, nil, a.settings.Plain()
+	character.Templates, character.Extra = maps.Clone(character.Templates), jsonx.Clone(character.Extra)
+	a.character.Store(&character)
+	a.registry.outdate()
+}
+
+// SetSetting implements [elizago.Runtime].
+func (a *Agent) SetSetting(name string, value any, secret bool) {
+	if secret {
+		a.redactor.Add(elizago.Setting{Value: value}.String())
+	}
+	if changed := a.settings.Set(name, value); changed {
+		a.registry.outdate()
+	}
 }

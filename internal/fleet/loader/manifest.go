@@ -2,6 +2,7 @@ package loader
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,4 +61,17 @@ func sourceEntry(dir string) string {
 		}
 	}
 	return ""
+}
+
+// PluginFolder reports whether dir is the folder of a plugin or of an ElizaOS
+// project, which a command without a character then runs.
+func PluginFolder(dir string) bool {
+	if exists(filepath.Join(dir, "plugin.json")) {
+		return true
+	}
+	if m := readManifest(dir); m.AgentConfig != nil || m.PackageType != "" || m.dependsOn("@elizaos/core") && (m.built(dir) || sourceEntry(dir) != "") {
+		return true
+	}
+	program, _ := os.ReadFile(filepath.Join(dir, "main.go")) // Without one it is no Go plugin.
+	return strings.Contains(string(program), "child.Serve(")
 }
