@@ -28,7 +28,8 @@ func (w World) Role(entity ID) Role {
 
 // WithRole returns a copy of the world in which an entity has a role.
 func (w World) WithRole(entity ID, role Role) World {
-	if w.Metadata = jsonx.Clone(w.Metadata); w.Metadata == nil {
+	w.Metadata = jsonx.Clone(w.Metadata)
+	if w.Metadata == nil {
 		w.Metadata = map[string]any{}
 	}
 	roles, ok := w.Metadata["roles"].(map[string]any)

@@ -35,7 +35,8 @@ func New(character elizago.Character, options ...Option) (*Agent, error) {
 		err error
 	)
 	if c.data == nil {
-		if c.data, err = openData(c.dir, c.env); err != nil {
+		c.data, err = openData(c.dir, c.env)
+		if err != nil {
 			return nil, err
 		}
 		a.ownData = c.data

@@ -104,7 +104,8 @@ func Start(t testing.TB, plugin elizago.Plugin, options ...Option) (*Harness, er
 	plugins := append([]elizago.Plugin{bootstrap.Plugin(), h.plugin(!c.unscripted), plugin}, c.plugins...)
 
 	var err error
-	if h.data, err = engine.OpenInstallation(t.Context(), c.dir, c.env); err != nil {
+	h.data, err = engine.OpenInstallation(t.Context(), c.dir, c.env)
+	if err != nil {
 		return nil, err
 	}
 	h.agent, err = engine.Start(t.Context(), engine.Config{

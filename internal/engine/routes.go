@@ -56,7 +56,8 @@ func register(mux *http.ServeMux, pattern string, r route) (err error) {
 // Route finds the plugin route for a request whose path starts with a plugin's
 // name. The handler is nil if there is none.
 func (a *Agent) Route(r *http.Request) (handler http.Handler, public bool) {
-	if handler, public = a.registry.exactRoute(r); handler != nil {
+	handler, public = a.registry.exactRoute(r)
+	if handler != nil {
 		return handler, public
 	}
 	other := r.Clone(r.Context())

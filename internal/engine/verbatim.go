@@ -76,7 +76,8 @@ func quotes(text, value string) bool {
 	for i := range words {
 		rest, ok := wanted, true
 		for j := i; ok && j < len(words); j++ {
-			if rest, ok = strings.CutPrefix(rest, words[j]); rest == "" {
+			rest, ok = strings.CutPrefix(rest, words[j])
+			if rest == "" {
 				return true
 			}
 		}

@@ -53,7 +53,8 @@ func (f *Fleet) create(ctx context.Context, r Record) (created Record, err error
 	err = f.follower.exclusively(ctx, id, func() error {
 		m, err := f.roster.addNew(r.Character)
 		if m != nil {
-			if err = f.save(ctx, r); err != nil {
+			err = f.save(ctx, r)
+			if err != nil {
 				f.roster.remove(m)
 			}
 			m.Unlock()

@@ -50,7 +50,8 @@ func (s Scratch) Each(ctx context.Context, blueprints []Blueprint, visit func(*S
 		}
 		if len(agent.Children.Agents) > 0 {
 			blueprints, err := s.ProjectOf(agent)
-			if err = errors.Join(agent.Close(), err); err != nil {
+			err = errors.Join(agent.Close(), err)
+			if err != nil {
 				return err
 			}
 			return s.Each(ctx, blueprints, visit)

@@ -45,7 +45,8 @@ func (f *Fleet) start(ctx context.Context, m *member, r Record, commit func() er
 	}
 	running, err := f.starter.run(ctx, next)
 	if err == nil && commit != nil {
-		if err = commit(); err != nil {
+		err = commit()
+		if err != nil {
 			f.starter.stop(running)
 			running = nil
 		}

@@ -35,7 +35,8 @@ func (c *Child) forwarder(route wire.Component) func(http.ResponseWriter, *http.
 		p, err := c.gate.pass(r.Context())
 		if err == nil && p.port.Load() == 0 {
 			var listening wire.Listening
-			if err = p.call(r.Context(), "listen", nil, &listening, nil); err == nil {
+			err = p.call(r.Context(), "listen", nil, &listening, nil)
+			if err == nil {
 				p.port.Store(int64(listening.Port))
 			}
 		}

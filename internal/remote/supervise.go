@@ -75,7 +75,8 @@ func (c *Child) call(ctx context.Context, method string, params, result any, onS
 	if err != nil {
 		return err
 	}
-	if err = p.call(ctx, method, params, result, onStream); err != nil && ctx.Err() != nil {
+	err = p.call(ctx, method, params, result, onStream)
+	if err != nil && ctx.Err() != nil {
 		select {
 		case p.timedOut <- struct{}{}:
 		default:

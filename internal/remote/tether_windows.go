@@ -37,7 +37,8 @@ func startTethered(cmd *exec.Cmd) (killAll func(), err error) {
 	}
 	var assigned error
 	err = cmd.Process.WithHandle(func(handle uintptr) { assigned = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
-	if err = errors.Join(err, assigned); err != nil {
+	err = errors.Join(err, assigned)
+	if err != nil {
 		return nil, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
 	}
 	return killAll, nil
