@@ -4,8 +4,7 @@ import "context"
 
 // Turn is the message being answered, and all that has happened to it so far.
 // Each call of a provider, action or evaluator gets a copy of its own, so pass
-// values on in the result. Pointers are not followed, and the structs in a
-// provider's Data are not copied: treat those as read-only.
+// values on in the result. Treat State.Providers, and whatever a pointer leads to, as read-only.
 type Turn struct {
 	Runtime Runtime
 	Message Memory

@@ -138,7 +138,7 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 		s.opaque = answer.Opaque
 	}
 	result, err := guard.Call(withScope(ctx, s), a.limits.action, func(ctx context.Context) (elizago.Result, error) {
-		result, err := found.handler(ctx, snapshot(view), slices.Clone(call.Args))
+		result, err := found.handler(ctx, fullSnapshot(view), slices.Clone(call.Args))
 		return cloneResult(result), err
 	})
 	if err != nil && ctx.Err() == nil {

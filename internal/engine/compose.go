@@ -49,7 +49,7 @@ func (a *Agent) ComposeState(ctx context.Context, message elizago.Memory, select
 	}
 	composed := a.composer.compose(withScope(ctx, s), view, selection, nil)
 	view.State = withResults(composed.state, view.Steps)
-	return snapshot(view).State, ctx.Err()
+	return fullSnapshot(view).State, ctx.Err()
 }
 
 // compose runs the selected providers, position by position, and then decides

@@ -71,7 +71,7 @@ func (v evaluation) run(ctx context.Context, e evaluator, view *elizago.Turn) (r
 	}
 	t.announce(ctx, elizago.Event{Type: elizago.EventEvaluatorStarted, Name: name})
 	result, err := guard.Call(ctx, a.limits.action, func(ctx context.Context) (elizago.Result, error) {
-		result, err := e.item.Handler(ctx, snapshot(view))
+		result, err := e.item.Handler(ctx, fullSnapshot(view))
 		return cloneResult(result), err
 	})
 	if err != nil {

@@ -11,20 +11,28 @@ import (
 // The engine reads no map that a plugin can write to, and gives each plugin copies. One that has
 // overrun its time is still running, and a write to a map that another goroutine reads ends the process.
 
-// snapshot copies a turn, so that what a plugin does to it harms nobody.
+// snapshot copies a turn for a provider or a test, of which a turn has dozens. It shares
+// the providers' results, which would cost a seventh of a turn to copy for each.
 func snapshot(turn *elizago.Turn) *elizago.Turn {
 	own := *turn
 	own.Message, own.Room = cloneMemory(turn.Message), cloneRoom(turn.Room)
-	own.Steps, own.Replies, own.Offered = cloneEach(turn.Steps, cloneStep), cloneEach(turn.Replies, cloneMemory), slices.Clone(turn.Offered)
+	own.Steps, own.Replies = cloneEach(turn.Steps, cloneStep), cloneEach(turn.Replies, cloneMemory)
 	own.State.Values = jsonx.CloneAll(turn.State.Values)
 	if own.State.Values == nil {
 		own.State.Values = map[string]any{}
 	}
+	return &own
+}
+
+// fullSnapshot copies those too, for an action or an evaluator.
+func fullSnapshot(turn *elizago.Turn) *elizago.Turn {
+	own := snapshot(turn)
+	own.Offered = slices.Clone(turn.Offered)
 	own.State.Providers = make(map[string]elizago.ProviderResult, len(turn.State.Providers))
 	for name, result := range turn.State.Providers {
 		own.State.Providers[name] = cloneProviderResult(result)
 	}
-	return &own
+	return own
 }
 
 func cloneEach[T any](items []T, clone func(T) T) []T {
