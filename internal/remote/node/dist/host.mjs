@@ -1,10 +1,96 @@
 // src/main.ts
 import { connect } from "node:net";
 
-// src/data/convert.ts
-import { createHash } from "node:crypto";
+// src/data/database.ts
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 
-// src/data/plain.ts
+// src/errors.ts
+import { inspect } from "node:util";
+var RemoteError = class extends Error {
+  constructor(message, data) {
+    super(message);
+    this.data = data;
+  }
+  data;
+  name = "RemoteError";
+  get kind() {
+    return this.data?.kind;
+  }
+};
+function messageOf(thrown) {
+  if (typeof thrown === "string") return thrown;
+  const message = thrown?.message;
+  return typeof message === "string" && message !== "" ? message : inspect(thrown, { breakLength: Infinity });
+}
+function ignorable(promise) {
+  promise.catch(() => {
+  });
+  return promise;
+}
+
+// src/data/database.ts
+var library = "@elizaos/plugin-sql";
+var install = `npm install ${library}@1.7.2`;
+async function openPluginDatabase(options) {
+  const { agentId, dataDir, postgresUrl } = options;
+  const users = options.plugins.filter(({ plugin }) => plugin.schema);
+  const names = users.map(({ plugin }) => plugin.name).join(", ");
+  const entry = locate([...users.map(({ dir }) => dir), process.cwd()]);
+  if (!entry) throw new Error(`the database of ${names} needs ${library}: run "${install}" in ${process.cwd()}`);
+  const sql = await import(pathToFileURL(entry).href);
+  const adapter = sql.createDatabaseAdapter?.(
+    postgresUrl ? { postgresUrl } : { dataDir: join(dataDir, "pglite") },
+    agentId
+  );
+  if (!adapter?.runPluginMigrations) throw new Error(`${entry} cannot migrate a plugin's schema: run "${install}"`);
+  try {
+    await adapter.init();
+    await adapter.runPluginMigrations(users.map(({ plugin }) => plugin));
+  } catch (error) {
+    await adapter.close().catch(() => {
+    });
+    const place = postgresUrl ? "the Postgres database that PLUGIN_POSTGRES_URL names" : join(dataDir, "pglite");
+    throw new Error(`cannot prepare the tables of ${names} in ${place}: ${messageOf(error)}`, { cause: error });
+  }
+  return { db: adapter.db, close: () => adapter.close() };
+}
+function locate(dirs) {
+  for (const dir of dirs) {
+    try {
+      return createRequire(resolve(dir, "package.json")).resolve(library);
+    } catch {
+    }
+  }
+  return void 0;
+}
+
+// src/values.ts
+function isObject(value) {
+  return typeof value === "object" && value !== null;
+}
+function isPlainObject(value) {
+  if (!isObject(value)) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+function isEmpty(fields) {
+  return !fields || Object.keys(fields).length === 0;
+}
+function toFields(value) {
+  if (value === void 0 || value === null) return void 0;
+  const json2 = plain(value);
+  return isPlainObject(json2) ? json2 : { value: json2 };
+}
+function toText(value) {
+  if (value === void 0 || value === null) return void 0;
+  return typeof value === "string" ? value : JSON.stringify(plain(value));
+}
+function toBuffer(value) {
+  if (value instanceof ArrayBuffer) return Buffer.from(value);
+  return ArrayBuffer.isView(value) ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : void 0;
+}
 var maxDepth = 64;
 var maxValues = 1e6;
 function plain(value) {
@@ -12,10 +98,7 @@ function plain(value) {
 }
 function plainObject(value) {
   const copy = plain(value);
-  return isObject(copy) ? copy : void 0;
-}
-function isObject(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return isPlainObject(copy) ? copy : void 0;
 }
 var Copier = class {
   #path = [];
@@ -49,22 +132,19 @@ var Copier = class {
   }
   #object(value) {
     if (Array.isArray(value)) return this.#list(value);
-    const prototype = Object.getPrototypeOf(value);
-    if (prototype !== Object.prototype && prototype !== null) return this.#instance(value, prototype);
+    if (!isPlainObject(value)) return this.#instance(value);
     if ("getSetting" in value && typeof value.getSetting === "function") return void 0;
     return hasToJSON(value) ? this.copy(value.toJSON()) : this.#fields(value);
   }
-  #instance(value, prototype) {
+  #instance(value) {
     if (value instanceof Error) return { name: String(value.name), message: String(value.message) };
     if (value instanceof Map) return this.#fields(Object.fromEntries(value));
     if (value instanceof Set) return this.#list(value);
-    if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
     if (value instanceof Float32Array || value instanceof Float64Array) return this.#list(value);
-    if (ArrayBuffer.isView(value)) {
-      return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64");
-    }
+    const bytes = toBuffer(value);
+    if (bytes) return bytes.toString("base64");
     if (hasToJSON(value)) return this.copy(value.toJSON());
-    return hasBehaviour(prototype) ? void 0 : this.#fields(value);
+    return hasBehaviour(Object.getPrototypeOf(value)) ? void 0 : this.#fields(value);
   }
   #list(items) {
     const copy = [];
@@ -91,6 +171,251 @@ function hasBehaviour(prototype) {
   if (prototype === null || prototype === Object.prototype) return false;
   return Reflect.ownKeys(prototype).length > 1 || hasBehaviour(Object.getPrototypeOf(prototype));
 }
+
+// src/loader/describe.ts
+function describePlugin({ plugin, manifest, needs, source }) {
+  const declared = Object.entries(manifest.agentConfig?.pluginParameters ?? {});
+  return {
+    name: plugin.name,
+    package: manifest.name,
+    source,
+    description: toText(plugin.description),
+    dependencies: needs,
+    priority: Math.round(plugin.priority ?? 0),
+    parameters: declared.map(([name, declaration]) => describeParameter(name, declaration ?? {})),
+    config: Object.fromEntries(Object.entries(plugin.config ?? {}).map(([key, value]) => [key, toText(value) ?? ""])),
+    models: Object.keys(plugin.models ?? {}),
+    tests: [...testsOf(plugin).keys()],
+    singleton: (plugin.services ?? []).some((service) => !("singleton" in service) || service.singleton !== false)
+  };
+}
+function describeParameter(name, declaration) {
+  const hasDefault = (declaration.default ?? declaration.defaultValue) !== void 0;
+  return {
+    name,
+    description: toText(declaration.description),
+    required: declaration.required === true && !hasDefault,
+    sensitive: declaration.sensitive === true
+  };
+}
+function testsOf(plugin) {
+  const tests = /* @__PURE__ */ new Map();
+  for (const suite of [plugin.tests ?? []].flat()) {
+    for (const test of suite.tests ?? []) {
+      const stem = `${suite.name}: ${test.name}`;
+      let name = stem;
+      for (let copy = 2; tests.has(name); copy++) name = `${stem} #${copy}`;
+      tests.set(name, test);
+    }
+  }
+  return tests;
+}
+
+// src/loader/load.ts
+import { existsSync as existsSync2 } from "node:fs";
+import { dirname as dirname2 } from "node:path";
+import { pathToFileURL as pathToFileURL2 } from "node:url";
+
+// src/loader/diagnose.ts
+var legacyExports = /* @__PURE__ */ new Set([
+  "composeContext",
+  "generateMessageResponse",
+  "generateObject",
+  "generateObjectDeprecated",
+  "generateText",
+  "getEmbeddingZeroVector",
+  "ModelClass",
+  "ModelProviderName",
+  "settings"
+]);
+function legacyError(path, evidence) {
+  return new Error(`${path} is written for ElizaOS 0.x (${evidence}): convert it with \`elizago migrate ${path}\``);
+}
+function legacyDependency({ dependencies, peerDependencies }) {
+  const all = { ...peerDependencies, ...dependencies };
+  if (all["@ai16z/eliza"]) return "it depends on @ai16z/eliza";
+  const core = all["@elizaos/core"] ?? "";
+  return /^[\^~=v]?0\./.test(core) ? `it depends on @elizaos/core ${core}` : void 0;
+}
+function legacyShape(plugin) {
+  if ("clients" in plugin && Array.isArray(plugin.clients) && plugin.clients.length > 0) return "it has clients";
+  if (plugin.providers?.some((provider) => !provider.name)) return "it has a provider without a name";
+  const isInstance = (service) => "initialize" in service && !("start" in service);
+  return plugin.services?.some(isInstance) ? "its services have initialize in place of start" : void 0;
+}
+function noPluginError(path, exported) {
+  const found2 = Object.keys(exported).join(", ") || "nothing";
+  return new Error(`${path} exports no plugin (it exports ${found2}): add \`export default { name, description }\``);
+}
+function explainImportFailure(path, dir, error) {
+  const message = messageOf(error);
+  const missingExport = /export named '([^']+)'|Named export '([^']+)'/i.exec(message);
+  if (missingExport) {
+    const name = missingExport[1] ?? missingExport[2] ?? "";
+    const isFromCore = /@elizaos[\\/]core/.test(message);
+    if (isFromCore && legacyExports.has(name)) return legacyError(path, `it imports ${name}`);
+    if (/stand-in[\\/]@elizaos/.test(message)) {
+      return new Error(
+        `${path} imports ${name} from @elizaos/core, which is not installed: run \`npm install @elizaos/core\` in ${dir}`
+      );
+    }
+    const source = isFromCore ? "@elizaos/core" : "one of its dependencies";
+    return new Error(
+      `${path} imports ${name}, which the installed version of ${source} lacks: install the version that the plugin was built with (${message})`
+    );
+  }
+  const missingModule = /Cannot find (?:package|module) ['"]([^'"]+)['"]/.exec(message)?.[1];
+  if (missingModule) {
+    return new Error(`${path} imports ${missingModule}, which is not installed: run \`npm install\` in ${dir}`);
+  }
+  if (/Unknown file extension "\.ts"|Stripping types/.test(message)) {
+    return new Error(`${path} has not been built: run \`npm run build\` in ${dir}`);
+  }
+  return new Error(`importing ${path} failed: ${error instanceof Error && error.stack || message}`);
+}
+
+// src/loader/manifest.ts
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join as join2, resolve as resolve2, sep } from "node:path";
+var conditions = /* @__PURE__ */ new Set(["node", "import", "default"]);
+function isFile(path) {
+  return existsSync(path) && statSync(path).isFile();
+}
+function readManifest(dir) {
+  const file = join2(dir, "package.json");
+  if (!isFile(file)) return {};
+  try {
+    return JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
+  } catch (error) {
+    throw new Error(`${file} is not valid JSON: ${messageOf(error)}`);
+  }
+}
+function findEntry(dir, { exports, module, main }) {
+  const declared = [...exportedFiles(exports), module, main, "index.js", "index.mjs", "dist/index.js", "src/index.ts"];
+  const entry = declared.flatMap((name) => name ? [name, `${name}.js`, `${name}/index.js`] : []).map((name) => resolve2(dir, name)).find(isFile);
+  if (entry) return entry;
+  const remedy = dir.split(sep).includes("node_modules") ? "it was installed unbuilt, so install a published version, or clone it and name that folder" : `build it, or set "main" in its package.json`;
+  throw new Error(`${dir} has nothing to import: ${remedy}`);
+}
+function exportedFiles(target) {
+  if (typeof target === "string") return [target];
+  if (Array.isArray(target)) return target.flatMap(exportedFiles);
+  if (!isObject(target)) return [];
+  if ("." in target) return exportedFiles(target["."]);
+  const imported = Object.keys(target).filter((condition) => conditions.has(condition));
+  return [...imported, "require"].flatMap((condition) => exportedFiles(target[condition]));
+}
+function findPackage(name, from) {
+  for (let dir = realpathSync(from); ; dir = dirname(dir)) {
+    const candidate = join2(dir, "node_modules", name);
+    if (isFile(join2(candidate, "package.json"))) return candidate;
+    if (dir === dirname(dir)) return void 0;
+  }
+}
+
+// src/loader/load.ts
+var builtIn = /* @__PURE__ */ new Set(["sql", "bootstrap"]);
+var officialPrefix = "@elizaos/plugin-";
+var pluginKeys = "init actions providers evaluators services models events routes schema adapter".split(" ");
+async function loadSources(sources, provided) {
+  const plugins = [];
+  const characters = [];
+  const passedOver = [];
+  function keep(plugin, dir, manifest, source) {
+    const isKnown = plugins.some((loaded) => loaded.plugin.name === plugin.name);
+    if (!isKnown && !builtIn.has(shortName(plugin.name))) plugins.push({ plugin, dir, manifest, needs: [], source });
+    return plugin.name;
+  }
+  async function meet(dependency, { plugin, dir }) {
+    const short = shortName(dependency);
+    const isIt = (name2) => name2 !== void 0 && shortName(name2) === short;
+    const met = plugins.find((other) => isIt(other.plugin.name) || isIt(other.manifest.name))?.plugin.name;
+    const name = met ?? provided.find(isIt);
+    if (name) return name;
+    const path = [officialPrefix + short, dependency].flatMap((name2) => [findPackage(name2, dir), findPackage(name2, process.cwd())]).find(Boolean);
+    if (!path) {
+      throw new Error(
+        `the plugin ${plugin.name} depends on ${dependency}, which is not installed: add it to the character's plugins, or run \`npm install ${dependency}\` in ${dir}`
+      );
+    }
+    const imported = await importSource({ path });
+    const found2 = findPlugin(path, imported.exported);
+    return found2 && keep(found2, imported.dir, imported.manifest);
+  }
+  for (const source of sources) {
+    const { exported, dir, manifest } = await importSource(source);
+    const agents = findAgents(exported);
+    if (!agents) {
+      const plugin = findPlugin(source.path, exported);
+      if (!plugin) throw noPluginError(source.path, exported);
+      if (builtIn.has(shortName(plugin.name))) passedOver.push(plugin.name);
+      keep(plugin, dir, manifest, source.path);
+    } else if (source.agent === void 0) {
+      characters.push(...agents.map((agent) => agent.character));
+    } else {
+      for (const plugin of pluginsOfAgent(source, agents)) keep(plugin, dir, {});
+    }
+  }
+  for (const loaded of plugins) {
+    for (const dependency of loaded.plugin.dependencies ?? []) {
+      const name = builtIn.has(shortName(dependency)) ? void 0 : await meet(dependency, loaded);
+      if (name) loaded.needs.push(name);
+    }
+  }
+  return { plugins, characters, passedOver };
+}
+function shortName(name) {
+  return name.startsWith(officialPrefix) ? name.slice(officialPrefix.length) : name;
+}
+async function importSource({ path, entry }) {
+  if (!existsSync2(path)) throw new Error(`${path} does not exist: name a plugin's file or folder`);
+  const isLoneFile = isFile(path);
+  const dir = isLoneFile ? dirname2(path) : path;
+  const manifest = isLoneFile ? {} : readManifest(dir);
+  const evidence = legacyDependency(manifest);
+  if (evidence) throw legacyError(path, evidence);
+  const file = entry || (isLoneFile ? path : findEntry(dir, manifest));
+  try {
+    return { exported: await import(pathToFileURL2(file).href), dir, manifest };
+  } catch (error) {
+    throw explainImportFailure(path, dir, error);
+  }
+}
+function candidatesIn(exported) {
+  const nested = isObject(exported.default) ? exported.default : {};
+  return [exported.default, nested.default, ...Object.values(exported), ...Object.values(nested)];
+}
+function findAgents(exported) {
+  const isAgent = (agent) => isObject(agent) && isObject(agent.character);
+  return [exported, ...candidatesIn(exported)].map((candidate) => isObject(candidate) ? candidate.agents : void 0).find((agents) => Array.isArray(agents) && agents.length > 0 && agents.every(isAgent));
+}
+function findPlugin(path, exported) {
+  const named2 = candidatesIn(exported).filter(
+    (value) => isObject(value) && typeof value.name === "string" && !("handler" in value || "get" in value || "bio" in value)
+  );
+  const plugin = named2.find((value) => value === exported.default || pluginKeys.some((key) => key in value)) ?? named2.find((value) => "description" in value);
+  const evidence = plugin && legacyShape(plugin);
+  if (evidence) throw legacyError(path, evidence);
+  return plugin;
+}
+function pluginsOfAgent({ path, agent: wanted = 0 }, agents) {
+  const agent = agents[wanted];
+  if (!agent) throw new Error(`the project ${path} has no agent ${wanted}: check the agents that it exports`);
+  const { character, init, tests } = agent;
+  const plugins = agent.plugins ?? [];
+  if (!init && !tests) return plugins;
+  const own = {
+    name: "project",
+    description: `The project's own code for ${character.name}`,
+    dependencies: plugins.map(({ name }) => name),
+    init: async (_config, runtime) => init?.(runtime),
+    tests: [tests ?? []].flat()
+  };
+  return [...plugins, own];
+}
+
+// src/runtime.ts
+import { randomUUID as randomUUID11 } from "node:crypto";
 
 // src/data/fields.ts
 var restKey = "_elizaos";
@@ -126,11 +451,11 @@ function pack(metadata, rest) {
 function unpack(packed) {
   if (!packed || !(restKey in packed)) return { metadata: packed ?? {} };
   const { [restKey]: rest, ...metadata } = packed;
-  return { metadata, rest: isObject(rest) ? rest : void 0 };
+  return { metadata, rest: isPlainObject(rest) ? rest : void 0 };
 }
 function nonEmpty(value) {
-  const copy = plain(value);
-  return isObject(copy) && Object.keys(copy).length > 0 ? copy : void 0;
+  const copy = plainObject(value);
+  return isEmpty(copy) ? void 0 : copy;
 }
 function patched(record, patch) {
   return { ...record, ...Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== void 0)) };
@@ -141,10 +466,50 @@ function withAlias(record, key, value) {
   return Object.defineProperty(record, key, { get: () => value, set, configurable: true });
 }
 
+// src/data/agents.ts
+function agentMethods(agentId, character) {
+  const createdAt = Date.now();
+  let updatedAt = createdAt;
+  const self = () => ({ ...character(), id: agentId, enabled: true, createdAt, updatedAt });
+  return {
+    getAgent: async (id) => id === agentId ? self() : null,
+    getAgents: async () => [self()],
+    /** Edits the running character, as assigning to `runtime.character` does. */
+    async updateAgent(id, agent) {
+      if (id !== agentId) throw outOfReach("updateAgent");
+      const { id: _id, enabled: _enabled, status: _status, createdAt: _created, updatedAt: _updated, ...edits } = agent;
+      const current = character();
+      const settings = edits.settings && { ...current.settings, ...edits.settings };
+      Object.assign(current, patched(current, { ...edits, settings }));
+      updatedAt = Date.now();
+      return true;
+    },
+    /** Resolves to false for its own agent, as for any that already exists. */
+    async createAgent(agent) {
+      if (agent.id === agentId) return false;
+      throw outOfReach("createAgent");
+    },
+    async deleteAgent(_id) {
+      throw outOfReach("deleteAgent");
+    }
+  };
+}
+function outOfReach(method) {
+  return new Error(
+    `${method}: a plugin may read and edit only its own agent; manage agents through Elizago's HTTP API`
+  );
+}
+
+// src/data/batches.ts
+import { randomUUID } from "node:crypto";
+
+// src/data/convert.ts
+import { createHash } from "node:crypto";
+
 // src/data/content.ts
 function contentToWire(content) {
   const copy = plain(content);
-  if (!isObject(copy)) return { text: text(copy) };
+  if (!isPlainObject(copy)) return { text: text(copy) };
   const { mentionContext, attachments, ...fields } = copy;
   const wire = fields;
   for (const key of ["text", "thought", "source", "inReplyTo"]) {
@@ -152,7 +517,7 @@ function contentToWire(content) {
   }
   if ("actions" in wire) wire.actions = texts(copy.actions);
   const rest = {};
-  if (isObject(mentionContext)) {
+  if (isPlainObject(mentionContext)) {
     const { isMention, isReply, isThread, ...others } = mentionContext;
     wire.mentionContext = { isMention: !!isMention, isReply: !!isReply, isThread: !!isThread };
     rest.mentionContext = nonEmpty(others);
@@ -183,7 +548,7 @@ function prose(value) {
 }
 function splitAttachment(attachment) {
   if (typeof attachment === "string") return { known: { url: attachment }, others: {} };
-  if (!isObject(attachment)) return void 0;
+  if (!isPlainObject(attachment)) return void 0;
   const { id, url, title, contentType, source, description, text: words, ...others } = attachment;
   const known = {
     id: text(id),
@@ -362,194 +727,6 @@ function taskFromWire(wire, agentId) {
     dueAt: timeFromWire(wire.dueAt)
   };
 }
-
-// src/data/agents.ts
-function agentMethods(agentId, character) {
-  const createdAt = Date.now();
-  let updatedAt = createdAt;
-  const self = () => ({ ...character(), id: agentId, enabled: true, createdAt, updatedAt });
-  return {
-    getAgent: async (id) => id === agentId ? self() : null,
-    getAgents: async () => [self()],
-    /** Edits the running character, as assigning to `runtime.character` does. */
-    async updateAgent(id, agent) {
-      if (id !== agentId) throw outOfReach("updateAgent");
-      const { id: _id, enabled: _enabled, status: _status, createdAt: _created, updatedAt: _updated, ...edits } = agent;
-      const current = character();
-      const settings = edits.settings && { ...current.settings, ...edits.settings };
-      Object.assign(current, patched(current, { ...edits, settings }));
-      updatedAt = Date.now();
-      return true;
-    },
-    /** Resolves to false for its own agent, as for any that already exists. */
-    async createAgent(agent) {
-      if (agent.id === agentId) return false;
-      throw outOfReach("createAgent");
-    },
-    async deleteAgent(_id) {
-      throw outOfReach("deleteAgent");
-    }
-  };
-}
-function outOfReach(method) {
-  return new Error(
-    `${method}: a plugin may read and edit only its own agent; manage agents through Elizago's HTTP API`
-  );
-}
-
-// src/data/batches.ts
-import { randomUUID } from "node:crypto";
-
-// src/peer.ts
-import { AsyncLocalStorage } from "node:async_hooks";
-
-// src/errors.ts
-import { inspect } from "node:util";
-var RemoteError = class extends Error {
-  constructor(message, data) {
-    super(message);
-    this.data = data;
-  }
-  data;
-  name = "RemoteError";
-  get kind() {
-    return this.data?.kind;
-  }
-};
-function messageOf(thrown) {
-  if (typeof thrown === "string") return thrown;
-  const message = thrown?.message;
-  return typeof message === "string" && message !== "" ? message : inspect(thrown, { breakLength: Infinity });
-}
-
-// src/peer.ts
-var maxFrameBytes = 64 * 1024 * 1024;
-var methodNotFound = -32601;
-var requestFailed = -32e3;
-var Inbound = class {
-  constructor(id, stream) {
-    this.id = id;
-    this.stream = stream;
-  }
-  id;
-  stream;
-  ended = false;
-  #controller;
-  /** Aborts when the host stops waiting. Made on demand, as most requests never ask. */
-  get signal() {
-    this.#controller ??= new AbortController();
-    return this.#controller.signal;
-  }
-  cancel() {
-    this.#controller ??= new AbortController();
-    this.#controller.abort(new RemoteError("the call was cancelled", { kind: "cancelled" }));
-  }
-};
-var Peer = class {
-  #socket;
-  #handlers = /* @__PURE__ */ new Map();
-  #pending = /* @__PURE__ */ new Map();
-  #serving = /* @__PURE__ */ new Map();
-  #current = new AsyncLocalStorage();
-  #lastId = 0;
-  #partialLine = "";
-  constructor(socket2) {
-    this.#socket = socket2;
-    socket2.setEncoding("utf8");
-    socket2.on("data", (chunk) => this.#read(chunk));
-  }
-  /** Serves the host's requests and notifications of these names. */
-  handle(handlers) {
-    for (const [method, handler2] of Object.entries(handlers)) this.#handlers.set(method, handler2);
-  }
-  /** The request on whose behalf the calling code runs. It may have ended. */
-  get serving() {
-    return this.#current.getStore();
-  }
-  /** Calls the host, on behalf of the request being served if there is one. */
-  call(method, params, { onStream, signal } = {}) {
-    const id = ++this.#lastId;
-    const parent = this.serving;
-    const answer2 = new Promise((resolve4, reject) => {
-      signal?.throwIfAborted();
-      this.#write({ id, parent: parent?.ended ? void 0 : parent?.id, method, params: params ?? null });
-      this.#pending.set(id, { resolve: resolve4, reject, onStream });
-    });
-    if (!signal) return answer2;
-    const cancel = () => {
-      this.notify("cancel", { id });
-      this.#takePending(id)?.reject(signal.reason);
-    };
-    signal.addEventListener("abort", cancel, { once: true });
-    return answer2.finally(() => signal.removeEventListener("abort", cancel));
-  }
-  notify(method, params) {
-    this.#write({ method, params });
-  }
-  /** Runs work that must outlive the request being served, and so not be cancelled with it. */
-  detached(work) {
-    return this.#current.run(void 0, work);
-  }
-  #write(frame) {
-    const line = JSON.stringify({ jsonrpc: "2.0", ...frame });
-    if (line.length * 3 >= maxFrameBytes && Buffer.byteLength(line) >= maxFrameBytes) {
-      throw new RangeError("a message to Elizago may be at most 64 MiB: pass large data by URL or in parts");
-    }
-    this.#socket.write(`${line}
-`);
-  }
-  #read(chunk) {
-    let start = 0;
-    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
-      const line = this.#partialLine + chunk.slice(start, end);
-      this.#partialLine = "";
-      start = end + 1;
-      this.#dispatch(JSON.parse(line));
-    }
-    this.#partialLine += chunk.slice(start);
-  }
-  #dispatch({ id, method, params, result, error }) {
-    if (method === void 0) {
-      const pending = id === void 0 ? void 0 : this.#takePending(id);
-      if (error) pending?.reject(new RemoteError(error.message, error.data));
-      else pending?.resolve(result ?? null);
-    } else if (id !== void 0) {
-      void this.#serve(id, method, params);
-    } else if (method === "cancel") {
-      this.#serving.get(params.id)?.cancel();
-    } else if (method === "stream") {
-      const piece = params;
-      this.#pending.get(piece.id)?.onStream?.(piece.data);
-    } else {
-      this.#handlers.get(method)?.(params, new Inbound(0, () => {
-      }));
-    }
-  }
-  async #serve(id, method, params) {
-    const handler2 = this.#handlers.get(method);
-    if (!handler2) {
-      this.#write({ id, error: { code: methodNotFound, message: `the TypeScript host has no method ${method}` } });
-      return;
-    }
-    const request = new Inbound(id, (data) => this.notify("stream", { id, data }));
-    this.#serving.set(id, request);
-    try {
-      const result = await this.#current.run(request, handler2, params, request);
-      this.#write({ id, result: result ?? null });
-    } catch (error) {
-      const data = error instanceof RemoteError ? error.data : void 0;
-      this.#write({ id, error: { code: requestFailed, message: messageOf(error), data } });
-    } finally {
-      request.ended = true;
-      this.#serving.delete(id);
-    }
-  }
-  #takePending(id) {
-    const pending = this.#pending.get(id);
-    this.#pending.delete(id);
-    return pending;
-  }
-};
 
 // src/data/store.ts
 var callsAtOnce = 32;
@@ -733,7 +910,7 @@ function connectionMethods(store, records) {
         worldId && store.find("World", worldId)
       ]);
       const known = entity?.metadata?.[source];
-      const profile = patched(isObject(known) ? known : {}, { id: userId, name, userName });
+      const profile = patched(isPlainObject(known) ? known : {}, { id: userId, name, userName });
       const names = [name, userName].filter((name2) => name2 !== void 0);
       const type = params.type ?? "DM";
       const newRoom = { id: roomId, name: name ?? "default", source, type, channelId, messageServerId };
@@ -1388,45 +1565,6 @@ var unsupportedMethods = {
   searchEntitiesByName: unsupported("searchEntitiesByName", byRoom)
 };
 
-// src/data/database.ts
-import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-var library = "@elizaos/plugin-sql";
-var install = `npm install ${library}@1.7.2`;
-async function openPluginDatabase(options) {
-  const { agentId, dataDir, postgresUrl } = options;
-  const users = options.plugins.filter(({ plugin }) => plugin.schema);
-  const names = users.map(({ plugin }) => plugin.name).join(", ");
-  const entry = locate([...users.map(({ dir }) => dir), process.cwd()]);
-  if (!entry) throw new Error(`the database of ${names} needs ${library}: run "${install}" in ${process.cwd()}`);
-  const sql = await import(pathToFileURL(entry).href);
-  const adapter = sql.createDatabaseAdapter?.(
-    postgresUrl ? { postgresUrl } : { dataDir: join(dataDir, "pglite") },
-    agentId
-  );
-  if (!adapter?.runPluginMigrations) throw new Error(`${entry} cannot migrate a plugin's schema: run "${install}"`);
-  try {
-    await adapter.init();
-    await adapter.runPluginMigrations(users.map(({ plugin }) => plugin));
-  } catch (error) {
-    await adapter.close().catch(() => {
-    });
-    const place = postgresUrl ? "the Postgres database that PLUGIN_POSTGRES_URL names" : join(dataDir, "pglite");
-    throw new Error(`cannot prepare the tables of ${names} in ${place}: ${messageOf(error)}`, { cause: error });
-  }
-  return { db: adapter.db, close: () => adapter.close() };
-}
-function locate(dirs) {
-  for (const dir of dirs) {
-    try {
-      return createRequire(resolve(dir, "package.json")).resolve(library);
-    } catch {
-    }
-  }
-  return void 0;
-}
-
 // src/data/index.ts
 function createDataMethods(host, agentId, character) {
   const store = new Store(host, agentId);
@@ -1472,296 +1610,10 @@ var lifecycle = {
   isReady: async () => true
 };
 
-// src/values.ts
-function isObject2(value) {
-  return typeof value === "object" && value !== null;
-}
-function isPlainObject(value) {
-  if (!isObject2(value)) return false;
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null;
-}
-function isEmpty(fields) {
-  return !fields || Object.keys(fields).length === 0;
-}
-function toFields(value) {
-  if (value === void 0 || value === null) return void 0;
-  const json2 = plain(value);
-  return isPlainObject(json2) ? json2 : { value: json2 };
-}
-function toText(value) {
-  if (value === void 0 || value === null) return void 0;
-  return typeof value === "string" ? value : JSON.stringify(plain(value));
-}
-function defineLazy(target, key, compute) {
-  const set = (value) => {
-    Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
-    return value;
-  };
-  Object.defineProperty(target, key, { get: () => set(compute()), set, enumerable: true, configurable: true });
-}
-function ignorable(promise) {
-  promise.catch(() => {
-  });
-  return promise;
-}
-function deferred() {
-  let settlers;
-  const promise = new Promise((resolve4, reject) => {
-    settlers = { resolve: resolve4, reject };
-  });
-  return { promise, ...settlers };
-}
-
-// src/loader/describe.ts
-function describePlugin({ plugin, manifest, needs, source }) {
-  const declared = Object.entries(manifest.agentConfig?.pluginParameters ?? {});
-  return {
-    name: plugin.name,
-    package: manifest.name,
-    source,
-    description: toText(plugin.description),
-    dependencies: needs,
-    priority: Math.round(plugin.priority ?? 0),
-    parameters: declared.map(([name, declaration]) => describeParameter(name, declaration ?? {})),
-    config: Object.fromEntries(Object.entries(plugin.config ?? {}).map(([key, value]) => [key, toText(value) ?? ""])),
-    models: Object.keys(plugin.models ?? {}),
-    tests: [...testsOf(plugin).keys()],
-    singleton: (plugin.services ?? []).some((service) => !("singleton" in service) || service.singleton !== false)
-  };
-}
-function describeParameter(name, declaration) {
-  const hasDefault = (declaration.default ?? declaration.defaultValue) !== void 0;
-  return {
-    name,
-    description: toText(declaration.description),
-    required: declaration.required === true && !hasDefault,
-    sensitive: declaration.sensitive === true
-  };
-}
-function testsOf(plugin) {
-  const tests = /* @__PURE__ */ new Map();
-  for (const suite of [plugin.tests ?? []].flat()) {
-    for (const test of suite.tests ?? []) {
-      const stem = `${suite.name}: ${test.name}`;
-      let name = stem;
-      for (let copy = 2; tests.has(name); copy++) name = `${stem} #${copy}`;
-      tests.set(name, test);
-    }
-  }
-  return tests;
-}
-
-// src/loader/load.ts
-import { existsSync as existsSync2 } from "node:fs";
-import { dirname as dirname2 } from "node:path";
-import { pathToFileURL as pathToFileURL2 } from "node:url";
-
-// src/loader/diagnose.ts
-var legacyExports = /* @__PURE__ */ new Set([
-  "composeContext",
-  "generateMessageResponse",
-  "generateObject",
-  "generateObjectDeprecated",
-  "generateText",
-  "getEmbeddingZeroVector",
-  "ModelClass",
-  "ModelProviderName",
-  "settings"
-]);
-function legacyError(path, evidence) {
-  return new Error(`${path} is written for ElizaOS 0.x (${evidence}): convert it with \`elizago migrate ${path}\``);
-}
-function legacyDependency({ dependencies, peerDependencies }) {
-  const all = { ...peerDependencies, ...dependencies };
-  if (all["@ai16z/eliza"]) return "it depends on @ai16z/eliza";
-  const core = all["@elizaos/core"] ?? "";
-  return /^[\^~=v]?0\./.test(core) ? `it depends on @elizaos/core ${core}` : void 0;
-}
-function legacyShape(plugin) {
-  if ("clients" in plugin && Array.isArray(plugin.clients) && plugin.clients.length > 0) return "it has clients";
-  if (plugin.providers?.some((provider) => !provider.name)) return "it has a provider without a name";
-  const isInstance = (service) => "initialize" in service && !("start" in service);
-  return plugin.services?.some(isInstance) ? "its services have initialize in place of start" : void 0;
-}
-function noPluginError(path, exported) {
-  const found2 = Object.keys(exported).join(", ") || "nothing";
-  return new Error(`${path} exports no plugin (it exports ${found2}): add \`export default { name, description }\``);
-}
-function explainImportFailure(path, dir, error) {
-  const message = messageOf(error);
-  const missingExport = /export named '([^']+)'|Named export '([^']+)'/i.exec(message);
-  if (missingExport) {
-    const name = missingExport[1] ?? missingExport[2] ?? "";
-    const isFromCore = /@elizaos[\\/]core/.test(message);
-    if (isFromCore && legacyExports.has(name)) return legacyError(path, `it imports ${name}`);
-    if (/stand-in[\\/]@elizaos/.test(message)) {
-      return new Error(
-        `${path} imports ${name} from @elizaos/core, which is not installed: run \`npm install @elizaos/core\` in ${dir}`
-      );
-    }
-    const source = isFromCore ? "@elizaos/core" : "one of its dependencies";
-    return new Error(
-      `${path} imports ${name}, which the installed version of ${source} lacks: install the version that the plugin was built with (${message})`
-    );
-  }
-  const missingModule = /Cannot find (?:package|module) ['"]([^'"]+)['"]/.exec(message)?.[1];
-  if (missingModule) {
-    return new Error(`${path} imports ${missingModule}, which is not installed: run \`npm install\` in ${dir}`);
-  }
-  if (/Unknown file extension "\.ts"|Stripping types/.test(message)) {
-    return new Error(`${path} has not been built: run \`npm run build\` in ${dir}`);
-  }
-  return new Error(`importing ${path} failed: ${error instanceof Error && error.stack || message}`);
-}
-
-// src/loader/manifest.ts
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join as join2, resolve as resolve2, sep } from "node:path";
-var conditions = /* @__PURE__ */ new Set(["node", "import", "default"]);
-function isFile(path) {
-  return existsSync(path) && statSync(path).isFile();
-}
-function readManifest(dir) {
-  const file = join2(dir, "package.json");
-  if (!isFile(file)) return {};
-  try {
-    return JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
-  } catch (error) {
-    throw new Error(`${file} is not valid JSON: ${messageOf(error)}`);
-  }
-}
-function findEntry(dir, { exports, module, main }) {
-  const declared = [...exportedFiles(exports), module, main, "index.js", "index.mjs", "dist/index.js", "src/index.ts"];
-  const entry = declared.flatMap((name) => name ? [name, `${name}.js`, `${name}/index.js`] : []).map((name) => resolve2(dir, name)).find(isFile);
-  if (entry) return entry;
-  const remedy = dir.split(sep).includes("node_modules") ? "it was installed unbuilt, so install a published version, or clone it and name that folder" : `build it, or set "main" in its package.json`;
-  throw new Error(`${dir} has nothing to import: ${remedy}`);
-}
-function exportedFiles(target) {
-  if (typeof target === "string") return [target];
-  if (Array.isArray(target)) return target.flatMap(exportedFiles);
-  if (!isObject2(target)) return [];
-  if ("." in target) return exportedFiles(target["."]);
-  const imported = Object.keys(target).filter((condition) => conditions.has(condition));
-  return [...imported, "require"].flatMap((condition) => exportedFiles(target[condition]));
-}
-function findPackage(name, from) {
-  for (let dir = realpathSync(from); ; dir = dirname(dir)) {
-    const candidate = join2(dir, "node_modules", name);
-    if (isFile(join2(candidate, "package.json"))) return candidate;
-    if (dir === dirname(dir)) return void 0;
-  }
-}
-
-// src/loader/load.ts
-var builtIn = /* @__PURE__ */ new Set(["sql", "bootstrap"]);
-var officialPrefix = "@elizaos/plugin-";
-var pluginKeys = "init actions providers evaluators services models events routes schema adapter".split(" ");
-async function loadSources(sources, provided) {
-  const plugins = [];
-  const characters = [];
-  const passedOver = [];
-  function keep(plugin, dir, manifest, source) {
-    const isKnown = plugins.some((loaded) => loaded.plugin.name === plugin.name);
-    if (!isKnown && !builtIn.has(shortName(plugin.name))) plugins.push({ plugin, dir, manifest, needs: [], source });
-    return plugin.name;
-  }
-  async function meet(dependency, { plugin, dir }) {
-    const short = shortName(dependency);
-    const isIt = (name2) => name2 !== void 0 && shortName(name2) === short;
-    const met = plugins.find((other) => isIt(other.plugin.name) || isIt(other.manifest.name))?.plugin.name;
-    const name = met ?? provided.find(isIt);
-    if (name) return name;
-    const path = [officialPrefix + short, dependency].flatMap((name2) => [findPackage(name2, dir), findPackage(name2, process.cwd())]).find(Boolean);
-    if (!path) {
-      throw new Error(
-        `the plugin ${plugin.name} depends on ${dependency}, which is not installed: add it to the character's plugins, or run \`npm install ${dependency}\` in ${dir}`
-      );
-    }
-    const imported = await importSource({ path });
-    const found2 = findPlugin(path, imported.exported);
-    return found2 && keep(found2, imported.dir, imported.manifest);
-  }
-  for (const source of sources) {
-    const { exported, dir, manifest } = await importSource(source);
-    const agents = findAgents(exported);
-    if (!agents) {
-      const plugin = findPlugin(source.path, exported);
-      if (!plugin) throw noPluginError(source.path, exported);
-      if (builtIn.has(shortName(plugin.name))) passedOver.push(plugin.name);
-      keep(plugin, dir, manifest, source.path);
-    } else if (source.agent === void 0) {
-      characters.push(...agents.map((agent) => agent.character));
-    } else {
-      for (const plugin of pluginsOfAgent(source, agents)) keep(plugin, dir, {});
-    }
-  }
-  for (const loaded of plugins) {
-    for (const dependency of loaded.plugin.dependencies ?? []) {
-      const name = builtIn.has(shortName(dependency)) ? void 0 : await meet(dependency, loaded);
-      if (name) loaded.needs.push(name);
-    }
-  }
-  return { plugins, characters, passedOver };
-}
-function shortName(name) {
-  return name.startsWith(officialPrefix) ? name.slice(officialPrefix.length) : name;
-}
-async function importSource({ path, entry }) {
-  if (!existsSync2(path)) throw new Error(`${path} does not exist: name a plugin's file or folder`);
-  const isLoneFile = isFile(path);
-  const dir = isLoneFile ? dirname2(path) : path;
-  const manifest = isLoneFile ? {} : readManifest(dir);
-  const evidence = legacyDependency(manifest);
-  if (evidence) throw legacyError(path, evidence);
-  const file = entry || (isLoneFile ? path : findEntry(dir, manifest));
-  try {
-    return { exported: await import(pathToFileURL2(file).href), dir, manifest };
-  } catch (error) {
-    throw explainImportFailure(path, dir, error);
-  }
-}
-function candidatesIn(exported) {
-  const nested = isObject2(exported.default) ? exported.default : {};
-  return [exported.default, nested.default, ...Object.values(exported), ...Object.values(nested)];
-}
-function findAgents(exported) {
-  const isAgent = (agent) => isObject2(agent) && isObject2(agent.character);
-  return [exported, ...candidatesIn(exported)].map((candidate) => isObject2(candidate) ? candidate.agents : void 0).find((agents) => Array.isArray(agents) && agents.length > 0 && agents.every(isAgent));
-}
-function findPlugin(path, exported) {
-  const named2 = candidatesIn(exported).filter(
-    (value) => isObject2(value) && typeof value.name === "string" && !("handler" in value || "get" in value || "bio" in value)
-  );
-  const plugin = named2.find((value) => value === exported.default || pluginKeys.some((key) => key in value)) ?? named2.find((value) => "description" in value);
-  const evidence = plugin && legacyShape(plugin);
-  if (evidence) throw legacyError(path, evidence);
-  return plugin;
-}
-function pluginsOfAgent({ path, agent: wanted = 0 }, agents) {
-  const agent = agents[wanted];
-  if (!agent) throw new Error(`the project ${path} has no agent ${wanted}: check the agents that it exports`);
-  const { character, init, tests } = agent;
-  const plugins = agent.plugins ?? [];
-  if (!init && !tests) return plugins;
-  const own = {
-    name: "project",
-    description: `The project's own code for ${character.name}`,
-    dependencies: plugins.map(({ name }) => name),
-    init: async (_config, runtime) => init?.(runtime),
-    tests: [tests ?? []].flat()
-  };
-  return [...plugins, own];
-}
-
-// src/runtime.ts
-import { randomUUID as randomUUID11 } from "node:crypto";
-
 // src/turn/results.ts
 function normalizeResult(returned) {
   if (typeof returned === "string") return { success: true, text: returned };
-  if (!isObject2(returned)) return { success: returned !== false };
+  if (!isObject(returned)) return { success: returned !== false };
   return { ...returned, success: returned.success !== false };
 }
 function providerResultToWire({ text: text3, values, data }) {
@@ -1853,10 +1705,10 @@ function payloadToWire(type, payload) {
   return { ...event, data: toFields(data) };
 }
 function isMessage(value) {
-  return isPlainObject(value) && isObject2(value.content) && typeof value.roomId === "string";
+  return isPlainObject(value) && isObject(value.content) && typeof value.roomId === "string";
 }
 function isLiveObject(value) {
-  return !(value instanceof Date || Array.isArray(value) || isPlainObject(value)) && isObject2(value);
+  return !(value instanceof Date || Array.isArray(value) || isPlainObject(value)) && isObject(value);
 }
 
 // src/events/events.ts
@@ -1919,7 +1771,7 @@ function createEvents({ peer: peer2, registry, runtime }, claimUsage) {
       if (listeners) runtime.events[type] = listeners.filter((other) => other !== listener);
     },
     async emitEvent(types, given) {
-      const payload = { source: "runtime", ...isObject2(given) ? given : {}, runtime };
+      const payload = { source: "runtime", ...isObject(given) ? given : {}, runtime };
       for (const type of [types].flat()) {
         await emit(type, payload).catch((error) => {
           runtime.logger.warn({ event: type, error: messageOf(error) }, "an event was not handled");
@@ -1967,36 +1819,18 @@ function attribute(value) {
   return isScalar ? value : inspect2(value, { breakLength: Infinity, maxStringLength: null });
 }
 
-// src/models/embeddings.ts
-function createEmbeddings(runtime) {
-  return {
-    async addEmbeddingToMemory(memory) {
-      if (memory.embedding) return memory;
-      const { text: text3 } = memory.content;
-      if (!text3) throw new Error("addEmbeddingToMemory needs a memory with text");
-      if (runtime.getModel("TEXT_EMBEDDING")) memory.embedding = await runtime.useModel("TEXT_EMBEDDING", { text: text3 });
-      return memory;
-    },
-    /** Has nothing to add: Elizago queues every memory that is stored without a vector. */
-    async queueEmbeddingGeneration() {
-    }
-  };
-}
-
 // src/models/media.ts
 async function mediaToWire(source, type) {
   if (typeof source === "string") {
     const inline = /^data:([^;,]*)[^,]*;base64,/.exec(source);
     return inline ? { type: inline[1], data: source.slice(inline[0].length) } : { type, url: source };
   }
-  const bytes = await bytesOf(source);
+  const bytes = toBuffer(source) ?? await readAll(source);
   return bytes && { type: source instanceof Blob && source.type || type, data: bytes.toString("base64") };
 }
-async function bytesOf(source) {
-  if (source instanceof ArrayBuffer) return Buffer.from(source);
-  if (ArrayBuffer.isView(source)) return Buffer.from(source.buffer, source.byteOffset, source.byteLength);
+async function readAll(source) {
   if (source instanceof Blob) return Buffer.from(await source.arrayBuffer());
-  if (!isObject2(source) || !(Symbol.asyncIterator in source)) return void 0;
+  if (!isObject(source) || !(Symbol.asyncIterator in source)) return void 0;
   const chunks = [];
   for await (const chunk of source) chunks.push(chunk);
   return Buffer.concat(chunks);
@@ -2052,7 +1886,7 @@ var text2 = {
   toRequest: (params) => promptRequest(named(params, "prompt")),
   toResult: (response) => response.text ?? "",
   toParams: promptParams,
-  toResponse: (result) => ({ text: toText(isObject2(result) && "text" in result ? result.text : result) })
+  toResponse: (result) => ({ text: toText(isObject(result) && "text" in result ? result.text : result) })
 };
 var json = {
   toRequest: text2.toRequest,
@@ -2149,22 +1983,23 @@ function isFailureStatus(value) {
 }
 function causesOf(error) {
   const causes = [];
-  for (let at = error; isObject2(at) && causes.length < maxCauses; at = at.lastError ?? at.cause ?? at.response) {
+  for (let at = error; isObject(at) && causes.length < maxCauses; at = at.lastError ?? at.cause ?? at.response) {
     causes.push(at);
   }
   return causes;
 }
 function retryAfterMs(cause) {
   const headers = cause.responseHeaders ?? cause.headers;
-  const value = headers instanceof Headers ? headers.get("retry-after") : isObject2(headers) && headers["retry-after"];
+  const value = headers instanceof Headers ? headers.get("retry-after") : isObject(headers) && headers["retry-after"];
   if (typeof value !== "string") return void 0;
-  const delay = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1e3;
-  return delay > 0 ? Math.round(delay) : void 0;
+  const delay2 = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1e3;
+  return delay2 > 0 ? Math.round(delay2) : void 0;
 }
 
 // src/models/streams.ts
+import { Readable } from "node:stream";
 function isTextStream(result) {
-  return isObject2(result) && "textStream" in result;
+  return isObject(result) && "textStream" in result;
 }
 async function drain(stream, onPiece) {
   const summary = ignorable(Promise.all([stream.text, stream.usage, stream.finishReason]));
@@ -2181,27 +2016,13 @@ async function drain(stream, onPiece) {
   };
 }
 function openStream(call) {
-  const pieces = [];
-  let arrival = deferred();
-  let hasEnded = false;
-  const response = call((piece) => {
-    pieces.push(piece);
-    arrival.resolve();
-  }).finally(() => {
-    hasEnded = true;
-    arrival.resolve();
-  });
+  const pieces = new Readable({ objectMode: true, read() {
+  } });
+  const response = call((piece) => pieces.push(piece)).finally(() => pieces.push(null));
   async function* read() {
-    for (let next = 0; next < pieces.length || !hasEnded; ) {
-      if (next < pieces.length) {
-        yield pieces[next++];
-      } else {
-        arrival = deferred();
-        await arrival.promise;
-      }
-    }
+    yield* pieces;
     const { text: text3 } = await response;
-    if (pieces.length === 0 && text3) yield text3;
+    if (!pieces.readableDidRead && text3) yield text3;
   }
   const part = (pick) => ignorable(response.then(pick));
   return {
@@ -2308,6 +2129,16 @@ function createModels(context, settings) {
       const exists = [...own.values(), ...registry.mirrored("model")].some((model) => model.type === type);
       return exists ? (_runtime, params) => useModel(type, params) : void 0;
     },
+    async addEmbeddingToMemory(memory) {
+      if (memory.embedding) return memory;
+      const { text: text3 } = memory.content;
+      if (!text3) throw new Error("addEmbeddingToMemory needs a memory with text");
+      if (runtime.getModel("TEXT_EMBEDDING")) memory.embedding = await runtime.useModel("TEXT_EMBEDDING", { text: text3 });
+      return memory;
+    },
+    /** Has nothing to add: Elizago queues every memory that is stored without a vector. */
+    async queueEmbeddingGeneration() {
+    },
     async generateText(input, { includeCharacter = true, modelType = "TEXT_LARGE", ...tuning } = {}) {
       if (!input?.trim()) throw new Error("generateText needs a prompt that is not empty");
       const prompt = includeCharacter ? `${introduce(runtime.character)}
@@ -2360,7 +2191,7 @@ ${layout}
 function fill(template, state) {
   const scope = { ...state, ...state.values };
   return template.replace(/\{{2,3}\s*([\w.]+)\s*\}{2,3}/g, (_match, path) => {
-    const value = path.split(".").reduce((at, key) => isObject2(at) ? at[key] : void 0, scope);
+    const value = path.split(".").reduce((at, key) => isObject(at) ? at[key] : void 0, scope);
     return toText(value) ?? "";
   });
 }
@@ -2371,7 +2202,7 @@ function element(xml, name) {
 }
 
 // src/registry.ts
-import { AsyncLocalStorage as AsyncLocalStorage2 } from "node:async_hooks";
+import { AsyncLocalStorage } from "node:async_hooks";
 var Registry = class {
   constructor(peer2, logger, defaultPlugin) {
     this.peer = peer2;
@@ -2382,7 +2213,7 @@ var Registry = class {
   logger;
   defaultPlugin;
   #entries = /* @__PURE__ */ new Map();
-  #owner = new AsyncLocalStorage2();
+  #owner = new AsyncLocalStorage();
   #watchers = [];
   #queue = Promise.resolve();
   /** The last addition in the queue, for as long as more components can join it. */
@@ -2809,16 +2640,21 @@ function createSenders({ peer: peer2, registry, runtime }) {
 }
 
 // src/services.ts
+import { setTimeout as delay } from "node:timers/promises";
 var defaultStartupTimeoutMs = 3e4;
 var waitingShare = 2 / 3;
 function createServices({ peer: peer2, registry, runtime }) {
-  const initialized = deferred();
+  let initialize = () => {
+  };
+  const initialized = new Promise((resolve4) => {
+    initialize = resolve4;
+  });
   let isInitialized = false;
   const launches = [];
   const running = [];
   const ofType = (type) => runtime.services.get(type) ?? [];
   async function launch(definition) {
-    await initialized.promise;
+    await initialized;
     const type = definition.serviceType;
     try {
       const service = await definition.start(runtime);
@@ -2835,20 +2671,19 @@ function createServices({ peer: peer2, registry, runtime }) {
   }
   async function start() {
     isInitialized = true;
-    initialized.resolve();
-    const overdue = deferred();
+    initialize();
     const timeoutMs = Number(runtime.getSetting("STARTUP_TIMEOUT_MS")) || defaultStartupTimeoutMs;
-    const timer = setTimeout(() => {
+    const timer = new AbortController();
+    const overdue = delay(timeoutMs * waitingShare, void 0, { signal: timer.signal }).then(() => {
       const waiting = launches.map(({ type }) => type).filter((type) => !runtime.hasService(type));
       runtime.logger.warn({ services: waiting.join(", ") }, "going on without services that have not started");
-      overdue.resolve();
-    }, timeoutMs * waitingShare);
-    await Promise.race([Promise.allSettled(launches.map(({ service }) => service)), overdue.promise]);
-    clearTimeout(timer);
+    });
+    await Promise.race([Promise.allSettled(launches.map(({ service }) => service)), overdue]);
+    timer.abort();
   }
   const members = {
-    initPromise: initialized.promise,
-    initialize: () => initialized.promise,
+    initPromise: initialized,
+    initialize: () => initialized,
     services: /* @__PURE__ */ new Map(),
     async registerService(definition) {
       if (!definition.serviceType || typeof definition.start !== "function") {
@@ -2868,7 +2703,7 @@ function createServices({ peer: peer2, registry, runtime }) {
     getRegisteredServiceTypes: () => [...runtime.services.keys()],
     hasService: (type) => ofType(type).length > 0,
     async getServiceLoadPromise(type) {
-      await initialized.promise;
+      await initialized;
       const started = ofType(type)[0];
       if (started) return started;
       const candidates = launches.filter((launched) => launched.type === type).map(({ service }) => service);
@@ -2933,10 +2768,10 @@ function createSettings({ peer: peer2, registry, runtime }, given, settings) {
   function lookUp(name) {
     const live = fromCharacter(runtime.character, name);
     const earlier = overridden.has(name) ? overridden.get(name) : fromCharacter(asLoaded, name);
-    const isEdited = !isObject2(live) && live !== earlier;
+    const isEdited = !isObject(live) && live !== earlier;
     if (isEdited) return live;
     if (Object.hasOwn(settings, name)) return settings[name];
-    return live ?? name.split(".").reduce((at, key) => isObject2(at) ? at[key] : void 0, settings);
+    return live ?? name.split(".").reduce((at, key) => isObject(at) ? at[key] : void 0, settings);
   }
   const members = {
     character,
@@ -2998,15 +2833,15 @@ function serveBases(peer2) {
 var jsonTypes = /* @__PURE__ */ new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
 function parametersToSchema(parameters) {
   const declared = plain(parameters);
-  if (!isObject2(declared) || Object.keys(declared).length === 0) return void 0;
+  if (!isObject(declared) || Object.keys(declared).length === 0) return void 0;
   if (declared.type === "object") return cleanSchema(declared);
   const entries = Array.isArray(declared) ? declared.map((item) => [item?.name, item]) : Object.entries(declared);
   return cleanSchema({ type: "object", properties: Object.fromEntries(entries.map(toProperty)) });
 }
 function toProperty([name, declaration]) {
-  if (!isObject2(declaration)) return [name, { type: declaration }];
+  if (!isObject(declaration)) return [name, { type: declaration }];
   const { name: _name, schema, ...rest } = declaration;
-  if (!isObject2(schema)) return [name, rest];
+  if (!isObject(schema)) return [name, rest];
   return [name, { description: rest.description, ...schema, isRequired: rest.required === true }];
 }
 function cleanSchema(loose) {
@@ -3017,7 +2852,7 @@ function cleanSchema(loose) {
   if (!Array.isArray(schema.examples)) delete schema.examples;
   if (type === "array") schema.items = isPlainObject(items) ? cleanSchema(items) : {};
   if (isPlainObject(properties)) {
-    const fields = Object.entries(properties).map(([name, field]) => [name, isObject2(field) ? field : {}]);
+    const fields = Object.entries(properties).map(([name, field]) => [name, isObject(field) ? field : {}]);
     const marked = fields.filter(([, field]) => field.required === true || field.isRequired).map(([name]) => name);
     const names = /* @__PURE__ */ new Set([...Array.isArray(required) ? required : [], ...marked]);
     schema.properties = Object.fromEntries(fields.map(([name, field]) => [name, cleanSchema(field)]));
@@ -3036,7 +2871,7 @@ function schemaToParameters(schema) {
 }
 async function withArguments(action, given, { message, state, options }, run) {
   const schema = parametersToSchema(action.parameters);
-  const parameters = { ...defaultArguments(schema), ...isObject2(given) && given };
+  const parameters = { ...defaultArguments(schema), ...isObject(given) && given };
   if (!schema && isEmpty(parameters)) return run();
   const earlier = state.data.actionParams;
   options.parameters = state.data.actionParams = message.content.actionParams = parameters;
@@ -3568,7 +3403,7 @@ var LiveTurn = class {
   }
   /** Gives the stored messages in a Go provider's data the shape that ElizaOS has for them. */
   #revive({ text: text3 = "", values = {}, data = {} }) {
-    const isMemory = (item) => isObject2(item) && "table" in item && "content" in item;
+    const isMemory = (item) => isObject(item) && "table" in item && "content" in item;
     const revived = Object.entries(data).map(([key, value]) => [
       key,
       Array.isArray(value) && value.every(isMemory) ? value.map((memory) => memoryFromWire(memory, this.runtime.agentId)) : value
@@ -3576,6 +3411,13 @@ var LiveTurn = class {
     return { text: text3, values, data: Object.fromEntries(revived) };
   }
 };
+function defineLazy(target, key, compute) {
+  const set = (value) => {
+    Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
+    return value;
+  };
+  Object.defineProperty(target, key, { get: () => set(compute()), set, enumerable: true, configurable: true });
+}
 
 // src/workers.ts
 function createWorkers({ peer: peer2, registry, runtime }) {
@@ -3650,7 +3492,6 @@ function createAgent(peer2, options) {
     ...createPipeline(context, turns),
     ...services.members,
     ...models.members,
-    ...createEmbeddings(runtime),
     ...createEvents(context, models.claimUsage),
     ...createSenders(context),
     ...createWorkers(context),
@@ -3770,6 +3611,136 @@ function servePlugins(agent, plugins, dataDir) {
     }
   });
 }
+
+// src/peer.ts
+import { AsyncLocalStorage as AsyncLocalStorage2 } from "node:async_hooks";
+var maxFrameBytes = 64 * 1024 * 1024;
+var methodNotFound = -32601;
+var requestFailed = -32e3;
+var Inbound = class {
+  constructor(id, stream) {
+    this.id = id;
+    this.stream = stream;
+  }
+  id;
+  stream;
+  ended = false;
+  #controller;
+  /** Aborts when the host stops waiting. Made on demand, as most requests never ask. */
+  get signal() {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+  cancel() {
+    this.#controller ??= new AbortController();
+    this.#controller.abort(new RemoteError("the call was cancelled", { kind: "cancelled" }));
+  }
+};
+var Peer = class {
+  #socket;
+  #handlers = /* @__PURE__ */ new Map();
+  #pending = /* @__PURE__ */ new Map();
+  #serving = /* @__PURE__ */ new Map();
+  #current = new AsyncLocalStorage2();
+  #lastId = 0;
+  #partialLine = "";
+  constructor(socket2) {
+    this.#socket = socket2;
+    socket2.setEncoding("utf8");
+    socket2.on("data", (chunk) => this.#read(chunk));
+  }
+  /** Serves the host's requests and notifications of these names. */
+  handle(handlers) {
+    for (const [method, handler2] of Object.entries(handlers)) this.#handlers.set(method, handler2);
+  }
+  /** The request on whose behalf the calling code runs. It may have ended. */
+  get serving() {
+    return this.#current.getStore();
+  }
+  /** Calls the host, on behalf of the request being served if there is one. */
+  call(method, params, { onStream, signal } = {}) {
+    const id = ++this.#lastId;
+    const parent = this.serving;
+    const answer2 = new Promise((resolve4, reject) => {
+      signal?.throwIfAborted();
+      this.#write({ id, parent: parent?.ended ? void 0 : parent?.id, method, params: params ?? null });
+      this.#pending.set(id, { resolve: resolve4, reject, onStream });
+    });
+    if (!signal) return answer2;
+    const cancel = () => {
+      this.notify("cancel", { id });
+      this.#takePending(id)?.reject(signal.reason);
+    };
+    signal.addEventListener("abort", cancel, { once: true });
+    return answer2.finally(() => signal.removeEventListener("abort", cancel));
+  }
+  notify(method, params) {
+    this.#write({ method, params });
+  }
+  /** Runs work that must outlive the request being served, and so not be cancelled with it. */
+  detached(work) {
+    return this.#current.run(void 0, work);
+  }
+  #write(frame) {
+    const line = JSON.stringify({ jsonrpc: "2.0", ...frame });
+    if (line.length * 3 >= maxFrameBytes && Buffer.byteLength(line) >= maxFrameBytes) {
+      throw new RangeError("a message to Elizago may be at most 64 MiB: pass large data by URL or in parts");
+    }
+    this.#socket.write(`${line}
+`);
+  }
+  #read(chunk) {
+    let start = 0;
+    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
+      const line = this.#partialLine + chunk.slice(start, end);
+      this.#partialLine = "";
+      start = end + 1;
+      this.#dispatch(JSON.parse(line));
+    }
+    this.#partialLine += chunk.slice(start);
+  }
+  #dispatch({ id, method, params, result, error }) {
+    if (method === void 0) {
+      const pending = id === void 0 ? void 0 : this.#takePending(id);
+      if (error) pending?.reject(new RemoteError(error.message, error.data));
+      else pending?.resolve(result ?? null);
+    } else if (id !== void 0) {
+      void this.#serve(id, method, params);
+    } else if (method === "cancel") {
+      this.#serving.get(params.id)?.cancel();
+    } else if (method === "stream") {
+      const piece = params;
+      this.#pending.get(piece.id)?.onStream?.(piece.data);
+    } else {
+      this.#handlers.get(method)?.(params, new Inbound(0, () => {
+      }));
+    }
+  }
+  async #serve(id, method, params) {
+    const handler2 = this.#handlers.get(method);
+    if (!handler2) {
+      this.#write({ id, error: { code: methodNotFound, message: `the TypeScript host has no method ${method}` } });
+      return;
+    }
+    const request = new Inbound(id, (data) => this.notify("stream", { id, data }));
+    this.#serving.set(id, request);
+    try {
+      const result = await this.#current.run(request, handler2, params, request);
+      this.#write({ id, result: result ?? null });
+    } catch (error) {
+      const data = error instanceof RemoteError ? error.data : void 0;
+      this.#write({ id, error: { code: requestFailed, message: messageOf(error), data } });
+    } finally {
+      request.ended = true;
+      this.#serving.delete(id);
+    }
+  }
+  #takePending(id) {
+    const pending = this.#pending.get(id);
+    this.#pending.delete(id);
+    return pending;
+  }
+};
 
 // src/main.ts
 var { ELIZAGO_PLUGIN_PORT: port, ELIZAGO_PLUGIN_TOKEN: token } = process.env;

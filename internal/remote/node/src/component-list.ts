@@ -1,6 +1,6 @@
 import type { Context } from "./context.ts";
 import { messageOf } from "./errors.ts";
-import type { WireComponent } from "./wire.ts";
+import type * as Wire from "./wire.ts";
 
 /** One of the runtime's public arrays, which plugins push to, splice and replace as they please. */
 export class ComponentList<Item extends object> {
@@ -12,7 +12,7 @@ export class ComponentList<Item extends object> {
   constructor(
     private readonly context: Context,
     private readonly items: () => Item[],
-    private readonly describe: (item: Item) => WireComponent[],
+    private readonly describe: (item: Item) => Wire.Registration[],
   ) {
     context.registry.watch(() => this.#reconcile());
   }

@@ -2,7 +2,7 @@ import type { Action, IAgentRuntime, Plugin } from "@elizaos/core";
 import type { StructuredPrompt } from "./models/structured.ts";
 import type { Peer } from "./peer.ts";
 import type { Registry } from "./registry.ts";
-import type { Fields } from "./wire.ts";
+import type { Fields } from "./values.ts";
 
 /** The runtime of ElizaOS 1.7.2, and what plugins for 2.0 expect besides. */
 export interface Runtime extends IAgentRuntime {

@@ -1,12 +1,12 @@
 import { inspect } from "node:util";
-import type { WireResult } from "./wire.ts";
+import type * as Wire from "./wire.ts";
 
 export type ErrorKind = "not_found" | "no_model" | "token_limit" | "busy" | "stopped" | "cancelled";
 
 export interface ErrorData {
   kind?: ErrorKind;
   /** What a failed action has to show for itself. */
-  result?: WireResult;
+  result?: Wire.Result;
   fault?: "refused" | "temporary" | "prompt_too_long" | "no_tools";
   status?: number;
   retryAfterMs?: number;
@@ -33,4 +33,10 @@ export function messageOf(thrown: unknown): string {
   if (typeof thrown === "string") return thrown;
   const message = (thrown as { message?: unknown } | null | undefined)?.message;
   return typeof message === "string" && message !== "" ? message : inspect(thrown, { breakLength: Infinity });
+}
+
+/** Marks a promise that its receiver is free to ignore, so that its rejection does not count as unhandled. */
+export function ignorable<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
 }

@@ -1,21 +1,21 @@
 // Serves load, init, start and stop, and the other requests that concern whole plugins.
 
 import type { Character, UUID } from "@elizaos/core";
-import { plain } from "./data/convert.ts";
-import { openPluginDatabase } from "./data/index.ts";
+import { openPluginDatabase } from "./data/database.ts";
 import { messageOf, RemoteError } from "./errors.ts";
 import { describePlugin, testsOf } from "./loader/describe.ts";
 import { type LoadedPlugin, loadSources } from "./loader/load.ts";
 import type { Peer } from "./peer.ts";
 import { type Agent, createAgent } from "./runtime.ts";
-import type { Fields, WireSource } from "./wire.ts";
+import { type Fields, plain } from "./values.ts";
+import type * as Wire from "./wire.ts";
 
 interface LoadParams {
   agentId: UUID;
   character: Character;
   settings: Fields | null;
   dataDir: string;
-  sources: WireSource[] | null;
+  sources: Wire.Source[] | null;
   provided: string[] | null;
 }
 

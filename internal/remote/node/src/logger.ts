@@ -1,8 +1,7 @@
 import { format, inspect } from "node:util";
 import type { Logger } from "@elizaos/core";
 import type { Peer } from "./peer.ts";
-import { isPlainObject } from "./values.ts";
-import type { Fields } from "./wire.ts";
+import { type Fields, isPlainObject } from "./values.ts";
 
 const levels = ["debug", "info", "warn", "error"] as const;
 type Level = (typeof levels)[number];

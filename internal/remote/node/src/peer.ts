@@ -4,8 +4,6 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { Duplex } from "node:stream";
 import { type ErrorData, messageOf, RemoteError } from "./errors.ts";
 
-export { RemoteError };
-
 const maxFrameBytes = 64 * 1024 * 1024;
 const methodNotFound = -32601;
 const requestFailed = -32000;

@@ -4,11 +4,11 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { Logger } from "@elizaos/core";
 import { messageOf, RemoteError } from "./errors.ts";
 import type { Peer } from "./peer.ts";
-import type { WireComponent } from "./wire.ts";
+import type * as Wire from "./wire.ts";
 
 interface Addition {
   plugin: string;
-  components: WireComponent[];
+  components: Wire.Registration[];
 }
 
 export class Registry {
@@ -18,7 +18,7 @@ export class Registry {
   #queue: Promise<unknown> = Promise.resolve();
   /** The last addition in the queue, for as long as more components can join it. */
   #openAddition?: Addition;
-  #mirrored: WireComponent[] = [];
+  #mirrored: Wire.Registration[] = [];
 
   constructor(
     private readonly peer: Peer,
@@ -44,7 +44,7 @@ export class Registry {
   }
 
   /** Registers an item at once, tells the host soon after, and returns an id that is the same in every run. */
-  add(component: WireComponent, item: unknown): string {
+  add(component: Wire.Registration, item: unknown): string {
     const plugin = this.owner;
     const { kind, type, method, path, name } = component;
     const stem = `${plugin}/${kind}/${path ? `${method} ${path}` : (type ?? name)}`;
@@ -86,12 +86,12 @@ export class Registry {
   }
 
   /** Takes the host's list of the agent's components. */
-  mirror(components: WireComponent[]): void {
+  mirror(components: Wire.Registration[]): void {
     this.#mirrored = components;
   }
 
   /** The agent's components of one kind, in the host's order. Those of other processes have no id. */
-  mirrored(kind: WireComponent["kind"]): WireComponent[] {
+  mirrored(kind: Wire.Registration["kind"]): Wire.Registration[] {
     return this.#mirrored.filter((component) => component.kind === kind);
   }
 

@@ -6,7 +6,6 @@ import type { AnyPlugin, Context, Runtime } from "./context.ts";
 import { createDataMethods } from "./data/index.ts";
 import { createEvents } from "./events/events.ts";
 import { createLogger } from "./logger.ts";
-import { createEmbeddings } from "./models/embeddings.ts";
 import { createModels } from "./models/models.ts";
 import { promptForFields } from "./models/structured.ts";
 import type { Peer } from "./peer.ts";
@@ -19,7 +18,8 @@ import { createComponents } from "./turn/components.ts";
 import { createMessageService } from "./turn/messages.ts";
 import { createPipeline } from "./turn/pipeline.ts";
 import { Turns } from "./turn/turns.ts";
-import type { Fields, WireMirror } from "./wire.ts";
+import type { Fields } from "./values.ts";
+import type * as Wire from "./wire.ts";
 import { createWorkers } from "./workers.ts";
 
 export interface AgentOptions {
@@ -35,7 +35,7 @@ export interface Agent extends Context {
   /** Runs a plugin's init, and then registers its components. */
   install(plugin: AnyPlugin, config: Record<string, string>): Promise<void>;
   startServices(): Promise<void>;
-  mirror(mirror: WireMirror): void;
+  mirror(mirror: Wire.Mirror): void;
 }
 
 export function createAgent(peer: Peer, options: AgentOptions): Agent {
@@ -74,6 +74,7 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
     for (const service of plugin.services ?? []) await runtime.registerService(service);
   }
 
+  // This type checks that the parts together supply every member.
   const members: Runtime = {
     ...data,
     ...configuration.members,
@@ -81,7 +82,6 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
     ...createPipeline(context, turns),
     ...services.members,
     ...models.members,
-    ...createEmbeddings(runtime),
     ...createEvents(context, models.claimUsage),
     ...createSenders(context),
     ...createWorkers(context),

@@ -2,15 +2,13 @@ import { randomUUID } from "node:crypto";
 import type { SendHandlerFunction, TargetInfo, UUID } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
 import { memoryFromWire, memoryToWire, roomFromWire, roomToWire } from "./data/convert.ts";
-import type { WireMemory, WireRoom } from "./data/records.ts";
+import type * as Wire from "./wire.ts";
 
-type Members = Pick<Runtime, "registerSendHandler" | "sendMessageToTarget">;
-
-export function createSenders({ peer, registry, runtime }: Context): Members {
+export function createSenders({ peer, registry, runtime }: Context) {
   const handlers = new Map<string, SendHandlerFunction>();
 
   peer.handle({
-    send: ({ id, room: wireRoom, message }: { id: string; room: WireRoom; message: WireMemory }) =>
+    send: ({ id, room: wireRoom, message }: { id: string; room: Wire.Room; message: Wire.Memory }) =>
       registry.use(id, async (source: string) => {
         const room = roomFromWire(wireRoom, runtime.agentId);
         const target: TargetInfo = { source, roomId: room.id, channelId: room.channelId, serverId: room.serverId };
@@ -40,5 +38,5 @@ export function createSenders({ peer, registry, runtime }: Context): Members {
       const message = { id: randomUUID(), entityId: runtime.agentId, roomId: target.roomId as UUID, content };
       await peer.call("invoke", { method: "send", name: source, room, message: memoryToWire(message, "messages") });
     },
-  };
+  } satisfies Partial<Runtime>;
 }

@@ -1,7 +1,7 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { IAgentRuntime, Service, ServiceTypeName } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
-import { messageOf } from "./errors.ts";
-import { deferred, ignorable } from "./values.ts";
+import { ignorable, messageOf } from "./errors.ts";
 
 /** A subclass of Service or, since 2.0, any object of this shape. */
 interface ServiceDefinition {
@@ -15,23 +15,11 @@ const defaultStartupTimeoutMs = 30_000;
 /** How much of its time to start the agent spends waiting for services. Slower ones join it when they are ready. */
 const waitingShare = 2 / 3;
 
-type Members = Pick<
-  Runtime,
-  | "initPromise"
-  | "initialize"
-  | "services"
-  | "registerService"
-  | "getService"
-  | "getServicesByType"
-  | "getAllServices"
-  | "getRegisteredServiceTypes"
-  | "hasService"
-  | "getServiceLoadPromise"
-  | "stop"
->;
-
 export function createServices({ peer, registry, runtime }: Context) {
-  const initialized = deferred();
+  let initialize = () => {};
+  const initialized = new Promise<void>((resolve) => {
+    initialize = resolve;
+  });
   let isInitialized = false;
   const launches: { type: string; service: Promise<Service> }[] = [];
   const running: { definition: ServiceDefinition; service: Service }[] = [];
@@ -39,7 +27,7 @@ export function createServices({ peer, registry, runtime }: Context) {
   const ofType = <T extends Service>(type: string) => (runtime.services.get(type as ServiceTypeName) ?? []) as T[];
 
   async function launch(definition: ServiceDefinition): Promise<Service> {
-    await initialized.promise;
+    await initialized;
     const type = definition.serviceType;
     try {
       const service = await definition.start(runtime);
@@ -55,24 +43,23 @@ export function createServices({ peer, registry, runtime }: Context) {
     }
   }
 
-  /** Starts every service registered so far, concurrently. One that fails or dawdles holds up no other. */
+  /** Starts every service registered so far, concurrently. One that fails or is slow holds up no other. */
   async function start(): Promise<void> {
     isInitialized = true;
-    initialized.resolve();
-    const overdue = deferred();
+    initialize();
     const timeoutMs = Number(runtime.getSetting("STARTUP_TIMEOUT_MS")) || defaultStartupTimeoutMs;
-    const timer = setTimeout(() => {
+    const timer = new AbortController();
+    const overdue = delay(timeoutMs * waitingShare, undefined, { signal: timer.signal }).then(() => {
       const waiting = launches.map(({ type }) => type).filter((type) => !runtime.hasService(type));
       runtime.logger.warn({ services: waiting.join(", ") }, "going on without services that have not started");
-      overdue.resolve();
-    }, timeoutMs * waitingShare);
-    await Promise.race([Promise.allSettled(launches.map(({ service }) => service)), overdue.promise]);
-    clearTimeout(timer);
+    });
+    await Promise.race([Promise.allSettled(launches.map(({ service }) => service)), overdue]);
+    timer.abort();
   }
 
-  const members: Members = {
-    initPromise: initialized.promise,
-    initialize: () => initialized.promise,
+  const members = {
+    initPromise: initialized,
+    initialize: () => initialized,
     services: new Map(),
 
     async registerService(definition: ServiceDefinition) {
@@ -96,7 +83,7 @@ export function createServices({ peer, registry, runtime }: Context) {
     hasService: (type) => ofType(type).length > 0,
 
     async getServiceLoadPromise(type) {
-      await initialized.promise;
+      await initialized;
       const started = ofType(type)[0];
       if (started) return started;
       const candidates = launches.filter((launched) => launched.type === type).map(({ service }) => service);
@@ -120,6 +107,6 @@ export function createServices({ peer, registry, runtime }: Context) {
       }
       runtime.services.clear();
     },
-  };
+  } satisfies Partial<Runtime>;
   return { members, start };
 }

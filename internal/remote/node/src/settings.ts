@@ -3,14 +3,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Character } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
-import { isObject, isPlainObject } from "./values.ts";
-import type { Fields, WireMirror } from "./wire.ts";
+import { type Fields, isObject, isPlainObject } from "./values.ts";
+import type * as Wire from "./wire.ts";
 
 const defaultConversationLength = 32;
 /** Shorter values, such as "true", occur in innocent text. */
 const minSecretLength = 8;
-
-type Members = Pick<Runtime, "character" | "getSetting" | "setSetting" | "getConversationLength" | "redactSecrets">;
 
 export function createSettings({ peer, registry, runtime }: Context, given: Character, settings: Fields) {
   // Go leaves out what is empty, and plugins index into these without looking.
@@ -36,7 +34,7 @@ export function createSettings({ peer, registry, runtime }: Context, given: Char
   registry.watch(sendCharacter);
 
   /** Takes over what other processes have changed since the last mirror. */
-  function mirror(next: WireMirror): void {
+  function mirror(next: Wire.Mirror): void {
     sendCharacter();
     if (charactersInFlight === 0) {
       for (const key of changedKeys(hostCharacter, next.character)) {
@@ -62,14 +60,14 @@ export function createSettings({ peer, registry, runtime }: Context, given: Char
     return live ?? name.split(".").reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), settings);
   }
 
-  const members: Members = {
+  const members = {
     character,
 
     getSetting(name) {
       const value = lookUp(name);
       if (value === "true" || value === "false") return value === "true";
       // Unlike ElizaOS's type, this includes a character's objects, as the plugin guide promises.
-      return (value === "" ? null : (value ?? null)) as ReturnType<Members["getSetting"]>;
+      return (value === "" ? null : (value ?? null)) as ReturnType<Runtime["getSetting"]>;
     },
 
     setSetting(name, value, secret = false) {
@@ -91,7 +89,7 @@ export function createSettings({ peer, registry, runtime }: Context, given: Char
         .filter(({ value }) => value.length >= minSecretLength)
         .sort((a, b) => b.value.length - a.value.length)
         .reduce((redacted, { name, value }) => redacted.replaceAll(value, () => `[REDACTED:${name}]`), text),
-  };
+  } satisfies Partial<Runtime>;
   return { members, mirror };
 }
 

@@ -1,100 +1,209 @@
-// The JSON forms of docs/protocol.md. Those of stored records are in data/records.ts.
+// The JSON forms of docs/protocol.md, as far as this side reads or writes them.
+// Times are RFC 3339, and an id that is empty or absent means none.
 
-import type { WireEntity, WireMemory, WireRoom, WireWorld } from "./data/records.ts";
+import type { Fields, JsonObject } from "./values.ts";
 
-export type Fields = Record<string, unknown>;
+export interface Memory {
+  id: string;
+  table: string;
+  entityId?: string;
+  roomId?: string;
+  worldId?: string;
+  content: Content;
+  metadata?: JsonObject;
+  createdAt?: string;
+}
 
-export interface WireResult {
+export interface Content {
   text?: string;
-  values?: Fields;
-  data?: Fields;
+  thought?: string;
+  actions?: string[];
+  source?: string;
+  inReplyTo?: string;
+  mentionContext?: { isMention: boolean; isReply: boolean; isThread: boolean };
+  attachments?: Attachment[];
+  [key: string]: unknown;
+}
+
+export interface Attachment {
+  id?: string;
+  url?: string;
+  title?: string;
+  contentType?: string;
+  source?: string;
+  description?: string;
+  text?: string;
+}
+
+export interface MemoryQuery {
+  table?: string;
+  roomId?: string;
+  worldId?: string;
+  entityId?: string;
+  /** Exclusive, as is `before`. */
+  after?: string;
+  before?: string;
+  hint?: string;
+  oldestFirst?: boolean;
+  limit?: number;
+  offset?: number;
+}
+
+export interface Match {
+  memory: Memory;
+  similarity?: number;
+}
+
+export interface Entity {
+  id: string;
+  names: string[] | null;
+  metadata?: JsonObject;
+}
+
+export interface Component {
+  id: string;
+  entityId: string;
+  type: string;
+  sourceEntityId?: string;
+  roomId?: string;
+  worldId?: string;
+  data?: JsonObject;
+  createdAt?: string;
+}
+
+export interface Relationship {
+  sourceEntityId: string;
+  targetEntityId: string;
+  tags?: string[];
+  metadata?: JsonObject;
+}
+
+export interface World {
+  id: string;
+  name?: string;
+  serverId?: string;
+  metadata?: JsonObject;
+}
+
+export interface Room {
+  id: string;
+  worldId?: string;
+  name?: string;
+  type: string;
+  source?: string;
+  channelId?: string;
+  metadata?: JsonObject;
+}
+
+export interface Participant {
+  roomId: string;
+  entityId: string;
+  attention?: "FOLLOWED" | "MUTED";
+}
+
+export interface Connection {
+  entity: Entity;
+  room: Room;
+  world?: World;
+}
+
+export interface Task {
+  id: string;
+  name: string;
+  description?: string;
+  roomId?: string;
+  worldId?: string;
+  entityId?: string;
+  tags?: string[];
+  metadata?: JsonObject;
+  dueAt?: string;
+}
+
+export interface Result extends ProviderResult {
   chain?: "continue" | "stop";
 }
 
-export interface WireStep {
+export interface Step {
   action: string;
-  args?: Fields;
-  result?: WireResult;
+  result?: Result;
   error?: string;
 }
 
-export interface WireProviderResult {
+export interface ProviderResult {
   text?: string;
   values?: Fields;
   data?: Fields;
 }
 
-export interface WireState {
+export interface State {
   text: string;
   values: Fields | null;
-  providers: Record<string, WireProviderResult> | null;
+  providers: Record<string, ProviderResult> | null;
 }
 
-export interface WireTurn {
-  message: WireMemory;
-  room?: WireRoom;
-  state?: WireState;
-  offered?: string[] | null;
-  steps?: WireStep[] | null;
-  replies?: WireMemory[] | null;
+export interface Turn {
+  message: Memory;
+  room?: Room;
+  state?: State;
+  steps?: Step[] | null;
+  replies?: Memory[] | null;
   /** The shared state over which `state` is to be laid. */
   base?: number;
 }
 
-export interface WireUsage {
+export interface Usage {
   input: number;
   output: number;
 }
 
-export interface WireOutcome {
+export interface Outcome {
   status: "queued" | "completed" | "ignored" | "failed" | "cancelled" | "interrupted" | "awaiting_approval";
   error?: string;
-  replies?: WireMemory[] | null;
-  steps?: WireStep[] | null;
+  replies?: Memory[] | null;
+  steps?: Step[] | null;
 }
 
-export interface WireMedia {
+export interface Media {
   type?: string;
   /** Base64. */
   data?: string;
   url?: string;
 }
 
-export interface WireModelRequest {
+export interface ModelRequest {
   provider?: string;
   system?: string;
   prompt?: string;
   schema?: Fields;
   inputs?: string[];
-  media?: WireMedia;
+  media?: Media;
   sampling?: Fields;
   options?: Fields;
 }
 
-export interface WireModelResponse {
+export interface ModelResponse {
   text?: string;
   vectors?: number[][];
-  media?: WireMedia[];
+  media?: Media[];
   truncated?: boolean;
-  usage?: WireUsage;
+  usage?: Usage;
 }
 
-export interface WireEvent {
+export interface Event {
   type: string;
-  message?: WireMemory;
-  entity?: WireEntity;
-  room?: WireRoom;
-  world?: WireWorld;
+  message?: Memory;
+  entity?: Entity;
+  room?: Room;
+  world?: World;
   name?: string;
-  result?: WireResult;
-  status?: string;
-  usage?: WireUsage;
+  result?: Result;
+  usage?: Usage;
   error?: string;
   data?: Fields;
 }
 
 /** A component's keys, which are those of its kind. */
-export interface WireComponent {
+export interface Registration {
   kind: "action" | "provider" | "evaluator" | "model" | "event" | "sender" | "worker" | "route" | "service";
   /** In a mirror, only this child's components have one. */
   id?: string;
@@ -122,28 +231,7 @@ export interface WireComponent {
   error?: string;
 }
 
-export interface WireParameter {
-  name: string;
-  description?: string;
-  required: boolean;
-  sensitive: boolean;
-}
-
-export interface WirePlugin {
-  name: string;
-  package?: string;
-  source?: string;
-  description?: string;
-  dependencies: string[];
-  priority?: number;
-  parameters: WireParameter[];
-  config: Record<string, string>;
-  models: string[];
-  tests: string[];
-  singleton: boolean;
-}
-
-export interface WireSource {
+export interface Source {
   path: string;
   /** The bundle that the host has made of `path`, to be imported in its place. */
   entry?: string;
@@ -152,8 +240,8 @@ export interface WireSource {
 }
 
 /** What the host says of the agent, whenever that has changed. */
-export interface WireMirror {
-  components: WireComponent[];
+export interface Mirror {
+  components: Registration[];
   /** Without its settings and secrets. */
   character: Fields;
   /** Only those that plugins have set. */

@@ -1,13 +1,10 @@
 import type { Task, TaskWorker, UUID } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
 import { taskFromWire, taskToWire } from "./data/convert.ts";
-import type { WireTask } from "./data/records.ts";
-import { isEmpty, toFields } from "./values.ts";
-import type { Fields } from "./wire.ts";
+import { type Fields, isEmpty, toFields } from "./values.ts";
+import type * as Wire from "./wire.ts";
 
-type Members = Pick<Runtime, "registerTaskWorker" | "getTaskWorker">;
-
-export function createWorkers({ peer, registry, runtime }: Context): Members {
+export function createWorkers({ peer, registry, runtime }: Context) {
   const workers = new Map<string, TaskWorker>();
 
   /** Runs a task that is due as ElizaOS does: if its worker agrees, and with its metadata for options. */
@@ -22,7 +19,7 @@ export function createWorkers({ peer, registry, runtime }: Context): Members {
   }
 
   peer.handle({
-    work: ({ id, task: wireTask, options }: { id: string; task: WireTask; options?: Fields }) =>
+    work: ({ id, task: wireTask, options }: { id: string; task: Wire.Task; options?: Fields }) =>
       registry.use(id, async (name: string) => {
         const worker = workers.get(name) as TaskWorker;
         const task = taskFromWire(wireTask);
@@ -45,5 +42,5 @@ export function createWorkers({ peer, registry, runtime }: Context): Members {
           peer.call("invoke", { method: "work", name, task: taskToWire(task), options: toFields(options) }),
       };
     },
-  };
+  } satisfies Partial<Runtime>;
 }

@@ -1,4 +1,4 @@
-import { plain } from "./plain.ts";
+import { plain } from "../values.ts";
 import type { Store } from "./store.ts";
 
 export function cacheMethods(store: Store) {

@@ -2,10 +2,10 @@
 
 import { createHash } from "node:crypto";
 import type { IAgentRuntime, IDatabaseAdapter, Room, UUID } from "@elizaos/core";
+import { isPlainObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { entityToWire, roomToWire, worldToWire } from "./convert.ts";
 import { patched } from "./fields.ts";
-import { isObject } from "./plain.ts";
-import type { WireConnection } from "./records.ts";
 import type { Store } from "./store.ts";
 
 type Connections = Pick<IAgentRuntime, "ensureConnection" | "ensureConnections">;
@@ -24,11 +24,11 @@ export function connectionMethods(store: Store, records: Records): Connections {
       ]);
 
       const known = entity?.metadata?.[source];
-      const profile = patched<object>(isObject(known) ? known : {}, { id: userId, name, userName });
+      const profile = patched<object>(isPlainObject(known) ? known : {}, { id: userId, name, userName });
       const names = [name, userName].filter((name) => name !== undefined);
       const type = (params.type ?? "DM") as Room["type"];
       const newRoom = { id: roomId, name: name ?? "default", source, type, channelId, messageServerId };
-      const connection: WireConnection = {
+      const connection: Wire.Connection = {
         entity: entityToWire({ id: entityId, agentId, names, metadata: { [source]: profile } }),
         // Go would rename a room that exists, here after each speaker. ElizaOS leaves it be.
         room: room ?? roomToWire(newRoom),

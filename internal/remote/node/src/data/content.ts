@@ -1,7 +1,7 @@
 import type { Content } from "@elizaos/core";
+import { isPlainObject, type Json, type JsonObject, plain } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { nonEmpty, restKey, text, texts } from "./fields.ts";
-import { isObject, plain } from "./plain.ts";
-import type { Json, JsonObject, WireAttachment, WireContent } from "./records.ts";
 
 // Go keeps a content's unknown keys, but not those of its mention or attachments.
 interface NestedRest {
@@ -9,19 +9,19 @@ interface NestedRest {
   attachments?: JsonObject[];
 }
 
-export function contentToWire(content: Content | string | null | undefined): WireContent {
+export function contentToWire(content: Content | string | null | undefined): Wire.Content {
   const copy = plain(content);
-  if (!isObject(copy)) return { text: text(copy) };
+  if (!isPlainObject(copy)) return { text: text(copy) };
 
   const { mentionContext, attachments, ...fields } = copy;
-  const wire: WireContent = fields;
+  const wire: Wire.Content = fields;
   for (const key of ["text", "thought", "source", "inReplyTo"] as const) {
     if (key in wire) wire[key] = prose(copy[key]);
   }
   if ("actions" in wire) wire.actions = texts(copy.actions);
 
   const rest: NestedRest = {};
-  if (isObject(mentionContext)) {
+  if (isPlainObject(mentionContext)) {
     const { isMention, isReply, isThread, ...others } = mentionContext;
     wire.mentionContext = { isMention: !!isMention, isReply: !!isReply, isThread: !!isThread };
     rest.mentionContext = nonEmpty(others);
@@ -35,7 +35,7 @@ export function contentToWire(content: Content | string | null | undefined): Wir
   return wire;
 }
 
-export function contentFromWire(wire: WireContent | null | undefined): Content {
+export function contentFromWire(wire: Wire.Content | null | undefined): Content {
   if (!wire?.[restKey]) return { ...wire } as Content;
 
   const { [restKey]: packed, ...content } = wire;
@@ -55,9 +55,9 @@ function prose(value: Json | undefined): string | undefined {
   return typeof value === "object" && value !== null ? JSON.stringify(value) : text(value);
 }
 
-function splitAttachment(attachment: Json): { known: WireAttachment; others: JsonObject } | undefined {
+function splitAttachment(attachment: Json): { known: Wire.Attachment; others: JsonObject } | undefined {
   if (typeof attachment === "string") return { known: { url: attachment }, others: {} };
-  if (!isObject(attachment)) return undefined;
+  if (!isPlainObject(attachment)) return undefined;
   const { id, url, title, contentType, source, description, text: words, ...others } = attachment;
   const known = {
     id: text(id),

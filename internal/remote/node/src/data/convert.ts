@@ -3,24 +3,13 @@
 
 import { createHash } from "node:crypto";
 import type { Component, Entity, Memory, Relationship, Room, Task, UUID, World } from "@elizaos/core";
+import { plainObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { contentFromWire, contentToWire } from "./content.ts";
 import { pack, text, texts, timeFromWire, timeToWire, unpack } from "./fields.ts";
-import { plainObject } from "./plain.ts";
-import type {
-  WireComponent,
-  WireEntity,
-  WireMemory,
-  WireRelationship,
-  WireRoom,
-  WireTask,
-  WireWorld,
-} from "./records.ts";
-
-export { contentFromWire, contentToWire } from "./content.ts";
-export { plain, plainObject } from "./plain.ts";
 
 /** Leaves out the embedding, which Go keeps apart from the memory. */
-export function memoryToWire(memory: Memory, table = "messages"): WireMemory {
+export function memoryToWire(memory: Memory, table = "messages"): Wire.Memory {
   const { id, entityId, roomId, worldId, content, metadata, createdAt, unique, ...others } = memory;
   const { agentId: _agent, embedding: _embedding, similarity: _similarity, ...rest } = others;
   return {
@@ -35,7 +24,7 @@ export function memoryToWire(memory: Memory, table = "messages"): WireMemory {
   };
 }
 
-export function memoryFromWire(wire: WireMemory, agentId: UUID): Memory {
+export function memoryFromWire(wire: Wire.Memory, agentId: UUID): Memory {
   const { metadata, rest } = unpack(wire.metadata);
   return {
     unique: true,
@@ -51,18 +40,18 @@ export function memoryFromWire(wire: WireMemory, agentId: UUID): Memory {
   };
 }
 
-export function entityToWire(entity: Entity): WireEntity {
+export function entityToWire(entity: Entity): Wire.Entity {
   const { id, names, metadata, agentId: _agent, components: _components, ...rest } = entity;
   return { id: text(id) ?? "", names: texts(names) ?? [], metadata: pack(metadata, rest) };
 }
 
-export function entityFromWire(wire: WireEntity, agentId: UUID): Entity {
+export function entityFromWire(wire: Wire.Entity, agentId: UUID): Entity {
   const { metadata, rest } = unpack(wire.metadata);
   // Plugins take names[0] for granted, and the API's users need give none.
   return { ...rest, id: wire.id as UUID, agentId, names: wire.names?.length ? wire.names : ["User"], metadata };
 }
 
-export function componentToWire(component: Component): WireComponent {
+export function componentToWire(component: Component): Wire.Component {
   const data = plainObject(component.data);
   return {
     id: text(component.id) ?? "",
@@ -77,7 +66,7 @@ export function componentToWire(component: Component): WireComponent {
   };
 }
 
-export function componentFromWire(wire: WireComponent, agentId: UUID): Component {
+export function componentFromWire(wire: Wire.Component, agentId: UUID): Component {
   const { metadata: data, rest } = unpack(wire.data);
   return {
     id: wire.id as UUID,
@@ -95,7 +84,7 @@ export function componentFromWire(wire: WireComponent, agentId: UUID): Component
 
 export type NewRelationship = Pick<Relationship, "sourceEntityId" | "targetEntityId"> & Partial<Relationship>;
 
-export function relationshipToWire(relationship: NewRelationship): WireRelationship {
+export function relationshipToWire(relationship: NewRelationship): Wire.Relationship {
   const { sourceEntityId, targetEntityId, tags, metadata, id: _id, agentId: _agent, ...rest } = relationship;
   return {
     sourceEntityId: text(sourceEntityId) ?? "",
@@ -105,7 +94,7 @@ export function relationshipToWire(relationship: NewRelationship): WireRelations
   };
 }
 
-export function relationshipFromWire(wire: WireRelationship, agentId: UUID): Relationship {
+export function relationshipFromWire(wire: Wire.Relationship, agentId: UUID): Relationship {
   const { metadata, rest } = unpack(wire.metadata);
   return {
     ...rest,
@@ -124,7 +113,7 @@ export function pairId(first: string, second: string): UUID {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
 }
 
-export function worldToWire(world: World): WireWorld {
+export function worldToWire(world: World): Wire.World {
   const { id, name, messageServerId, serverId, metadata, agentId: _agent, ...rest } = world;
   const server = text(messageServerId ?? serverId);
   // The older `serverId` is an alias, unless the plugin gave the two different values.
@@ -137,13 +126,13 @@ export function worldToWire(world: World): WireWorld {
   };
 }
 
-export function worldFromWire(wire: WireWorld, agentId: UUID): World {
+export function worldFromWire(wire: Wire.World, agentId: UUID): World {
   const { metadata, rest } = unpack(wire.metadata);
   const serverId = wire.serverId as UUID | undefined;
   return { serverId, ...rest, id: wire.id as UUID, agentId, name: wire.name, messageServerId: serverId, metadata };
 }
 
-export function roomToWire(room: Room): WireRoom {
+export function roomToWire(room: Room): Wire.Room {
   const { id, worldId, name, type, source, channelId, metadata, agentId: _agent, ...rest } = room;
   return {
     id: text(id) ?? "",
@@ -156,7 +145,7 @@ export function roomToWire(room: Room): WireRoom {
   };
 }
 
-export function roomFromWire(wire: WireRoom, agentId: UUID): Room {
+export function roomFromWire(wire: Wire.Room, agentId: UUID): Room {
   const { metadata, rest } = unpack(wire.metadata);
   return {
     serverId: rest?.messageServerId as UUID | undefined,
@@ -176,7 +165,7 @@ export function roomFromWire(wire: WireRoom, agentId: UUID): Room {
 export type TimedTask = Task & { agentId?: UUID; dueAt?: number };
 
 /** Tags and metadata pass as they are: Go's task service reads ElizaOS's schedule from them. */
-export function taskToWire(task: TimedTask): WireTask {
+export function taskToWire(task: TimedTask): Wire.Task {
   const { id, name, description, roomId, worldId, entityId, tags, metadata, dueAt, agentId: _agent, ...rest } = task;
   return {
     id: text(id) ?? "",
@@ -191,7 +180,7 @@ export function taskToWire(task: TimedTask): WireTask {
   };
 }
 
-export function taskFromWire(wire: WireTask, agentId?: UUID): TimedTask {
+export function taskFromWire(wire: Wire.Task, agentId?: UUID): TimedTask {
   const { metadata, rest } = unpack(wire.metadata);
   return {
     ...rest,

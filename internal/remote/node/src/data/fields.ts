@@ -1,8 +1,7 @@
 // Plugins are untyped at run time, and Go's decoder refuses a whole record for
 // one mistyped field. These give each field its type, or leave it out.
 
-import { isObject, plain, plainObject } from "./plain.ts";
-import type { JsonObject } from "./records.ts";
+import { isEmpty, isPlainObject, type JsonObject, plainObject } from "../values.ts";
 
 /** Holds, inside a record's metadata or content, the keys that Go has no field for. */
 export const restKey = "_elizaos";
@@ -55,13 +54,13 @@ export function pack(metadata: unknown, rest: object): JsonObject | undefined {
 export function unpack(packed: JsonObject | undefined): { metadata: JsonObject; rest?: JsonObject } {
   if (!packed || !(restKey in packed)) return { metadata: packed ?? {} };
   const { [restKey]: rest, ...metadata } = packed;
-  return { metadata, rest: isObject(rest) ? rest : undefined };
+  return { metadata, rest: isPlainObject(rest) ? rest : undefined };
 }
 
 /** Copies an object as JSON, unless that leaves nothing in it. */
 export function nonEmpty(value: object): JsonObject | undefined {
-  const copy = plain(value);
-  return isObject(copy) && Object.keys(copy).length > 0 ? copy : undefined;
+  const copy = plainObject(value);
+  return isEmpty(copy) ? undefined : copy;
 }
 
 /** Applies a partial update, in which undefined leaves a field as it is. */

@@ -1,6 +1,6 @@
 // The data half of IAgentRuntime: ElizaOS's storage calls over Go's store.
 
-import type { Character, IAgentRuntime, IDatabaseAdapter, UUID } from "@elizaos/core";
+import type { Character, UUID } from "@elizaos/core";
 import { agentMethods } from "./agents.ts";
 import { batchMethods } from "./batches.ts";
 import { cacheMethods } from "./cache.ts";
@@ -17,25 +17,7 @@ import { taskMethods } from "./tasks.ts";
 import { unsupportedMethods } from "./unsupported.ts";
 import { vectorMethods } from "./vectors.ts";
 
-export { openPluginDatabase, type PluginDatabase } from "./database.ts";
-
-type Helper =
-  | "addParticipant"
-  | "clearAllAgentMemories"
-  | "createEntity"
-  | "createRoom"
-  | "ensureConnection"
-  | "ensureConnections"
-  | "ensureParticipantInRoom"
-  | "ensureRoomExists"
-  | "ensureWorldExists"
-  | "getAllMemories"
-  | "getEntityById"
-  | "getRoom"
-  | "getRooms";
-
 export type SingleMethods = ReturnType<typeof singleMethods>;
-export type DataMethods = ReturnType<typeof createDataMethods>;
 
 /** No method uses `this`, so the result can be assigned onto the runtime. */
 export function createDataMethods(host: Host, agentId: UUID, character: () => Character) {
@@ -47,7 +29,7 @@ export function createDataMethods(host: Host, agentId: UUID, character: () => Ch
     ...batchMethods(single),
     ...connectionMethods(store, single),
     ...unsupportedMethods,
-  } satisfies IDatabaseAdapter & Pick<IAgentRuntime, Helper>;
+  };
 }
 
 function singleMethods(store: Store, character: () => Character) {

@@ -2,9 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import type { Log, LogBody, UUID } from "@elizaos/core";
+import { plain } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { count, text } from "./fields.ts";
-import { plain } from "./plain.ts";
-import type { WireMemory } from "./records.ts";
 import { type Filter, scan } from "./scan.ts";
 import { found, type Store } from "./store.ts";
 
@@ -52,7 +52,7 @@ export function logMethods(store: Store) {
   };
 }
 
-function logFromWire(wire: WireMemory): Log {
+function logFromWire(wire: Wire.Memory): Log {
   return {
     id: wire.id as UUID,
     entityId: wire.entityId as UUID,

@@ -2,9 +2,9 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Memory, UUID } from "@elizaos/core";
+import type * as Wire from "../wire.ts";
 import { memoryFromWire } from "./convert.ts";
 import { count, text, timeToWire } from "./fields.ts";
-import type { WireMemory, WireMemoryQuery } from "./records.ts";
 import { type Filter, scan } from "./scan.ts";
 import { each, found, page, type Store } from "./store.ts";
 import { isUnique } from "./vectors.ts";
@@ -49,11 +49,11 @@ interface WorldSelection {
 }
 
 export function memoryReaders(store: Store) {
-  const fromWire = (wire: WireMemory) => memoryFromWire(wire, store.agentId);
+  const fromWire = (wire: Wire.Memory) => memoryFromWire(wire, store.agentId);
 
   async function getMemories(params: Selection): Promise<Memory[]> {
     if (Number(params.offset) < 0) throw new RangeError("getMemories: offset must not be negative");
-    const query: WireMemoryQuery = {
+    const query: Wire.MemoryQuery = {
       table: tableOf("getMemories", params.tableName),
       roomId: text(params.roomId),
       worldId: text(params.worldId),
@@ -75,7 +75,7 @@ export function memoryReaders(store: Store) {
     return page(newestFirst(rooms.flat()), count(limit));
   }
 
-  async function countIn(query: WireMemoryQuery, conditions: Conditions): Promise<number> {
+  async function countIn(query: Wire.MemoryQuery, conditions: Conditions): Promise<number> {
     if (Object.keys(conditions.metadata ?? {}).length > 0)
       return (await scan(store, query, filterOf(conditions))).length;
     // Only a duplicate is marked, and those are few.

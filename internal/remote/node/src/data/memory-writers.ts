@@ -2,9 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import type { Memory, UUID } from "@elizaos/core";
+import type * as Wire from "../wire.ts";
 import { memoryFromWire, memoryToWire } from "./convert.ts";
 import { agentTables, tableOf } from "./memories.ts";
-import type { WireMemory, WireMemoryQuery } from "./records.ts";
 import { type Filter, pageSize, scan } from "./scan.ts";
 import { each, found, type Store } from "./store.ts";
 import { hasNearDuplicate, putVector } from "./vectors.ts";
@@ -12,7 +12,7 @@ import { hasNearDuplicate, putVector } from "./vectors.ts";
 export type MemoryPatch = Partial<Memory> & { id: UUID };
 
 export function memoryWriters(store: Store) {
-  async function put(wire: WireMemory, embedding: unknown): Promise<void> {
+  async function put(wire: Wire.Memory, embedding: unknown): Promise<void> {
     await store.write("PutMemories", [wire]);
     await putVector(store, wire, embedding);
   }
@@ -49,7 +49,7 @@ export function memoryWriters(store: Store) {
   }
 
   /** Deletes memories, and the fragments of those that are documents. */
-  async function remove(memories: WireMemory[]): Promise<void> {
+  async function remove(memories: Wire.Memory[]): Promise<void> {
     const documents = new Set<unknown>(memories.filter(isDocument).map((memory) => memory.id));
     const fragments = documents.size > 0 ? await scan(store, { table: "knowledge" }, fragmentOf(documents)) : [];
     const ids = [...memories, ...fragments].map((memory) => memory.id);
@@ -57,7 +57,7 @@ export function memoryWriters(store: Store) {
   }
 
   /** Deletes a page at a time, so that a large table is never held whole. */
-  async function removeAll(query: WireMemoryQuery): Promise<void> {
+  async function removeAll(query: Wire.MemoryQuery): Promise<void> {
     for (let more = true; more; ) {
       const memories = await store.list("Memories", { ...query, limit: pageSize });
       await remove(memories);
@@ -92,7 +92,7 @@ export function memoryWriters(store: Store) {
   };
 }
 
-function isDocument(memory: WireMemory): boolean {
+function isDocument(memory: Wire.Memory): boolean {
   return memory.table === "documents" || memory.metadata?.type === "document";
 }
 

@@ -1,11 +1,11 @@
 // Who is in which room.
 
 import type { Participant, UUID } from "@elizaos/core";
+import type * as Wire from "../wire.ts";
 import { entityFromWire, pairId } from "./convert.ts";
-import type { WireParticipant } from "./records.ts";
 import { each, type Store } from "./store.ts";
 
-export type Attention = NonNullable<WireParticipant["attention"]> | null;
+export type Attention = NonNullable<Wire.Participant["attention"]> | null;
 
 export function participantMethods(store: Store) {
   /** Keeps the attention of one who is already there. */

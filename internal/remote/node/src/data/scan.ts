@@ -1,4 +1,4 @@
-import type { WireMemory, WireMemoryQuery } from "./records.ts";
+import type * as Wire from "../wire.ts";
 import { page, type Store } from "./store.ts";
 
 // Keeps a whole table from arriving as one message, which has a size limit.
@@ -6,18 +6,18 @@ export const pageSize = 500;
 
 /** A condition that Go's queries do not have. */
 export interface Filter {
-  keep(memory: WireMemory): boolean;
+  keep(memory: Wire.Memory): boolean;
   /** An entry that every memory to keep has in its metadata or content, so that Go can leave out the rest. */
   entry?: [key: string, value: unknown];
 }
 
 /** Runs a query, with a filter applied before its limit and offset. */
-export async function scan(store: Store, query: WireMemoryQuery, filter?: Filter): Promise<WireMemory[]> {
+export async function scan(store: Store, query: Wire.MemoryQuery, filter?: Filter): Promise<Wire.Memory[]> {
   const { limit = 0, offset = 0 } = query;
   if (!filter && limit > 0 && limit <= pageSize) return store.list("Memories", query);
 
   // By id, as a memory that arrives between two pages repeats another.
-  const kept = new Map<string, WireMemory>();
+  const kept = new Map<string, Wire.Memory>();
   const hint = filter?.entry && hintOf(...filter.entry);
   // Without a filter, Go can skip the offset itself.
   const first = filter ? 0 : offset;

@@ -1,56 +1,47 @@
 import type { UUID } from "@elizaos/core";
-import { type Peer, RemoteError } from "../peer.ts";
-import type {
-  Json,
-  WireComponent,
-  WireEntity,
-  WireMemory,
-  WireMemoryQuery,
-  WireParticipant,
-  WireRelationship,
-  WireRoom,
-  WireTask,
-  WireWorld,
-} from "./records.ts";
+import { RemoteError } from "../errors.ts";
+import type { Peer } from "../peer.ts";
+import type { Json } from "../values.ts";
+import type * as Wire from "../wire.ts";
 
 export type Host = Pick<Peer, "call">;
 
 // Go's Store, by the kind of answer that a method gives.
 
 interface Lookups {
-  Memory(id: string): WireMemory;
-  Entity(id: string): WireEntity;
-  World(id: string): WireWorld;
-  Room(id: string): WireRoom;
-  Participant(room: string, entity: string): WireParticipant;
-  Task(id: string): WireTask;
+  Memory(id: string): Wire.Memory;
+  Entity(id: string): Wire.Entity;
+  World(id: string): Wire.World;
+  Room(id: string): Wire.Room;
+  Participant(room: string, entity: string): Wire.Participant;
+  Task(id: string): Wire.Task;
   Cache(key: string): Json;
 }
 
 interface Listings {
-  Memories(query: WireMemoryQuery): WireMemory;
-  SearchMemories(query: WireMemoryQuery, text: string): WireMemory;
-  Components(entity: string): WireComponent;
-  Relationships(entity: string): WireRelationship;
-  Worlds(): WireWorld;
-  Rooms(query: { worldId?: string; entityId?: string }): WireRoom;
-  Participants(room: string): WireParticipant;
-  Tasks(query: { name?: string; roomId?: string; entityId?: string; tags?: string[] }): WireTask;
+  Memories(query: Wire.MemoryQuery): Wire.Memory;
+  SearchMemories(query: Wire.MemoryQuery, text: string): Wire.Memory;
+  Components(entity: string): Wire.Component;
+  Relationships(entity: string): Wire.Relationship;
+  Worlds(): Wire.World;
+  Rooms(query: { worldId?: string; entityId?: string }): Wire.Room;
+  Participants(room: string): Wire.Participant;
+  Tasks(query: { name?: string; roomId?: string; entityId?: string; tags?: string[] }): Wire.Task;
 }
 
 interface Writes {
-  PutMemories: [memories: WireMemory[]];
+  PutMemories: [memories: Wire.Memory[]];
   DeleteMemories: [ids: string[]];
   DeleteEntity: [id: string];
-  PutComponent: [component: WireComponent];
+  PutComponent: [component: Wire.Component];
   DeleteComponent: [id: string];
-  PutRelationship: [relationship: WireRelationship];
+  PutRelationship: [relationship: Wire.Relationship];
   DeleteRelationship: [source: string, target: string];
   DeleteWorld: [id: string];
   DeleteRoom: [id: string];
-  PutParticipant: [participant: WireParticipant];
+  PutParticipant: [participant: Wire.Participant];
   DeleteParticipant: [room: string, entity: string];
-  PutTask: [task: WireTask];
+  PutTask: [task: Wire.Task];
   DeleteTask: [id: string];
   PutCache: [key: string, value: Json];
   DeleteCache: [key: string];
@@ -58,9 +49,9 @@ interface Writes {
 
 /** The records that Go changes atomically. */
 interface Records {
-  Entity: WireEntity;
-  World: WireWorld;
-  Room: WireRoom;
+  Entity: Wire.Entity;
+  World: Wire.World;
+  Room: Wire.Room;
 }
 
 /** Answers an update that did not write. */
@@ -96,7 +87,7 @@ export class Store {
     return (await this.host.call<ReturnType<Listings[M]>[] | null>(`store.${method}`, args)) ?? [];
   }
 
-  countMemories(query: WireMemoryQuery): Promise<number> {
+  countMemories(query: Wire.MemoryQuery): Promise<number> {
     return this.host.call("store.CountMemories", [query]);
   }
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Task, UUID } from "@elizaos/core";
+import type * as Wire from "../wire.ts";
 import { type TimedTask, taskFromWire, taskToWire } from "./convert.ts";
 import { count, patched, text, texts } from "./fields.ts";
-import type { WireTask } from "./records.ts";
 import { page, type Store } from "./store.ts";
 
 interface Selection {
@@ -15,7 +15,7 @@ interface Selection {
 }
 
 export function taskMethods(store: Store) {
-  const fromWire = (wire: WireTask) => taskFromWire(wire, store.agentId);
+  const fromWire = (wire: Wire.Task) => taskFromWire(wire, store.agentId);
 
   return {
     /** Leaves a task that already has the id as it is. */

@@ -2,9 +2,9 @@
 // embedding model, and by itself embeds any memory that comes without one.
 
 import type { Memory, UUID } from "@elizaos/core";
+import type * as Wire from "../wire.ts";
 import { memoryFromWire } from "./convert.ts";
 import { count, text, unpack } from "./fields.ts";
-import type { WireEmbedding, WireMatch, WireMemory, WireMemoryQuery } from "./records.ts";
 import { failedWith, type Store } from "./store.ts";
 
 const defaultCount = 10;
@@ -24,21 +24,21 @@ interface Search {
   entityId?: UUID;
 }
 
-export function isUnique(memory: WireMemory): boolean {
+export function isUnique(memory: Wire.Memory): boolean {
   return unpack(memory.metadata).rest?.unique !== false;
 }
 
-export async function hasNearDuplicate(store: Store, memory: WireMemory, embedding: unknown): Promise<boolean> {
+export async function hasNearDuplicate(store: Store, memory: Wire.Memory, embedding: unknown): Promise<boolean> {
   const { table, roomId, worldId, entityId } = memory;
   const matches = await nearest(store, { table, roomId, worldId, entityId, limit: 1 }, embedding);
   return (matches?.[0]?.similarity ?? 0) >= duplicateSimilarity;
 }
 
 /** Stores the vector that a plugin made for a memory, if it made one. */
-export async function putVector(store: Store, memory: WireMemory, embedding: unknown): Promise<void> {
+export async function putVector(store: Store, memory: Wire.Memory, embedding: unknown): Promise<void> {
   const vector = vectorOf(embedding);
   if (!vector) return;
-  const embeddings: WireEmbedding[] = [{ memoryId: memory.id, text: memory.content.text ?? "", vector }];
+  const embeddings = [{ memoryId: memory.id, text: memory.content.text ?? "", vector }];
   try {
     await store.host.call("putEmbeddings", embeddings);
   } catch (error) {
@@ -49,7 +49,7 @@ export async function putVector(store: Store, memory: WireMemory, embedding: unk
 
 export function vectorMethods(store: Store) {
   /** Widens the search until it has enough unique memories, or there are no more. */
-  async function nearestUnique(query: WireMemoryQuery, embedding: unknown, wanted: number) {
+  async function nearestUnique(query: Wire.MemoryQuery, embedding: unknown, wanted: number) {
     for (let limit = wanted; ; limit *= 4) {
       const matches = await nearest(store, { ...query, limit }, embedding);
       const unique = matches?.filter((match) => isUnique(match.memory));
@@ -58,16 +58,16 @@ export function vectorMethods(store: Store) {
   }
 
   /** Moves the matches that have the words to the front, in the order of a search by words. */
-  async function rerank(matches: WireMatch[], query: WireMemoryQuery, words: string): Promise<WireMatch[]> {
+  async function rerank(matches: Wire.Match[], query: Wire.MemoryQuery, words: string): Promise<Wire.Match[]> {
     const ranked = await store.list("SearchMemories", { ...query, limit: matches.length * 4 }, words);
     const ranks = new Map(ranked.map((memory, rank) => [memory.id, rank]));
-    const rankOf = (match: WireMatch) => ranks.get(match.memory.id) ?? ranked.length;
+    const rankOf = (match: Wire.Match) => ranks.get(match.memory.id) ?? ranked.length;
     return matches.toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 
-  async function search(params: Search): Promise<WireMatch[]> {
+  async function search(params: Search): Promise<Wire.Match[]> {
     const limit = count(params.limit ?? params.count) || defaultCount;
-    const query: WireMemoryQuery = {
+    const query: Wire.MemoryQuery = {
       table: params.tableName,
       roomId: text(params.roomId),
       worldId: text(params.worldId),
@@ -88,7 +88,7 @@ export function vectorMethods(store: Store) {
         "searchMemories needs an embedding, and an agent with a TEXT_EMBEDDING model; or pass a query to search by words",
       );
     }
-    const recalled = (await store.host.call<WireMatch[] | null>("recall", { query, text: words })) ?? [];
+    const recalled = (await store.host.call<Wire.Match[] | null>("recall", { query, text: words })) ?? [];
     return params.unique ? recalled.filter((match) => isUnique(match.memory)) : recalled;
   }
 
@@ -109,11 +109,11 @@ export function vectorMethods(store: Store) {
 }
 
 /** Resolves to undefined if there is no vector, or no embedding model to compare it under. */
-async function nearest(store: Store, query: WireMemoryQuery, embedding: unknown): Promise<WireMatch[] | undefined> {
+async function nearest(store: Store, query: Wire.MemoryQuery, embedding: unknown): Promise<Wire.Match[] | undefined> {
   const vector = vectorOf(embedding);
   if (!vector) return undefined;
   try {
-    return (await store.host.call<WireMatch[] | null>("nearest", { query, vector })) ?? [];
+    return (await store.host.call<Wire.Match[] | null>("nearest", { query, vector })) ?? [];
   } catch (error) {
     if (failedWith(error, "no_model")) return undefined;
     throw error;

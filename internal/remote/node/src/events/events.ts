@@ -1,15 +1,14 @@
 import type { EntityPayload, HandlerCallback, WorldPayload } from "@elizaos/core";
 import type { Context, Runtime } from "../context.ts";
 import { messageOf } from "../errors.ts";
-import { isObject } from "../values.ts";
-import type { Fields, WireEvent } from "../wire.ts";
+import { type Fields, isObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { isMessage, payloadFromWire, payloadToWire } from "./payloads.ts";
 
 type Listener = (payload: unknown) => Promise<void>;
-type Members = Pick<Runtime, "events" | "registerEvent" | "unregisterEvent" | "getEvent" | "emitEvent">;
 
 /** `claimUsage` takes a MODEL_USED payload, and says whether the host will announce that call itself. */
-export function createEvents({ peer, registry, runtime }: Context, claimUsage: (payload: Fields) => boolean): Members {
+export function createEvents({ peer, registry, runtime }: Context, claimUsage: (payload: Fields) => boolean) {
   const subscribed = new Set<string>();
 
   /** One component stands for all of the child's listeners to a type. */
@@ -60,7 +59,7 @@ export function createEvents({ peer, registry, runtime }: Context, claimUsage: (
   }
 
   peer.handle({
-    event: ({ id, event }: { id: string; event: WireEvent }) =>
+    event: ({ id, event }: { id: string; event: Wire.Event }) =>
       registry.use(id, async (type: string) => {
         const errors = await dispatch(type, { ...payloadFromWire(event, runtime.agentId), runtime });
         if (errors.length > 0) throw new Error(errors.join("; "));
@@ -69,7 +68,7 @@ export function createEvents({ peer, registry, runtime }: Context, claimUsage: (
 
   return {
     events: {},
-    getEvent: ((type: string) => runtime.events[type]) as Members["getEvent"],
+    getEvent: ((type: string) => runtime.events[type]) as Runtime["getEvent"],
 
     registerEvent(type: string, listener: (payload: never) => Promise<void>) {
       runtime.events[type] = [...(runtime.events[type] ?? []), listener as Listener];
@@ -90,5 +89,5 @@ export function createEvents({ peer, registry, runtime }: Context, claimUsage: (
         });
       }
     },
-  };
+  } satisfies Partial<Runtime>;
 }

@@ -13,10 +13,10 @@ import {
 } from "../data/convert.ts";
 import { messageOf } from "../errors.ts";
 import { resultFromWire } from "../turn/results.ts";
-import { isObject, isPlainObject, toFields } from "../values.ts";
-import type { Fields, WireEvent } from "../wire.ts";
+import { type Fields, isObject, isPlainObject, toFields } from "../values.ts";
+import type * as Wire from "../wire.ts";
 
-export function payloadFromWire(event: WireEvent, agentId: UUID): Fields {
+export function payloadFromWire(event: Wire.Event, agentId: UUID): Fields {
   const message = event.message && memoryFromWire(event.message, agentId);
   const entity = event.entity && entityFromWire(event.entity, agentId);
   const room = event.room && roomFromWire(event.room, agentId);
@@ -40,7 +40,7 @@ export function payloadFromWire(event: WireEvent, agentId: UUID): Fields {
   return { ...Object.fromEntries(present), ...keysOfFamily(event, message), ...event.data };
 }
 
-function keysOfFamily(event: WireEvent, message: Memory | undefined): Fields {
+function keysOfFamily(event: Wire.Event, message: Memory | undefined): Fields {
   const { type, name, error, usage } = event;
   const now = Date.now();
   const startTime = message?.createdAt ?? now;
@@ -79,8 +79,8 @@ function keysOfFamily(event: WireEvent, message: Memory | undefined): Fields {
   }
 }
 
-export function payloadToWire(type: string, payload: Fields): WireEvent {
-  const event: WireEvent = { type };
+export function payloadToWire(type: string, payload: Fields): Wire.Event {
+  const event: Wire.Event = { type };
   const data: Fields = {};
   for (const [key, value] of Object.entries(payload)) {
     const isRecord = isPlainObject(value) && typeof value.id === "string";

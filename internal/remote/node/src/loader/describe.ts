@@ -1,10 +1,10 @@
 import type { Plugin, TestCase } from "@elizaos/core";
 import { toText } from "../values.ts";
-import type { WireParameter, WirePlugin } from "../wire.ts";
 import type { LoadedPlugin } from "./load.ts";
 import type { ParameterDeclaration } from "./manifest.ts";
 
-export function describePlugin({ plugin, manifest, needs, source }: LoadedPlugin): WirePlugin {
+/** Gives a plugin as the answer to `load` has it. */
+export function describePlugin({ plugin, manifest, needs, source }: LoadedPlugin) {
   const declared = Object.entries(manifest.agentConfig?.pluginParameters ?? {});
   return {
     name: plugin.name,
@@ -22,7 +22,7 @@ export function describePlugin({ plugin, manifest, needs, source }: LoadedPlugin
 }
 
 /** ElizaOS never applies a declared default, so plugins carry their own, and the two often disagree. */
-function describeParameter(name: string, declaration: ParameterDeclaration): WireParameter {
+function describeParameter(name: string, declaration: ParameterDeclaration) {
   const hasDefault = (declaration.default ?? declaration.defaultValue) !== undefined;
   return {
     name,

@@ -5,8 +5,8 @@ import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Character, ProjectAgent } from "@elizaos/core";
 import type { AnyPlugin } from "../context.ts";
-import { isObject } from "../values.ts";
-import type { Fields, WireSource } from "../wire.ts";
+import { type Fields, isObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { explainImportFailure, legacyDependency, legacyError, legacyShape, noPluginError } from "./diagnose.ts";
 import { findEntry, findPackage, isFile, type Manifest, readManifest } from "./manifest.ts";
 
@@ -32,7 +32,7 @@ const builtIn = new Set(["sql", "bootstrap"]);
 const officialPrefix = "@elizaos/plugin-";
 const pluginKeys = "init actions providers evaluators services models events routes schema adapter".split(" ");
 
-export async function loadSources(sources: WireSource[], provided: string[]) {
+export async function loadSources(sources: Wire.Source[], provided: string[]) {
   const plugins: LoadedPlugin[] = [];
   const characters: Character[] = [];
   const passedOver: string[] = [];
@@ -93,7 +93,7 @@ function shortName(name: string): string {
   return name.startsWith(officialPrefix) ? name.slice(officialPrefix.length) : name;
 }
 
-async function importSource({ path, entry }: WireSource): Promise<Imported> {
+async function importSource({ path, entry }: Wire.Source): Promise<Imported> {
   if (!existsSync(path)) throw new Error(`${path} does not exist: name a plugin's file or folder`);
   const isLoneFile = isFile(path);
   const dir = isLoneFile ? dirname(path) : path;
@@ -137,7 +137,7 @@ function findPlugin(path: string, exported: Fields): AnyPlugin | undefined {
 }
 
 /** The plugins of a project's agent, and after them one that carries the agent's own init and tests. */
-function pluginsOfAgent({ path, agent: wanted = 0 }: WireSource, agents: ProjectAgent[]): AnyPlugin[] {
+function pluginsOfAgent({ path, agent: wanted = 0 }: Wire.Source, agents: ProjectAgent[]): AnyPlugin[] {
   const agent = agents[wanted];
   if (!agent) throw new Error(`the project ${path} has no agent ${wanted}: check the agents that it exports`);
   const { character, init, tests } = agent;

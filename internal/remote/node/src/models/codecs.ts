@@ -1,18 +1,18 @@
 // How each model type's params and result in ElizaOS map to ModelRequest and ModelResponse.
 
-import { isObject, isPlainObject, toFields, toText } from "../values.ts";
-import type { Fields, WireModelRequest, WireModelResponse } from "../wire.ts";
+import { type Fields, isObject, isPlainObject, toFields, toText } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { mediaBytes, mediaToWire, mediaUrl } from "./media.ts";
 
 type Awaitable<T> = T | Promise<T>;
 
 export interface Codec {
   /** For a plugin's call to the host. */
-  toRequest(params: unknown): Awaitable<WireModelRequest>;
-  toResult(response: WireModelResponse): unknown;
+  toRequest(params: unknown): Awaitable<Wire.ModelRequest>;
+  toResult(response: Wire.ModelResponse): unknown;
   /** For the host's call to a plugin. */
-  toParams(request: WireModelRequest): unknown;
-  toResponse(result: unknown): Awaitable<WireModelResponse>;
+  toParams(request: Wire.ModelRequest): unknown;
+  toResponse(result: unknown): Awaitable<Wire.ModelResponse>;
 }
 
 const textTypes = new Set(["TEXT_SMALL", "TEXT_LARGE", "REASONING_SMALL", "REASONING_LARGE", "TEXT_COMPLETION"]);
@@ -35,7 +35,7 @@ function named(params: unknown, mainKey: string): Fields {
   return isPlainObject(params) ? params : { [mainKey]: params };
 }
 
-function promptRequest(params: Fields): WireModelRequest {
+function promptRequest(params: Fields): Wire.ModelRequest {
   const { prompt, system, schema, stopSequences, stream: _stream, onStreamChunk: _onStreamChunk, ...rest } = params;
   const sampling: Fields = Array.isArray(stopSequences) ? { stop: stopSequences } : {};
   const options: Fields = {};
@@ -49,7 +49,7 @@ function promptRequest(params: Fields): WireModelRequest {
   return { prompt: toText(prompt), system: toText(system), schema: jsonSchema, sampling, options: toFields(options) };
 }
 
-function promptParams({ prompt = "", system, schema, sampling, options }: WireModelRequest): Fields {
+function promptParams({ prompt = "", system, schema, sampling, options }: Wire.ModelRequest): Fields {
   const { stop, ...tuning } = sampling ?? {};
   return { ...options, ...tuning, prompt, ...(system && { system }), ...(schema && { schema }), stopSequences: stop };
 }

@@ -1,6 +1,5 @@
 import { type ErrorData, messageOf, RemoteError } from "../errors.ts";
-import { isObject } from "../values.ts";
-import type { Fields } from "../wire.ts";
+import { type Fields, isObject } from "../values.ts";
 
 const tooLong = /context[ _](length|window)|(prompt|input) is too long|too many tokens/i;
 const unreachable = /ECONN|ETIMEDOUT|EAI_AGAIN|UND_ERR|ConnectionRefused|fetch failed|cannot connect|timed? ?out/i;

@@ -2,13 +2,11 @@
 
 import type { Character, GenerateTextParams } from "@elizaos/core";
 import type { Context, Runtime } from "../context.ts";
-import { isPlainObject } from "../values.ts";
-import type { Fields, WireModelResponse } from "../wire.ts";
+import { type Fields, isPlainObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { codecFor, isTextType } from "./codecs.ts";
 import { type Model, serveModels } from "./serve.ts";
 import { drain, isTextStream, openStream } from "./streams.ts";
-
-type Members = Pick<Runtime, "registerModel" | "getModel" | "useModel" | "generateText">;
 
 export function createModels(context: Context, settings: Fields) {
   const { peer, registry, runtime } = context;
@@ -27,7 +25,7 @@ export function createModels(context: Context, settings: Fields) {
     const codec = codecFor(type);
     const request = { ...(await codec.toRequest(params)), provider };
     const call = (onPiece?: (piece: string) => void) =>
-      peer.call<WireModelResponse>(
+      peer.call<Wire.ModelResponse>(
         "useModel",
         { type, request, stream },
         { onStream: (data) => onPiece?.(data as string) },
@@ -46,8 +44,8 @@ export function createModels(context: Context, settings: Fields) {
     return onStreamChunk && isTextStream(result) ? (await drain(result, onStreamChunk)).text : result;
   }
 
-  const members: Members = {
-    useModel: useModel as Members["useModel"],
+  const members = {
+    useModel: useModel as Runtime["useModel"],
 
     registerModel(type, handler, provider, priority = 0) {
       const model: Model = { type, provider, handler };
@@ -63,13 +61,25 @@ export function createModels(context: Context, settings: Fields) {
       return exists ? (_runtime, params) => useModel(type, params) : undefined;
     },
 
+    async addEmbeddingToMemory(memory) {
+      if (memory.embedding) return memory;
+      const { text } = memory.content;
+      if (!text) throw new Error("addEmbeddingToMemory needs a memory with text");
+      // Without a model the memory is still worth storing, as Elizago also recalls by words.
+      if (runtime.getModel("TEXT_EMBEDDING")) memory.embedding = await runtime.useModel("TEXT_EMBEDDING", { text });
+      return memory;
+    },
+
+    /** Has nothing to add: Elizago queues every memory that is stored without a vector. */
+    async queueEmbeddingGeneration() {},
+
     async generateText(input, { includeCharacter = true, modelType = "TEXT_LARGE", ...tuning } = {}) {
       if (!input?.trim()) throw new Error("generateText needs a prompt that is not empty");
       const prompt = includeCharacter ? `${introduce(runtime.character)}\n\n${input}`.trimStart() : input;
       const result = await useModel(modelType, { ...tuning, prompt });
       return { text: isTextStream(result) ? await result.text : String(result) };
     },
-  };
+  } satisfies Partial<Runtime>;
   return { members, claimUsage: serveModels(context) };
 }
 

@@ -3,7 +3,8 @@
 import type { IAgentRuntime, ModelEventPayload } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import type { Inbound } from "../peer.ts";
-import type { Fields, WireModelRequest, WireModelResponse, WireUsage } from "../wire.ts";
+import type { Fields } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { codecFor, isTextType } from "./codecs.ts";
 import { classifyFailure } from "./faults.ts";
 import { drain, isTextStream } from "./streams.ts";
@@ -16,7 +17,7 @@ export interface Model {
 
 interface ModelParams {
   id: string;
-  request: WireModelRequest;
+  request: Wire.ModelRequest;
   stream?: boolean;
 }
 
@@ -24,13 +25,13 @@ const concurrentEmbeddings = 8;
 
 /** Returns a function that takes a handler's own MODEL_USED payload, and says whether the host made that call. */
 export function serveModels({ peer, registry, runtime }: Context): (payload: Fields) => boolean {
-  const reportedUsage = new WeakMap<Inbound, WireUsage>();
+  const reportedUsage = new WeakMap<Inbound, Wire.Usage>();
 
   async function run(
     model: Model,
     { request, stream = false }: Omit<ModelParams, "id">,
     inbound: Inbound,
-  ): Promise<WireModelResponse> {
+  ): Promise<Wire.ModelResponse> {
     const codec = codecFor(model.type);
     const params = codec.toParams(request);
     const result = await model.handler(runtime, isTextType(model.type) ? { ...(params as Fields), stream } : params);
@@ -49,7 +50,7 @@ export function serveModels({ peer, registry, runtime }: Context): (payload: Fie
     }
   }
 
-  async function embed(model: Model, request: WireModelRequest, inbound: Inbound): Promise<WireModelResponse> {
+  async function embed(model: Model, request: Wire.ModelRequest, inbound: Inbound): Promise<Wire.ModelResponse> {
     const inputs = request.inputs ?? [];
     const vectors: number[][] = [];
     for (let start = 0; start < inputs.length; start += concurrentEmbeddings) {

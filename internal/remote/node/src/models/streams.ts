@@ -1,13 +1,18 @@
+import { Readable } from "node:stream";
 import type { TextStreamResult } from "@elizaos/core";
-import { deferred, ignorable, isObject } from "../values.ts";
-import type { WireModelResponse } from "../wire.ts";
+import { ignorable } from "../errors.ts";
+import { isObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 
 export function isTextStream(result: unknown): result is TextStreamResult {
   return isObject(result) && "textStream" in result;
 }
 
 /** Reads a handler's stream to its end. */
-export async function drain(stream: TextStreamResult, onPiece: (piece: string) => unknown): Promise<WireModelResponse> {
+export async function drain(
+  stream: TextStreamResult,
+  onPiece: (piece: string) => unknown,
+): Promise<Wire.ModelResponse> {
   // A stream that fails may just end, and leave it to these promises to reject.
   const summary = ignorable(Promise.all([stream.text, stream.usage, stream.finishReason]));
   let text = "";
@@ -24,33 +29,18 @@ export async function drain(stream: TextStreamResult, onPiece: (piece: string) =
 }
 
 /** Presents a streaming call to the host as ElizaOS's stream. */
-export function openStream(call: (onPiece: (piece: string) => void) => Promise<WireModelResponse>): TextStreamResult {
-  const pieces: string[] = [];
-  let arrival = deferred();
-  let hasEnded = false;
-  const response = call((piece) => {
-    pieces.push(piece);
-    arrival.resolve();
-  }).finally(() => {
-    hasEnded = true;
-    arrival.resolve();
-  });
+export function openStream(call: (onPiece: (piece: string) => void) => Promise<Wire.ModelResponse>): TextStreamResult {
+  const pieces = new Readable({ objectMode: true, read() {} });
+  const response = call((piece) => pieces.push(piece)).finally(() => pieces.push(null));
 
   async function* read(): AsyncGenerator<string> {
-    for (let next = 0; next < pieces.length || !hasEnded; ) {
-      if (next < pieces.length) {
-        yield pieces[next++] as string;
-      } else {
-        arrival = deferred();
-        await arrival.promise;
-      }
-    }
+    yield* pieces;
     const { text } = await response;
     // A handler that cannot stream gives only the whole.
-    if (pieces.length === 0 && text) yield text;
+    if (!pieces.readableDidRead && text) yield text;
   }
 
-  const part = <T>(pick: (response: WireModelResponse) => T) => ignorable(response.then(pick));
+  const part = <T>(pick: (response: Wire.ModelResponse) => T) => ignorable(response.then(pick));
   return {
     textStream: read(),
     text: part(({ text }) => text ?? ""),

@@ -1,8 +1,7 @@
 // `runtime.dynamicPromptExecFromState` of ElizaOS 2.0: asks a model for named fields.
 
 import type { IAgentRuntime, State } from "@elizaos/core";
-import { isObject, toText } from "../values.ts";
-import type { Fields } from "../wire.ts";
+import { type Fields, isObject, toText } from "../values.ts";
 
 export interface StructuredPrompt {
   state: State;

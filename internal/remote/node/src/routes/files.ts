@@ -1,5 +1,3 @@
-// Sends the files of static routes, and of `sendFile`.
-
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { ServerResponse } from "node:http";

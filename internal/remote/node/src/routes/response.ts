@@ -1,8 +1,8 @@
 // Gives Node's response the members of Express's that plugins use.
 
 import type { ServerResponse } from "node:http";
-import { plain } from "../data/convert.ts";
 import { messageOf } from "../errors.ts";
+import { plain } from "../values.ts";
 import { mediaType, sendFile } from "./files.ts";
 import { HttpError } from "./request.ts";
 

@@ -9,7 +9,7 @@ import { ComponentList } from "../component-list.ts";
 import type { Context } from "../context.ts";
 import { messageOf } from "../errors.ts";
 import { isFile } from "../loader/manifest.ts";
-import type { WireComponent } from "../wire.ts";
+import type * as Wire from "../wire.ts";
 import { sendFile, sendFromFolder } from "./files.ts";
 import { toMuxPatterns } from "./patterns.ts";
 import { extendRequest, HttpError } from "./request.ts";
@@ -20,7 +20,7 @@ export function createRoutes(context: Context, token: string) {
   const routes = new ComponentList(context, () => runtime.routes, describe);
   let listening: Promise<{ port: number }> | undefined;
 
-  function describe(route: Route): WireComponent[] {
+  function describe(route: Route): Wire.Registration[] {
     // `runtime.routes` has the plugin's name in each path, as in ElizaOS, and the host adds it again.
     const prefix = `/${registry.owner}/`;
     const path = route.path.startsWith(prefix) ? route.path.slice(prefix.length) : route.path;

@@ -1,13 +1,13 @@
 // The host sends a turn's state once, and with each call only what differs.
 
 import type { Peer } from "../peer.ts";
-import type { WireState, WireTurn } from "../wire.ts";
+import type * as Wire from "../wire.ts";
 
 /** Keeps the shared states, and returns the function that completes a turn from them. */
-export function serveBases(peer: Peer): (turn: WireTurn) => WireTurn {
-  const bases = new Map<number, WireState>();
+export function serveBases(peer: Peer): (turn: Wire.Turn) => Wire.Turn {
+  const bases = new Map<number, Wire.State>();
   peer.handle({
-    share: ({ ref, state }: { ref: number; state: WireState }) => bases.set(ref, state),
+    share: ({ ref, state }: { ref: number; state: Wire.State }) => bases.set(ref, state),
     unshare: ({ ref }: { ref: number }) => bases.delete(ref),
   });
   return (turn) => {

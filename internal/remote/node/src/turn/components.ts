@@ -3,18 +3,13 @@
 import type { Action, Content, Evaluator, Provider } from "@elizaos/core";
 import { ComponentList } from "../component-list.ts";
 import type { Context, Runtime } from "../context.ts";
-import { contentToWire } from "../data/convert.ts";
+import { contentToWire } from "../data/content.ts";
 import { toText } from "../values.ts";
-import type { WireComponent } from "../wire.ts";
+import type * as Wire from "../wire.ts";
 import { serveTurns } from "./handlers.ts";
 import { parametersToSchema } from "./parameters.ts";
 import { standInAction, standInEvaluator, standInProvider, unapprovedAction } from "./stand-ins.ts";
 import type { Turns } from "./turns.ts";
-
-type Members = Pick<
-  Runtime,
-  "actions" | "providers" | "evaluators" | "registerAction" | "registerProvider" | "registerEvaluator" | "getAllActions"
->;
 
 export function createComponents(context: Context, turns: Turns) {
   const { registry, runtime } = context;
@@ -23,7 +18,7 @@ export function createComponents(context: Context, turns: Turns) {
   const evaluators = new ComponentList(context, () => runtime.evaluators, describeEvaluator);
   serveTurns(context, turns);
 
-  const members: Members = {
+  const members = {
     actions: [],
     providers: [],
     evaluators: [],
@@ -34,10 +29,10 @@ export function createComponents(context: Context, turns: Turns) {
       // The host says which of two actions with one name stays, and warns of it.
       if (!actions.has(action)) actions.register(action);
     },
-  };
+  } satisfies Partial<Runtime>;
 
   function listStandIns(): void {
-    const elsewhere = (kind: WireComponent["kind"]) => registry.mirrored(kind).filter(({ id }) => !id);
+    const elsewhere = (kind: Wire.Registration["kind"]) => registry.mirrored(kind).filter(({ id }) => !id);
     actions.setStandIns(elsewhere("action").map((action) => standInAction(context, action)));
     providers.setStandIns(elsewhere("provider").map((provider) => standInProvider(context, provider)));
     evaluators.setStandIns(elsewhere("evaluator").map((evaluator) => standInEvaluator(context, evaluator)));
@@ -48,7 +43,7 @@ export function createComponents(context: Context, turns: Turns) {
   return { members, listStandIns };
 }
 
-function describeAction(action: Action): WireComponent[] {
+function describeAction(action: Action): Wire.Registration[] {
   // The migration guide has examples name their speaker as `user`.
   const describeLine = (line: { name?: string; user?: string; content?: Content }) => ({
     name: line.name ?? line.user ?? "",
@@ -70,7 +65,7 @@ function describeAction(action: Action): WireComponent[] {
   ];
 }
 
-function describeProvider(provider: Provider): WireComponent[] {
+function describeProvider(provider: Provider): Wire.Registration[] {
   return [
     {
       kind: "provider",
@@ -83,7 +78,7 @@ function describeProvider(provider: Provider): WireComponent[] {
   ];
 }
 
-function describeEvaluator(evaluator: Evaluator): WireComponent[] {
+function describeEvaluator(evaluator: Evaluator): Wire.Registration[] {
   return [
     {
       kind: "evaluator",

@@ -14,7 +14,8 @@ import type {
 import type { Context } from "../context.ts";
 import { memoryFromWire } from "../data/convert.ts";
 import { messageOf, RemoteError } from "../errors.ts";
-import type { Fields, WireResult, WireTurn } from "../wire.ts";
+import type { Fields } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { serveBases } from "./bases.ts";
 import { withArguments } from "./parameters.ts";
 import { createReplies } from "./replies.ts";
@@ -23,7 +24,7 @@ import type { LiveTurn, Turns } from "./turns.ts";
 
 interface TurnParams {
   id: string;
-  turn: WireTurn;
+  turn: Wire.Turn;
   args?: Fields | null;
 }
 
@@ -41,7 +42,7 @@ export function serveTurns(context: Context, turns: Turns): void {
 
   const unabridged = serveBases(peer);
 
-  function view(turn: WireTurn): View {
+  function view(turn: Wire.Turn): View {
     const live = turns.of(turn.message.id || randomUUID());
     const state = live.stateFrom(unabridged(turn));
     const before = { ...state.values };
@@ -49,7 +50,7 @@ export function serveTurns(context: Context, turns: Turns): void {
   }
 
   /** Runs a handler to the end of all that it has started: replies, cleanup and changes to the agent. */
-  async function handle(component: Action | Evaluator, turn: WireTurn, seen: View, options: HandlerOptions) {
+  async function handle(component: Action | Evaluator, turn: Wire.Turn, seen: View, options: HandlerOptions) {
     const { message, state } = seen;
     const { callback, delivered } = createReplies(context, message, component.name);
     const responses = (turn.replies ?? []).map((reply) => memoryFromWire(reply, runtime.agentId));
@@ -68,7 +69,7 @@ export function serveTurns(context: Context, turns: Turns): void {
     }
   }
 
-  async function act(action: Action, { turn, args }: TurnParams): Promise<WireResult> {
+  async function act(action: Action, { turn, args }: TurnParams): Promise<Wire.Result> {
     const seen = view(turn);
     const { live, message, state } = seen;
     const step = turn.steps?.length ?? 0;
@@ -82,7 +83,7 @@ export function serveTurns(context: Context, turns: Turns): void {
     return answer(seen, result);
   }
 
-  async function provide(provider: Provider, turn: WireTurn) {
+  async function provide(provider: Provider, turn: Wire.Turn) {
     const { live, message, state, keepEdits } = view(turn);
     const returned: ProviderResult | string | undefined = await provider.get(runtime, message, state);
     const result: ProviderResult = typeof returned === "string" ? { text: returned } : (returned ?? {});
@@ -114,7 +115,7 @@ export function serveTurns(context: Context, turns: Turns): void {
 }
 
 /** Returns the answer to a call whose handler has returned, or throws it if the handler reports a failure. */
-function answer({ live, keepEdits }: View, result: AnyActionResult): WireResult {
+function answer({ live, keepEdits }: View, result: AnyActionResult): Wire.Result {
   const values = { ...keepEdits(), ...result.values };
   const wire = resultToWire({ ...result, values });
   live.keepValues(values, wire.values);

@@ -4,10 +4,9 @@ import { randomUUID } from "node:crypto";
 import type { HandlerCallback, IMessageService, Memory, MessageProcessingResult, UUID } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import { memoryFromWire, memoryToWire } from "../data/convert.ts";
-import type { WireMemory } from "../data/records.ts";
 import { messageOf } from "../errors.ts";
 import type { Inbound } from "../peer.ts";
-import type { WireOutcome } from "../wire.ts";
+import type * as Wire from "../wire.ts";
 import type { Turns } from "./turns.ts";
 
 interface SubmitPiece {
@@ -22,7 +21,7 @@ export function createMessageService({ peer, registry, runtime }: Context, turns
   let lastHandle = 0;
 
   peer.handle({
-    async deliver({ handle, message }: { handle: number; message: WireMemory }, request: Inbound) {
+    async deliver({ handle, message }: { handle: number; message: Wire.Memory }, request: Inbound) {
       const callback = callbacks.get(handle);
       if (!callback) throw new Error("the plugin that was to deliver this reply has been restarted");
       const reply = memoryFromWire(message, runtime.agentId);
@@ -65,7 +64,7 @@ export function createMessageService({ peer, registry, runtime }: Context, turns
       };
       try {
         const params = { message: memoryToWire(message, "messages"), stream: Boolean(onStreamChunk), deliver };
-        const outcome = await peer.call<WireOutcome>("submit", params, { onStream });
+        const outcome = await peer.call<Wire.Outcome>("submit", params, { onStream });
         await streamed;
         return resultOf(outcome, message.id);
       } finally {
@@ -90,7 +89,7 @@ export function createMessageService({ peer, registry, runtime }: Context, turns
     clearChannel: (_runtime, roomId) => runtime.deleteAllMemories(roomId, "messages"),
   };
 
-  function resultOf({ status, error, replies, steps }: WireOutcome, messageId: UUID): MessageProcessingResult {
+  function resultOf({ status, error, replies, steps }: Wire.Outcome, messageId: UUID): MessageProcessingResult {
     if (status === "failed" || status === "interrupted") throw new Error(error || `the turn ended as ${status}`);
     const responseMessages = (replies ?? []).map((reply) => memoryFromWire(reply, runtime.agentId));
     const didRespond = responseMessages.length > 0;

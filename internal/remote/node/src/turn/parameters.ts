@@ -1,9 +1,7 @@
 // An action's `parameters`: a list in ElizaOS 2.0, and an object keyed by name in 1.x.
 
 import type { Action, HandlerOptions, Memory, State } from "@elizaos/core";
-import { plain } from "../data/convert.ts";
-import { isEmpty, isObject, isPlainObject } from "../values.ts";
-import type { Fields } from "../wire.ts";
+import { type Fields, isEmpty, isObject, isPlainObject, plain } from "../values.ts";
 
 const jsonTypes = new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
 

@@ -4,24 +4,21 @@ import { randomUUID } from "node:crypto";
 import type { Action, ActionResult, Evaluator, State } from "@elizaos/core";
 import type { Context, Runtime } from "../context.ts";
 import { memoryToWire } from "../data/convert.ts";
-import type { WireRoom } from "../data/records.ts";
 import { messageOf, RemoteError } from "../errors.ts";
 import { isPlainObject } from "../values.ts";
-import type { WireState } from "../wire.ts";
+import type * as Wire from "../wire.ts";
 import { actionOptions } from "./handlers.ts";
 import { withArguments } from "./parameters.ts";
 import { createReplies } from "./replies.ts";
 import { normalizeResult } from "./results.ts";
 import type { Turns } from "./turns.ts";
 
-type Members = Pick<Runtime, "stateCache" | "composeState" | "processActions" | "getActionResults" | "evaluate">;
-
-export function createPipeline(context: Context, turns: Turns): Members {
+export function createPipeline(context: Context, turns: Turns) {
   const { peer, registry, runtime } = context;
 
-  async function findRoom(id: string): Promise<WireRoom | undefined> {
+  async function findRoom(id: string): Promise<Wire.Room | undefined> {
     try {
-      return await peer.call<WireRoom>("store.Room", [id]);
+      return await peer.call<Wire.Room>("store.Room", [id]);
     } catch (error) {
       if (error instanceof RemoteError && error.kind === "not_found") return undefined;
       throw error;
@@ -38,7 +35,7 @@ export function createPipeline(context: Context, turns: Turns): Members {
       turn.message ??= message;
       await registry.sync();
       const [composed, room] = await Promise.all([
-        peer.call<WireState>("composeState", { message: memoryToWire({ ...message, id }, "messages"), include, only }),
+        peer.call<Wire.State>("composeState", { message: memoryToWire({ ...message, id }, "messages"), include, only }),
         message.roomId && findRoom(message.roomId),
       ]);
       const state = turn.stateFrom({ state: composed, room });
@@ -86,7 +83,7 @@ export function createPipeline(context: Context, turns: Turns): Members {
       }
       return ran;
     },
-  };
+  } satisfies Partial<Runtime>;
 }
 
 function addValues(state: State, { values }: ActionResult): void {

@@ -1,9 +1,10 @@
 import { AsyncResource } from "node:async_hooks";
 import type { Content, HandlerCallback, Memory } from "@elizaos/core";
 import type { Context } from "../context.ts";
-import { contentToWire, memoryFromWire } from "../data/convert.ts";
-import type { WireMemory } from "../data/records.ts";
+import { contentToWire } from "../data/content.ts";
+import { memoryFromWire } from "../data/convert.ts";
 import { messageOf } from "../errors.ts";
+import type * as Wire from "../wire.ts";
 
 export interface Replies {
   callback: HandlerCallback;
@@ -20,7 +21,7 @@ export function createReplies({ peer, runtime }: Context, message: Memory, actio
   function callback(content: Content): Promise<Memory[]> {
     if (!content?.attachments?.length && !String(content?.text ?? "").trim()) return Promise.resolve([]);
     const reply = contentToWire({ ...(action && { actions: [action] }), ...content, inReplyTo: message.id });
-    const send = () => peer.call<WireMemory>("send", { room: message.roomId, content: reply });
+    const send = () => peer.call<Wire.Memory>("send", { room: message.roomId, content: reply });
     const sent = last.then(() => origin.runInAsyncScope(send)).then((wire) => [memoryFromWire(wire, runtime.agentId)]);
     last = sent.catch((error) => runtime.logger.warn({ action, error: messageOf(error) }, "a reply was not delivered"));
     return sent;

@@ -4,8 +4,8 @@ import type { Action, ActionExample, Evaluator, Handler, Memory, Provider, State
 import type { Context } from "../context.ts";
 import { memoryToWire, roomToWire } from "../data/convert.ts";
 import { RemoteError } from "../errors.ts";
-import { toFields } from "../values.ts";
-import type { Fields, WireComponent, WireResult } from "../wire.ts";
+import { type Fields, toFields } from "../values.ts";
+import type * as Wire from "../wire.ts";
 import { schemaToParameters } from "./parameters.ts";
 import { providerResultToWire, resultFromWire } from "./results.ts";
 
@@ -24,7 +24,7 @@ async function invoke<T>({ peer, runtime }: Context, call: Fields, message: Memo
   return peer.call<T>("invoke", { ...call, turn });
 }
 
-function validator(context: Context, { kind, name }: WireComponent): Validator {
+function validator(context: Context, { kind, name }: Wire.Registration): Validator {
   return async (_runtime, message, state) => {
     const { reason } = await invoke<{ reason?: string }>(context, { method: "validate", kind, name }, message, state);
     return !reason;
@@ -36,7 +36,7 @@ function handler(context: Context, method: "act" | "evaluate", name: string | un
   return async (_runtime, message, state, options) => {
     const args = toFields(options?.parameters ?? state?.data?.actionParams) ?? {};
     try {
-      return resultFromWire((await invoke<WireResult | null>(context, { method, name, args }, message, state)) ?? {});
+      return resultFromWire((await invoke<Wire.Result | null>(context, { method, name, args }, message, state)) ?? {});
     } catch (error) {
       if (!(error instanceof RemoteError) || error.kind === "cancelled") throw error;
       return resultFromWire(error.data?.result ?? {}, error.message);
@@ -44,7 +44,7 @@ function handler(context: Context, method: "act" | "evaluate", name: string | un
   };
 }
 
-export function standInAction(context: Context, action: WireComponent): Action {
+export function standInAction(context: Context, action: Wire.Registration): Action {
   return {
     name: action.name ?? "",
     description: action.description ?? "",
@@ -64,7 +64,7 @@ export function unapprovedAction(action: Action): Action {
   return Object.setPrototypeOf({ ...action, ...cover, needsApproval: true }, action);
 }
 
-export function standInEvaluator(context: Context, evaluator: WireComponent): Evaluator {
+export function standInEvaluator(context: Context, evaluator: Wire.Registration): Evaluator {
   return {
     name: evaluator.name ?? "",
     description: evaluator.description ?? "",
@@ -75,7 +75,7 @@ export function standInEvaluator(context: Context, evaluator: WireComponent): Ev
   };
 }
 
-export function standInProvider(context: Context, provider: WireComponent): Provider {
+export function standInProvider(context: Context, provider: Wire.Registration): Provider {
   const { name = "", description, position, dynamic } = provider;
   return {
     name,

@@ -6,9 +6,8 @@ import type { ActionResult, Memory, ProviderResult, State, StateData } from "@el
 import type { Runtime } from "../context.ts";
 import { memoryFromWire, roomFromWire } from "../data/convert.ts";
 import { withAlias } from "../data/fields.ts";
-import type { WireMemory } from "../data/records.ts";
-import { defineLazy, isObject } from "../values.ts";
-import type { Fields, WireProviderResult, WireStep, WireTurn } from "../wire.ts";
+import { type Fields, isObject } from "../values.ts";
+import type * as Wire from "../wire.ts";
 
 /** Far more turns than are under way at once. An older one only loses its live values. */
 const maxTurns = 256;
@@ -52,7 +51,7 @@ export class LiveTurn {
   constructor(private readonly runtime: Runtime) {}
 
   /** Returns one object for the message throughout the turn, so that changes to it last. */
-  messageFrom(wire: WireMemory): Memory {
+  messageFrom(wire: Wire.Memory): Memory {
     this.message ??= memoryFromWire(wire, this.runtime.agentId);
     withAlias(this.message, "userId", wire.entityId);
     const { content } = this.message;
@@ -64,7 +63,7 @@ export class LiveTurn {
     return this.message;
   }
 
-  stateFrom({ state, room, steps }: Omit<WireTurn, "message">): State {
+  stateFrom({ state, room, steps }: Omit<Wire.Turn, "message">): State {
     const values = { ...state?.values };
     for (const [key, { live, sent }] of this.#originals) {
       // A value that differs has since been replaced by another process.
@@ -106,14 +105,14 @@ export class LiveTurn {
     this.results = [...this.results.slice(0, step), result];
   }
 
-  #resultOf({ action, result, error }: WireStep, step: number): ActionResult {
+  #resultOf({ action, result, error }: Wire.Step, step: number): ActionResult {
     const own = this.#resultsByStep.get(step);
     if (own?.action === action) return own.result;
     const data = { actionName: action, ...result?.data };
     return { success: !error, text: result?.text, values: result?.values, data, error };
   }
 
-  #providersFrom(results: Record<string, WireProviderResult>): Fields {
+  #providersFrom(results: Record<string, Wire.ProviderResult>): Fields {
     const entries = Object.entries(results).map(([name, result]) => {
       const own = this.#providers.get(name);
       return [name, { values: {}, data: {}, text: "", ...(own ?? this.#revive(result)), providerName: name }];
@@ -122,8 +121,8 @@ export class LiveTurn {
   }
 
   /** Gives the stored messages in a Go provider's data the shape that ElizaOS has for them. */
-  #revive({ text = "", values = {}, data = {} }: WireProviderResult): ProviderResult {
-    const isMemory = (item: unknown): item is WireMemory => isObject(item) && "table" in item && "content" in item;
+  #revive({ text = "", values = {}, data = {} }: Wire.ProviderResult): ProviderResult {
+    const isMemory = (item: unknown): item is Wire.Memory => isObject(item) && "table" in item && "content" in item;
     const revived = Object.entries(data).map(([key, value]) => [
       key,
       Array.isArray(value) && value.every(isMemory)
@@ -132,4 +131,13 @@ export class LiveTurn {
     ]);
     return { text, values, data: Object.fromEntries(revived) };
   }
+}
+
+/** Gives `target` an ordinary-looking property whose value is computed when it is first read. */
+function defineLazy(target: object, key: string, compute: () => unknown): void {
+  const set = (value: unknown) => {
+    Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
+    return value;
+  };
+  Object.defineProperty(target, key, { get: () => set(compute()), set, enumerable: true, configurable: true });
 }
