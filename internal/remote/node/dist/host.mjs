@@ -29,20 +29,27 @@ function ignorable(promise) {
   });
   return promise;
 }
+function unless(kind, call) {
+  return call.catch(
+    (error) => error instanceof RemoteError && error.kind === kind ? void 0 : Promise.reject(error)
+  );
+}
 
 // src/data/database.ts
 var library = "@elizaos/plugin-sql";
 var install = `npm install ${library}@1.7.2`;
-async function openPluginDatabase(options) {
-  const { agentId, dataDir, postgresUrl } = options;
-  const users = options.plugins.filter(({ plugin }) => plugin.schema);
+async function openPluginDatabase(runtime, plugins, dataDir) {
+  const users = plugins.filter(({ plugin }) => plugin.schema);
+  if (users.length === 0) return void 0;
+  const url = runtime.getSetting("PLUGIN_POSTGRES_URL");
+  const folder = join(dataDir, "pglite");
   const names = users.map(({ plugin }) => plugin.name).join(", ");
   const entry = locate([...users.map(({ dir }) => dir), process.cwd()]);
   if (!entry) throw new Error(`the database of ${names} needs ${library}: run "${install}" in ${process.cwd()}`);
   const sql = await import(pathToFileURL(entry).href);
   const adapter = sql.createDatabaseAdapter?.(
-    postgresUrl ? { postgresUrl } : { dataDir: join(dataDir, "pglite") },
-    agentId
+    url ? { postgresUrl: String(url) } : { dataDir: folder },
+    runtime.agentId
   );
   if (!adapter?.runPluginMigrations) throw new Error(`${entry} cannot migrate a plugin's schema: run "${install}"`);
   try {
@@ -51,10 +58,13 @@ async function openPluginDatabase(options) {
   } catch (error) {
     await adapter.close().catch(() => {
     });
-    const place = postgresUrl ? "the Postgres database that PLUGIN_POSTGRES_URL names" : join(dataDir, "pglite");
+    const place = url ? "the Postgres database that PLUGIN_POSTGRES_URL names" : folder;
     throw new Error(`cannot prepare the tables of ${names} in ${place}: ${messageOf(error)}`, { cause: error });
   }
-  return { db: adapter.db, close: () => adapter.close() };
+  const db = adapter.db;
+  runtime.db = db;
+  runtime.getConnection = async () => db.$client;
+  return adapter;
 }
 function locate(dirs) {
   for (const dir of dirs) {
@@ -77,6 +87,9 @@ function isPlainObject(value) {
 }
 function isEmpty(fields) {
   return !fields || Object.keys(fields).length === 0;
+}
+function valueAt(root, path) {
+  return path.split(".").reduce((at, key) => isObject(at) ? at[key] : void 0, root);
 }
 function toFields(value) {
   if (value === void 0 || value === null) return void 0;
@@ -320,13 +333,13 @@ var pluginKeys = "init actions providers evaluators services models events route
 async function loadSources(sources, provided) {
   const plugins = [];
   const characters = [];
-  const passedOver = [];
+  const skipped = [];
   function keep(plugin, dir, manifest, source) {
     const isKnown = plugins.some((loaded) => loaded.plugin.name === plugin.name);
     if (!isKnown && !builtIn.has(shortName(plugin.name))) plugins.push({ plugin, dir, manifest, needs: [], source });
     return plugin.name;
   }
-  async function meet(dependency, { plugin, dir }) {
+  async function resolve4(dependency, { plugin, dir }) {
     const short = shortName(dependency);
     const isIt = (name2) => name2 !== void 0 && shortName(name2) === short;
     const met = plugins.find((other) => isIt(other.plugin.name) || isIt(other.manifest.name))?.plugin.name;
@@ -348,7 +361,7 @@ async function loadSources(sources, provided) {
     if (!agents) {
       const plugin = findPlugin(source.path, exported);
       if (!plugin) throw noPluginError(source.path, exported);
-      if (builtIn.has(shortName(plugin.name))) passedOver.push(plugin.name);
+      if (builtIn.has(shortName(plugin.name))) skipped.push(plugin.name);
       keep(plugin, dir, manifest, source.path);
     } else if (source.agent === void 0) {
       characters.push(...agents.map((agent) => agent.character));
@@ -358,11 +371,11 @@ async function loadSources(sources, provided) {
   }
   for (const loaded of plugins) {
     for (const dependency of loaded.plugin.dependencies ?? []) {
-      const name = builtIn.has(shortName(dependency)) ? void 0 : await meet(dependency, loaded);
+      const name = builtIn.has(shortName(dependency)) ? void 0 : await resolve4(dependency, loaded);
       if (name) loaded.needs.push(name);
     }
   }
-  return { plugins, characters, passedOver };
+  return { plugins, characters, skipped };
 }
 function shortName(name) {
   return name.startsWith(officialPrefix) ? name.slice(officialPrefix.length) : name;
@@ -501,7 +514,7 @@ function outOfReach(method) {
 }
 
 // src/data/batches.ts
-import { randomUUID } from "node:crypto";
+import { randomUUID as randomUUID2 } from "node:crypto";
 
 // src/data/convert.ts
 import { createHash } from "node:crypto";
@@ -729,6 +742,7 @@ function taskFromWire(wire, agentId) {
 }
 
 // src/data/store.ts
+import { randomUUID } from "node:crypto";
 var callsAtOnce = 32;
 var Store = class {
   constructor(host, agentId) {
@@ -739,13 +753,8 @@ var Store = class {
   agentId;
   #queues = /* @__PURE__ */ new Map();
   /** Resolves to undefined for a record that does not exist. */
-  async find(method, ...args) {
-    try {
-      return await this.host.call(`store.${method}`, args);
-    } catch (error) {
-      if (failedWith(error, "not_found")) return void 0;
-      throw error;
-    }
+  find(method, ...args) {
+    return unless("not_found", this.host.call(`store.${method}`, args));
   }
   async list(method, ...args) {
     return await this.host.call(`store.${method}`, args) ?? [];
@@ -760,9 +769,21 @@ var Store = class {
   create(kind, record) {
     return this.#swap(kind, record.id, (stored) => stored ? void 0 : record);
   }
-  /** Changes a record, if it exists. */
-  update(kind, id, change) {
-    return this.#swap(kind, id, (stored) => stored && change(stored));
+  /** Gives the calls on one kind of record, in ElizaOS's form. */
+  table(kind, toWire, fromWire) {
+    const read = (wire) => fromWire(wire, this.agentId);
+    return {
+      read,
+      get: (id) => this.find(kind, id).then((wire) => wire ? read(wire) : null),
+      /** Leaves a record that already has the id as it is. */
+      create: async (record) => {
+        const id = record.id || randomUUID();
+        await this.create(kind, toWire({ ...record, id }));
+        return id;
+      },
+      /** Changes the given fields of a record, if it exists. */
+      update: (patch) => this.#swap(kind, patch.id, (wire) => wire && toWire(patched(read(wire), patch)))
+    };
   }
   /** Repeats a change until no other plugin or node has written in between. Undefined writes nothing. */
   #swap(kind, key, change) {
@@ -786,21 +807,18 @@ var Store = class {
     return result;
   }
 };
-function failedWith(error, kind) {
-  return error instanceof RemoteError && error.kind === kind;
-}
-async function each(items, call) {
+async function each(items, call, atOnce = callsAtOnce) {
   const results = [];
-  for (let start = 0; start < items.length; start += callsAtOnce) {
-    results.push(...await Promise.all(items.slice(start, start + callsAtOnce).map((item) => call(item))));
+  for (let start = 0; start < items.length; start += atOnce) {
+    results.push(...await Promise.all(items.slice(start, start + atOnce).map((item) => call(item))));
   }
   return results;
 }
 async function found(items, find) {
   return (await each([...new Set(items)], find)).filter((record) => record !== null && record !== void 0);
 }
-function page(items, limit, offset = 0) {
-  return items.slice(offset, limit ? offset + limit : void 0);
+function page(items, limit, offset) {
+  return items.slice(count(offset)).slice(0, count(limit) || void 0);
 }
 
 // src/data/batches.ts
@@ -824,7 +842,7 @@ function batchMethods(one) {
     getComponentsForEntities: async (entityIds, worldId, sourceEntityId) => (await found(entityIds, (id) => one.getComponents(id, worldId, sourceEntityId))).flat(),
     createComponents: (components) => found(
       components,
-      async ({ id = randomUUID(), ...rest }) => await one.createComponent({ id, ...rest }) ? id : null
+      async ({ id = randomUUID2(), ...rest }) => await one.createComponent({ id, ...rest }) ? id : null
     ),
     updateComponents: every(one.updateComponent),
     upsertComponent,
@@ -838,7 +856,7 @@ function batchMethods(one) {
     upsertWorlds: upsert(one.createWorld, one.updateWorld),
     deleteWorld: one.removeWorld,
     deleteWorlds: every(one.removeWorld),
-    getRoomsByWorlds: async (worldIds, limit, offset) => page((await found(worldIds, one.getRoomsByWorld)).flat(), count(limit), count(offset)),
+    getRoomsByWorlds: async (worldIds, limit, offset) => page((await found(worldIds, one.getRoomsByWorld)).flat(), limit, offset),
     updateRooms: every(one.updateRoom),
     upsertRooms: upsert(one.createRoom, one.updateRoom),
     deleteRooms: every(one.deleteRoom),
@@ -950,21 +968,18 @@ function scopedId(agentId, name) {
 }
 
 // src/data/entities.ts
-import { randomUUID as randomUUID2 } from "node:crypto";
+import { randomUUID as randomUUID3 } from "node:crypto";
 function entityMethods(store) {
-  async function getEntityById(id) {
-    const wire = await store.find("Entity", id);
-    return wire ? entityFromWire(wire, store.agentId) : null;
-  }
+  const entities = store.table("Entity", entityToWire, entityFromWire);
   async function createEntity(entity) {
-    await store.create("Entity", entityToWire({ ...entity, id: entity.id ?? randomUUID2() }));
+    await store.create("Entity", entityToWire({ ...entity, id: entity.id ?? randomUUID3() }));
     return true;
   }
   async function getComponents(entityId, worldId, sourceEntityId) {
     return (await store.list("Components", entityId)).filter((wire) => !worldId || wire.worldId === worldId).filter((wire) => !sourceEntityId || wire.sourceEntityId === sourceEntityId).map((wire) => componentFromWire(wire, store.agentId));
   }
   async function getEntityWithComponents(id) {
-    const [entity, components] = await Promise.all([getEntityById(id), getComponents(id)]);
+    const [entity, components] = await Promise.all([entities.get(id), getComponents(id)]);
     return entity && withAlias({ ...entity, components }, "name", entity.names[0] ?? "User");
   }
   async function storedComponent({ id, entityId }) {
@@ -978,16 +993,16 @@ function entityMethods(store) {
     getComponents,
     async getEntitiesForRoom(roomId, includeComponents = false) {
       const ids = (await store.list("Participants", roomId)).map((participant) => participant.entityId);
-      return found(ids, includeComponents ? getEntityWithComponents : getEntityById);
+      return found(ids, includeComponents ? getEntityWithComponents : entities.get);
     },
-    async createEntities(entities) {
-      await each(entities, createEntity);
+    async createEntities(all) {
+      await each(all, createEntity);
       return true;
     },
     async updateEntity(entity) {
       const { id } = entity;
       if (!id) throw new TypeError("updateEntity needs the entity's id");
-      await store.update("Entity", id, (wire) => entityToWire(patched(entityFromWire(wire, store.agentId), entity)));
+      await entities.update({ ...entity, id });
     },
     deleteEntity: (id) => store.write("DeleteEntity", id),
     async getComponent(entityId, type, worldId, sourceEntityId) {
@@ -996,7 +1011,7 @@ function entityMethods(store) {
     },
     /** Resolves to false if the entity already has a component with the id. */
     createComponent(component) {
-      const created = { ...component, id: component.id ?? randomUUID2(), createdAt: Date.now() };
+      const created = { ...component, id: component.id ?? randomUUID3(), createdAt: Date.now() };
       return store.exclusively(created.id, async () => {
         if (await storedComponent(created)) return false;
         await store.write("PutComponent", componentToWire(created));
@@ -1007,10 +1022,8 @@ function entityMethods(store) {
       return store.exclusively(component.id, async () => {
         const stored = await storedComponent(component);
         if (!stored) return;
-        await store.write(
-          "PutComponent",
-          componentToWire({ ...patched(stored, component), createdAt: stored.createdAt })
-        );
+        const updated = { ...patched(stored, component), createdAt: stored.createdAt };
+        await store.write("PutComponent", componentToWire(updated));
       });
     },
     deleteComponent: (id) => store.write("DeleteComponent", id)
@@ -1018,7 +1031,7 @@ function entityMethods(store) {
 }
 
 // src/data/logs.ts
-import { randomUUID as randomUUID3 } from "node:crypto";
+import { randomUUID as randomUUID4 } from "node:crypto";
 
 // src/data/scan.ts
 var pageSize = 500;
@@ -1055,7 +1068,7 @@ function logMethods(store) {
     log({ body, entityId, roomId, type }) {
       const content = { type: text(type), body: plain(body) };
       return store.write("PutMemories", [
-        { id: randomUUID3(), table, entityId: text(entityId), roomId: text(roomId), content }
+        { id: randomUUID4(), table, entityId: text(entityId), roomId: text(roomId), content }
       ]);
     },
     async getLogs({ roomId, type, ...params }) {
@@ -1098,11 +1111,7 @@ async function putVector(store, memory, embedding2) {
   const vector = vectorOf(embedding2);
   if (!vector) return;
   const embeddings = [{ memoryId: memory.id, text: memory.content.text ?? "", vector }];
-  try {
-    await store.host.call("putEmbeddings", embeddings);
-  } catch (error) {
-    if (!failedWith(error, "no_model")) throw error;
-  }
+  await unless("no_model", store.host.call("putEmbeddings", embeddings));
 }
 function vectorMethods(store) {
   async function nearestUnique(query, embedding2, wanted) {
@@ -1158,13 +1167,8 @@ function vectorMethods(store) {
 }
 async function nearest(store, query, embedding2) {
   const vector = vectorOf(embedding2);
-  if (!vector) return void 0;
-  try {
-    return await store.host.call("nearest", { query, vector }) ?? [];
-  } catch (error) {
-    if (failedWith(error, "no_model")) return void 0;
-    throw error;
-  }
+  const matches = vector && await unless("no_model", store.host.call("nearest", { query, vector }));
+  return matches === null ? [] : matches;
 }
 function vectorOf(embedding2) {
   const isList = Array.isArray(embedding2) || embedding2 instanceof Float32Array || embedding2 instanceof Float64Array;
@@ -1198,7 +1202,7 @@ function memoryReaders(store) {
   async function getMemoriesByRoomIds(params) {
     const { tableName, limit } = params;
     const rooms = await found(params.roomIds.filter(Boolean), (roomId) => getMemories({ tableName, roomId, limit }));
-    return page(newestFirst(rooms.flat()), count(limit));
+    return page(newestFirst(rooms.flat()), limit);
   }
   async function countIn(query, conditions2) {
     if (Object.keys(conditions2.metadata ?? {}).length > 0)
@@ -1256,14 +1260,14 @@ function newestFirst(memories) {
 }
 
 // src/data/memory-writers.ts
-import { randomUUID as randomUUID4 } from "node:crypto";
+import { randomUUID as randomUUID5 } from "node:crypto";
 function memoryWriters(store) {
   async function put(wire, embedding2) {
     await store.write("PutMemories", [wire]);
     await putVector(store, wire, embedding2);
   }
   function createMemory(memory, tableName, unique = memory.unique) {
-    const id = memory.id ?? randomUUID4();
+    const id = memory.id ?? randomUUID5();
     return store.exclusively(id, async () => {
       let wire = memoryToWire({ ...memory, id, unique }, tableName);
       if (memory.id && await store.find("Memory", id)) return id;
@@ -1349,9 +1353,7 @@ function participantMethods(store) {
     addParticipant,
     isRoomParticipant,
     getRoomsForParticipant,
-    async ensureParticipantInRoom(entityId, roomId) {
-      await addParticipant(entityId, roomId);
-    },
+    ensureParticipantInRoom: async (entityId, roomId) => void await addParticipant(entityId, roomId),
     async addParticipantsRoom(entityIds, roomId) {
       await each(entityIds, (entityId) => addParticipant(entityId, roomId));
       return true;
@@ -1406,10 +1408,8 @@ function relationshipMethods(store) {
     return store.exclusively(id, async () => {
       await store.write("PutCache", sourceKey(id), relationship.sourceEntityId);
       if (await getRelationship(relationship)) return false;
-      await store.write(
-        "PutRelationship",
-        relationshipToWire({ ...relationship, createdAt: (/* @__PURE__ */ new Date()).toISOString() })
-      );
+      const createdAt = (/* @__PURE__ */ new Date()).toISOString();
+      await store.write("PutRelationship", relationshipToWire({ ...relationship, createdAt }));
       return true;
     });
   }
@@ -1423,7 +1423,7 @@ function relationshipMethods(store) {
       const tagged = distinct.filter(
         (relationship) => !tags?.length || tags.some((tag) => relationship.tags.includes(tag))
       );
-      return page(tagged, count(limit), count(offset));
+      return page(tagged, limit, offset);
     },
     createRelationships(relationships) {
       return each(relationships, (relationship) => createRelationship(relationship).then(() => idOf(relationship)));
@@ -1448,61 +1448,29 @@ function idOf(pair) {
 }
 
 // src/data/rooms.ts
-import { randomUUID as randomUUID5 } from "node:crypto";
-function worldMethods(store) {
-  async function getWorld(id) {
-    const wire = await store.find("World", id);
-    return wire ? worldFromWire(wire, store.agentId) : null;
-  }
-  async function createWorld(world) {
-    const id = world.id || randomUUID5();
-    await store.create("World", worldToWire({ ...world, id }));
-    return id;
-  }
-  return {
-    getWorld,
-    createWorld,
-    removeWorld: (id) => store.write("DeleteWorld", id),
-    async ensureWorldExists(world) {
-      await createWorld(world);
-    },
-    async getAllWorlds() {
-      return (await store.list("Worlds")).map((wire) => worldFromWire(wire, store.agentId));
-    },
-    updateWorld(world) {
-      return store.update("World", world.id, (wire) => worldToWire(patched(worldFromWire(wire, store.agentId), world)));
-    }
-  };
-}
 function roomMethods(store) {
-  async function getRoom(id) {
-    const wire = await store.find("Room", id);
-    return wire ? roomFromWire(wire, store.agentId) : null;
-  }
-  async function createRoom(room) {
-    const id = room.id || randomUUID5();
-    await store.create("Room", roomToWire({ ...room, id }));
-    return id;
-  }
-  async function getRoomsByWorld(worldId) {
-    if (!worldId) return [];
-    return (await store.list("Rooms", { worldId })).map((wire) => roomFromWire(wire, store.agentId));
-  }
+  const worlds = store.table("World", worldToWire, worldFromWire);
+  const rooms = store.table("Room", roomToWire, roomFromWire);
   const deleteRoom = (id) => store.write("DeleteRoom", id);
+  async function getRoomsByWorld(worldId) {
+    return worldId ? (await store.list("Rooms", { worldId })).map(rooms.read) : [];
+  }
   return {
-    getRoom,
-    getRoomsByIds: (ids) => found(ids, getRoom),
+    getWorld: worlds.get,
+    getAllWorlds: async () => (await store.list("Worlds")).map(worlds.read),
+    createWorld: worlds.create,
+    ensureWorldExists: async (world) => void await worlds.create(world),
+    updateWorld: worlds.update,
+    removeWorld: (id) => store.write("DeleteWorld", id),
+    getRoom: rooms.get,
+    getRoomsByIds: (ids) => found(ids, rooms.get),
     getRoomsByWorld,
     getRooms: getRoomsByWorld,
-    createRoom,
-    createRooms: (rooms) => each(rooms, createRoom),
+    createRoom: rooms.create,
+    createRooms: (all) => each(all, rooms.create),
+    ensureRoomExists: async (room) => void await rooms.create(room),
+    updateRoom: rooms.update,
     deleteRoom,
-    async ensureRoomExists(room) {
-      await createRoom(room);
-    },
-    updateRoom(room) {
-      return store.update("Room", room.id, (wire) => roomToWire(patched(roomFromWire(wire, store.agentId), room)));
-    },
     async deleteRoomsByWorldId(worldId) {
       await each(await getRoomsByWorld(worldId), (room) => deleteRoom(room.id));
     }
@@ -1530,7 +1498,7 @@ function taskMethods(store) {
     async getTasks({ roomId, entityId, tags, limit, offset } = {}) {
       const wires = await store.list("Tasks", { roomId: text(roomId), tags: texts(tags) });
       const selected = wires.filter((wire) => !entityId || !wire.entityId || wire.entityId === entityId);
-      return page(selected, count(limit), count(offset)).map(fromWire);
+      return page(selected, limit, offset).map(fromWire);
     },
     async getTasksByName(name) {
       return name ? (await store.list("Tasks", { name })).map(fromWire) : [];
@@ -1585,7 +1553,6 @@ function singleMethods(store, character) {
     ...vectorMethods(store),
     ...entityMethods(store),
     ...relationshipMethods(store),
-    ...worldMethods(store),
     ...roomMethods(store),
     ...participantMethods(store),
     ...taskMethods(store),
@@ -1753,11 +1720,9 @@ function createEvents({ peer: peer2, registry, runtime }, claimUsage) {
     for (const error of await dispatch(type, payload)) runtime.logger.warn({ event: type, error }, "a listener failed");
     await peer2.call("emit", { event: payloadToWire(type, payload), handled: true });
   }
-  peer2.handle({
-    event: ({ id, event }) => registry.use(id, async (type) => {
-      const errors = await dispatch(type, { ...payloadFromWire(event, runtime.agentId), runtime });
-      if (errors.length > 0) throw new Error(errors.join("; "));
-    })
+  registry.serve("event", async (type, { event }) => {
+    const errors = await dispatch(type, { ...payloadFromWire(event, runtime.agentId), runtime });
+    if (errors.length > 0) throw new Error(errors.join("; "));
   });
   return {
     events: {},
@@ -2048,37 +2013,31 @@ function serveModels({ peer: peer2, registry, runtime }) {
     try {
       return await drain(result, (piece) => {
         hasBegun = true;
-        inbound.signal.throwIfAborted();
-        if (stream) inbound.stream(piece);
+        throwIfCancelled(inbound);
+        if (stream) peer2.notify("stream", { id: inbound.id, data: piece });
       });
     } catch (error) {
-      if (!stream || hasBegun || inbound.signal.aborted || classifyFailure(error).data?.status) throw error;
+      if (!stream || hasBegun || inbound.cancelled || classifyFailure(error).data?.status) throw error;
       return run(model, { request }, inbound);
     }
   }
   async function embed(model, request, inbound) {
-    const inputs = request.inputs ?? [];
-    const vectors = [];
-    for (let start = 0; start < inputs.length; start += concurrentEmbeddings) {
-      inbound.signal.throwIfAborted();
-      const embedOne = (input) => run(model, { request: { ...request, inputs: [input] } }, inbound);
-      const responses = await Promise.all(inputs.slice(start, start + concurrentEmbeddings).map(embedOne));
-      vectors.push(...responses.flatMap((response) => response.vectors ?? []));
-    }
-    return { vectors };
+    const embedOne = async (input) => {
+      throwIfCancelled(inbound);
+      return (await run(model, { request: { ...request, inputs: [input] } }, inbound)).vectors ?? [];
+    };
+    return { vectors: (await each(request.inputs ?? [], embedOne, concurrentEmbeddings)).flat() };
   }
-  peer2.handle({
-    model: (params, inbound) => registry.use(params.id, async (model) => {
-      const usage = { input: 0, output: 0 };
-      reportedUsage.set(inbound, usage);
-      try {
-        const isEmbedding = model.type === "TEXT_EMBEDDING";
-        const response = await (isEmbedding ? embed(model, params.request, inbound) : run(model, params, inbound));
-        return { ...response, usage: response.usage ?? usage };
-      } catch (error) {
-        throw classifyFailure(error);
-      }
-    })
+  registry.serve("model", async (model, params, inbound) => {
+    const usage = { input: 0, output: 0 };
+    reportedUsage.set(inbound, usage);
+    try {
+      const isEmbedding = model.type === "TEXT_EMBEDDING";
+      const response = await (isEmbedding ? embed(model, params.request, inbound) : run(model, params, inbound));
+      return { ...response, usage: response.usage ?? usage };
+    } catch (error) {
+      throw classifyFailure(error);
+    }
   });
   return ({ tokens }) => {
     const usage = peer2.serving && reportedUsage.get(peer2.serving);
@@ -2087,6 +2046,9 @@ function serveModels({ peer: peer2, registry, runtime }) {
     usage.output += Math.round(Number(tokens?.completion)) || 0;
     return true;
   };
+}
+function throwIfCancelled({ cancelled }) {
+  if (cancelled) throw new RemoteError("the call was cancelled", { kind: "cancelled" });
 }
 
 // src/models/models.ts
@@ -2100,11 +2062,7 @@ function createModels(context, settings) {
   async function callHost(type, params, provider, stream) {
     const codec = codecFor(type);
     const request = { ...await codec.toRequest(params), provider };
-    const call = (onPiece) => peer2.call(
-      "useModel",
-      { type, request, stream },
-      { onStream: (data) => onPiece?.(data) }
-    );
+    const call = (onPiece) => peer2.call("useModel", { type, request, stream }, onPiece);
     return stream ? openStream(call) : codec.toResult(await call());
   }
   async function useModel(type, params, provider) {
@@ -2120,10 +2078,11 @@ function createModels(context, settings) {
     registerModel(type, handler2, provider, priority = 0) {
       const model = { type, provider, handler: handler2 };
       const name = type === "TEXT_EMBEDDING" ? embeddingName(provider, settings) : provider;
-      own.set(
-        registry.add({ kind: "model", type, name, provider, priority: Math.round(priority), chat: false }, model),
+      const id = registry.add(
+        { kind: "model", type, name, provider, priority: Math.round(priority), chat: false },
         model
       );
+      own.set(id, model);
     },
     getModel(type) {
       const exists = [...own.values(), ...registry.mirrored("model")].some((model) => model.type === type);
@@ -2190,10 +2149,10 @@ ${layout}
 }
 function fill(template, state) {
   const scope = { ...state, ...state.values };
-  return template.replace(/\{{2,3}\s*([\w.]+)\s*\}{2,3}/g, (_match, path) => {
-    const value = path.split(".").reduce((at, key) => isObject(at) ? at[key] : void 0, scope);
-    return toText(value) ?? "";
-  });
+  return template.replace(
+    /\{{2,3}\s*([\w.]+)\s*\}{2,3}/g,
+    (_match, path) => toText(valueAt(scope, path)) ?? ""
+  );
 }
 function element(xml, name) {
   const start = xml.indexOf(`<${name}>`);
@@ -2232,7 +2191,13 @@ var Registry = class {
     if (!entry) throw new RemoteError(`the component ${id} has been removed`, { kind: "not_found" });
     return this.#owner.run(entry.plugin, work, entry.item);
   }
-  /** Registers an item at once, tells the host soon after, and returns an id that is the same in every run. */
+  /** Serves the host's calls of one name to components. `work` gets the item that the call's id names. */
+  serve(method, work) {
+    this.peer.handle({
+      [method]: (params, request) => this.use(params.id, (item) => work(item, params, request))
+    });
+  }
+  /** Registers an item at once, notifies the host soon after, and returns an id that is the same in every run. */
   add(component, item) {
     const plugin = this.owner;
     const { kind, type, method, path, name } = component;
@@ -2348,7 +2313,7 @@ var ComponentList = class {
       const ids = [];
       this.#ids.set(item, ids);
       try {
-        for (const component of this.describe(item)) ids.push(registry.add(component, item));
+        for (const component of [this.describe(item)].flat()) ids.push(registry.add(component, item));
       } catch (error) {
         runtime.logger.warn({ plugin: registry.owner, error: messageOf(error) }, "a component was left out");
       }
@@ -2549,7 +2514,7 @@ function explain(error) {
 }
 
 // src/routes/routes.ts
-function createRoutes(context, token2) {
+function serveRoutes(context, token2) {
   const { peer: peer2, registry, runtime } = context;
   const routes = new ComponentList(context, () => runtime.routes, describe);
   let listening;
@@ -2595,9 +2560,7 @@ function createRoutes(context, token2) {
       return listening;
     }
   });
-  return {
-    register: (route) => routes.register({ ...route, path: `/${registry.owner}/${route.path.replace(/^\//, "")}` })
-  };
+  return (route) => routes.register({ ...route, path: `/${registry.owner}/${route.path.replace(/^\//, "")}` });
 }
 function isSameSecret(given, expected) {
   const [a, b] = [Buffer.from(given), Buffer.from(expected)];
@@ -2608,12 +2571,10 @@ function isSameSecret(given, expected) {
 import { randomUUID as randomUUID7 } from "node:crypto";
 function createSenders({ peer: peer2, registry, runtime }) {
   const handlers = /* @__PURE__ */ new Map();
-  peer2.handle({
-    send: ({ id, room: wireRoom, message }) => registry.use(id, async (source) => {
-      const room = roomFromWire(wireRoom, runtime.agentId);
-      const target = { source, roomId: room.id, channelId: room.channelId, serverId: room.serverId };
-      await handlers.get(source)?.(runtime, target, memoryFromWire(message, runtime.agentId).content);
-    })
+  registry.serve("send", async (source, params) => {
+    const room = roomFromWire(params.room, runtime.agentId);
+    const target = { source, roomId: room.id, channelId: room.channelId, serverId: room.serverId };
+    await handlers.get(source)?.(runtime, target, contentFromWire(params.message.content));
   });
   return {
     registerSendHandler(source, handler2) {
@@ -2771,7 +2732,7 @@ function createSettings({ peer: peer2, registry, runtime }, given, settings) {
     const isEdited = !isObject(live) && live !== earlier;
     if (isEdited) return live;
     if (Object.hasOwn(settings, name)) return settings[name];
-    return live ?? name.split(".").reduce((at, key) => isObject(at) ? at[key] : void 0, settings);
+    return live ?? valueAt(settings, name);
   }
   const members = {
     character,
@@ -2811,23 +2772,6 @@ function characterToWire({ settings: _settings, secrets: _secrets, bio, ...rest 
 
 // src/turn/handlers.ts
 import { randomUUID as randomUUID8 } from "node:crypto";
-
-// src/turn/bases.ts
-function serveBases(peer2) {
-  const bases = /* @__PURE__ */ new Map();
-  peer2.handle({
-    share: ({ ref, state }) => bases.set(ref, state),
-    unshare: ({ ref }) => bases.delete(ref)
-  });
-  return (turn) => {
-    if (!turn.base) return turn;
-    const base = bases.get(turn.base);
-    if (!base) throw new Error("the host has given up this call");
-    const values = { ...base.values, ...turn.state?.values };
-    const providers = { ...base.providers, ...turn.state?.providers };
-    return { ...turn, state: { text: turn.state?.text ?? "", values, providers } };
-  };
-}
 
 // src/turn/parameters.ts
 var jsonTypes = /* @__PURE__ */ new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
@@ -2888,6 +2832,22 @@ function defaultArguments(schema) {
     properties.filter(([, property]) => "default" in property).map(([name, property]) => [name, property.default])
   );
 }
+function actionOptions(previousResults, action) {
+  const nameOf = (result) => String(result.data?.actionName);
+  const done = previousResults.map((result) => ({
+    action: nameOf(result),
+    status: result.success ? "completed" : "failed",
+    result
+  }));
+  const steps = [...done, { action, status: "pending" }];
+  return {
+    actionContext: {
+      previousResults,
+      getPreviousResult: (name) => previousResults.findLast((result) => nameOf(result) === name)
+    },
+    actionPlan: { thought: "", totalSteps: steps.length, currentStep: steps.length, steps }
+  };
+}
 
 // src/turn/replies.ts
 import { AsyncResource } from "node:async_hooks";
@@ -2914,10 +2874,22 @@ function createReplies({ peer: peer2, runtime }, message, action) {
 // src/turn/handlers.ts
 function serveTurns(context, turns) {
   const { peer: peer2, registry, runtime } = context;
-  const unabridged = serveBases(peer2);
+  const bases = /* @__PURE__ */ new Map();
+  peer2.handle({
+    share: ({ ref, state }) => bases.set(ref, state),
+    unshare: ({ ref }) => bases.delete(ref)
+  });
+  function withBase(turn) {
+    if (!turn.base) return turn;
+    const base = bases.get(turn.base);
+    if (!base) throw new Error("the host has given up this call");
+    const values = { ...base.values, ...turn.state?.values };
+    const providers = { ...base.providers, ...turn.state?.providers };
+    return { ...turn, state: { text: turn.state?.text ?? "", values, providers } };
+  }
   function view(turn) {
     const live = turns.of(turn.message.id || randomUUID8());
-    const state = live.stateFrom(unabridged(turn));
+    const state = live.stateFrom(withBase(turn));
     const before = { ...state.values };
     return { live, message: live.messageFrom(turn.message), state, keepEdits: () => live.keepEdits(state, before) };
   }
@@ -2938,7 +2910,7 @@ function serveTurns(context, turns) {
       await registry.sync();
     }
   }
-  async function act(action, { turn, args }) {
+  registry.serve("act", async (action, { turn, args }) => {
     const seen = view(turn);
     const { live, message, state } = seen;
     const step = turn.steps?.length ?? 0;
@@ -2952,8 +2924,8 @@ function serveTurns(context, turns) {
     );
     live.keepActionResult(step, action.name, { ...result, data: { actionName: action.name, ...result.data } });
     return answer(seen, result);
-  }
-  async function provide(provider, turn) {
+  });
+  registry.serve("provide", async (provider, { turn }) => {
     const { live, message, state, keepEdits } = view(turn);
     const returned = await provider.get(runtime, message, state);
     const result = typeof returned === "string" ? { text: returned } : returned ?? {};
@@ -2962,20 +2934,16 @@ function serveTurns(context, turns) {
     live.keepProviderResult(provider.name, result);
     live.keepValues(result.values, wire.values);
     return wire;
-  }
-  peer2.handle({
-    provide: ({ id, turn }) => registry.use(id, (provider) => provide(provider, turn)),
-    act: (params) => registry.use(params.id, (action) => act(action, params)),
-    validate: ({ id, turn }) => registry.use(id, async (component) => {
-      const { message, state, keepEdits } = view(turn);
-      const isValid = await component.validate(runtime, message, state);
-      keepEdits();
-      return { reason: isValid ? "" : "its validate returned false" };
-    }),
-    evaluate: ({ id, turn }) => registry.use(id, async (evaluator) => {
-      const seen = view(turn);
-      return answer(seen, await handle(evaluator, turn, seen, {}));
-    })
+  });
+  registry.serve("validate", async (component, { turn }) => {
+    const { message, state, keepEdits } = view(turn);
+    const isValid = await component.validate(runtime, message, state);
+    keepEdits();
+    return { reason: isValid ? "" : "its validate returned false" };
+  });
+  registry.serve("evaluate", async (evaluator, { turn }) => {
+    const seen = view(turn);
+    return answer(seen, await handle(evaluator, turn, seen, {}));
   });
 }
 function answer({ live, keepEdits }, result) {
@@ -2984,22 +2952,6 @@ function answer({ live, keepEdits }, result) {
   live.keepValues(values, wire.values);
   if (result.success) return wire;
   throw new RemoteError(messageOf(result.error || wire.text || "its handler reported a failure"), { result: wire });
-}
-function actionOptions(previousResults, action) {
-  const nameOf = (result) => String(result.data?.actionName);
-  const done = previousResults.map((result) => ({
-    action: nameOf(result),
-    status: result.success ? "completed" : "failed",
-    result
-  }));
-  const steps = [...done, { action, status: "pending" }];
-  return {
-    actionContext: {
-      previousResults,
-      getPreviousResult: (name) => previousResults.findLast((result) => nameOf(result) === name)
-    },
-    actionPlan: { thought: "", totalSteps: steps.length, currentStep: steps.length, steps }
-  };
 }
 
 // src/turn/stand-ins.ts
@@ -3106,43 +3058,37 @@ function describeAction(action) {
     name: line.name ?? line.user ?? "",
     content: contentToWire(line.content ?? {})
   });
-  return [
-    {
-      kind: "action",
-      name: action.name,
-      description: toText(action.description),
-      similes: action.similes,
-      examples: action.examples?.filter(Array.isArray).map((example) => example.map(describeLine)),
-      schema: parametersToSchema(action.parameters),
-      validates: typeof action.validate === "function",
-      needsApproval: Boolean(action.needsApproval),
-      terminal: action.suppressPostActionContinuation === true,
-      suppressInitialMessage: action.suppressInitialMessage === true
-    }
-  ];
+  return {
+    kind: "action",
+    name: action.name,
+    description: toText(action.description),
+    similes: action.similes,
+    examples: action.examples?.filter(Array.isArray).map((example) => example.map(describeLine)),
+    schema: parametersToSchema(action.parameters),
+    validates: typeof action.validate === "function",
+    needsApproval: Boolean(action.needsApproval),
+    terminal: action.suppressPostActionContinuation === true,
+    suppressInitialMessage: action.suppressInitialMessage === true
+  };
 }
 function describeProvider(provider) {
-  return [
-    {
-      kind: "provider",
-      name: provider.name,
-      description: toText(provider.description),
-      position: Math.round(provider.position ?? 0),
-      dynamic: Boolean(provider.dynamic),
-      private: Boolean(provider.private)
-    }
-  ];
+  return {
+    kind: "provider",
+    name: provider.name,
+    description: toText(provider.description),
+    position: Math.round(provider.position ?? 0),
+    dynamic: Boolean(provider.dynamic),
+    private: Boolean(provider.private)
+  };
 }
 function describeEvaluator(evaluator) {
-  return [
-    {
-      kind: "evaluator",
-      name: evaluator.name,
-      description: toText(evaluator.description),
-      alwaysRun: Boolean(evaluator.alwaysRun),
-      validates: typeof evaluator.validate === "function"
-    }
-  ];
+  return {
+    kind: "evaluator",
+    name: evaluator.name,
+    description: toText(evaluator.description),
+    alwaysRun: Boolean(evaluator.alwaysRun),
+    validates: typeof evaluator.validate === "function"
+  };
 }
 
 // src/turn/messages.ts
@@ -3181,15 +3127,14 @@ function createMessageService({ peer: peer2, registry, runtime }, turns) {
       if (callback) callbacks.set(deliver, callback);
       let isAccepted = false;
       let streamed = Promise.resolve();
-      const onStream = (piece) => {
+      const onStream = ({ update }) => {
         isAccepted = true;
-        const { update } = piece;
         if (update?.kind !== "text") return;
         streamed = streamed.then(() => onStreamChunk?.(update.text ?? "", update.replyId)).catch((error) => runtime.logger.warn({ error: messageOf(error) }, "onStreamChunk failed"));
       };
       try {
         const params = { message: memoryToWire(message, "messages"), stream: Boolean(onStreamChunk), deliver };
-        const outcome = await peer2.call("submit", params, { onStream });
+        const outcome = await peer2.call("submit", params, onStream);
         await streamed;
         return resultOf(outcome, message.id);
       } finally {
@@ -3229,14 +3174,6 @@ function createMessageService({ peer: peer2, registry, runtime }, turns) {
 import { randomUUID as randomUUID10 } from "node:crypto";
 function createPipeline(context, turns) {
   const { peer: peer2, registry, runtime } = context;
-  async function findRoom(id) {
-    try {
-      return await peer2.call("store.Room", [id]);
-    } catch (error) {
-      if (error instanceof RemoteError && error.kind === "not_found") return void 0;
-      throw error;
-    }
-  }
   return {
     stateCache: /* @__PURE__ */ new Map(),
     getActionResults: (messageId) => turns.find(messageId)?.results ?? [],
@@ -3247,7 +3184,7 @@ function createPipeline(context, turns) {
       await registry.sync();
       const [composed, room] = await Promise.all([
         peer2.call("composeState", { message: memoryToWire({ ...message, id }, "messages"), include, only }),
-        message.roomId && findRoom(message.roomId)
+        message.roomId && unless("not_found", peer2.call("store.Room", [message.roomId]))
       ]);
       const state = turn.stateFrom({ state: composed, room });
       runtime.stateCache.set(id, state);
@@ -3430,12 +3367,10 @@ function createWorkers({ peer: peer2, registry, runtime }) {
       throw new Error(`the validate of the task worker ${worker.name} returned false`);
     }
   }
-  peer2.handle({
-    work: ({ id, task: wireTask, options }) => registry.use(id, async (name) => {
-      const worker = workers.get(name);
-      const task = taskFromWire(wireTask);
-      await (options && !isEmpty(options) ? worker.execute(runtime, options, task) : runScheduled(worker, task));
-    })
+  registry.serve("work", async (name, { task: wire, options }) => {
+    const worker = workers.get(name);
+    const task = taskFromWire(wire);
+    await (options && !isEmpty(options) ? worker.execute(runtime, options, task) : runScheduled(worker, task));
   });
   return {
     registerTaskWorker(worker) {
@@ -3467,7 +3402,7 @@ function createAgent(peer2, options) {
   const messages = createMessageService(context, turns);
   const services = createServices(context);
   const models = createModels(context, settings);
-  const routes = createRoutes(context, options.token);
+  const registerRoute = serveRoutes(context, options.token);
   const keepStore = () => logger.warn("a plugin's database adapter is not used: the agent's data stays in Elizago");
   async function install2(plugin, config) {
     runtime.plugins.push(plugin);
@@ -3479,7 +3414,7 @@ function createAgent(peer2, options) {
     for (const [type, handler2] of Object.entries(plugin.models ?? {})) {
       runtime.registerModel(type, handler2, plugin.name, plugin.priority);
     }
-    for (const route of plugin.routes ?? []) routes.register(route);
+    for (const route of plugin.routes ?? []) registerRoute(route);
     for (const [type, handlers] of Object.entries(plugin.events ?? {})) {
       for (const handler2 of handlers) runtime.registerEvent(type, handler2);
     }
@@ -3547,10 +3482,10 @@ function serveLifecycle(peer2, token2) {
   peer2.handle({
     ping: () => null,
     async load({ agentId, character, settings, dataDir, sources, provided }) {
-      const { plugins, characters, passedOver } = await peer2.detached(() => loadSources(sources ?? [], provided ?? []));
+      const { plugins, characters, skipped } = await peer2.detached(() => loadSources(sources ?? [], provided ?? []));
       const defaultPlugin = plugins[0]?.plugin.name ?? "";
       const agent = createAgent(peer2, { agentId, character, settings: settings ?? {}, token: token2, defaultPlugin });
-      for (const name of passedOver) {
+      for (const name of skipped) {
         agent.runtime.logger.warn({ name }, "a plugin is not loaded, as Elizago does its work itself");
       }
       servePlugins(agent, plugins, dataDir);
@@ -3566,21 +3501,11 @@ function servePlugins(agent, plugins, dataDir) {
     if (!loaded) throw new RemoteError(`the plugin ${name} has not been loaded`, { kind: "not_found" });
     return loaded.plugin;
   }
-  async function openDatabase() {
-    const withSchema = plugins.filter(({ plugin }) => plugin.schema);
-    if (withSchema.length === 0) return void 0;
-    const url = runtime.getSetting("PLUGIN_POSTGRES_URL");
-    const postgresUrl = url ? String(url) : void 0;
-    const opened = await openPluginDatabase({ plugins: withSchema, agentId: runtime.agentId, dataDir, postgresUrl });
-    runtime.db = opened.db;
-    runtime.getConnection = async () => opened.db.$client;
-    return opened;
-  }
   peer2.handle({
     mirror: agent.mirror,
     async init({ plugin: name, config }) {
       const plugin = named2(name);
-      database ??= openDatabase();
+      database ??= openPluginDatabase(runtime, plugins, dataDir);
       await database;
       const given = Object.entries(config ?? {}).filter(([key, value]) => value !== "" || plugin.config?.[key] === "");
       await registry.runAs(name, async () => {
@@ -3617,25 +3542,6 @@ import { AsyncLocalStorage as AsyncLocalStorage2 } from "node:async_hooks";
 var maxFrameBytes = 64 * 1024 * 1024;
 var methodNotFound = -32601;
 var requestFailed = -32e3;
-var Inbound = class {
-  constructor(id, stream) {
-    this.id = id;
-    this.stream = stream;
-  }
-  id;
-  stream;
-  ended = false;
-  #controller;
-  /** Aborts when the host stops waiting. Made on demand, as most requests never ask. */
-  get signal() {
-    this.#controller ??= new AbortController();
-    return this.#controller.signal;
-  }
-  cancel() {
-    this.#controller ??= new AbortController();
-    this.#controller.abort(new RemoteError("the call was cancelled", { kind: "cancelled" }));
-  }
-};
 var Peer = class {
   #socket;
   #handlers = /* @__PURE__ */ new Map();
@@ -3657,22 +3563,14 @@ var Peer = class {
   get serving() {
     return this.#current.getStore();
   }
-  /** Calls the host, on behalf of the request being served if there is one. */
-  call(method, params, { onStream, signal } = {}) {
+  /** Calls the host, on behalf of the request being served if there is one. `onStream` gets each piece of the answer. */
+  call(method, params, onStream) {
     const id = ++this.#lastId;
     const parent = this.serving;
-    const answer2 = new Promise((resolve4, reject) => {
-      signal?.throwIfAborted();
+    return new Promise((resolve4, reject) => {
       this.#write({ id, parent: parent?.ended ? void 0 : parent?.id, method, params: params ?? null });
       this.#pending.set(id, { resolve: resolve4, reject, onStream });
     });
-    if (!signal) return answer2;
-    const cancel = () => {
-      this.notify("cancel", { id });
-      this.#takePending(id)?.reject(signal.reason);
-    };
-    signal.addEventListener("abort", cancel, { once: true });
-    return answer2.finally(() => signal.removeEventListener("abort", cancel));
   }
   notify(method, params) {
     this.#write({ method, params });
@@ -3690,30 +3588,28 @@ var Peer = class {
 `);
   }
   #read(chunk) {
-    let start = 0;
-    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
-      const line = this.#partialLine + chunk.slice(start, end);
-      this.#partialLine = "";
-      start = end + 1;
-      this.#dispatch(JSON.parse(line));
-    }
-    this.#partialLine += chunk.slice(start);
+    const lines = chunk.split("\n");
+    lines[0] = this.#partialLine + lines[0];
+    this.#partialLine = lines.pop() ?? "";
+    for (const line of lines) this.#dispatch(JSON.parse(line));
   }
   #dispatch({ id, method, params, result, error }) {
     if (method === void 0) {
-      const pending = id === void 0 ? void 0 : this.#takePending(id);
+      if (id === void 0) return;
+      const pending = this.#pending.get(id);
+      this.#pending.delete(id);
       if (error) pending?.reject(new RemoteError(error.message, error.data));
       else pending?.resolve(result ?? null);
     } else if (id !== void 0) {
       void this.#serve(id, method, params);
     } else if (method === "cancel") {
-      this.#serving.get(params.id)?.cancel();
+      const request = this.#serving.get(params.id);
+      if (request) request.cancelled = true;
     } else if (method === "stream") {
       const piece = params;
       this.#pending.get(piece.id)?.onStream?.(piece.data);
     } else {
-      this.#handlers.get(method)?.(params, new Inbound(0, () => {
-      }));
+      this.#handlers.get(method)?.(params, { id: 0 });
     }
   }
   async #serve(id, method, params) {
@@ -3722,7 +3618,7 @@ var Peer = class {
       this.#write({ id, error: { code: methodNotFound, message: `the TypeScript host has no method ${method}` } });
       return;
     }
-    const request = new Inbound(id, (data) => this.notify("stream", { id, data }));
+    const request = { id };
     this.#serving.set(id, request);
     try {
       const result = await this.#current.run(request, handler2, params, request);
@@ -3734,11 +3630,6 @@ var Peer = class {
       request.ended = true;
       this.#serving.delete(id);
     }
-  }
-  #takePending(id) {
-    const pending = this.#pending.get(id);
-    this.#pending.delete(id);
-    return pending;
   }
 };
 

@@ -12,7 +12,7 @@ export class ComponentList<Item extends object> {
   constructor(
     private readonly context: Context,
     private readonly items: () => Item[],
-    private readonly describe: (item: Item) => Wire.Registration[],
+    private readonly describe: (item: Item) => Wire.Registration | Wire.Registration[],
   ) {
     context.registry.watch(() => this.#reconcile());
   }
@@ -63,7 +63,7 @@ export class ComponentList<Item extends object> {
       const ids: string[] = [];
       this.#ids.set(item, ids);
       try {
-        for (const component of this.describe(item)) ids.push(registry.add(component, item));
+        for (const component of [this.describe(item)].flat()) ids.push(registry.add(component, item));
       } catch (error) {
         runtime.logger.warn({ plugin: registry.owner, error: messageOf(error) }, "a component was left out");
       }

@@ -40,3 +40,10 @@ export function ignorable<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});
   return promise;
 }
+
+/** Resolves to undefined if a call to the host fails in the way that `kind` names. */
+export function unless<T>(kind: ErrorKind, call: Promise<T>): Promise<T | undefined> {
+  return call.catch((error) =>
+    error instanceof RemoteError && error.kind === kind ? undefined : Promise.reject(error),
+  );
+}

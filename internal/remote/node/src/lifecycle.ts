@@ -27,10 +27,10 @@ export function serveLifecycle(peer: Peer, token: string): void {
     ping: () => null,
 
     async load({ agentId, character, settings, dataDir, sources, provided }: LoadParams) {
-      const { plugins, characters, passedOver } = await peer.detached(() => loadSources(sources ?? [], provided ?? []));
+      const { plugins, characters, skipped } = await peer.detached(() => loadSources(sources ?? [], provided ?? []));
       const defaultPlugin = plugins[0]?.plugin.name ?? "";
       const agent = createAgent(peer, { agentId, character, settings: settings ?? {}, token, defaultPlugin });
-      for (const name of passedOver) {
+      for (const name of skipped) {
         agent.runtime.logger.warn({ name }, "a plugin is not loaded, as Elizago does its work itself");
       }
       servePlugins(agent, plugins, dataDir);
@@ -41,7 +41,7 @@ export function serveLifecycle(peer: Peer, token: string): void {
 
 function servePlugins(agent: Agent, plugins: LoadedPlugin[], dataDir: string): void {
   const { peer, registry, runtime } = agent;
-  let database: ReturnType<typeof openDatabase> | undefined;
+  let database: ReturnType<typeof openPluginDatabase> | undefined;
 
   function named(name: string) {
     const loaded = plugins.find(({ plugin }) => plugin.name === name);
@@ -49,24 +49,12 @@ function servePlugins(agent: Agent, plugins: LoadedPlugin[], dataDir: string): v
     return loaded.plugin;
   }
 
-  /** A database costs hundreds of megabytes, so only plugins with a schema get one. */
-  async function openDatabase() {
-    const withSchema = plugins.filter(({ plugin }) => plugin.schema);
-    if (withSchema.length === 0) return undefined;
-    const url = runtime.getSetting("PLUGIN_POSTGRES_URL");
-    const postgresUrl = url ? String(url) : undefined;
-    const opened = await openPluginDatabase({ plugins: withSchema, agentId: runtime.agentId, dataDir, postgresUrl });
-    runtime.db = opened.db;
-    runtime.getConnection = async () => (opened.db as { $client: unknown }).$client;
-    return opened;
-  }
-
   peer.handle({
     mirror: agent.mirror,
 
     async init({ plugin: name, config }: { plugin: string; config: Record<string, string> | null }) {
       const plugin = named(name);
-      database ??= openDatabase();
+      database ??= openPluginDatabase(runtime, plugins, dataDir);
       await database;
       // A key without a default was described as empty so that a setting could fill it.
       const given = Object.entries(config ?? {}).filter(([key, value]) => value !== "" || plugin.config?.[key] === "");

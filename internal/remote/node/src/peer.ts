@@ -17,39 +17,18 @@ interface Frame {
   error?: { code: number; message: string; data?: ErrorData };
 }
 
-export interface CallOptions {
-  /** Receives each piece of the answer, in order, before the call resolves. */
-  onStream?: (data: unknown) => void;
-  signal?: AbortSignal;
-}
-
 interface Pending {
   resolve(result: unknown): void;
   reject(error: unknown): void;
-  onStream: CallOptions["onStream"];
+  onStream?(piece: never): void;
 }
 
 /** A request from the host, for as long as it is being served. */
-export class Inbound {
-  ended = false;
-  #controller?: AbortController;
-
-  constructor(
-    readonly id: number,
-    /** Sends a piece of the answer. */
-    readonly stream: (data: unknown) => void,
-  ) {}
-
-  /** Aborts when the host stops waiting. Made on demand, as most requests never ask. */
-  get signal(): AbortSignal {
-    this.#controller ??= new AbortController();
-    return this.#controller.signal;
-  }
-
-  cancel(): void {
-    this.#controller ??= new AbortController();
-    this.#controller.abort(new RemoteError("the call was cancelled", { kind: "cancelled" }));
-  }
+export interface Inbound {
+  readonly id: number;
+  ended?: boolean;
+  /** Set once the host has stopped waiting. */
+  cancelled?: boolean;
 }
 
 /** Each handler names the type of its own params: the host is trusted to keep to the protocol. */
@@ -80,23 +59,14 @@ export class Peer {
     return this.#current.getStore();
   }
 
-  /** Calls the host, on behalf of the request being served if there is one. */
-  call<T>(method: string, params?: unknown, { onStream, signal }: CallOptions = {}): Promise<T> {
+  /** Calls the host, on behalf of the request being served if there is one. `onStream` gets each piece of the answer. */
+  call<T>(method: string, params?: unknown, onStream?: (piece: never) => void): Promise<T> {
     const id = ++this.#lastId;
     const parent = this.serving;
-    const answer = new Promise<unknown>((resolve, reject) => {
-      signal?.throwIfAborted();
+    return new Promise((resolve, reject) => {
       this.#write({ id, parent: parent?.ended ? undefined : parent?.id, method, params: params ?? null });
       this.#pending.set(id, { resolve, reject, onStream });
-    }) as Promise<T>;
-    if (!signal) return answer;
-
-    const cancel = () => {
-      this.notify("cancel", { id });
-      this.#takePending(id)?.reject(signal.reason);
-    };
-    signal.addEventListener("abort", cancel, { once: true });
-    return answer.finally(() => signal.removeEventListener("abort", cancel));
+    });
   }
 
   notify(method: string, params: unknown): void {
@@ -118,30 +88,29 @@ export class Peer {
   }
 
   #read(chunk: string): void {
-    let start = 0;
-    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
-      const line = this.#partialLine + chunk.slice(start, end);
-      this.#partialLine = "";
-      start = end + 1;
-      this.#dispatch(JSON.parse(line));
-    }
-    this.#partialLine += chunk.slice(start);
+    const lines = chunk.split("\n");
+    lines[0] = this.#partialLine + lines[0];
+    this.#partialLine = lines.pop() ?? "";
+    for (const line of lines) this.#dispatch(JSON.parse(line));
   }
 
   #dispatch({ id, method, params, result, error }: Frame): void {
     if (method === undefined) {
-      const pending = id === undefined ? undefined : this.#takePending(id);
+      if (id === undefined) return;
+      const pending = this.#pending.get(id);
+      this.#pending.delete(id);
       if (error) pending?.reject(new RemoteError(error.message, error.data));
       else pending?.resolve(result ?? null);
     } else if (id !== undefined) {
       void this.#serve(id, method, params);
     } else if (method === "cancel") {
-      this.#serving.get((params as { id: number }).id)?.cancel();
+      const request = this.#serving.get((params as { id: number }).id);
+      if (request) request.cancelled = true;
     } else if (method === "stream") {
-      const piece = params as { id: number; data: unknown };
+      const piece = params as { id: number; data: never };
       this.#pending.get(piece.id)?.onStream?.(piece.data);
     } else {
-      this.#handlers.get(method)?.(params as never, new Inbound(0, () => {}));
+      this.#handlers.get(method)?.(params as never, { id: 0 });
     }
   }
 
@@ -151,7 +120,7 @@ export class Peer {
       this.#write({ id, error: { code: methodNotFound, message: `the TypeScript host has no method ${method}` } });
       return;
     }
-    const request = new Inbound(id, (data) => this.notify("stream", { id, data }));
+    const request: Inbound = { id };
     this.#serving.set(id, request);
     try {
       const result = await this.#current.run(request, handler, params as never, request);
@@ -163,11 +132,5 @@ export class Peer {
       request.ended = true;
       this.#serving.delete(id);
     }
-  }
-
-  #takePending(id: number): Pending | undefined {
-    const pending = this.#pending.get(id);
-    this.#pending.delete(id);
-    return pending;
   }
 }

@@ -3,7 +3,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Logger } from "@elizaos/core";
 import { messageOf, RemoteError } from "./errors.ts";
-import type { Peer } from "./peer.ts";
+import type { Inbound, Peer } from "./peer.ts";
 import type * as Wire from "./wire.ts";
 
 interface Addition {
@@ -43,7 +43,15 @@ export class Registry {
     return this.#owner.run(entry.plugin, work, entry.item as Item);
   }
 
-  /** Registers an item at once, tells the host soon after, and returns an id that is the same in every run. */
+  /** Serves the host's calls of one name to components. `work` gets the item that the call's id names. */
+  serve<Item, Params>(method: string, work: (item: Item, params: Params, request: Inbound) => unknown): void {
+    this.peer.handle({
+      [method]: (params: Params & { id: string }, request) =>
+        this.use(params.id, (item: Item) => work(item, params, request)),
+    });
+  }
+
+  /** Registers an item at once, notifies the host soon after, and returns an id that is the same in every run. */
   add(component: Wire.Registration, item: unknown): string {
     const plugin = this.owner;
     const { kind, type, method, path, name } = component;

@@ -10,7 +10,7 @@ import { createModels } from "./models/models.ts";
 import { promptForFields } from "./models/structured.ts";
 import type { Peer } from "./peer.ts";
 import { Registry } from "./registry.ts";
-import { createRoutes } from "./routes/routes.ts";
+import { serveRoutes } from "./routes/routes.ts";
 import { createSenders } from "./senders.ts";
 import { createServices } from "./services.ts";
 import { createSettings } from "./settings.ts";
@@ -31,14 +31,9 @@ export interface AgentOptions {
   defaultPlugin: string;
 }
 
-export interface Agent extends Context {
-  /** Runs a plugin's init, and then registers its components. */
-  install(plugin: AnyPlugin, config: Record<string, string>): Promise<void>;
-  startServices(): Promise<void>;
-  mirror(mirror: Wire.Mirror): void;
-}
+export type Agent = ReturnType<typeof createAgent>;
 
-export function createAgent(peer: Peer, options: AgentOptions): Agent {
+export function createAgent(peer: Peer, options: AgentOptions) {
   const { agentId, character, settings } = options;
   const logger = createLogger(peer, String(settings.LOG_LEVEL ?? process.env.LOG_LEVEL ?? "info").toLowerCase());
   const registry = new Registry(peer, logger, options.defaultPlugin);
@@ -53,10 +48,11 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
   const messages = createMessageService(context, turns);
   const services = createServices(context);
   const models = createModels(context, settings);
-  const routes = createRoutes(context, options.token);
+  const registerRoute = serveRoutes(context, options.token);
 
   const keepStore = () => logger.warn("a plugin's database adapter is not used: the agent's data stays in Elizago");
 
+  /** Runs a plugin's init, and then registers its components. */
   async function install(plugin: AnyPlugin, config: Record<string, string>): Promise<void> {
     runtime.plugins.push(plugin);
     await plugin.init?.(config, runtime);
@@ -67,7 +63,7 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
     for (const [type, handler] of Object.entries(plugin.models ?? {})) {
       runtime.registerModel(type, handler as Parameters<Runtime["registerModel"]>[1], plugin.name, plugin.priority);
     }
-    for (const route of plugin.routes ?? []) routes.register(route);
+    for (const route of plugin.routes ?? []) registerRoute(route);
     for (const [type, handlers] of Object.entries(plugin.events ?? {})) {
       for (const handler of handlers) runtime.registerEvent(type, handler as (payload: unknown) => Promise<void>);
     }
@@ -112,7 +108,7 @@ export function createAgent(peer: Peer, options: AgentOptions): Agent {
     ...context,
     install,
     startServices: services.start,
-    mirror(mirror) {
+    mirror(mirror: Wire.Mirror) {
       registry.mirror(mirror.components);
       configuration.mirror(mirror);
       components.listStandIns();

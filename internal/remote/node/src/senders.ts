@@ -1,19 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { SendHandlerFunction, TargetInfo, UUID } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
-import { memoryFromWire, memoryToWire, roomFromWire, roomToWire } from "./data/convert.ts";
+import { contentFromWire } from "./data/content.ts";
+import { memoryToWire, roomFromWire, roomToWire } from "./data/convert.ts";
 import type * as Wire from "./wire.ts";
 
 export function createSenders({ peer, registry, runtime }: Context) {
   const handlers = new Map<string, SendHandlerFunction>();
 
-  peer.handle({
-    send: ({ id, room: wireRoom, message }: { id: string; room: Wire.Room; message: Wire.Memory }) =>
-      registry.use(id, async (source: string) => {
-        const room = roomFromWire(wireRoom, runtime.agentId);
-        const target: TargetInfo = { source, roomId: room.id, channelId: room.channelId, serverId: room.serverId };
-        await handlers.get(source)?.(runtime, target, memoryFromWire(message, runtime.agentId).content);
-      }),
+  registry.serve("send", async (source: string, params: { room: Wire.Room; message: Wire.Memory }) => {
+    const room = roomFromWire(params.room, runtime.agentId);
+    const target: TargetInfo = { source, roomId: room.id, channelId: room.channelId, serverId: room.serverId };
+    await handlers.get(source)?.(runtime, target, contentFromWire(params.message.content));
   });
 
   return {

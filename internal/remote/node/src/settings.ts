@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Character } from "@elizaos/core";
 import type { Context, Runtime } from "./context.ts";
-import { type Fields, isObject, isPlainObject } from "./values.ts";
+import { type Fields, isObject, isPlainObject, valueAt } from "./values.ts";
 import type * as Wire from "./wire.ts";
 
 const defaultConversationLength = 32;
@@ -57,7 +57,7 @@ export function createSettings({ peer, registry, runtime }: Context, given: Char
     const isEdited = !isObject(live) && live !== earlier;
     if (isEdited) return live;
     if (Object.hasOwn(settings, name)) return settings[name];
-    return live ?? name.split(".").reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), settings);
+    return live ?? valueAt(settings, name);
   }
 
   const members = {

@@ -21,6 +21,11 @@ export function isEmpty(fields: Fields | undefined): boolean {
   return !fields || Object.keys(fields).length === 0;
 }
 
+/** Follows a dotted path. */
+export function valueAt(root: unknown, path: string): unknown {
+  return path.split(".").reduce((at, key) => (isObject(at) ? at[key] : undefined), root);
+}
+
 /** Returns a JSON object for a key that the protocol types as one. Anything else goes under `value`. */
 export function toFields(value: unknown): Fields | undefined {
   if (value === undefined || value === null) return undefined;

@@ -18,13 +18,10 @@ export function createWorkers({ peer, registry, runtime }: Context) {
     }
   }
 
-  peer.handle({
-    work: ({ id, task: wireTask, options }: { id: string; task: Wire.Task; options?: Fields }) =>
-      registry.use(id, async (name: string) => {
-        const worker = workers.get(name) as TaskWorker;
-        const task = taskFromWire(wireTask);
-        await (options && !isEmpty(options) ? worker.execute(runtime, options, task) : runScheduled(worker, task));
-      }),
+  registry.serve("work", async (name: string, { task: wire, options }: { task: Wire.Task; options?: Fields }) => {
+    const worker = workers.get(name) as TaskWorker;
+    const task = taskFromWire(wire);
+    await (options && !isEmpty(options) ? worker.execute(runtime, options, task) : runScheduled(worker, task));
   });
 
   return {

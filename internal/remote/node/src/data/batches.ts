@@ -3,7 +3,6 @@
 import { randomUUID } from "node:crypto";
 import type { Component, Entity, Memory, Relationship, Room, Task, UUID, World } from "@elizaos/core";
 import { pairId } from "./convert.ts";
-import { count } from "./fields.ts";
 import type { SingleMethods } from "./index.ts";
 import type { NewLog } from "./logs.ts";
 import type { MemoryPatch } from "./memory-writers.ts";
@@ -60,7 +59,7 @@ export function batchMethods(one: SingleMethods) {
     deleteWorlds: every(one.removeWorld),
 
     getRoomsByWorlds: async (worldIds: UUID[], limit?: number, offset?: number) =>
-      page((await found(worldIds, one.getRoomsByWorld)).flat(), count(limit), count(offset)),
+      page((await found(worldIds, one.getRoomsByWorld)).flat(), limit, offset),
     updateRooms: every(one.updateRoom),
     upsertRooms: upsert<Room>(one.createRoom, one.updateRoom),
     deleteRooms: every(one.deleteRoom),

@@ -7,10 +7,7 @@ import { patched, withAlias } from "./fields.ts";
 import { each, found, type Store } from "./store.ts";
 
 export function entityMethods(store: Store) {
-  async function getEntityById(id: UUID): Promise<Entity | null> {
-    const wire = await store.find("Entity", id);
-    return wire ? entityFromWire(wire, store.agentId) : null;
-  }
+  const entities = store.table("Entity", entityToWire, entityFromWire);
 
   /** Leaves an entity that already has the id as it is. */
   async function createEntity(entity: Entity): Promise<boolean> {
@@ -26,7 +23,7 @@ export function entityMethods(store: Store) {
   }
 
   async function getEntityWithComponents(id: UUID): Promise<Entity | null> {
-    const [entity, components] = await Promise.all([getEntityById(id), getComponents(id)]);
+    const [entity, components] = await Promise.all([entities.get(id), getComponents(id)]);
     return entity && withAlias({ ...entity, components }, "name", entity.names[0] ?? "User");
   }
 
@@ -43,18 +40,18 @@ export function entityMethods(store: Store) {
 
     async getEntitiesForRoom(roomId: UUID, includeComponents = false): Promise<Entity[]> {
       const ids = (await store.list("Participants", roomId)).map((participant) => participant.entityId as UUID);
-      return found(ids, includeComponents ? getEntityWithComponents : getEntityById);
+      return found(ids, includeComponents ? getEntityWithComponents : entities.get);
     },
 
-    async createEntities(entities: Entity[]): Promise<boolean> {
-      await each(entities, createEntity);
+    async createEntities(all: Entity[]): Promise<boolean> {
+      await each(all, createEntity);
       return true;
     },
 
     async updateEntity(entity: Entity): Promise<void> {
       const { id } = entity;
       if (!id) throw new TypeError("updateEntity needs the entity's id");
-      await store.update("Entity", id, (wire) => entityToWire(patched(entityFromWire(wire, store.agentId), entity)));
+      await entities.update({ ...entity, id });
     },
 
     deleteEntity: (id: UUID) => store.write("DeleteEntity", id),
@@ -78,10 +75,8 @@ export function entityMethods(store: Store) {
       return store.exclusively(component.id, async () => {
         const stored = await storedComponent(component);
         if (!stored) return;
-        await store.write(
-          "PutComponent",
-          componentToWire({ ...patched(stored, component), createdAt: stored.createdAt }),
-        );
+        const updated = { ...patched(stored, component), createdAt: stored.createdAt };
+        await store.write("PutComponent", componentToWire(updated));
       });
     },
 

@@ -1,6 +1,7 @@
 // The data half of IAgentRuntime: ElizaOS's storage calls over Go's store.
 
 import type { Character, UUID } from "@elizaos/core";
+import type { Peer } from "../peer.ts";
 import { agentMethods } from "./agents.ts";
 import { batchMethods } from "./batches.ts";
 import { cacheMethods } from "./cache.ts";
@@ -11,8 +12,8 @@ import { memoryReaders } from "./memories.ts";
 import { memoryWriters } from "./memory-writers.ts";
 import { participantMethods } from "./participants.ts";
 import { relationshipMethods } from "./relationships.ts";
-import { roomMethods, worldMethods } from "./rooms.ts";
-import { type Host, Store } from "./store.ts";
+import { roomMethods } from "./rooms.ts";
+import { Store } from "./store.ts";
 import { taskMethods } from "./tasks.ts";
 import { unsupportedMethods } from "./unsupported.ts";
 import { vectorMethods } from "./vectors.ts";
@@ -20,7 +21,7 @@ import { vectorMethods } from "./vectors.ts";
 export type SingleMethods = ReturnType<typeof singleMethods>;
 
 /** No method uses `this`, so the result can be assigned onto the runtime. */
-export function createDataMethods(host: Host, agentId: UUID, character: () => Character) {
+export function createDataMethods(host: Peer, agentId: UUID, character: () => Character) {
   const store = new Store(host, agentId);
   const single = singleMethods(store, character);
   return {
@@ -40,7 +41,6 @@ function singleMethods(store: Store, character: () => Character) {
     ...vectorMethods(store),
     ...entityMethods(store),
     ...relationshipMethods(store),
-    ...worldMethods(store),
     ...roomMethods(store),
     ...participantMethods(store),
     ...taskMethods(store),

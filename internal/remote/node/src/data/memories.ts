@@ -72,7 +72,7 @@ export function memoryReaders(store: Store) {
     const { tableName, limit } = params;
     // Without an id the query would match every room.
     const rooms = await found(params.roomIds.filter(Boolean), (roomId) => getMemories({ tableName, roomId, limit }));
-    return page(newestFirst(rooms.flat()), count(limit));
+    return page(newestFirst(rooms.flat()), limit);
   }
 
   async function countIn(query: Wire.MemoryQuery, conditions: Conditions): Promise<number> {

@@ -30,10 +30,7 @@ export function participantMethods(store: Store) {
     addParticipant,
     isRoomParticipant,
     getRoomsForParticipant,
-
-    async ensureParticipantInRoom(entityId: UUID, roomId: UUID): Promise<void> {
-      await addParticipant(entityId, roomId);
-    },
+    ensureParticipantInRoom: async (entityId: UUID, roomId: UUID) => void (await addParticipant(entityId, roomId)),
 
     async addParticipantsRoom(entityIds: UUID[], roomId: UUID): Promise<boolean> {
       await each(entityIds, (entityId) => addParticipant(entityId, roomId));

@@ -1,6 +1,5 @@
 import type { Relationship, UUID } from "@elizaos/core";
 import { type NewRelationship, pairId, relationshipFromWire, relationshipToWire } from "./convert.ts";
-import { count } from "./fields.ts";
 import { each, found, page, type Store } from "./store.ts";
 
 export type Pair = Pick<Relationship, "sourceEntityId" | "targetEntityId">;
@@ -39,10 +38,8 @@ export function relationshipMethods(store: Store) {
     return store.exclusively(id, async () => {
       await store.write("PutCache", sourceKey(id), relationship.sourceEntityId);
       if (await getRelationship(relationship)) return false;
-      await store.write(
-        "PutRelationship",
-        relationshipToWire({ ...relationship, createdAt: new Date().toISOString() }),
-      );
+      const createdAt = new Date().toISOString();
+      await store.write("PutRelationship", relationshipToWire({ ...relationship, createdAt }));
       return true;
     });
   }
@@ -58,7 +55,7 @@ export function relationshipMethods(store: Store) {
       const tagged = distinct.filter(
         (relationship) => !tags?.length || tags.some((tag) => relationship.tags.includes(tag)),
       );
-      return page(tagged, count(limit), count(offset));
+      return page(tagged, limit, offset);
     },
 
     createRelationships(relationships: NewRelationship[]): Promise<UUID[]> {

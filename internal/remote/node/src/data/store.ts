@@ -1,10 +1,10 @@
+import { randomUUID } from "node:crypto";
 import type { UUID } from "@elizaos/core";
-import { RemoteError } from "../errors.ts";
+import { unless } from "../errors.ts";
 import type { Peer } from "../peer.ts";
 import type { Json } from "../values.ts";
 import type * as Wire from "../wire.ts";
-
-export type Host = Pick<Peer, "call">;
+import { count, patched } from "./fields.ts";
 
 // Go's Store, by the kind of answer that a method gives.
 
@@ -69,18 +69,13 @@ export class Store {
   readonly #queues = new Map<string, Promise<unknown>>();
 
   constructor(
-    readonly host: Host,
+    readonly host: Peer,
     readonly agentId: UUID,
   ) {}
 
   /** Resolves to undefined for a record that does not exist. */
-  async find<M extends keyof Lookups>(method: M, ...args: Parameters<Lookups[M]>) {
-    try {
-      return await this.host.call<ReturnType<Lookups[M]>>(`store.${method}`, args);
-    } catch (error) {
-      if (failedWith(error, "not_found")) return undefined;
-      throw error;
-    }
+  find<M extends keyof Lookups>(method: M, ...args: Parameters<Lookups[M]>) {
+    return unless("not_found", this.host.call<ReturnType<Lookups[M]>>(`store.${method}`, args));
   }
 
   async list<M extends keyof Listings>(method: M, ...args: Parameters<Listings[M]>) {
@@ -100,9 +95,28 @@ export class Store {
     return this.#swap(kind, record.id, (stored) => (stored ? undefined : record));
   }
 
-  /** Changes a record, if it exists. */
-  update<K extends keyof Records>(kind: K, id: string, change: (stored: Records[K]) => Records[K]): Promise<void> {
-    return this.#swap(kind, id, (stored) => stored && change(stored));
+  /** Gives the calls on one kind of record, in ElizaOS's form. */
+  table<K extends keyof Records, T extends { id?: UUID }>(
+    kind: K,
+    toWire: (record: T) => Records[K],
+    fromWire: (wire: Records[K], agentId: UUID) => T,
+  ) {
+    const read = (wire: Records[K]) => fromWire(wire, this.agentId);
+    return {
+      read,
+      get: (id: UUID) => this.find<keyof Records>(kind, id).then((wire) => (wire ? read(wire as Records[K]) : null)),
+
+      /** Leaves a record that already has the id as it is. */
+      create: async (record: T): Promise<UUID> => {
+        const id = record.id || randomUUID();
+        await this.create(kind, toWire({ ...record, id }));
+        return id;
+      },
+
+      /** Changes the given fields of a record, if it exists. */
+      update: (patch: T & { id: UUID }) =>
+        this.#swap(kind, patch.id, (wire) => wire && toWire(patched(read(wire), patch))),
+    };
   }
 
   /** Repeats a change until no other plugin or node has written in between. Undefined writes nothing. */
@@ -130,15 +144,15 @@ export class Store {
   }
 }
 
-export function failedWith(error: unknown, kind: RemoteError["kind"]): boolean {
-  return error instanceof RemoteError && error.kind === kind;
-}
-
-/** Maps items through calls to the host, some at a time, and keeps their order. */
-export async function each<T, R>(items: readonly T[], call: (item: T) => Promise<R>): Promise<R[]> {
+/** Maps items through calls, some at a time, and keeps their order. */
+export async function each<T, R>(
+  items: readonly T[],
+  call: (item: T) => Promise<R>,
+  atOnce = callsAtOnce,
+): Promise<R[]> {
   const results: R[] = [];
-  for (let start = 0; start < items.length; start += callsAtOnce) {
-    results.push(...(await Promise.all(items.slice(start, start + callsAtOnce).map((item) => call(item)))));
+  for (let start = 0; start < items.length; start += atOnce) {
+    results.push(...(await Promise.all(items.slice(start, start + atOnce).map((item) => call(item)))));
   }
   return results;
 }
@@ -148,7 +162,7 @@ export async function found<T, R>(items: readonly T[], find: (item: T) => Promis
   return (await each([...new Set(items)], find)).filter((record) => record !== null && record !== undefined);
 }
 
-/** Applies a limit and an offset, either of which may be 0 for none. */
-export function page<T>(items: T[], limit: number, offset = 0): T[] {
-  return items.slice(offset, limit ? offset + limit : undefined);
+/** Applies a limit and an offset, either of which may be 0 or absent for none. */
+export function page<T>(items: T[], limit?: number, offset?: number): T[] {
+  return items.slice(count(offset)).slice(0, count(limit) || undefined);
 }

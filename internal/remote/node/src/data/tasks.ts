@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Task, UUID } from "@elizaos/core";
 import type * as Wire from "../wire.ts";
 import { type TimedTask, taskFromWire, taskToWire } from "./convert.ts";
-import { count, patched, text, texts } from "./fields.ts";
+import { patched, text, texts } from "./fields.ts";
 import { page, type Store } from "./store.ts";
 
 interface Selection {
@@ -37,7 +37,7 @@ export function taskMethods(store: Store) {
       const wires = await store.list("Tasks", { roomId: text(roomId), tags: texts(tags) });
       // Plugins ask by the agent's id for tasks that they created without any entity.
       const selected = wires.filter((wire) => !entityId || !wire.entityId || wire.entityId === entityId);
-      return page(selected, count(limit), count(offset)).map(fromWire);
+      return page(selected, limit, offset).map(fromWire);
     },
 
     async getTasksByName(name: string): Promise<Task[]> {

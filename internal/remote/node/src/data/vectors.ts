@@ -2,10 +2,11 @@
 // embedding model, and by itself embeds any memory that comes without one.
 
 import type { Memory, UUID } from "@elizaos/core";
+import { unless } from "../errors.ts";
 import type * as Wire from "../wire.ts";
 import { memoryFromWire } from "./convert.ts";
 import { count, text, unpack } from "./fields.ts";
-import { failedWith, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 
 const defaultCount = 10;
 // To ElizaOS, a memory this like an earlier one is not unique.
@@ -39,12 +40,8 @@ export async function putVector(store: Store, memory: Wire.Memory, embedding: un
   const vector = vectorOf(embedding);
   if (!vector) return;
   const embeddings = [{ memoryId: memory.id, text: memory.content.text ?? "", vector }];
-  try {
-    await store.host.call("putEmbeddings", embeddings);
-  } catch (error) {
-    // The memory itself is stored, and can be found by its words.
-    if (!failedWith(error, "no_model")) throw error;
-  }
+  // Without a model the memory itself is still stored, and can be found by its words.
+  await unless("no_model", store.host.call("putEmbeddings", embeddings));
 }
 
 export function vectorMethods(store: Store) {
@@ -111,13 +108,9 @@ export function vectorMethods(store: Store) {
 /** Resolves to undefined if there is no vector, or no embedding model to compare it under. */
 async function nearest(store: Store, query: Wire.MemoryQuery, embedding: unknown): Promise<Wire.Match[] | undefined> {
   const vector = vectorOf(embedding);
-  if (!vector) return undefined;
-  try {
-    return (await store.host.call<Wire.Match[] | null>("nearest", { query, vector })) ?? [];
-  } catch (error) {
-    if (failedWith(error, "no_model")) return undefined;
-    throw error;
-  }
+  const matches =
+    vector && (await unless("no_model", store.host.call<Wire.Match[] | null>("nearest", { query, vector })));
+  return matches === null ? [] : matches;
 }
 
 function vectorOf(embedding: unknown): number[] | undefined {

@@ -58,12 +58,9 @@ export function createEvents({ peer, registry, runtime }: Context, claimUsage: (
     await peer.call("emit", { event: payloadToWire(type, payload), handled: true });
   }
 
-  peer.handle({
-    event: ({ id, event }: { id: string; event: Wire.Event }) =>
-      registry.use(id, async (type: string) => {
-        const errors = await dispatch(type, { ...payloadFromWire(event, runtime.agentId), runtime });
-        if (errors.length > 0) throw new Error(errors.join("; "));
-      }),
+  registry.serve("event", async (type: string, { event }: { event: Wire.Event }) => {
+    const errors = await dispatch(type, { ...payloadFromWire(event, runtime.agentId), runtime });
+    if (errors.length > 0) throw new Error(errors.join("; "));
   });
 
   return {
@@ -83,7 +80,7 @@ export function createEvents({ peer, registry, runtime }: Context, claimUsage: (
     async emitEvent(types: string | string[], given: unknown) {
       const payload = { source: "runtime", ...(isObject(given) ? given : {}), runtime };
       for (const type of [types].flat()) {
-        // As in ElizaOS, an emitter never hears of a listener's failure.
+        // As in ElizaOS, a listener's failure never reaches the emitter.
         await emit(type, payload).catch((error) => {
           runtime.logger.warn({ event: type, error: messageOf(error) }, "an event was not handled");
         });

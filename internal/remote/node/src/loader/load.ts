@@ -35,7 +35,7 @@ const pluginKeys = "init actions providers evaluators services models events rou
 export async function loadSources(sources: Wire.Source[], provided: string[]) {
   const plugins: LoadedPlugin[] = [];
   const characters: Character[] = [];
-  const passedOver: string[] = [];
+  const skipped: string[] = [];
 
   function keep(plugin: AnyPlugin, dir: string, manifest: Manifest, source?: string): string {
     const isKnown = plugins.some((loaded) => loaded.plugin.name === plugin.name);
@@ -44,7 +44,7 @@ export async function loadSources(sources: Wire.Source[], provided: string[]) {
   }
 
   /** Returns the name of the plugin that meets a dependency, or nothing for a library, which some plugins list too. */
-  async function meet(dependency: string, { plugin, dir }: LoadedPlugin): Promise<string | undefined> {
+  async function resolve(dependency: string, { plugin, dir }: LoadedPlugin): Promise<string | undefined> {
     const short = shortName(dependency);
     const isIt = (name: string | undefined) => name !== undefined && shortName(name) === short;
     const met = plugins.find((other) => isIt(other.plugin.name) || isIt(other.manifest.name))?.plugin.name;
@@ -71,7 +71,7 @@ export async function loadSources(sources: Wire.Source[], provided: string[]) {
     if (!agents) {
       const plugin = findPlugin(source.path, exported);
       if (!plugin) throw noPluginError(source.path, exported);
-      if (builtIn.has(shortName(plugin.name))) passedOver.push(plugin.name);
+      if (builtIn.has(shortName(plugin.name))) skipped.push(plugin.name);
       keep(plugin, dir, manifest, source.path);
     } else if (source.agent === undefined) {
       characters.push(...agents.map((agent) => agent.character));
@@ -82,11 +82,11 @@ export async function loadSources(sources: Wire.Source[], provided: string[]) {
   // The list grows as dependencies load, and the loop goes on to theirs.
   for (const loaded of plugins) {
     for (const dependency of loaded.plugin.dependencies ?? []) {
-      const name = builtIn.has(shortName(dependency)) ? undefined : await meet(dependency, loaded);
+      const name = builtIn.has(shortName(dependency)) ? undefined : await resolve(dependency, loaded);
       if (name) loaded.needs.push(name);
     }
   }
-  return { plugins, characters, passedOver };
+  return { plugins, characters, skipped };
 }
 
 function shortName(name: string): string {

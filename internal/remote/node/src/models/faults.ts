@@ -7,7 +7,7 @@ const unreachable = /ECONN|ETIMEDOUT|EAI_AGAIN|UND_ERR|ConnectionRefused|fetch f
 const statusInMessage = /(?:status(?: code)?|HTTP|error|failed)\W{1,3}([45]\d\d)\b/i;
 const maxCauses = 5;
 
-/** Tells the host whether a model's failure calls for a retry, a shorter prompt or another provider. */
+/** Says whether a model's failure calls for a retry, a shorter prompt or another provider. */
 export function classifyFailure(error: unknown): RemoteError {
   if (error instanceof RemoteError) return error;
   const causes = causesOf(error);

@@ -25,11 +25,7 @@ export function createModels(context: Context, settings: Fields) {
     const codec = codecFor(type);
     const request = { ...(await codec.toRequest(params)), provider };
     const call = (onPiece?: (piece: string) => void) =>
-      peer.call<Wire.ModelResponse>(
-        "useModel",
-        { type, request, stream },
-        { onStream: (data) => onPiece?.(data as string) },
-      );
+      peer.call<Wire.ModelResponse>("useModel", { type, request, stream }, onPiece);
     return stream ? openStream(call) : codec.toResult(await call());
   }
 
@@ -50,10 +46,11 @@ export function createModels(context: Context, settings: Fields) {
     registerModel(type, handler, provider, priority = 0) {
       const model: Model = { type, provider, handler };
       const name = type === "TEXT_EMBEDDING" ? embeddingName(provider, settings) : provider;
-      own.set(
-        registry.add({ kind: "model", type, name, provider, priority: Math.round(priority), chat: false }, model),
+      const id = registry.add(
+        { kind: "model", type, name, provider, priority: Math.round(priority), chat: false },
         model,
       );
+      own.set(id, model);
     },
 
     getModel(type) {

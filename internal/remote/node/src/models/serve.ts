@@ -2,6 +2,8 @@
 
 import type { IAgentRuntime, ModelEventPayload } from "@elizaos/core";
 import type { Context } from "../context.ts";
+import { each } from "../data/store.ts";
+import { RemoteError } from "../errors.ts";
 import type { Inbound } from "../peer.ts";
 import type { Fields } from "../values.ts";
 import type * as Wire from "../wire.ts";
@@ -16,7 +18,6 @@ export interface Model {
 }
 
 interface ModelParams {
-  id: string;
   request: Wire.ModelRequest;
   stream?: boolean;
 }
@@ -29,7 +30,7 @@ export function serveModels({ peer, registry, runtime }: Context): (payload: Fie
 
   async function run(
     model: Model,
-    { request, stream = false }: Omit<ModelParams, "id">,
+    { request, stream = false }: ModelParams,
     inbound: Inbound,
   ): Promise<Wire.ModelResponse> {
     const codec = codecFor(model.type);
@@ -40,41 +41,34 @@ export function serveModels({ peer, registry, runtime }: Context): (payload: Fie
     try {
       return await drain(result, (piece) => {
         hasBegun = true;
-        inbound.signal.throwIfAborted();
-        if (stream) inbound.stream(piece);
+        throwIfCancelled(inbound);
+        if (stream) peer.notify("stream", { id: inbound.id, data: piece });
       });
     } catch (error) {
-      if (!stream || hasBegun || inbound.signal.aborted || classifyFailure(error).data?.status) throw error;
+      if (!stream || hasBegun || inbound.cancelled || classifyFailure(error).data?.status) throw error;
       // Of a stream that never began, SDKs say only that it is empty. A whole call fails with the vendor's reason.
       return run(model, { request }, inbound);
     }
   }
 
   async function embed(model: Model, request: Wire.ModelRequest, inbound: Inbound): Promise<Wire.ModelResponse> {
-    const inputs = request.inputs ?? [];
-    const vectors: number[][] = [];
-    for (let start = 0; start < inputs.length; start += concurrentEmbeddings) {
-      inbound.signal.throwIfAborted();
-      const embedOne = (input: string) => run(model, { request: { ...request, inputs: [input] } }, inbound);
-      const responses = await Promise.all(inputs.slice(start, start + concurrentEmbeddings).map(embedOne));
-      vectors.push(...responses.flatMap((response) => response.vectors ?? []));
-    }
-    return { vectors };
+    const embedOne = async (input: string) => {
+      throwIfCancelled(inbound);
+      return (await run(model, { request: { ...request, inputs: [input] } }, inbound)).vectors ?? [];
+    };
+    return { vectors: (await each(request.inputs ?? [], embedOne, concurrentEmbeddings)).flat() };
   }
 
-  peer.handle({
-    model: (params: ModelParams, inbound: Inbound) =>
-      registry.use(params.id, async (model: Model) => {
-        const usage = { input: 0, output: 0 };
-        reportedUsage.set(inbound, usage);
-        try {
-          const isEmbedding = model.type === "TEXT_EMBEDDING";
-          const response = await (isEmbedding ? embed(model, params.request, inbound) : run(model, params, inbound));
-          return { ...response, usage: response.usage ?? usage };
-        } catch (error) {
-          throw classifyFailure(error);
-        }
-      }),
+  registry.serve("model", async (model: Model, params: ModelParams, inbound) => {
+    const usage = { input: 0, output: 0 };
+    reportedUsage.set(inbound, usage);
+    try {
+      const isEmbedding = model.type === "TEXT_EMBEDDING";
+      const response = await (isEmbedding ? embed(model, params.request, inbound) : run(model, params, inbound));
+      return { ...response, usage: response.usage ?? usage };
+    } catch (error) {
+      throw classifyFailure(error);
+    }
   });
 
   return ({ tokens }: Partial<ModelEventPayload>) => {
@@ -84,4 +78,8 @@ export function serveModels({ peer, registry, runtime }: Context): (payload: Fie
     usage.output += Math.round(Number(tokens?.completion)) || 0;
     return true;
   };
+}
+
+function throwIfCancelled({ cancelled }: Inbound): void {
+  if (cancelled) throw new RemoteError("the call was cancelled", { kind: "cancelled" });
 }

@@ -1,7 +1,7 @@
 // `runtime.dynamicPromptExecFromState` of ElizaOS 2.0: asks a model for named fields.
 
 import type { IAgentRuntime, State } from "@elizaos/core";
-import { type Fields, isObject, toText } from "../values.ts";
+import { type Fields, toText, valueAt } from "../values.ts";
 
 export interface StructuredPrompt {
   state: State;
@@ -31,10 +31,10 @@ export async function promptForFields(runtime: IAgentRuntime, request: Structure
 /** Fills in {{name}} and {{dotted.name}}. Handlebars' blocks are left as they are. */
 function fill(template: string, state: State): string {
   const scope = { ...state, ...state.values };
-  return template.replace(/\{{2,3}\s*([\w.]+)\s*\}{2,3}/g, (_match, path: string) => {
-    const value = path.split(".").reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), scope);
-    return toText(value) ?? "";
-  });
+  return template.replace(
+    /\{{2,3}\s*([\w.]+)\s*\}{2,3}/g,
+    (_match, path: string) => toText(valueAt(scope, path)) ?? "",
+  );
 }
 
 function element(xml: string, name: string): string | undefined {

@@ -15,7 +15,8 @@ import { toMuxPatterns } from "./patterns.ts";
 import { extendRequest, HttpError } from "./request.ts";
 import { extendResponse, sendFailure } from "./response.ts";
 
-export function createRoutes(context: Context, token: string) {
+/** Returns the function that registers a route. */
+export function serveRoutes(context: Context, token: string) {
   const { peer, registry, runtime } = context;
   const routes = new ComponentList(context, () => runtime.routes, describe);
   let listening: Promise<{ port: number }> | undefined;
@@ -69,10 +70,7 @@ export function createRoutes(context: Context, token: string) {
     },
   });
 
-  return {
-    register: (route: Route) =>
-      routes.register({ ...route, path: `/${registry.owner}/${route.path.replace(/^\//, "")}` }),
-  };
+  return (route: Route) => routes.register({ ...route, path: `/${registry.owner}/${route.path.replace(/^\//, "")}` });
 }
 
 function isSameSecret(given: string, expected: string): boolean {

@@ -43,49 +43,43 @@ export function createComponents(context: Context, turns: Turns) {
   return { members, listStandIns };
 }
 
-function describeAction(action: Action): Wire.Registration[] {
+function describeAction(action: Action): Wire.Registration {
   // The migration guide has examples name their speaker as `user`.
   const describeLine = (line: { name?: string; user?: string; content?: Content }) => ({
     name: line.name ?? line.user ?? "",
     content: contentToWire(line.content ?? {}),
   });
-  return [
-    {
-      kind: "action",
-      name: action.name,
-      description: toText(action.description),
-      similes: action.similes,
-      examples: action.examples?.filter(Array.isArray).map((example) => example.map(describeLine)),
-      schema: parametersToSchema(action.parameters),
-      validates: typeof action.validate === "function",
-      needsApproval: Boolean(action.needsApproval),
-      terminal: action.suppressPostActionContinuation === true,
-      suppressInitialMessage: action.suppressInitialMessage === true,
-    },
-  ];
+  return {
+    kind: "action",
+    name: action.name,
+    description: toText(action.description),
+    similes: action.similes,
+    examples: action.examples?.filter(Array.isArray).map((example) => example.map(describeLine)),
+    schema: parametersToSchema(action.parameters),
+    validates: typeof action.validate === "function",
+    needsApproval: Boolean(action.needsApproval),
+    terminal: action.suppressPostActionContinuation === true,
+    suppressInitialMessage: action.suppressInitialMessage === true,
+  };
 }
 
-function describeProvider(provider: Provider): Wire.Registration[] {
-  return [
-    {
-      kind: "provider",
-      name: provider.name,
-      description: toText(provider.description),
-      position: Math.round(provider.position ?? 0),
-      dynamic: Boolean(provider.dynamic),
-      private: Boolean(provider.private),
-    },
-  ];
+function describeProvider(provider: Provider): Wire.Registration {
+  return {
+    kind: "provider",
+    name: provider.name,
+    description: toText(provider.description),
+    position: Math.round(provider.position ?? 0),
+    dynamic: Boolean(provider.dynamic),
+    private: Boolean(provider.private),
+  };
 }
 
-function describeEvaluator(evaluator: Evaluator): Wire.Registration[] {
-  return [
-    {
-      kind: "evaluator",
-      name: evaluator.name,
-      description: toText(evaluator.description),
-      alwaysRun: Boolean(evaluator.alwaysRun),
-      validates: typeof evaluator.validate === "function",
-    },
-  ];
+function describeEvaluator(evaluator: Evaluator): Wire.Registration {
+  return {
+    kind: "evaluator",
+    name: evaluator.name,
+    description: toText(evaluator.description),
+    alwaysRun: Boolean(evaluator.alwaysRun),
+    validates: typeof evaluator.validate === "function",
+  };
 }

@@ -1,29 +1,18 @@
 // Serves the host's calls to this child's actions, providers and evaluators.
 
 import { randomUUID } from "node:crypto";
-import type {
-  Action,
-  ActionResult,
-  Evaluator,
-  HandlerOptions,
-  Memory,
-  Provider,
-  ProviderResult,
-  State,
-} from "@elizaos/core";
+import type { Action, Evaluator, HandlerOptions, Memory, Provider, ProviderResult, State } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import { memoryFromWire } from "../data/convert.ts";
 import { messageOf, RemoteError } from "../errors.ts";
 import type { Fields } from "../values.ts";
 import type * as Wire from "../wire.ts";
-import { serveBases } from "./bases.ts";
-import { withArguments } from "./parameters.ts";
+import { actionOptions, withArguments } from "./parameters.ts";
 import { createReplies } from "./replies.ts";
 import { type AnyActionResult, normalizeResult, providerResultToWire, resultToWire } from "./results.ts";
 import type { LiveTurn, Turns } from "./turns.ts";
 
 interface TurnParams {
-  id: string;
   turn: Wire.Turn;
   args?: Fields | null;
 }
@@ -40,11 +29,25 @@ interface View {
 export function serveTurns(context: Context, turns: Turns): void {
   const { peer, registry, runtime } = context;
 
-  const unabridged = serveBases(peer);
+  // The host sends a turn's state once, and with each call only what differs.
+  const bases = new Map<number, Wire.State>();
+  peer.handle({
+    share: ({ ref, state }: { ref: number; state: Wire.State }) => bases.set(ref, state),
+    unshare: ({ ref }: { ref: number }) => bases.delete(ref),
+  });
+
+  function withBase(turn: Wire.Turn): Wire.Turn {
+    if (!turn.base) return turn;
+    const base = bases.get(turn.base);
+    if (!base) throw new Error("the host has given up this call");
+    const values = { ...base.values, ...turn.state?.values };
+    const providers = { ...base.providers, ...turn.state?.providers };
+    return { ...turn, state: { text: turn.state?.text ?? "", values, providers } };
+  }
 
   function view(turn: Wire.Turn): View {
     const live = turns.of(turn.message.id || randomUUID());
-    const state = live.stateFrom(unabridged(turn));
+    const state = live.stateFrom(withBase(turn));
     const before = { ...state.values };
     return { live, message: live.messageFrom(turn.message), state, keepEdits: () => live.keepEdits(state, before) };
   }
@@ -69,7 +72,7 @@ export function serveTurns(context: Context, turns: Turns): void {
     }
   }
 
-  async function act(action: Action, { turn, args }: TurnParams): Promise<Wire.Result> {
+  registry.serve("act", async (action: Action, { turn, args }: TurnParams) => {
     const seen = view(turn);
     const { live, message, state } = seen;
     const step = turn.steps?.length ?? 0;
@@ -81,9 +84,9 @@ export function serveTurns(context: Context, turns: Turns): void {
     );
     live.keepActionResult(step, action.name, { ...result, data: { actionName: action.name, ...result.data } });
     return answer(seen, result);
-  }
+  });
 
-  async function provide(provider: Provider, turn: Wire.Turn) {
+  registry.serve("provide", async (provider: Provider, { turn }: TurnParams) => {
     const { live, message, state, keepEdits } = view(turn);
     const returned: ProviderResult | string | undefined = await provider.get(runtime, message, state);
     const result: ProviderResult = typeof returned === "string" ? { text: returned } : (returned ?? {});
@@ -92,25 +95,18 @@ export function serveTurns(context: Context, turns: Turns): void {
     live.keepProviderResult(provider.name, result);
     live.keepValues(result.values, wire.values);
     return wire;
-  }
+  });
 
-  peer.handle({
-    provide: ({ id, turn }: TurnParams) => registry.use(id, (provider: Provider) => provide(provider, turn)),
-    act: (params: TurnParams) => registry.use(params.id, (action: Action) => act(action, params)),
+  registry.serve("validate", async (component: Action | Evaluator, { turn }: TurnParams) => {
+    const { message, state, keepEdits } = view(turn);
+    const isValid = await component.validate(runtime, message, state);
+    keepEdits();
+    return { reason: isValid ? "" : "its validate returned false" };
+  });
 
-    validate: ({ id, turn }: TurnParams) =>
-      registry.use(id, async (component: Action | Evaluator) => {
-        const { message, state, keepEdits } = view(turn);
-        const isValid = await component.validate(runtime, message, state);
-        keepEdits();
-        return { reason: isValid ? "" : "its validate returned false" };
-      }),
-
-    evaluate: ({ id, turn }: TurnParams) =>
-      registry.use(id, async (evaluator: Evaluator) => {
-        const seen = view(turn);
-        return answer(seen, await handle(evaluator, turn, seen, {}));
-      }),
+  registry.serve("evaluate", async (evaluator: Evaluator, { turn }: TurnParams) => {
+    const seen = view(turn);
+    return answer(seen, await handle(evaluator, turn, seen, {}));
   });
 }
 
@@ -121,22 +117,4 @@ function answer({ live, keepEdits }: View, result: AnyActionResult): Wire.Result
   live.keepValues(values, wire.values);
   if (result.success) return wire;
   throw new RemoteError(messageOf(result.error || wire.text || "its handler reported a failure"), { result: wire });
-}
-
-/** The plan that it gives ends with the current action, as the host may yet plan again. */
-export function actionOptions(previousResults: ActionResult[], action: string): HandlerOptions {
-  const nameOf = (result: ActionResult) => String(result.data?.actionName);
-  const done = previousResults.map((result) => ({
-    action: nameOf(result),
-    status: result.success ? ("completed" as const) : ("failed" as const),
-    result,
-  }));
-  const steps = [...done, { action, status: "pending" as const }];
-  return {
-    actionContext: {
-      previousResults,
-      getPreviousResult: (name) => previousResults.findLast((result) => nameOf(result) === name),
-    },
-    actionPlan: { thought: "", totalSteps: steps.length, currentStep: steps.length, steps },
-  };
 }

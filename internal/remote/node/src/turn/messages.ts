@@ -54,9 +54,8 @@ export function createMessageService({ peer, registry, runtime }: Context, turns
       if (callback) callbacks.set(deliver, callback);
       let isAccepted = false;
       let streamed: Promise<unknown> = Promise.resolve();
-      const onStream = (piece: unknown) => {
+      const onStream = ({ update }: SubmitPiece) => {
         isAccepted = true;
-        const { update } = piece as SubmitPiece;
         if (update?.kind !== "text") return;
         streamed = streamed
           .then(() => onStreamChunk?.(update.text ?? "", update.replyId))
@@ -64,7 +63,7 @@ export function createMessageService({ peer, registry, runtime }: Context, turns
       };
       try {
         const params = { message: memoryToWire(message, "messages"), stream: Boolean(onStreamChunk), deliver };
-        const outcome = await peer.call<Wire.Outcome>("submit", params, { onStream });
+        const outcome = await peer.call<Wire.Outcome>("submit", params, onStream);
         await streamed;
         return resultOf(outcome, message.id);
       } finally {

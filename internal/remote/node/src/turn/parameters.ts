@@ -1,6 +1,6 @@
-// An action's `parameters`: a list in ElizaOS 2.0, and an object keyed by name in 1.x.
+// What an action is called with. Its `parameters` are a list in ElizaOS 2.0, and an object keyed by name in 1.x.
 
-import type { Action, HandlerOptions, Memory, State } from "@elizaos/core";
+import type { Action, ActionResult, HandlerOptions, Memory, State } from "@elizaos/core";
 import { type Fields, isEmpty, isObject, isPlainObject, plain } from "../values.ts";
 
 const jsonTypes = new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
@@ -76,4 +76,22 @@ function defaultArguments(schema: Fields | undefined): Fields {
   return Object.fromEntries(
     properties.filter(([, property]) => "default" in property).map(([name, property]) => [name, property.default]),
   );
+}
+
+/** Gives an action's options. Their plan ends with the current action, as the host may yet plan again. */
+export function actionOptions(previousResults: ActionResult[], action: string): HandlerOptions {
+  const nameOf = (result: ActionResult) => String(result.data?.actionName);
+  const done = previousResults.map((result) => ({
+    action: nameOf(result),
+    status: result.success ? ("completed" as const) : ("failed" as const),
+    result,
+  }));
+  const steps = [...done, { action, status: "pending" as const }];
+  return {
+    actionContext: {
+      previousResults,
+      getPreviousResult: (name) => previousResults.findLast((result) => nameOf(result) === name),
+    },
+    actionPlan: { thought: "", totalSteps: steps.length, currentStep: steps.length, steps },
+  };
 }

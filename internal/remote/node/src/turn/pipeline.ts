@@ -4,26 +4,16 @@ import { randomUUID } from "node:crypto";
 import type { Action, ActionResult, Evaluator, State } from "@elizaos/core";
 import type { Context, Runtime } from "../context.ts";
 import { memoryToWire } from "../data/convert.ts";
-import { messageOf, RemoteError } from "../errors.ts";
+import { messageOf, unless } from "../errors.ts";
 import { isPlainObject } from "../values.ts";
 import type * as Wire from "../wire.ts";
-import { actionOptions } from "./handlers.ts";
-import { withArguments } from "./parameters.ts";
+import { actionOptions, withArguments } from "./parameters.ts";
 import { createReplies } from "./replies.ts";
 import { normalizeResult } from "./results.ts";
 import type { Turns } from "./turns.ts";
 
 export function createPipeline(context: Context, turns: Turns) {
   const { peer, registry, runtime } = context;
-
-  async function findRoom(id: string): Promise<Wire.Room | undefined> {
-    try {
-      return await peer.call<Wire.Room>("store.Room", [id]);
-    } catch (error) {
-      if (error instanceof RemoteError && error.kind === "not_found") return undefined;
-      throw error;
-    }
-  }
 
   return {
     stateCache: new Map(),
@@ -36,7 +26,7 @@ export function createPipeline(context: Context, turns: Turns) {
       await registry.sync();
       const [composed, room] = await Promise.all([
         peer.call<Wire.State>("composeState", { message: memoryToWire({ ...message, id }, "messages"), include, only }),
-        message.roomId && findRoom(message.roomId),
+        message.roomId && unless("not_found", peer.call<Wire.Room>("store.Room", [message.roomId])),
       ]);
       const state = turn.stateFrom({ state: composed, room });
       runtime.stateCache.set(id, state);

@@ -1,19 +1,13 @@
 import { AsyncResource } from "node:async_hooks";
-import type { Content, HandlerCallback, Memory } from "@elizaos/core";
+import type { Content, Memory } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import { contentToWire } from "../data/content.ts";
 import { memoryFromWire } from "../data/convert.ts";
 import { messageOf } from "../errors.ts";
 import type * as Wire from "../wire.ts";
 
-export interface Replies {
-  callback: HandlerCallback;
-  /** Resolves when all that has been said is delivered. Many plugins do not await their callbacks. */
-  delivered(): Promise<unknown>;
-}
-
 /** Returns a callback that answers `message` at once, in the order of its calls. */
-export function createReplies({ peer, runtime }: Context, message: Memory, action?: string): Replies {
+export function createReplies({ peer, runtime }: Context, message: Memory, action?: string) {
   // A callback may be called from a listener that belongs to another request, or to none.
   const origin = new AsyncResource("Replies");
   let last: Promise<unknown> = Promise.resolve();
@@ -27,6 +21,7 @@ export function createReplies({ peer, runtime }: Context, message: Memory, actio
     return sent;
   }
 
+  /** Resolves when all that has been said is delivered. Many plugins do not await their callbacks. */
   async function delivered(): Promise<void> {
     // One reply's `then` may send the next.
     for (let awaited: unknown; awaited !== last; ) {
