@@ -1071,6 +1071,7 @@ function logMethods(store) {
         { id: randomUUID4(), table, entityId: text(entityId), roomId: text(roomId), content }
       ]);
     },
+    /** Ignores `entityId`, as getMemories does. */
     async getLogs({ roomId, type, ...params }) {
       const limit = count(params.limit ?? params.count) || defaultCount;
       const query = { table, roomId: text(roomId), limit, offset: count(params.offset) };
@@ -1417,6 +1418,7 @@ function relationshipMethods(store) {
     getRelationship,
     createRelationship,
     getRelationshipsByIds: (ids) => found(ids, getRelationshipById),
+    /** Selects the relationships that have any of the tags. */
     async getRelationships({ entityId, entityIds, tags, limit, offset }) {
       const all = (await each(entityIds ?? (entityId ? [entityId] : []), relationshipsOf)).flat();
       const distinct = [...new Map(all.map((relationship) => [relationship.id, relationship])).values()];
@@ -1495,6 +1497,7 @@ function taskMethods(store) {
       const wire = await store.find("Task", id);
       return wire ? fromWire(wire) : null;
     },
+    /** Selects the tasks that have all of the tags. */
     async getTasks({ roomId, entityId, tags, limit, offset } = {}) {
       const wires = await store.list("Tasks", { roomId: text(roomId), tags: texts(tags) });
       const selected = wires.filter((wire) => !entityId || !wire.entityId || wire.entityId === entityId);

@@ -6,22 +6,12 @@ import { plain } from "../values.ts";
 import type * as Wire from "../wire.ts";
 import { count, text } from "./fields.ts";
 import { type Filter, scan } from "./scan.ts";
-import { found, type Store } from "./store.ts";
+import { found, type Query, type Store } from "./store.ts";
 
 const table = "logs";
 const defaultCount = 10;
 
 export type NewLog = Pick<Log, "body" | "entityId" | "roomId" | "type">;
-
-interface Selection {
-  /** Ignored, as in getMemories. */
-  entityId?: UUID;
-  roomId?: UUID;
-  type?: string;
-  count?: number;
-  limit?: number;
-  offset?: number;
-}
 
 export function logMethods(store: Store) {
   async function getLogsByIds(ids: UUID[]): Promise<Log[]> {
@@ -39,7 +29,8 @@ export function logMethods(store: Store) {
       ]);
     },
 
-    async getLogs({ roomId, type, ...params }: Selection): Promise<Log[]> {
+    /** Ignores `entityId`, as getMemories does. */
+    async getLogs({ roomId, type, ...params }: Query<"getLogs">): Promise<Log[]> {
       const limit = count(params.limit ?? params.count) || defaultCount;
       const query = { table, roomId: text(roomId), limit, offset: count(params.offset) };
       const ofType: Filter = { keep: (wire) => wire.content.type === type, entry: ["type", type] };

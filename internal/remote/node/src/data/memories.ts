@@ -6,7 +6,7 @@ import type * as Wire from "../wire.ts";
 import { memoryFromWire } from "./convert.ts";
 import { count, text, timeToWire } from "./fields.ts";
 import { type Filter, scan } from "./scan.ts";
-import { each, found, page, type Store } from "./store.ts";
+import { each, found, page, type Query, type Store } from "./store.ts";
 import { isUnique } from "./vectors.ts";
 
 /** The tables that ElizaOS counts as all of an agent's memories. */
@@ -17,20 +17,7 @@ interface Conditions {
   metadata?: Record<string, unknown>;
 }
 
-interface Selection extends Conditions {
-  tableName: string;
-  agentId?: UUID;
-  /** Ignored. In ElizaOS it names who is asking, and plugins pass it without meaning to filter. */
-  entityId?: UUID;
-  roomId?: UUID;
-  worldId?: UUID;
-  start?: number;
-  end?: number;
-  count?: number;
-  limit?: number;
-  offset?: number;
-  orderDirection?: "asc" | "desc";
-}
+type Selection = Query<"getMemories"> & Conditions & { orderDirection?: "asc" | "desc" };
 
 /** What ElizaOS 2.0 passes to countMemories. */
 interface Census extends Conditions {
@@ -40,17 +27,12 @@ interface Census extends Conditions {
   entityId?: UUID;
 }
 
-interface WorldSelection {
-  worldId?: UUID;
-  worldIds?: UUID[];
-  tableName?: string;
-  count?: number;
-  limit?: number;
-}
+type WorldSelection = Partial<Query<"getMemoriesByWorldId">> & { worldIds?: UUID[] };
 
 export function memoryReaders(store: Store) {
   const fromWire = (wire: Wire.Memory) => memoryFromWire(wire, store.agentId);
 
+  /** Ignores `entityId`. In ElizaOS it names who is asking, and plugins pass it without meaning to filter. */
   async function getMemories(params: Selection): Promise<Memory[]> {
     if (Number(params.offset) < 0) throw new RangeError("getMemories: offset must not be negative");
     const query: Wire.MemoryQuery = {

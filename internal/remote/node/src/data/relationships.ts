@@ -1,17 +1,10 @@
 import type { Relationship, UUID } from "@elizaos/core";
 import { type NewRelationship, pairId, relationshipFromWire, relationshipToWire } from "./convert.ts";
-import { each, found, page, type Store } from "./store.ts";
+import { each, found, page, type Query, type Store } from "./store.ts";
 
 export type Pair = Pick<Relationship, "sourceEntityId" | "targetEntityId">;
 
-interface Selection {
-  entityId?: UUID;
-  entityIds?: UUID[];
-  /** Selects the relationships that have any of them. */
-  tags?: string[];
-  limit?: number;
-  offset?: number;
-}
+type Selection = Partial<Query<"getRelationships">> & { entityIds?: UUID[] };
 
 // Go finds a relationship by its ends, so the cache remembers the source of each id.
 const sourceKey = (id: UUID) => `elizaos:relationship:${id}`;
@@ -49,6 +42,7 @@ export function relationshipMethods(store: Store) {
     createRelationship,
     getRelationshipsByIds: (ids: UUID[]) => found(ids, getRelationshipById),
 
+    /** Selects the relationships that have any of the tags. */
     async getRelationships({ entityId, entityIds, tags, limit, offset }: Selection): Promise<Relationship[]> {
       const all = (await each(entityIds ?? (entityId ? [entityId] : []), relationshipsOf)).flat();
       const distinct = [...new Map(all.map((relationship) => [relationship.id, relationship])).values()];

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { UUID } from "@elizaos/core";
+import type { IDatabaseAdapter, UUID } from "@elizaos/core";
 import { unless } from "../errors.ts";
 import type { Peer } from "../peer.ts";
 import type { Json } from "../values.ts";
@@ -53,6 +53,11 @@ interface Records {
   World: Wire.World;
   Room: Wire.Room;
 }
+
+/** What plugins pass to one of ElizaOS's queries. Version 2.0 added `limit`, which wins over `count`, and `offset`. */
+export type Query<Method extends keyof IDatabaseAdapter> = IDatabaseAdapter[Method] extends (query: infer Q) => unknown
+  ? Q & { limit?: number; offset?: number }
+  : never;
 
 /** Answers an update that did not write. */
 interface Stored<T> {

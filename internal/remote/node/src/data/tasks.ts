@@ -3,16 +3,7 @@ import type { Task, UUID } from "@elizaos/core";
 import type * as Wire from "../wire.ts";
 import { type TimedTask, taskFromWire, taskToWire } from "./convert.ts";
 import { patched, text, texts } from "./fields.ts";
-import { page, type Store } from "./store.ts";
-
-interface Selection {
-  roomId?: UUID;
-  entityId?: UUID;
-  /** Selects the tasks that have all of them. */
-  tags?: string[];
-  limit?: number;
-  offset?: number;
-}
+import { page, type Query, type Store } from "./store.ts";
 
 export function taskMethods(store: Store) {
   const fromWire = (wire: Wire.Task) => taskFromWire(wire, store.agentId);
@@ -33,7 +24,8 @@ export function taskMethods(store: Store) {
       return wire ? fromWire(wire) : null;
     },
 
-    async getTasks({ roomId, entityId, tags, limit, offset }: Selection = {}): Promise<Task[]> {
+    /** Selects the tasks that have all of the tags. */
+    async getTasks({ roomId, entityId, tags, limit, offset }: Query<"getTasks"> = {}): Promise<Task[]> {
       const wires = await store.list("Tasks", { roomId: text(roomId), tags: texts(tags) });
       // Plugins ask by the agent's id for tasks that they created without any entity.
       const selected = wires.filter((wire) => !entityId || !wire.entityId || wire.entityId === entityId);

@@ -1,29 +1,16 @@
 // Stores and searches the vectors of memories. Go keeps them under the agent's
 // embedding model, and by itself embeds any memory that comes without one.
 
-import type { Memory, UUID } from "@elizaos/core";
+import type { Memory } from "@elizaos/core";
 import { unless } from "../errors.ts";
 import type * as Wire from "../wire.ts";
 import { memoryFromWire } from "./convert.ts";
 import { count, text, unpack } from "./fields.ts";
-import type { Store } from "./store.ts";
+import type { Query, Store } from "./store.ts";
 
 const defaultCount = 10;
 // To ElizaOS, a memory this like an earlier one is not unique.
 const duplicateSimilarity = 0.95;
-
-interface Search {
-  tableName: string;
-  embedding: number[];
-  query?: string;
-  match_threshold?: number;
-  count?: number;
-  limit?: number;
-  unique?: boolean;
-  roomId?: UUID;
-  worldId?: UUID;
-  entityId?: UUID;
-}
 
 export function isUnique(memory: Wire.Memory): boolean {
   return unpack(memory.metadata).rest?.unique !== false;
@@ -62,7 +49,7 @@ export function vectorMethods(store: Store) {
     return matches.toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 
-  async function search(params: Search): Promise<Wire.Match[]> {
+  async function search(params: Query<"searchMemories">): Promise<Wire.Match[]> {
     const limit = count(params.limit ?? params.count) || defaultCount;
     const query: Wire.MemoryQuery = {
       table: params.tableName,
@@ -90,7 +77,7 @@ export function vectorMethods(store: Store) {
   }
 
   return {
-    async searchMemories(params: Search): Promise<Memory[]> {
+    async searchMemories(params: Query<"searchMemories">): Promise<Memory[]> {
       const matches = await search(params);
       return matches.map(({ memory, similarity = 0 }) => ({ ...memoryFromWire(memory, store.agentId), similarity }));
     },

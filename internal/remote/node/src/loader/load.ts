@@ -21,12 +21,6 @@ export interface LoadedPlugin {
   source?: string;
 }
 
-interface Imported {
-  exported: Fields;
-  dir: string;
-  manifest: Manifest;
-}
-
 /** Elizago does the work of these itself. */
 const builtIn = new Set(["sql", "bootstrap"]);
 const officialPrefix = "@elizaos/plugin-";
@@ -93,17 +87,17 @@ function shortName(name: string): string {
   return name.startsWith(officialPrefix) ? name.slice(officialPrefix.length) : name;
 }
 
-async function importSource({ path, entry }: Wire.Source): Promise<Imported> {
+async function importSource({ path, entry }: Wire.Source) {
   if (!existsSync(path)) throw new Error(`${path} does not exist: name a plugin's file or folder`);
   const isLoneFile = isFile(path);
   const dir = isLoneFile ? dirname(path) : path;
-  const manifest = isLoneFile ? {} : readManifest(dir);
+  const manifest: Manifest = isLoneFile ? {} : readManifest(dir);
   const evidence = legacyDependency(manifest);
   if (evidence) throw legacyError(path, evidence);
 
   const file = entry || (isLoneFile ? path : findEntry(dir, manifest));
   try {
-    return { exported: await import(pathToFileURL(file).href), dir, manifest };
+    return { exported: (await import(pathToFileURL(file).href)) as Fields, dir, manifest };
   } catch (error) {
     throw explainImportFailure(path, dir, error);
   }
