@@ -3,7 +3,7 @@ import { get, send } from "../lib/api";
 import { useLoad, useSettled, useWork } from "../lib/hooks";
 import { parseJson, pretty } from "../lib/json";
 import { isObject, type JsonObject, type ViewProps } from "../lib/types";
-import { Choice, Page, Section } from "../ui/page";
+import { Choice, Page, Section, submitting } from "../ui/page";
 import { Await, Failure } from "../ui/states";
 import { changeFrom, editable } from "./draft";
 import { CharacterFields } from "./fields";
@@ -68,18 +68,15 @@ function Editor(props: { agent: string; stored: JsonObject; asJson: boolean; cha
 
   useEffect(() => void (dirty ? unsaved.set(props.agent, edit) : unsaved.delete(props.agent)), [edit, dirty]);
 
-  function save(event: Event) {
-    event.preventDefault();
-    void work.run(async () => {
-      setEdit(fresh(editable(await send<JsonObject>("PATCH", path, parseJson<JsonObject>(change)))));
-      setSaved(true);
-      props.changed();
-    });
+  async function save() {
+    setEdit(fresh(editable(await send<JsonObject>("PATCH", path, parseJson<JsonObject>(change)))));
+    setSaved(true);
+    props.changed();
   }
 
   const write = (text: string) => setEdit({ ...edit, text });
   return (
-    <form class="stack" onSubmit={save}>
+    <form class="stack" onSubmit={submitting(() => work.run(save))}>
       {props.asJson || !draft ? (
         <textarea
           class="mono"

@@ -69,11 +69,8 @@ function SetValue({ agent, changed, name, verb, secret }: Owner & { name?: strin
     const key = name ?? String(fields.get("name")).trim();
     const value = { [key]: fields.get("value") };
     // A secret of the same name would win over a plain setting.
-    await send(
-      "PATCH",
-      `/agents/${agent}`,
-      secret ? { secrets: value } : { settings: value, secrets: { [key]: null } },
-    );
+    const change = secret ? { secrets: value } : { settings: value, secrets: { [key]: null } };
+    await send("PATCH", `/agents/${agent}`, change);
     changed();
   }
   return (

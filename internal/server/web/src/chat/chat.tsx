@@ -1,10 +1,9 @@
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { newId, send } from "../lib/api";
 import { useWork } from "../lib/hooks";
 import { redirect, viewLink } from "../lib/route";
 import { type Channel, componentsOf, type ViewProps } from "../lib/types";
-import { Delete, Dialog } from "../ui/dialog";
-import { IconButton } from "../ui/icon";
+import { Delete, DialogButton } from "../ui/dialog";
 import { Heading } from "../ui/page";
 import { Empty, Failure, Loading } from "../ui/states";
 import { parseCall } from "./command";
@@ -16,7 +15,6 @@ import { Scroller } from "./scroller";
 export function Chat({ agent, report, item, refresh, channel }: ViewProps & { channel?: Channel }) {
   const [conversation, transcript] = useConversation(agent.id, item);
   const { entries, open, loaded, error } = transcript;
-  const [renaming, setRenaming] = useState(false);
   const scroller = useRef<HTMLDivElement>(null);
   const retrying = useWork();
   const hasModel = componentsOf(report, "model").some((m) => m.name === "TEXT_LARGE" && m.provider !== "offline");
@@ -38,6 +36,8 @@ export function Chat({ agent, report, item, refresh, channel }: ViewProps & { ch
     return () => retrying.run(async () => say({ text, attachments, call: parseCall(text) }));
   }
 
+  const rename = (fields: FormData) => conversation.rename(String(fields.get("name"))).then(refresh);
+
   async function remove() {
     await send("DELETE", conversation.path);
     refresh();
@@ -49,21 +49,13 @@ export function Chat({ agent, report, item, refresh, channel }: ViewProps & { ch
       <Heading title={channel?.name ?? "New conversation"}>
         {channel && (
           <>
-            <IconButton icon="edit" label="Rename this conversation" onClick={() => setRenaming(true)} />
+            <DialogButton icon="edit" label="Rename this conversation" verb="Rename" submit={rename}>
+              <input name="name" aria-label="Name" defaultValue={channel.name} required />
+            </DialogButton>
             <Delete what="this conversation" warning={`${agent.name} forgets it too.`} remove={remove} />
           </>
         )}
       </Heading>
-      {renaming && (
-        <Dialog
-          title="Rename this conversation"
-          verb="Rename"
-          submit={(fields) => conversation.rename(String(fields.get("name"))).then(refresh)}
-          close={() => setRenaming(false)}
-        >
-          <input name="name" aria-label="Name" defaultValue={channel?.name} required />
-        </Dialog>
-      )}
       {!hasModel && <NoModel />}
       <Scroller
         element={scroller}

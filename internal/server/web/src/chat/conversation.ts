@@ -67,10 +67,10 @@ export class Conversation {
 
   /** Follows the channel until the returned function is called. */
   follow(): () => void {
-    const on = <T>(event: string, hear: (payload: T) => void) =>
+    const on = <T>(event: string, listener: (payload: T) => void) =>
       listen<T & { channelId: string }>(event, (payload) => {
         if (payload.channelId !== this.id) return;
-        hear(payload);
+        listener(payload);
         this.#publish();
       });
     const join = () => void socket.emit("1", { channelId: this.id });
@@ -78,7 +78,7 @@ export class Conversation {
       listen("connect", join),
       // Events are not replayed, so the history is read after every join.
       on("channel_joined", () => void this.catchUp()),
-      on<Broadcast>("messageBroadcast", (message) => this.#hear(message)),
+      on<Broadcast>("messageBroadcast", (message) => this.#receive(message)),
       on<Chunk>("messageStreamChunk", (chunk) => this.#extendDraft(chunk)),
       on<{ messageId: string }>("messageStreamError", ({ messageId }) => this.#entries.delete(messageId)),
       on<{ messageId: string }>("messageDeleted", ({ messageId }) => this.#entries.delete(messageId)),
@@ -196,7 +196,7 @@ export class Conversation {
     }
   }
 
-  #hear(message: Broadcast) {
+  #receive(message: Broadcast) {
     const entry = fromBroadcast(message);
     if (message.approval) void this.#attempt(() => this.#readApprovals());
     if (entry.kind === "message" && entry.settles) this.#noteOpen(entry.settles);

@@ -16,7 +16,7 @@ export interface Message extends Placed {
   attachments?: Attachment[];
   /** Set if the message asks for an approval. */
   asks?: string;
-  /** Set if it tells how one was settled. The run that follows has this id. */
+  /** Set if it says how one was settled. The run that follows has this id. */
   settles?: string;
   draft?: boolean;
 }

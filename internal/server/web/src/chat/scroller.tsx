@@ -48,7 +48,7 @@ export function Scroller({ element, transcript, loadOlder, show, children }: Pro
 }
 
 /** Returns a ref, and reports whenever its element comes within reach or leaves it. */
-function useReach<T extends Element>(root: Root, report: (sighting: IntersectionObserverEntry) => void) {
+function useReach<T extends Element>(root: Root, report: (entry: IntersectionObserverEntry) => void) {
   const target = useRef<T>(null);
   useEffect(() => {
     const observer = new IntersectionObserver((all) => all.forEach(report), { root: root.current, rootMargin: reach });

@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
 import { get, send, upload } from "../lib/api";
-import { bytes, count, moment } from "../lib/format";
+import { bytes, count, dotted, moment } from "../lib/format";
 import { useLoad, useSettled, useWork } from "../lib/hooks";
 import { viewLink } from "../lib/route";
 import type { ViewProps } from "../lib/types";
 import { Delete } from "../ui/dialog";
 import { dropping, FileButton } from "../ui/files";
-import { Page, Pager, pageSize, Search } from "../ui/page";
+import { PagedList, pageSize } from "../ui/list";
+import { Page, Search } from "../ui/page";
 import { Await, Empty, Failure, Loading } from "../ui/states";
 
 interface Document {
@@ -14,6 +15,8 @@ interface Document {
   createdAt: string;
   metadata?: { filename?: string; origin?: string; size?: number; fragments?: number };
 }
+
+type DocumentPage = { memories: Document[]; totalFound: number };
 
 interface Status {
   loading: boolean;
@@ -42,18 +45,18 @@ export function Knowledge({ agent, report }: ViewProps) {
   );
 }
 
+async function loadPage(path: string, page: number) {
+  const found = await get<DocumentPage>(`${path}/documents`, { limit: pageSize, offset: (page - 1) * pageSize });
+  return { ...found, hasMore: page * pageSize < found.totalFound };
+}
+
 function Library({ path }: { path: string }) {
   const [text, setText] = useState("");
   const [page, setPage] = useState(1);
   const search = useSettled(text.trim());
   const work = useWork();
   const status = useLoad(() => get<Status>(`${path}/status`), [], 5000).data;
-  const query = { limit: pageSize, offset: (page - 1) * pageSize };
-  const documents = useLoad(
-    () => get<{ memories: Document[]; totalFound: number }>(`${path}/documents`, query),
-    [page],
-    5000,
-  );
+  const documents = useLoad(() => loadPage(path, page), [page], 5000);
 
   const add = (files: File[]) =>
     work.run(async () => {
@@ -63,6 +66,9 @@ function Library({ path }: { path: string }) {
       if (failures.length) throw new Error(failures.join("\n"));
     });
 
+  const remove = (id: string) => send("DELETE", `${path}/documents/${id}`).then(documents.reload);
+  const rows = ({ memories }: DocumentPage) =>
+    memories.map((document) => <Row key={document.id} document={document} remove={() => remove(document.id)} />);
   const unread = status?.failures?.map(({ source, error }) => `${source}: ${error}`).join("\n");
   return (
     <Page
@@ -81,30 +87,11 @@ function Library({ path }: { path: string }) {
         {search ? (
           <Passages path={path} search={search} />
         ) : (
-          <Await value={documents}>
-            {({ memories, totalFound }) => (
-              <>
-                {memories.length ? (
-                  <ul class="list">
-                    {memories.map((document) => (
-                      <Row
-                        key={document.id}
-                        document={document}
-                        remove={() => send("DELETE", `${path}/documents/${document.id}`).then(documents.reload)}
-                      />
-                    ))}
-                  </ul>
-                ) : (
-                  <Empty title="No documents yet">
-                    <p>
-                      Drop text, Markdown, HTML or PDF files here. Anyone who talks to the agent can learn from them.
-                    </p>
-                  </Empty>
-                )}
-                <Pager page={page} hasMore={page * pageSize < totalFound} go={setPage} />
-              </>
-            )}
-          </Await>
+          <PagedList value={documents} page={page} go={setPage} rows={rows}>
+            <Empty title="No documents yet">
+              <p>Drop text, Markdown, HTML or PDF files here. Anyone who talks to the agent can learn from them.</p>
+            </Empty>
+          </PagedList>
         )}
       </div>
     </Page>
@@ -141,9 +128,7 @@ function Passages({ path, search }: { path: string; search: string }) {
               <li key={id}>
                 <span class="grow">
                   <span class="verbatim">{content.text}</span>
-                  <span class="detail">
-                    {[documentFilename, heading, page && `page ${page}`].filter(Boolean).join(" · ")}
-                  </span>
+                  <span class="detail">{dotted(documentFilename, heading, page && `page ${page}`)}</span>
                 </span>
               </li>
             ))}

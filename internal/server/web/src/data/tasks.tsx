@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
 import { get, send } from "../lib/api";
-import { count, duration, moment } from "../lib/format";
+import { count, dotted, duration, moment } from "../lib/format";
 import { useLoad } from "../lib/hooks";
 import type { ViewProps } from "../lib/types";
 import { Delete } from "../ui/dialog";
-import { Page, Pager, pageSize } from "../ui/page";
-import { Await, Badge, Empty } from "../ui/states";
+import { PagedList, pageSize } from "../ui/list";
+import { Page } from "../ui/page";
+import { Badge, Empty } from "../ui/states";
 
 interface Task {
   id: string;
@@ -29,47 +30,36 @@ function stateOf({ dueAt, lastError, attempts, hasWorker, tags }: Task): string 
 
 function scheduleOf({ dueAt, everyMs, cron, attempts, tags }: Task): string {
   const repeat = cron ? `cron ${cron}` : everyMs && `every ${duration(everyMs)}`;
-  return [dueAt && `Due ${moment(dueAt)}`, repeat, attempts && count(attempts, "attempt"), tags.join(", ")]
-    .filter(Boolean)
-    .join(" · ");
+  return dotted(dueAt && `Due ${moment(dueAt)}`, repeat, attempts && count(attempts, "attempt"), tags.join(", "));
 }
 
 export function Tasks({ agent }: ViewProps) {
   const [page, setPage] = useState(1);
   const path = `/agents/${agent.id}/tasks`;
   const list = useLoad(() => get<{ tasks: Task[]; hasMore: boolean }>(path, { page, limit: pageSize }), [page], 3000);
+  const rows = ({ tasks }: { tasks: Task[] }) =>
+    tasks.map((task) => (
+      <li key={task.id}>
+        <span class="grow">
+          <code class="name">{task.name}</code> <span class="muted">{task.description}</span>
+          <span class="detail">{scheduleOf(task)}</span>
+          <span class="detail bad verbatim">{task.lastError}</span>
+        </span>
+        <Badge state={stateOf(task)} />
+        <Delete
+          what={task.name}
+          warning="It does not run again, unless its plugin stores it anew."
+          remove={() => send("DELETE", `${path}/${task.id}`).then(list.reload)}
+        />
+      </li>
+    ));
   return (
     <Page title="Tasks">
-      <Await value={list}>
-        {({ tasks, hasMore }) => (
-          <>
-            {tasks.length ? (
-              <ul class="list">
-                {tasks.map((task) => (
-                  <li key={task.id}>
-                    <span class="grow">
-                      <code class="name">{task.name}</code> <span class="muted">{task.description}</span>
-                      <span class="detail">{scheduleOf(task)}</span>
-                      <span class="detail bad verbatim">{task.lastError}</span>
-                    </span>
-                    <Badge state={stateOf(task)} />
-                    <Delete
-                      what={task.name}
-                      warning="It does not run again, unless its plugin stores it anew."
-                      remove={() => send("DELETE", `${path}/${task.id}`).then(list.reload)}
-                    />
-                  </li>
-                ))}
-              </ul>
-            ) : (
-              <Empty title="No tasks">
-                <p>Work that plugins store for later, or repeat on a schedule, is listed here.</p>
-              </Empty>
-            )}
-            <Pager page={page} hasMore={hasMore} go={setPage} />
-          </>
-        )}
-      </Await>
+      <PagedList value={list} page={page} go={setPage} rows={rows}>
+        <Empty title="No tasks">
+          <p>Work that plugins store for later, or repeat on a schedule, is listed here.</p>
+        </Empty>
+      </PagedList>
     </Page>
   );
 }

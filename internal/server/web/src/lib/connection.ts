@@ -25,16 +25,16 @@ export const socket = io({
   auth: (send) => send({ entityId: operator, apiKey: token() }),
 });
 
-function become(state: Connection["state"]) {
+function setState(state: Connection["state"]) {
   connection.value = { state, epoch: connection.value.epoch + Number(state === "online") };
 }
 
-socket.on("connect", () => become("online"));
+socket.on("connect", () => setState("online"));
 // A socket stays active unless the server itself has refused the handshake.
-socket.on("connect_error", () => become(socket.active ? "offline" : "locked"));
+socket.on("connect_error", () => setState(socket.active ? "offline" : "locked"));
 socket.on("disconnect", (reason) => {
   if (reason === "io client disconnect") return;
-  become("offline");
+  setState("offline");
   if (!socket.active) socket.connect();
 });
 
@@ -46,7 +46,7 @@ export function logIn(secret: string) {
 }
 
 /** Listens until the returned function is called. */
-export function listen<T>(event: string, hear: (payload: T) => void): () => void {
-  socket.on(event, hear);
-  return () => void socket.off(event, hear);
+export function listen<T>(event: string, listener: (payload: T) => void): () => void {
+  socket.on(event, listener);
+  return () => void socket.off(event, listener);
 }

@@ -32,3 +32,6 @@ export const bytes = (size: number): string =>
   size < 1000 ? `${size} B` : size < 1e6 ? `${Math.round(size / 1000)} kB` : `${(size / 1e6).toFixed(1)} MB`;
 
 export const count = (amount: number, noun: string): string => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** Puts facts on one line, without those that are absent. */
+export const dotted = (...facts: unknown[]): string => facts.filter(Boolean).join(" · ");

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A value that components can follow from outside the tree. */
+/** A value that components can subscribe to from outside the tree. */
 export class Store<T> {
   #value: T;
-  #followers = new Set<() => void>();
+  #listeners = new Set<() => void>();
 
   constructor(value: T) {
     this.#value = value;
@@ -15,12 +15,12 @@ export class Store<T> {
 
   set value(next: T) {
     this.#value = next;
-    for (const follower of this.#followers) follower();
+    for (const listener of this.#listeners) listener();
   }
 
-  follow(follower: () => void): () => void {
-    this.#followers.add(follower);
-    return () => void this.#followers.delete(follower);
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
   }
 }
 
@@ -28,7 +28,7 @@ export function useStore<T>(store: Store<T>): T {
   const [, show] = useState(store.value);
   useLayoutEffect(() => {
     show(store.value);
-    return store.follow(() => show(store.value));
+    return store.subscribe(() => show(store.value));
   }, [store]);
   return store.value;
 }

@@ -38,8 +38,6 @@ export interface Result {
 
 export interface Approval extends Call {
   id: string;
-  agentId: string;
-  roomId: string;
   messageId: string;
   /** What an action without a schema may read instead. */
   messageText?: string;
@@ -56,19 +54,17 @@ export interface Usage {
 
 export interface RunSummary {
   runId: string;
-  roomId: string;
   outcome: string;
   startedAt: number;
   endedAt: number | null;
   durationMs: number | null;
-  counts: { actions: number; modelCalls: number; errors: number };
+  counts: { modelCalls: number };
   error?: string;
   calls?: (Call & { startedAt: number; result: Result; error?: string })[];
 }
 
 export interface RunList {
   runs: RunSummary[];
-  total: number;
   hasMore: boolean;
 }
 

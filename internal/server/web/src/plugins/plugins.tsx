@@ -1,5 +1,5 @@
 import { send } from "../lib/api";
-import { count } from "../lib/format";
+import { count, dotted } from "../lib/format";
 import { useWork } from "../lib/hooks";
 import { viewLink } from "../lib/route";
 import type { Plugin, ViewProps } from "../lib/types";
@@ -58,7 +58,5 @@ export function Plugins(props: ViewProps) {
 
 function summarise({ kind, components, process }: Plugin): string {
   const counts = [...Map.groupBy(components, (component) => component.kind)].map(([of, all]) => count(all.length, of));
-  return [kinds[kind], counts.join(", "), process?.restarts && count(process.restarts, "restart")]
-    .filter(Boolean)
-    .join(" · ");
+  return dotted(kinds[kind], counts.join(", "), process?.restarts && count(process.restarts, "restart"));
 }

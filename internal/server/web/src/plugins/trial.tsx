@@ -4,6 +4,7 @@ import { Line } from "../chat/line";
 import { newId } from "../lib/api";
 import { useLoad, useWork } from "../lib/hooks";
 import type { Agent, Component } from "../lib/types";
+import { submitting } from "../ui/page";
 import { Await, Failure, Loading } from "../ui/states";
 import { ArgumentFields, readArguments } from "./arguments";
 
@@ -48,11 +49,7 @@ function Form({ agent, action, refresh, channel }: Props & { channel: string }) 
       <form
         class="stack"
         aria-label={`Try ${action.name}`}
-        onSubmit={(event) => {
-          event.preventDefault();
-          const fields = new FormData(event.currentTarget);
-          void work.run(() => call(fields));
-        }}
+        onSubmit={submitting((fields) => work.run(() => call(fields)))}
       >
         <ArgumentFields schema={action.schema} />
         <div class="row">

@@ -47,14 +47,14 @@ export function Inspector({ agent, id }: { agent: string; id: string }) {
       </header>
       <div class="scroll">
         <div class="page">
-          <Await value={run}>{(data) => <Story run={data} />}</Await>
+          <Await value={run}>{(data) => <RunDetails run={data} />}</Await>
         </div>
       </div>
     </aside>
   );
 }
 
-function Story({ run: { summary, trace, usage, error } }: { run: Run }) {
+function RunDetails({ run: { summary, trace, usage, error } }: { run: Run }) {
   if (summary.durationMs === null) return <Loading what="The run is under way. Its trace follows when it ends" />;
   const spans = trace?.spans?.filter(({ kind }) => kind !== "deleted");
   return (

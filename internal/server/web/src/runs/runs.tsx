@@ -4,8 +4,9 @@ import { count, duration, moment } from "../lib/format";
 import { useLoad } from "../lib/hooks";
 import { link, route } from "../lib/route";
 import type { RunList, RunSummary, ViewProps } from "../lib/types";
-import { Choice, Page, Pager, pageSize } from "../ui/page";
-import { Await, Badge, Empty } from "../ui/states";
+import { PagedList, pageSize } from "../ui/list";
+import { Choice, Page } from "../ui/page";
+import { Badge, Empty } from "../ui/states";
 
 const filters = ["all", "failed", "ignored"] as const;
 
@@ -13,6 +14,7 @@ export function Runs({ agent }: ViewProps) {
   const [query, setQuery] = useState({ status: "all" as (typeof filters)[number], page: 1 });
   const path = `/agents/${agent.id}/runs`;
   const list = useLoad(() => get<RunList>(path, { ...query, limit: pageSize, includeCalls: true }), [query], 3000);
+  const rows = ({ runs }: RunList) => runs.map((run) => <Row key={run.runId} run={run} />);
   return (
     <Page
       title="Runs"
@@ -20,24 +22,11 @@ export function Runs({ agent }: ViewProps) {
         <Choice label="Outcome" of={filters} value={query.status} set={(status) => setQuery({ status, page: 1 })} />
       }
     >
-      <Await value={list}>
-        {({ runs, hasMore }) => (
-          <>
-            {runs.length ? (
-              <ul class="list">
-                {runs.map((run) => (
-                  <Row key={run.runId} run={run} />
-                ))}
-              </ul>
-            ) : (
-              <Empty title={query.status === "all" ? "No runs yet" : `No ${query.status} runs`}>
-                <p>Each message that {agent.name} gets begins a run, here or on any other platform.</p>
-              </Empty>
-            )}
-            <Pager page={query.page} hasMore={hasMore} go={(page) => setQuery({ ...query, page })} />
-          </>
-        )}
-      </Await>
+      <PagedList value={list} page={query.page} go={(page) => setQuery({ ...query, page })} rows={rows}>
+        <Empty title={query.status === "all" ? "No runs yet" : `No ${query.status} runs`}>
+          <p>Each message that {agent.name} gets begins a run, here or on any other platform.</p>
+        </Empty>
+      </PagedList>
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { duration, number } from "../lib/format";
+import { dotted, duration, number } from "../lib/format";
 import { pretty } from "../lib/json";
 import type { Span, ToolCall } from "../lib/types";
 import { Exchange, Verbatim } from "../ui/values";
@@ -54,7 +54,7 @@ function Details({ span }: { span: Span }) {
   return (
     <div class="stack tight">
       {span.error && <p class="verbatim bad">{span.error}</p>}
-      <p class="muted small">{facts.filter(Boolean).join(" · ")}</p>
+      <p class="muted small">{dotted(...facts)}</p>
       <Verbatim label="Offered" text={span.offered?.join(", ")} />
       <Verbatim label="Of those, left out of the prompt" text={span.unlisted?.join(", ")} />
       <Verbatim label="Withheld" text={withheld.join("\n")} />

@@ -1,33 +1,25 @@
-import { useState } from "preact/hooks";
 import { Parameters } from "../character/secrets";
 import { send } from "../lib/api";
 import { useWork } from "../lib/hooks";
 import { link } from "../lib/route";
 import type { ViewProps } from "../lib/types";
-import { Dialog } from "../ui/dialog";
-import { IconButton } from "../ui/icon";
+import { DialogButton } from "../ui/dialog";
 import { Page, Section } from "../ui/page";
 import { Failure } from "../ui/states";
 
 export function NewAgent() {
-  const [asking, ask] = useState(false);
   async function create(fields: FormData) {
     const { id } = await send<{ id: string }>("POST", "/agents", { characterJson: { name: fields.get("name") } });
     await send("POST", `/agents/${id}/start`);
     location.hash = link({ agent: id, view: "character", item: "", run: "" });
   }
   return (
-    <>
-      <IconButton icon="add" label="New agent" onClick={() => ask(true)} />
-      {asking && (
-        <Dialog title="New agent" verb="Create" submit={create} close={() => ask(false)}>
-          <label class="field">
-            Name
-            <input name="name" required autocomplete="off" />
-          </label>
-        </Dialog>
-      )}
-    </>
+    <DialogButton icon="add" label="New agent" verb="Create" submit={create}>
+      <label class="field">
+        Name
+        <input name="name" required autocomplete="off" />
+      </label>
+    </DialogButton>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useErrorBoundary } from "preact/hooks";
 import { connection, logIn, token } from "../lib/connection";
 import { useStore } from "../lib/store";
+import { submitting } from "../ui/page";
 import { Failure, Loading } from "../ui/states";
 import { Shell } from "./shell";
 import { Wordmark } from "./sidebar";
@@ -27,13 +28,7 @@ export function App() {
 
 function Login() {
   return (
-    <form
-      class="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        logIn(String(new FormData(event.currentTarget).get("token")).trim());
-      }}
-    >
+    <form class="stack" onSubmit={submitting((fields) => logIn(String(fields.get("token")).trim()))}>
       <label class="field">
         Server token
         <input name="token" type="password" autocomplete="current-password" required ref={focus} />

@@ -17,7 +17,7 @@ interface Props {
   agent: Agent;
   agents: Agent[];
   conversations?: Channel[];
-  /** Is told of a click on a link, even on that of the page on show. */
+  /** Is called for a click on a link, even on that of the page on show. */
   picked: () => void;
 }
 

@@ -55,23 +55,6 @@ export function Choice<T extends string>(props: { label: string; of: readonly T[
   );
 }
 
-export const pageSize = 50;
-
-export function Pager({ page, hasMore, go }: { page: number; hasMore: boolean; go: (page: number) => void }) {
-  if (page === 1 && !hasMore) return null;
-  return (
-    <nav class="row" aria-label="Pages">
-      <button type="button" disabled={page === 1} onClick={() => go(page - 1)}>
-        Previous
-      </button>
-      <span class="muted">Page {page}</span>
-      <button type="button" disabled={!hasMore} onClick={() => go(page + 1)}>
-        Next
-      </button>
-    </nav>
-  );
-}
-
 export function Search({ label, value, set }: { label: string; value: string; set: (text: string) => void }) {
   return (
     <input
@@ -84,3 +67,9 @@ export function Search({ label, value, set }: { label: string; value: string; se
     />
   );
 }
+
+/** Makes the handler of a form's submission, which the browser is then not to send. */
+export const submitting = (take: (fields: FormData) => unknown) => (event: Event) => {
+  event.preventDefault();
+  take(new FormData(event.currentTarget as HTMLFormElement));
+};
