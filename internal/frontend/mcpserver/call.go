@@ -47,7 +47,7 @@ func ownTool[Args any](s *Server, t sdk.Tool, find func(context.Context, *sdk.Ca
 	return tool{&t, s.answer(func(ctx context.Context, request *sdk.CallToolRequest) (elizago.Outcome, error) {
 		var args Args
 		fitted, err := checker.Fit(request.Params.Arguments)
-		if err = cmp.Or(err, json.Unmarshal(fitted, &args)); err != nil {
+		if err := cmp.Or(err, json.Unmarshal(fitted, &args)); err != nil {
 			return elizago.Outcome{}, err
 		}
 		return find(ctx, request, args)
@@ -103,7 +103,8 @@ func (s *Server) caller() elizago.ID { return s.scopedID("client") }
 
 func (s *Server) enter(ctx context.Context) (room elizago.ID, err error) {
 	name, _ := ctx.Value(conversationKey{}).(string)
-	if name = cmp.Or(name, "main"); len(name) > maxConversationBytes {
+	name = cmp.Or(name, "main")
+	if len(name) > maxConversationBytes {
 		return "", fmt.Errorf("a conversation's name has at most %d bytes", maxConversationBytes)
 	}
 	room = s.scopedID("room:" + name)
@@ -124,7 +125,7 @@ func (s *Server) takeTurn(ctx context.Context, request *sdk.CallToolRequest, tex
 		return elizago.Outcome{}, err
 	}
 	if request.Params.GetProgressToken() != nil {
-		tellProgress(ctx, request, run)
+		reportProgress(ctx, request, run)
 	}
 	outcome, err := run.Wait(ctx)
 	if err != nil && ctx.Err() != nil {
@@ -133,12 +134,13 @@ func (s *Server) takeTurn(ctx context.Context, request *sdk.CallToolRequest, tex
 	return outcome, err
 }
 
-// tellProgress names each action as it starts, until the run or ctx ends.
-func tellProgress(ctx context.Context, request *sdk.CallToolRequest, run elizago.Run) {
+// reportProgress names each action as it starts, until the run or ctx ends.
+func reportProgress(ctx context.Context, request *sdk.CallToolRequest, run elizago.Run) {
 	progress := sdk.ProgressNotificationParams{ProgressToken: request.Params.GetProgressToken()}
 	for update := range run.Updates(ctx) {
 		if update.Kind == elizago.UpdateActionStarted {
-			progress.Progress, progress.Message = progress.Progress+1, update.Step.Action
+			progress.Progress++
+			progress.Message = update.Step.Action
 			_ = request.Session.NotifyProgress(ctx, new(progress)) // The result may still arrive.
 		}
 	}

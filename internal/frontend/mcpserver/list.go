@@ -29,9 +29,9 @@ type tool struct {
 	handle sdk.ToolHandler
 }
 
-// catchUp changes only the tools that differ, since every change is announced to the clients.
+// syncTools changes only the tools that differ, since every change is announced to the clients.
 // It returns a channel that is closed when there is more to do.
-func (s *Server) catchUp() <-chan struct{} {
+func (s *Server) syncTools() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	select {
@@ -103,7 +103,8 @@ func inputSchema(action elizago.Action) (_ json.RawMessage, added bool) {
 	if json.Unmarshal(schema["properties"], &properties) != nil || properties == nil {
 		properties = map[string]json.RawMessage{}
 	}
-	if added = properties[messageArgument] == nil && (len(action.Schema) == 0 || action.Validate != nil); added {
+	added = properties[messageArgument] == nil && (len(action.Schema) == 0 || action.Validate != nil)
+	if added {
 		properties[messageArgument] = json.RawMessage(`{"type":"string","description":"The request in words, with all its details, as a person would put it to the agent"}`)
 	}
 	// All of this was read from JSON.

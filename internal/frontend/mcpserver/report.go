@@ -35,7 +35,8 @@ func (s *Server) report(outcome elizago.Outcome) *sdk.CallToolResult {
 		media []sdk.Content
 	)
 	for _, reply := range outcome.Replies {
-		texts, sum.Approval = append(texts, s.agent.Redact(reply.Content.Text)), cmp.Or(reply.Content.Approval, sum.Approval)
+		texts = append(texts, s.agent.Redact(reply.Content.Text))
+		sum.Approval = cmp.Or(reply.Content.Approval, sum.Approval)
 		for _, attachment := range reply.Content.Attachments {
 			media = append(media, s.content(attachment))
 		}

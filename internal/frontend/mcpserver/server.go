@@ -48,12 +48,12 @@ func New(ctx context.Context, agent *engine.Agent, version string) (*Server, err
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
 	})}
 	s.AddReceivingMiddleware(s.prepare)
-	s.catchUp()
+	s.syncTools()
 	go func() {
 		defer end()
 		for {
 			select {
-			case <-s.catchUp():
+			case <-s.syncTools():
 			case <-agent.Done():
 				return
 			}
@@ -64,7 +64,7 @@ func New(ctx context.Context, agent *engine.Agent, version string) (*Server, err
 
 func (s *Server) prepare(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		s.catchUp() // A client may call a tool as soon as the call that added it has returned.
+		s.syncTools() // A client may call a tool as soon as the call that added it has returned.
 		if method == "subscriptions/listen" {
 			// The client then subscribes to the agent that takes this one's place.
 			var cancel context.CancelFunc

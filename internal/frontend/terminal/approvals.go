@@ -46,7 +46,8 @@ func listApprovals(ctx context.Context, c *Chat, _ string) error {
 	for _, approval := range slices.Backward(pending) {
 		c.screen.print(approvals.Entry(approval))
 	}
-	switch c.asked = ""; len(pending) {
+	c.asked = ""
+	switch len(pending) {
 	case 0:
 		c.screen.aside("(" + nothingPending + ")")
 	case 1:
@@ -67,7 +68,8 @@ func deny(ctx context.Context, c *Chat, args string) error {
 }
 
 func (c *Chat) decide(ctx context.Context, id string, decision elizago.Decision) (err error) {
-	if decision.ApprovalID, err = c.choose(ctx, id); err != nil {
+	decision.ApprovalID, err = c.choose(ctx, id)
+	if err != nil {
 		return err
 	}
 	return c.takeTurn(ctx, false, func() (elizago.Run, error) { return c.agent.Approvals().DecideAsOperator(ctx, decision) })

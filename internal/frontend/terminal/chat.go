@@ -68,7 +68,7 @@ func (c *Chat) Follow(latest func() *engine.Agent, conversation string) {
 	c.latest, c.conversation = latest, conversation
 }
 
-func (c *Chat) catchUp(ctx context.Context) error {
+func (c *Chat) joinLatest(ctx context.Context) error {
 	if c.latest == nil {
 		return nil
 	}
@@ -96,13 +96,13 @@ func (c *Chat) enter(ctx context.Context, agent *engine.Agent) error {
 // whether any turn failed.
 func (c *Chat) Converse(ctx context.Context) error {
 	c.screen.complete = func(line string) (string, bool) {
-		if c.catchUp(ctx) != nil {
+		if c.joinLatest(ctx) != nil {
 			return "", false
 		}
 		return c.complete(line)
 	}
 	partner := "the agent"
-	if c.catchUp(ctx) == nil {
+	if c.joinLatest(ctx) == nil {
 		partner = c.agent.Character().Name
 	}
 	c.screen.greet(fmt.Sprintf("Talking to %s. /help lists the commands, and Ctrl-D leaves.", partner))
@@ -115,7 +115,7 @@ func (c *Chat) Converse(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if line = strings.TrimSpace(line); line == "" {
+		if line == "" {
 			continue
 		}
 		if err := c.Say(ctx, line); errors.Is(err, errLeave) {
@@ -133,7 +133,7 @@ func (c *Chat) Converse(ctx context.Context) error {
 
 // Say handles one line: a message, an action to run directly, or a command.
 func (c *Chat) Say(ctx context.Context, line string) error {
-	if err := c.catchUp(ctx); err != nil {
+	if err := c.joinLatest(ctx); err != nil {
 		return err
 	}
 	incoming := elizago.Incoming{Stream: true, Message: elizago.Memory{EntityID: c.user, RoomID: c.room, Content: elizago.Content{Text: line}}}
@@ -165,16 +165,9 @@ func (c *Chat) takeTurn(ctx context.Context, direct bool, begin func() (elizago.
 	defer context.AfterFunc(interrupted, run.Cancel)()
 	c.last, c.asked = run.Message().ID, ""
 
-	updates := func(yield func(elizago.Update) bool) {
-		for update := range run.Updates(ctx) {
-			// The failure of a direct call is that of the turn, which is shown once, at the end.
-			if isEcho := direct && update.Kind == elizago.UpdateActionEnded; !isEcho && !yield(update) {
-				return
-			}
-		}
-	}
-	c.screen.follow(c.agent.Character().Name, updates, c.agent.Redact)
-	if outcome, err = run.Wait(ctx); err != nil {
+	c.screen.follow(c.agent.Character().Name, run.Updates(ctx), direct, c.agent.Redact)
+	outcome, err = run.Wait(ctx)
+	if err != nil {
 		return err
 	}
 	switch {

@@ -24,7 +24,7 @@ func (s *Screen) startEditor() {
 	}
 }
 
-// readLine returns [io.EOF] when the input or the operator is done.
+// readLine returns a trimmed line, or [io.EOF] when the input or the operator is done.
 func (s *Screen) readLine(ctx context.Context) (string, error) {
 	read := s.readPiped
 	if s.editor != nil {
@@ -47,7 +47,7 @@ func (s *Screen) readLine(ctx context.Context) (string, error) {
 	}()
 	select {
 	case r := <-done:
-		return r.line, r.err
+		return strings.TrimSpace(r.line), r.err
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}

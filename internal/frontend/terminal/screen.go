@@ -75,7 +75,8 @@ func Harmless(text string) string {
 }
 
 func (s *Screen) styled(style, text string) string {
-	if text = Harmless(text); !s.colour || style == "" {
+	text = Harmless(text)
+	if !s.colour || style == "" {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
@@ -142,8 +143,8 @@ func describeAttachments(content elizago.Content) string {
 	return text.String()
 }
 
-// follow shows a turn as it happens.
-func (s *Screen) follow(speaker string, updates iter.Seq[elizago.Update], redact func(string) string) {
+// follow shows a turn as it happens. The failure of a direct call is that of the turn, and is left to the caller.
+func (s *Screen) follow(speaker string, updates iter.Seq[elizago.Update], direct bool, redact func(string) string) {
 	var draft strings.Builder
 	endLine := func() {
 		if draft.Len() > 0 {
@@ -169,7 +170,7 @@ func (s *Screen) follow(speaker string, updates iter.Seq[elizago.Update], redact
 		case update.Kind == elizago.UpdateActionStarted:
 			endLine()
 			s.aside(redact("  ▸ " + step.Action + " " + strings.TrimPrefix(string(step.Args), "{}")))
-		case update.Kind == elizago.UpdateActionEnded && step.Error != "":
+		case update.Kind == elizago.UpdateActionEnded && step.Error != "" && !direct:
 			endLine()
 			s.aside("  ✗ " + step.Action + ": " + step.Error)
 		}

@@ -58,7 +58,7 @@ func TestCompletion(t *testing.T) {
 
 func follow(updates ...elizago.Update) string {
 	var out strings.Builder
-	(&Screen{out: &out, log: &out}).follow("Ada", slices.Values(updates), func(text string) string { return text })
+	(&Screen{out: &out, log: &out}).follow("Ada", slices.Values(updates), false, func(text string) string { return text })
 	return out.String()
 }
 
