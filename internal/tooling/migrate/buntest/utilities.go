@@ -1,6 +1,7 @@
 package buntest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,4 +43,45 @@ func (c *conversion) convertUtility(member *syntax.Node, name string) {
 			c.Advise(member, "rewrite the test without it; see bun.com/docs/test/mocks", "Bun has no %s", member.Text())
 		}
 	}
+}
+
+// The stand-ins for what Bun lacks. Each takes its own name.
+const (
+	mocked  = `const %s = <T,>(value: T) => value as T & Mock<Extract<T, (...args: never[]) => unknown>>;`
+	hoisted = `const %s = <T,>(make: () => T) => make();`
+	// settled runs an async factory at once, as Bun hangs on one that has to wait.
+	settled = `const %s = <T,>(make: () => Promise<T>) => make().then((exports) => () => exports);`
+	// automock stands a mock in for each function, at any depth, and for each method of a class.
+	automock = `const %[1]s = (value: unknown, seen = new Map<unknown, object>()): unknown => {
+  if (Array.isArray(value)) return [];
+  if (value === null || (typeof value !== "object" && typeof value !== "function")) return value;
+  if (seen.has(value)) return seen.get(value);
+  const methods = typeof value === "function" ? Object.getOwnPropertyNames(value.prototype ?? {}).filter((key) => key !== "constructor") : [];
+  const instance = Object.fromEntries(methods.map((key) => [key, mock()]));
+  const copy = typeof value === "function" ? mock(() => (methods.length ? instance : undefined)) : {};
+  seen.set(value, copy);
+  for (const [key, { value: member }] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
+    if (!(key in copy) && key !== "prototype") Reflect.set(copy, key, %[1]s(member, seen));
+  }
+  return copy;
+};`
+	stubs = `const %s = {
+  undo: [] as (() => void)[],
+  stub(name: string, value: unknown) {
+    const target: object = %s;
+    const [had, old] = [name in target, Reflect.get(target, name)];
+    this.undo.unshift(() => (had ? Reflect.set(target, name, old) : Reflect.deleteProperty(target, name)));
+    value === undefined ? Reflect.deleteProperty(target, name) : Reflect.set(target, name, value);
+  },
+  restore() {
+    for (const undo of this.undo.splice(0)) undo();
+  },
+};`
+)
+
+// standIn declares one in the file, and returns its name there.
+func (c *conversion) standIn(name, declaration string, args ...any) string {
+	name = c.fresh(name)
+	c.declare(fmt.Sprintf(declaration, append([]any{name}, args...)...))
+	return name
 }

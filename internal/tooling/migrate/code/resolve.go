@@ -1,6 +1,12 @@
 package code
 
-import "github.com/elizago/elizago/internal/tooling/migrate/syntax"
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/elizago/elizago/internal/tooling/migrate/syntax"
+)
 
 // maxHops ends a search through names that refer to each other.
 const maxHops = 32
@@ -136,3 +142,9 @@ const Core = "@elizaos/core"
 
 // IsCore also knows core by its first name.
 func IsCore(module string) bool { return module == Core || module == "@ai16z/eliza" }
+
+//go:embed exports.txt
+var exports string
+
+// InCore reports whether core 1.7.2 exports a name.
+func InCore(name string) bool { return slices.Contains(strings.Fields(exports), name) }
