@@ -103,11 +103,18 @@ var retiredRemedies = map[string]string{
 	"modelEndpointOverride": "use the model plugin's own setting, such as OPENAI_BASE_URL",
 }
 
-func convertLore(root jsonedit.Node) {
-	if !root.Get("bio").Exists() && root.Get("lore").Exists() {
-		root.Delete("bio")
-		root.Rename("lore", "bio")
+// renameKey does nothing if the new key has a value, or the old one has none.
+func renameKey(object jsonedit.Node, old, key string) (renamed bool) {
+	if object.Get(key).Exists() || !object.Get(old).Exists() {
+		return false
 	}
+	object.Delete(key) // It may be null.
+	object.Rename(old, key)
+	return true
+}
+
+func convertLore(root jsonedit.Node) {
+	renameKey(root, "lore", "bio")
 	for _, line := range root.Get("lore").Items() {
 		root.List("bio").Append(line)
 	}
@@ -117,10 +124,7 @@ func convertLore(root jsonedit.Node) {
 func convertExamples(conversations jsonedit.Node) {
 	for _, conversation := range conversations.Items() {
 		for _, message := range conversation.Items() {
-			if !message.Get("name").Exists() && message.Get("user").Exists() {
-				message.Delete("name")
-				message.Rename("user", "name")
-			}
+			renameKey(message, "user", "name")
 			if text := message.Get("content").Text(); text != "" {
 				message.Set("content", jsonedit.New().Node)
 				message.Get("content").Set("text", text)
@@ -128,9 +132,7 @@ func convertExamples(conversations jsonedit.Node) {
 			content := message.Get("content")
 			renamePlaceholders(message, "name")
 			renamePlaceholders(content, "text")
-			if !content.Get("actions").Exists() && content.Get("action").Exists() {
-				content.Delete("actions")
-				content.Rename("action", "actions")
+			if renameKey(content, "action", "actions") {
 				content.List("actions")
 			}
 			for _, action := range content.Get("action").Texts() {

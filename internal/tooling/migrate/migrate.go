@@ -5,7 +5,6 @@
 package migrate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -41,7 +40,8 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if target, err = filepath.Abs(target); err != nil {
+	target, err = filepath.Abs(target)
+	if err != nil {
 		return nil, err
 	}
 	if info.IsDir() {
@@ -64,8 +64,7 @@ func (r Request) plugin(ctx context.Context, dir string) (*Report, error) {
 		report.Checks, report.Verified = append(report.Checks, result.Checks...), result.Passed()
 		report.Findings = append(report.Findings, result.Findings...)
 	}
-	slices.SortStableFunc(report.Findings, func(a, b code.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	report.Findings = slices.Compact(report.Findings)
+	report.Findings = code.Sorted(report.Findings)
 	return report, nil
 }
 
@@ -97,7 +96,8 @@ func (r Request) write(ctx context.Context, tree workTree, report *Report) error
 	}
 	switchBranch := func() error { return nil }
 	if len(state.tracked) > 0 && r.Branch != "" {
-		if switchBranch, err = tree.prepareBranch(ctx, r.Branch); err != nil {
+		switchBranch, err = tree.prepareBranch(ctx, r.Branch)
+		if err != nil {
 			return err
 		}
 		report.Branch = r.Branch

@@ -27,7 +27,8 @@ func writeAll(dir string, changes []Change, keep bool, last func() error) (backu
 	if err := t.begin(); err != nil {
 		return "", fmt.Errorf("%w; nothing was changed", err)
 	}
-	if err = t.apply(changes); err == nil {
+	err = t.apply(changes)
+	if err == nil {
 		err = last()
 	}
 	if err != nil {

@@ -46,7 +46,7 @@ func Convert(p *code.Project) {
 // convertImports reports whether the file imports a framework.
 func (c *conversion) convertImports() (found bool) {
 	for _, statement := range c.All("import_statement") {
-		if module, _ := statement.Field("source").Literal(); !slices.Contains(frameworks, module) {
+		if !slices.Contains(frameworks, statement.Module()) {
 			continue
 		}
 		found = true
@@ -110,21 +110,6 @@ func (c *conversion) want(specifier string) {
 	}
 }
 
-// declare adds to the preamble, once.
-func (c *conversion) declare(declaration string) {
-	if !slices.Contains(c.preamble, declaration) {
-		c.preamble = append(c.preamble, declaration)
-	}
-}
-
-// fresh returns a name that the file does not use.
-func (c *conversion) fresh(name string) string {
-	for slices.ContainsFunc(c.All("identifier", "shorthand_property_identifier_pattern"), func(n *syntax.Node) bool { return n.Text() == name }) {
-		name += "_"
-	}
-	return name
-}
-
 func (c *conversion) finish() {
 	c.AddImport(bun, slices.Sorted(maps.Keys(c.wanted))...)
 	if len(c.preamble) == 0 {
@@ -132,15 +117,13 @@ func (c *conversion) finish() {
 	}
 	// It goes before the first statement that is no import, and before that one's comments.
 	at := c.Root.Start
-	for _, statement := range c.Root.Children() {
-		if !statement.Is("import_statement", "hash_bang_line") {
-			gap := c.Source[at:statement.Start]
-			if line := strings.IndexByte(gap, '\n'); line >= 0 {
-				at += len(gap) - len(strings.TrimLeft(gap[line:], "\r\n"))
-			}
-			break
-		}
-		at = statement.End
+	last, next := c.EndOfImports() // There is a next, as something uses the preamble.
+	if last != nil {
+		at = last.End
+	}
+	gap := c.Source[at:next.Start]
+	if line := strings.IndexByte(gap, '\n'); line >= 0 {
+		at += len(gap) - len(strings.TrimLeft(gap[line:], "\r\n"))
 	}
 	c.Insert(at, strings.Join(c.preamble, "\n")+"\n\n")
 }

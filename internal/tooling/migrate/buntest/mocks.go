@@ -43,11 +43,7 @@ func (c *conversion) convertMock(call *syntax.Node) bool {
 		}
 	}
 	if params := factory.Params(); len(params) == 1 {
-		original := params[0]
-		if !original.Is("identifier") {
-			original = original.Field("pattern")
-		}
-		for _, use := range original.Uses() {
+		for _, use := range code.ParamName(params[0]).Uses() {
 			c.useActual(use, call.Arg(0), true)
 		}
 		if params[0].Role() == "parameter" {
@@ -84,7 +80,7 @@ var typedCall = regexp.MustCompile(`^<\s*typeof import\([^()]*\)\s*>\(\s*(?:["']
 
 // useActual replaces a call that loads the real module: the one that it names, or else the one being mocked.
 func (c *conversion) useActual(callee, mockedModule *syntax.Node, promised bool) {
-	specifier, _ := cmp.Or(mockedModule, callee.Call().Arg(0)).Literal()
+	specifier := cmp.Or(mockedModule, callee.Call().Arg(0)).Unquoted()
 	end := callee.End
 	if match := typedCall.FindStringSubmatch(c.Source[end:]); match != nil {
 		specifier, end = cmp.Or(match[1], specifier), end+len(match[0])

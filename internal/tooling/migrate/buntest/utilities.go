@@ -79,9 +79,13 @@ const (
 };`
 )
 
-// standIn declares one in the file, and returns its name there.
-func (c *conversion) standIn(name, declaration string, args ...any) string {
-	name = c.fresh(name)
-	c.declare(fmt.Sprintf(declaration, append([]any{name}, args...)...))
+// standIn adds a declaration to the preamble, once, and returns the name it has there: one that the file does not use.
+func (c *conversion) standIn(name, format string, args ...any) string {
+	for slices.ContainsFunc(c.All("identifier", "shorthand_property_identifier_pattern"), func(n *syntax.Node) bool { return n.Text() == name }) {
+		name += "_"
+	}
+	if declaration := fmt.Sprintf(format, append([]any{name}, args...)...); !slices.Contains(c.preamble, declaration) {
+		c.preamble = append(c.preamble, declaration)
+	}
 	return name
 }

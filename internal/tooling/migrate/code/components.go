@@ -29,9 +29,7 @@ func (p *Project) IsAction(n *syntax.Node) bool { return slices.Contains(p.parts
 func (p *Project) IsProvider(n *syntax.Node) bool { return slices.Contains(p.parts().providers, n) }
 
 // Services returns the classes that extend core's Service.
-func (f *File) Services() []*syntax.Node {
-	return slices.DeleteFunc(slices.Clone(f.Classes()), func(class *syntax.Node) bool { return !f.Project.IsService(class) })
-}
+func (f *File) Services() []*syntax.Node { return syntax.Filter(f.Classes(), f.Project.IsService) }
 
 // IsService reports whether a class extends core's Service, directly or not, or implements it.
 func (p *Project) IsService(class *syntax.Node) bool {
@@ -39,7 +37,8 @@ func (p *Project) IsService(class *syntax.Node) bool {
 		if CoreName(Superclass(class)) == "Service" || Superclass(class) == nil && Implements(class, "Service") {
 			return true
 		}
-		if class = p.Resolve(Superclass(class)); !class.IsClass() {
+		class = p.Resolve(Superclass(class))
+		if !class.IsClass() {
 			break
 		}
 	}
@@ -58,7 +57,7 @@ func Implements(class *syntax.Node, name string) bool {
 }
 
 func (f *File) own(nodes []*syntax.Node) []*syntax.Node {
-	return slices.DeleteFunc(slices.Clone(nodes), func(n *syntax.Node) bool { return n.Tree != f.Tree })
+	return syntax.Filter(nodes, func(n *syntax.Node) bool { return n.Tree == f.Tree })
 }
 
 func (p *Project) parts() *components {
@@ -136,7 +135,7 @@ func ParamName(param *syntax.Node) *syntax.Node {
 
 // DeclaredAs returns the type of core that an expression is cast to or annotated with. It ignores [] and Promise.
 func DeclaredAs(n *syntax.Node) string {
-	types := []*syntax.Node{}
+	var types []*syntax.Node
 	outer := n.Dressed()
 	for cast := n.Up(); outer.Contains(cast) && cast != outer.Parent; cast = cast.Parent {
 		if cast.Is("as_expression", "satisfies_expression") {
@@ -162,7 +161,7 @@ func coreType(t *syntax.Node) (name string, list bool) {
 	switch generic := t.Field("name").Text(); {
 	case t.Is("type_annotation", "parenthesized_type", "readonly_type", "union_type", "intersection_type"):
 		for _, member := range t.Children() {
-			if name, list = coreType(member); name != "" {
+			if name, list := coreType(member); name != "" {
 				return name, list
 			}
 		}

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,8 +31,7 @@ func (f *File) Substitute(use *syntax.Node, name string) {
 
 // WrapCall passes a call's promise to a function.
 func (f *File) WrapCall(call *syntax.Node, function string) {
-	whole := splice.Range{Start: call.Callee().Start, End: call.End}
-	f.Replace(whole, function+"(", whole, ")")
+	f.ReplaceCall(call, function+"(", splice.Range{Start: call.Callee().Start, End: call.End}, ")")
 }
 
 // ReplaceCall replaces a call from its callee on, and so keeps an await that the grammar counts to it.
@@ -41,11 +41,7 @@ func (f *File) ReplaceCall(call *syntax.Node, parts ...splice.Part) {
 
 // Rename changes the key of an entry or the name of a member.
 func (f *File) Rename(n *syntax.Node, name string) {
-	key := n.KeyNode()
-	if key == nil {
-		key = n.Child(len(n.Children()) - 1)
-	}
-	switch {
+	switch key := cmp.Or(n.KeyNode(), n.Last()); {
 	case key.Is("shorthand_property_identifier", "shorthand_property_identifier_pattern"):
 		f.Replace(key, name+": ", key)
 	case key.Is("string"):
@@ -84,12 +80,10 @@ func (f *File) Remove(n *syntax.Node) {
 
 // removeTrailingComma deletes the comma that removals leave at the end of a list on one line.
 func (f *File) removeTrailingComma(list *syntax.Node) {
-	items := list.Children()
-	last := items[len(items)-1]
-	if last.Comma() != nil || last.BeginsLine() {
+	if last := list.Last(); last.Comma() != nil || last.BeginsLine() {
 		return
 	}
-	for _, item := range slices.Backward(items) {
+	for _, item := range slices.Backward(list.Children()) {
 		if !slices.Contains(f.removed, item) {
 			if comma := item.Comma(); comma != nil {
 				f.Replace(comma)
@@ -119,16 +113,15 @@ func (f *File) KeepComments(list *syntax.Node) {
 
 // Append adds an entry at the end of an object literal that has some.
 func (f *File) Append(object *syntax.Node, entry string) {
-	last := object.Child(len(object.Children()) - 1)
-	end := object.End - 1
-	if closing := object.Token("}"); !closing.BeginsLine() {
+	last, closing := object.Last(), object.Token("}")
+	if !closing.BeginsLine() {
 		f.Prepend(object, entry)
 		return
 	}
 	if last.Comma() == nil {
 		f.Replace(last, last, ",")
 	}
-	f.Insert(strings.LastIndexByte(f.Source[:end], '\n')+1, last.Indent()+entry+",\n")
+	f.Insert(strings.LastIndexByte(f.Source[:closing.Start], '\n')+1, last.Indent()+entry+",\n")
 }
 
 // AppendStatement adds a statement at the end of a block.

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -46,26 +47,17 @@ func (f *File) CoreReferences() map[string][]*syntax.Node {
 	return f.references
 }
 
-// Calls returns the calls of one of core's functions or classes.
-func (f *File) Calls(name string) []*syntax.Node {
-	var calls []*syntax.Node
-	for _, reference := range f.References(name) {
-		if call := reference.Call(); call != nil {
-			calls = append(calls, call)
-		}
-	}
-	return calls
+// MethodCalls returns the calls of a method on any object.
+func (f *File) MethodCalls(methods ...string) []*syntax.Node {
+	return syntax.Filter(f.All("call_expression"), func(call *syntax.Node) bool { return slices.Contains(methods, call.Callee().Property()) })
 }
 
 // Members returns each object.name whose object is of a kind.
 func (f *File) Members(kind Kind, name string) []*syntax.Node {
-	var members []*syntax.Node
-	for _, n := range f.All("member_expression", "subscript_expression") {
-		if object, property := n.Member(); property == name && f.Project.KindOf(object) == kind {
-			members = append(members, n)
-		}
-	}
-	return members
+	return syntax.Filter(f.All("member_expression", "subscript_expression"), func(n *syntax.Node) bool {
+		object, property := n.Member()
+		return property == name && f.Project.KindOf(object) == kind
+	})
 }
 
 // RuntimeCalls returns the calls of one of the runtime's methods.
@@ -109,6 +101,12 @@ type Finding struct {
 	Blocking bool   `json:"blocking"`
 	Problem  string `json:"problem"`
 	Remedy   string `json:"remedy"`
+}
+
+// Sorted orders findings by their places, and drops those that repeat.
+func Sorted(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return slices.Compact(findings)
 }
 
 type pendingFinding struct {

@@ -70,12 +70,7 @@ func (w wantedImport) specifier() string {
 
 // mendImports drops the imports from core that the edits left unused, and adds those that they need.
 func (f *File) mendImports(edited *splice.Result, compat string) {
-	var statements []*syntax.Node
-	for _, statement := range f.All("import_statement") {
-		if module, _ := statement.Field("source").Literal(); IsCore(module) && namedImports(statement) != nil {
-			statements = append(statements, statement)
-		}
-	}
+	statements := syntax.Filter(f.All("import_statement"), func(n *syntax.Node) bool { return IsCore(n.Module()) && namedImports(n) != nil })
 	wanted := slices.SortedFunc(slices.Values(f.wanted), func(a, b wantedImport) int {
 		return cmp.Compare(strings.ToLower(a.name), strings.ToLower(b.name))
 	})
@@ -84,7 +79,7 @@ func (f *File) mendImports(edited *splice.Result, compat string) {
 		for _, specifier := range namedImports(statement).Children() {
 			name := specifier.Field("name").Text()
 			typeOnly := statement.Token("type") != nil || specifier.Token("type") != nil
-			i := slices.IndexFunc(wanted, func(w wantedImport) bool { return w.local == specifier.Child(len(specifier.Children())-1).Text() })
+			i := slices.IndexFunc(wanted, func(w wantedImport) bool { return w.local == specifier.Last().Text() })
 			uses := f.References(name)
 			switch {
 			case i >= 0 && (wanted[i].compat || typeOnly && !wanted[i].typeOnly):
@@ -135,7 +130,7 @@ func (f *File) mendImport(statement *syntax.Node, kept []*syntax.Node, added []s
 		return
 	}
 	// A new name takes the place of one that goes.
-	dropped := slices.DeleteFunc(slices.Clone(list.Children()), func(n *syntax.Node) bool { return slices.Contains(kept, n) })
+	dropped := syntax.Filter(list.Children(), func(n *syntax.Node) bool { return !slices.Contains(kept, n) })
 	if len(dropped) > 0 && len(added) > 0 {
 		separator := ", "
 		if dropped[0].BeginsLine() {
@@ -152,25 +147,28 @@ func (f *File) mendImport(statement *syntax.Node, kept []*syntax.Node, added []s
 	}
 }
 
+// EndOfImports returns the last of the imports that open the file, and the statement after them. Either may be nil.
+func (f *File) EndOfImports() (last, next *syntax.Node) {
+	i := 0
+	for f.Root.Child(i).Is("import_statement", "hash_bang_line") {
+		i++
+	}
+	return f.Root.Child(i - 1), f.Root.Child(i)
+}
+
 // AddImport adds a statement after the imports that open the file.
 func (f *File) AddImport(module string, specifiers ...string) {
 	if len(specifiers) == 0 {
 		return
 	}
-	var last *syntax.Node
-	for _, statement := range f.Root.Children() {
-		if !statement.Is("import_statement", "hash_bang_line") {
-			break
-		}
-		last = statement
-	}
+	last, next := f.EndOfImports()
 	statement := "import { " + strings.Join(specifiers, ", ") + " } from " + f.Quote(module)
 	if last == nil || strings.HasSuffix(last.Text(), ";") {
 		statement += ";"
 	}
 	if last == nil {
 		f.Insert(f.Root.Start, statement+"\n")
-	} else if newline := strings.IndexByte(f.Source[last.End:], '\n'); newline >= 0 && last.Parent.Child(last.Index()+1).BeginsLine() {
+	} else if newline := strings.IndexByte(f.Source[last.End:], '\n'); newline >= 0 && next.BeginsLine() {
 		f.Insert(last.End+newline+1, statement+"\n")
 	} else {
 		f.Insert(last.End, "\n"+statement+"\n")
@@ -181,13 +179,14 @@ func (f *File) AddImport(module string, specifiers ...string) {
 func (f *File) Specifier(file string) string {
 	stem := strings.TrimSuffix(file, path.Ext(file))
 	specifier, _ := filepath.Rel(path.Dir(f.Path), stem) // Both are relative to the project.
-	if specifier = filepath.ToSlash(specifier); !strings.HasPrefix(specifier, "../") {
+	specifier = filepath.ToSlash(specifier)
+	if !strings.HasPrefix(specifier, "../") {
 		specifier = "./" + specifier
 	}
 	votes := map[string]int{}
 	for _, statement := range f.Project.All("import_statement", "export_statement") {
-		if module, _ := statement.Field("source").Literal(); f.Project.imported(statement) != nil {
-			votes[path.Ext(module)]++
+		if f.Project.imported(statement) != nil {
+			votes[path.Ext(statement.Module())]++
 		}
 	}
 	if votes[""] == 0 && votes[".js"] > 0 {

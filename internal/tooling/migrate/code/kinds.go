@@ -119,14 +119,9 @@ func (p *Project) kindOfBinding(binding *syntax.Node) Kind {
 				return kind
 			}
 		}
-	case declaration.Is("for_in_statement"):
-		if p.KindOf(declaration.Field("right")) == Memories {
-			return Memory
-		}
-	case declaration.Is("array_pattern"):
-		if p.KindOfPattern(declaration) == Memories {
-			return Memory
-		}
+	case declaration.Is("for_in_statement") && p.KindOf(declaration.Field("right")) == Memories,
+		declaration.Is("array_pattern") && p.KindOfPattern(declaration) == Memories:
+		return Memory
 	case declaration.Is("object_pattern"):
 		return p.kindOfField(declaration, binding.Text())
 	case declaration.Is("pair_pattern", "object_assignment_pattern"):
@@ -153,8 +148,8 @@ func (p *Project) kindInType(annotation *syntax.Node, key string) Kind {
 // Shape returns the braces that list the members of a type, an interface or an alias.
 func (p *Project) Shape(t *syntax.Node) *syntax.Node {
 	t = p.Resolve(t)
-	if t = cmp.Or(t.Field("body"), t.Field("value"), t); t.Is("interface_body", "object_type") {
-		return t
+	if body := cmp.Or(t.Field("body"), t.Field("value"), t); body.Is("interface_body", "object_type") {
+		return body
 	}
 	return nil
 }
@@ -238,8 +233,7 @@ func (p *Project) kindOfLiteral(object *syntax.Node) Kind {
 			return kind
 		}
 	}
-	if object.Entry("roomId") != nil && object.Entry("content") != nil && (object.Entry("userId") != nil || object.Entry("entityId") != nil) &&
-		(object.Entry("agentId") != nil || object.Get("content").Entry("text") != nil) {
+	if object.Has("roomId", "content") && (object.Has("userId") || object.Has("entityId")) && (object.Has("agentId") || object.Get("content").Has("text")) {
 		return Memory
 	}
 	return ""

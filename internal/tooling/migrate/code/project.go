@@ -99,11 +99,10 @@ func (p *Project) All(kinds ...string) []*syntax.Node {
 
 // imported returns the file that an import or export statement names.
 func (p *Project) imported(statement *syntax.Node) *File {
-	specifier, _ := statement.Field("source").Literal()
-	if !strings.HasPrefix(specifier, ".") {
+	if !strings.HasPrefix(statement.Module(), ".") {
 		return nil
 	}
-	return p.module(path.Join(path.Dir(p.FileOf(statement).Path), specifier))
+	return p.module(path.Join(path.Dir(p.FileOf(statement).Path), statement.Module()))
 }
 
 func (p *Project) module(base string) *File {

@@ -72,7 +72,7 @@ func (p *Project) exported(f *File, name string, hops int) *syntax.Node {
 		switch {
 		case statement.Token("default") != nil:
 			if name == "default" {
-				return statement.Child(len(statement.Children()) - 1)
+				return statement.Last()
 			}
 		case declaration != nil:
 			if binding := statement.Lookup(name); declaration.Contains(binding) {
@@ -82,7 +82,7 @@ func (p *Project) exported(f *File, name string, hops int) *syntax.Node {
 			stars = append(stars, from)
 		}
 		for _, specifier := range statement.First("export_clause").Children() {
-			if specifier.Child(len(specifier.Children())-1).Text() != name {
+			if specifier.Last().Text() != name {
 				continue
 			}
 			if statement.Field("source") != nil {
@@ -116,17 +116,13 @@ func (p *Project) alternatives(n *syntax.Node, hops int) []*syntax.Node {
 
 // Imported returns the module and the exported name that a reference, or a member of a namespace, comes from.
 func Imported(n *syntax.Node) (module, name string) {
-	binding := n.Binding()
-	if n.Is("member_expression", "nested_type_identifier") {
-		binding, name = n.Child(0).Binding(), n.Child(1).Text()
-		if !binding.Up().Is("namespace_import") {
-			return "", ""
-		}
-	} else if name = binding.Up().Field("name").Text(); !binding.Up().Is("import_specifier") {
-		return "", ""
+	if declaration := n.Binding().Up(); declaration.Is("import_specifier") {
+		return declaration.Enclosing("import_statement").Module(), declaration.Field("name").Text()
 	}
-	module, _ = binding.Enclosing("import_statement").Field("source").Literal()
-	return module, name
+	if n.Is("member_expression", "nested_type_identifier") && n.Child(0).Binding().Up().Is("namespace_import") {
+		return n.Child(0).Binding().Enclosing("import_statement").Module(), n.Child(1).Text()
+	}
+	return "", ""
 }
 
 // CoreName returns the export of core that n refers to, whatever the file calls it.

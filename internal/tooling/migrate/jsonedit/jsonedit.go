@@ -38,8 +38,8 @@ func Parse(text string) (*Document, error) {
 		text, d.mark = rest, byteOrderMark
 	}
 	var err error
-	// To hujson, only a line feed ends a comment.
-	if d.root, err = hujson.Parse([]byte(text + "\n")); err != nil {
+	d.root, err = hujson.Parse([]byte(text + "\n")) // To hujson, only a line feed ends a comment.
+	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	object, ok := d.root.Value.(*hujson.Object)

@@ -36,16 +36,12 @@ type folder struct {
 	size, entries int
 }
 
-func readFolder(dir string) (*folder, error) {
-	f := &folder{dir: dir, sources: map[string]string{}}
-	return f, fs.WalkDir(os.DirFS(dir), ".", f.visit)
-}
-
 func (f *folder) visit(name string, entry fs.DirEntry, err error) error {
 	if err != nil || name == "." {
 		return err
 	}
-	if f.entries++; f.entries > maxEntries {
+	f.entries++
+	if f.entries > maxEntries {
 		return fmt.Errorf("%s has more than %d files; name the folder of one plugin", f.dir, maxEntries)
 	}
 	base, extension := entry.Name(), path.Ext(name)
@@ -97,7 +93,8 @@ func (f *folder) read(name string) (string, error) {
 	case info.Size() > maxFileSize:
 		return "", fmt.Errorf("%s is larger than %d MiB; %w", name, maxFileSize>>20, errTooLarge)
 	}
-	if f.size += int(info.Size()); f.size > maxTotalSize {
+	f.size += int(info.Size())
+	if f.size > maxTotalSize {
 		return "", fmt.Errorf("%s has more than %d MiB of source; name the folder of one plugin", f.dir, maxTotalSize>>20)
 	}
 	data, err := os.ReadFile(f.dir + "/" + name)

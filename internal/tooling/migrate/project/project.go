@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -68,9 +69,11 @@ func Migrate(dir string) (Plan, error) {
 	return m.Plan, nil
 }
 
+// open takes in the plugin, and refuses a folder that is none.
 func open(dir string) (m *migration, err error) {
 	m = &migration{Plan: Plan{Files: map[string]string{}}, folder: &folder{dir: dir}}
-	if m.manifest, err = m.readJSON(manifestFile); errors.Is(err, fs.ErrNotExist) {
+	m.manifest, err = m.readJSON(manifestFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is no plugin: it has no package.json; name a plugin's folder, or a character file", dir)
 	} else if err != nil {
 		return nil, err
@@ -80,21 +83,26 @@ func open(dir string) (m *migration, err error) {
 			return nil, fmt.Errorf("%s:%d: %s is not an object; correct it, and migrate again", manifestFile, m.manifest.Line(key), key)
 		}
 	}
-	if m.folder, err = readFolder(dir); err != nil {
+	m.folder = &folder{dir: dir, sources: map[string]string{}}
+	if err := fs.WalkDir(os.DirFS(dir), ".", m.visit); err != nil {
 		return nil, err
 	}
-	if m.code, err = code.Parse(m.sources); err != nil {
+	m.code, err = code.Parse(m.sources)
+	if err != nil {
 		return nil, fmt.Errorf("%w\nCorrect the syntax, and migrate again", err)
 	}
-	if m.tsconfig, err = m.readJSON(tsconfigFile); errors.Is(err, fs.ErrNotExist) {
+	m.tsconfig, err = m.readJSON(tsconfigFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		m.tsconfig = jsonedit.New()
 	} else if err != nil {
 		return nil, err
 	}
-	if m.tsup, err = m.readConfig("tsup"); err != nil {
+	m.tsup, err = m.readConfig("tsup")
+	if err != nil {
 		return nil, err
 	}
-	if m.code.Strict, err = m.checksNulls(); err != nil {
+	m.code.Strict, err = m.checksNulls()
+	if err != nil {
 		return nil, err
 	}
 	m.code.Entry, m.imports = m.findEntry(), m.findImports()
@@ -118,8 +126,7 @@ func (m *migration) checkIsPlugin() error {
 func (m *migration) findEntry() string {
 	var candidates []string
 	for literal := range m.code.Resolve(optionsOf(m.tsup).Get("entry")).Within("string") {
-		text, _ := literal.Literal()
-		candidates = append(candidates, path.Clean(text))
+		candidates = append(candidates, path.Clean(literal.Unquoted()))
 	}
 	// Of several entries, the package's own is the index.
 	slices.SortStableFunc(candidates, func(a, b string) int {

@@ -69,8 +69,8 @@ func settingsRead(p *code.Project) map[string]string {
 		}
 	}
 	for _, n := range p.All("call_expression", "member_expression", "subscript_expression", "variable_declarator") {
-		switch _, method := n.Method(); {
-		case method == "getSetting" || code.CoreName(n.Callee()) == "getEnvVariable":
+		switch {
+		case n.Callee().Property() == "getSetting" || code.CoreName(n.Callee()) == "getEnvVariable":
 			addKey(n.Arg(0))
 		case n.Is("variable_declarator") && n.Field("name").Is("object_pattern") && holdsSettings(p, n.Field("value")):
 			for _, entry := range n.Field("name").Children() {
@@ -90,9 +90,8 @@ func settingsRead(p *code.Project) map[string]string {
 func holdsSettings(p *code.Project, n *syntax.Node) bool {
 	return n != nil && slices.ContainsFunc(p.Alternatives(n), func(n *syntax.Node) bool {
 		object, name := n.Member()
-		_, parent := object.Member()
 		return code.CoreName(n) == "settings" || name == "env" && object.Text() == "process" ||
-			name == "secrets" && (parent == "settings" || p.KindOf(object) == code.Character)
+			name == "secrets" && (object.Property() == "settings" || p.KindOf(object) == code.Character)
 	})
 }
 
@@ -105,8 +104,7 @@ func valuesOf(p *code.Project, key *syntax.Node) []*syntax.Node {
 	case declaration.Is("required_parameter"):
 		function := declaration.Function()
 		for _, call := range p.All("call_expression") {
-			_, method := call.Method()
-			if p.Resolve(call.Callee()) == function || method != "" && method == function.Key() {
+			if method := call.Callee().Property(); p.Resolve(call.Callee()) == function || method != "" && method == function.Key() {
 				values = append(values, p.Resolve(call.Arg(declaration.Index())))
 			}
 		}

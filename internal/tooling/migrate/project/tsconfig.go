@@ -43,8 +43,8 @@ func (m *migration) option(config *jsonedit.Document, dir, name string, hops int
 		if err != nil {
 			return value, err
 		}
-		if value, err = m.option(parent, path.Dir(file), name, hops-1); err != nil {
-			return value, err
+		if inherited, err := m.option(parent, path.Dir(file), name, hops-1); err != nil || inherited.Exists() {
+			return inherited, err
 		}
 	}
 	return value, nil
@@ -55,7 +55,8 @@ func (m *migration) base(dir, name string) string {
 	if !isRelative(name) {
 		dir = "node_modules"
 	}
-	if name = path.Join(dir, name); path.Ext(name) == ".json" {
+	name = path.Join(dir, name)
+	if path.Ext(name) == ".json" {
 		return m.first(name)
 	}
 	return m.first(name+".json", path.Join(name, tsconfigFile))

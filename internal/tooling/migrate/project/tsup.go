@@ -107,13 +107,13 @@ func mergeTsup(f *code.File, options *syntax.Node, entry string) {
 		{"sourcemap", "true"},
 		{"external", "[" + f.Quote(code.Core) + "]"},
 	} {
-		if options.Entry(option[0]) == nil {
+		if !options.Has(option[0]) {
 			addOption(f, options, option[0]+": "+option[1])
 		}
 	}
 	for _, wanted := range [][2]string{{"format", "esm"}, {"external", code.Core}} {
 		list := f.Project.Resolve(options.Get(wanted[0]))
-		isWanted := func(item *syntax.Node) bool { text, _ := item.Literal(); return text == wanted[1] }
+		isWanted := func(item *syntax.Node) bool { return item.Unquoted() == wanted[1] }
 		if list.Is("array") && !slices.ContainsFunc(list.Children(), isWanted) {
 			f.Prepend(list, f.Quote(wanted[1]))
 		}
@@ -174,7 +174,7 @@ func (m *migration) addFullImports(config *code.File, options *syntax.Node) {
 	}
 	plugins := options.Get("plugins")
 	switch {
-	case options == nil || m.has(fullImportsModule+".ts") || options.Entry("plugins") != nil && !plugins.Is("array"):
+	case options == nil || m.has(fullImportsModule+".ts") || options.Has("plugins") && !plugins.Is("array"):
 		m.note(code.Finding{
 			Problem: m.imports[first].file.Path + " imports " + m.imports[first].module + ", which Node may not find without the file's full name",
 			Remedy:  "if the plugin does not load, add .js or /index.js to such imports",

@@ -11,15 +11,11 @@ import (
 // handlerResults makes handlers return an ActionResult. 1.x announces false as completed, and stores true as failed.
 func handlerResults(f *code.File) {
 	for _, action := range f.Actions() {
-		handler := action.Get("handler")
-		if !handler.Bare().IsFunction() {
-			// Other code may call this function, so it stays as it is.
-			if handler != nil && !f.Calling(handler, "asHandler") {
-				f.Wrap(handler, f.Compat("asHandler"))
-			}
+		handler := action.Get("handler").Bare()
+		if !handler.IsFunction() {
+			adapt(f, action.Get("handler"), "asHandler")
 			continue
 		}
-		handler = handler.Bare()
 		results := handler.Results()
 		always := len(results) >= len(handler.Returns())
 		for _, result := range results {
@@ -50,11 +46,18 @@ func handlerResults(f *code.File) {
 	}
 }
 
+// adapt passes a function that is declared elsewhere to a helper. Other code may call it, so it stays as it is.
+func adapt(f *code.File, function *syntax.Node, helper string) {
+	if function != nil && !f.Calling(function, helper) {
+		f.Wrap(function, f.Compat(helper))
+	}
+}
+
 // isActionResult reports whether core already reads a literal as it was meant.
 func isActionResult(n *syntax.Node) bool {
 	fields := 0
 	for _, key := range []string{"success", "text", "data"} {
-		if n.Entry(key) != nil {
+		if n.Has(key) {
 			fields++
 		}
 	}
@@ -99,9 +102,9 @@ func handlerOptions(f *code.File) {
 
 // handlerCalls gives code that calls a handler what it returned before. Any result is truthy, a failure too.
 func handlerCalls(f *code.File) {
-	for _, call := range f.All("call_expression") {
-		action, method := call.Method()
-		if method != "handler" || len(call.Args()) < 2 || isDiscarded(call) || f.Calling(call.Parent.Up(), "actionValue") {
+	for _, call := range f.MethodCalls("handler") {
+		action, _ := call.Method()
+		if len(call.Args()) < 2 || isDiscarded(call) || f.Calling(call.Parent.Up(), "actionValue") {
 			continue
 		}
 		if f.Project.IsAction(f.Project.Made(action)) || f.Project.KindOf(call.Arg(0)) == code.Runtime {
@@ -143,9 +146,9 @@ func callbacks(f *code.File) {
 			continue
 		}
 		switch {
-		case files.Is("array", "undefined", "null") && len(files.Children()) == 0:
+		case isEmptyList(files), files.Is("undefined", "null"):
 			f.RemoveLast(files)
-		case f.Project.Resolve(call.Arg(0)).Entry("attachments") != nil && !hasCall(files):
+		case f.Project.Resolve(call.Arg(0)).Has("attachments") && !hasCall(files):
 			f.RemoveLast(files)
 			f.Advise(call, "check that each attachment's url can be read by whoever gets it", "a callback no longer takes files, so only the attachments are sent")
 		default:

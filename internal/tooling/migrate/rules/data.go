@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/tooling/migrate/splice"
 	"github.com/elizago/elizago/internal/tooling/migrate/syntax"
 )
 
@@ -14,7 +13,7 @@ func entityIDs(f *code.File) {
 		f.Rename(member, "entityId")
 	}
 	for _, literal := range f.All("object") {
-		if id := literal.Entry("userId"); id != nil && literal.Entry("entityId") == nil && hasEntity(f, literal) {
+		if id := literal.Entry("userId"); id != nil && !literal.Has("entityId") && hasEntity(f, literal) {
 			f.Rename(id, "entityId")
 		}
 	}
@@ -26,10 +25,10 @@ func entityIDs(f *code.File) {
 }
 
 func hasEntity(f *code.File, literal *syntax.Node) bool {
-	_, method := literal.Dressed().Parent.Up().Method()
+	method := literal.Dressed().Parent.Up().Callee().Property()
 	return f.Project.KindOf(literal) == code.Memory ||
 		slices.Contains([]string{"composeState", "createMemory", "addEmbeddingToMemory"}, method) && literal.Dressed().Index() == 0 ||
-		method == "log" && literal.Entry("body") != nil && literal.Entry("roomId") != nil
+		method == "log" && literal.Has("body", "roomId")
 }
 
 var memoryTables = map[string]string{
@@ -47,14 +46,14 @@ func memoryManagers(f *code.File) {
 		table := f.Quote(memoryTables[name])
 		call := manager.Parent.Call()
 		direct := func(method string) { f.Replace(manager.Parent, runtime, dot(manager)+method) }
-		switch _, method := call.Method(); {
+		switch method := call.Callee().Property(); {
 		case method == "createMemory" && call.Arg(0) != nil:
 			direct(method)
 			f.Replace(call.Arg(0), call.Arg(0), ", "+table)
 		case method == "getMemories" && call.Arg(0).Is("object"):
 			direct(method)
 			f.Prepend(call.Arg(0), "tableName: "+table)
-			if call.Arg(0).Entry("count") == nil {
+			if !call.Arg(0).Has("count") {
 				f.Prepend(call.Arg(0), "count: 10") // 0.x's default. 1.x has none.
 			}
 		case method == "getMemoryById", method == "addEmbeddingToMemory":
@@ -81,7 +80,7 @@ var runtimeMethods = map[string]string{
 func databaseAdapter(f *code.File) {
 	for _, adapter := range f.Members(code.Runtime, "databaseAdapter") {
 		runtime, member := adapter.Field("object"), adapter.Parent
-		switch _, name := member.Member(); {
+		switch name := member.Property(); {
 		case name == "getAccountById" && member.Call() != nil:
 			f.ReplaceCall(member.Call(), f.Compat("getAccount")+"(", runtime, ", ", member.Call().Arg(0), ")")
 		case name == "removeMemory" && member.Call().Arg(0) != nil:
@@ -99,11 +98,10 @@ var goalMethods = []string{"getGoals", "createGoal", "updateGoal", "updateGoalSt
 // goals keeps as tasks what the database kept as goals.
 func goals(f *code.File) {
 	for _, adapter := range f.Members(code.Runtime, "databaseAdapter") {
-		_, method := adapter.Parent.Member()
-		if !slices.Contains(goalMethods, method) {
-			continue
+		method := adapter.Parent.Property()
+		if slices.Contains(goalMethods, method) {
+			f.Replace(adapter, f.Compat("goalsOf")+"(", adapter.Field("object"), ")")
 		}
-		f.Replace(adapter, f.Compat("goalsOf")+"(", adapter.Field("object"), ")")
 		if method == "createGoal" {
 			f.Advise(adapter, "change its status here if it should end", "this goal is now a task, which no evaluator of 1.x updates and no prompt shows")
 		}
@@ -133,7 +131,7 @@ func connections(f *code.File) {
 		for i, arg := range args {
 			f.Replace(arg, entry(keys[i], arg))
 		}
-		world := []splice.Part{"worldId: " + f.Core("createUniqueUuid") + "(" + runtime.Text() + ", " + args[1].Text() + "),"}
+		world := "worldId: " + f.Core("createUniqueUuid") + "(" + runtime.Text() + ", " + args[1].Text() + "),"
 		list := call.Field("arguments")
 		if args[0].BeginsLine() {
 			f.Replace(list.Token("("), "({\n"+args[0].Indent(), world)

@@ -34,6 +34,22 @@ func dot(member *syntax.Node) string {
 	return "."
 }
 
+// holderOf returns the entry or the declaration whose value n is, and otherwise n.
+func holderOf(n *syntax.Node) *syntax.Node {
+	if n.Role() == "value" {
+		return n.Parent
+	}
+	return n
+}
+
+// isComposeOption reports whether a value is given to composeContext under a key.
+func isComposeOption(value *syntax.Node, key string) bool {
+	option := holderOf(value.Dressed())
+	return option.Key() == key && code.CoreName(option.Parent.Up().Up().Callee()) == "composeContext"
+}
+
+func isEmptyList(n *syntax.Node) bool { return n.Is("array") && n.Child(0) == nil }
+
 // isPlain reports whether an expression can be evaluated twice.
 func isPlain(n *syntax.Node) bool {
 	object, _ := n.Member()
@@ -69,7 +85,7 @@ func isTextWithin(p *code.Project, n *syntax.Node, depth int) bool {
 	}
 	n = n.Bare()
 	object, member := n.Member()
-	switch _, method := n.Method(); {
+	switch {
 	case n.Is("string", "template_string"), n.Token("typeof") != nil:
 		return true
 	case n.Token("+") != nil && n.Is("binary_expression"):
@@ -77,7 +93,7 @@ func isTextWithin(p *code.Project, n *syntax.Node, depth int) bool {
 	case n.Is("ternary_expression"):
 		return is(n.Field("consequence")) && is(n.Field("alternative"))
 	case n.Is("call_expression"):
-		return slices.Contains(textMethods, method) || slices.Contains(textFunctions, n.Callee().Text())
+		return slices.Contains(textMethods, n.Callee().Property()) || slices.Contains(textFunctions, n.Callee().Text())
 	case object != nil:
 		caught := object.Binding().Up().Is("catch_clause") && (member == "message" || member == "stack")
 		return caught || member == "text" && p.KindOf(object) == code.Content

@@ -12,7 +12,7 @@ import (
 // coreModule replaces core's first name.
 func coreModule(f *code.File) {
 	for _, statement := range f.All("import_statement", "export_statement") {
-		if module, _ := statement.Field("source").Literal(); code.IsCore(module) && module != code.Core {
+		if module := statement.Module(); code.IsCore(module) && module != code.Core {
 			f.Replace(statement.Field("source"), f.Quote(code.Core))
 		}
 	}
@@ -39,7 +39,7 @@ func movedExports(f *code.File) {
 		}
 	}
 	for _, use := range f.References("knowledge") {
-		if _, method := use.Parent.Member(); method == "set" {
+		if use.Parent.Property() == "set" {
 			f.Advise(use, "add the knowledge plugin to the agent", "this is still stored, but only the knowledge plugin puts it in a prompt")
 		}
 	}

@@ -13,23 +13,20 @@ var logLevels = strings.Fields("log trace debug info success progress warn error
 // loggerCalls makes text of the values that the logger's types refuse.
 // The other way, an object before the message, would lose the stack of an error in it.
 func loggerCalls(f *code.File) {
-	for _, call := range f.All("call_expression") {
-		logger, level := call.Method()
-		if !isLogger(logger) || !slices.Contains(logLevels, level) {
+	for _, call := range f.MethodCalls(logLevels...) {
+		if logger, _ := call.Method(); !isLogger(logger) {
 			continue
 		}
-		switch first := call.Arg(0); {
-		case first == nil:
-			f.Replace(call.Field("arguments"), "("+f.Quote("")+")")
-		case first.Is("spread_element"):
-			f.Replace(first, operand(first.Child(0)), ".map("+f.Compat("logText")+").join("+f.Quote(" ")+")")
-		case !first.Is("object") && !isText(f.Project, first):
-			f.Wrap(first, f.Compat("logText"))
-		}
-		if second := call.Arg(1); second.Is("spread_element") {
-			f.Replace(second, operand(second.Child(0)), ".map("+f.Compat("logText")+").join("+f.Quote(" ")+")")
-		} else if second != nil && !isText(f.Project, second) {
-			f.Wrap(second, f.Compat("logText"))
+		for i := range 2 {
+			switch arg := call.Arg(i); {
+			case i == 0 && arg == nil:
+				f.Replace(call.Field("arguments"), "("+f.Quote("")+")")
+			case i == 0 && arg.Is("object"), arg == nil:
+			case arg.Is("spread_element"):
+				f.Replace(arg, operand(arg.Child(0)), ".map("+f.Compat("logText")+").join("+f.Quote(" ")+")")
+			case !isText(f.Project, arg):
+				f.Wrap(arg, f.Compat("logText"))
+			}
 		}
 	}
 }
@@ -44,12 +41,9 @@ func isLogger(n *syntax.Node) bool {
 
 // loggerCallbacks wraps a method of the logger that is passed as a callback. Its types refuse an index, and most values.
 func loggerCallbacks(f *code.File) {
-	for _, call := range f.All("call_expression") {
-		if _, method := call.Method(); !slices.Contains([]string{"forEach", "map", "then", "catch"}, method) {
-			continue
-		}
-		for _, callback := range call.Field("arguments").Children() {
-			if callback.Is("member_expression") && isLogger(callback.Field("object")) && slices.Contains(logLevels, callback.Field("property").Text()) {
+	for _, call := range f.MethodCalls("forEach", "map", "then", "catch") {
+		for _, callback := range call.Args() {
+			if callback.Is("member_expression") && isLogger(callback.Field("object")) && slices.Contains(logLevels, callback.Property()) {
 				f.Replace(callback, "(value) => ", callback, "("+f.Compat("logText")+"(value))")
 			}
 		}

@@ -22,10 +22,10 @@ var numberedSpeaker = regexp.MustCompile(`^(?:user|name)([1-5])$`)
 func examples(f *code.File) {
 	var conversations []*syntax.Node
 	for _, message := range f.All("object") {
-		if !isExample(message) || message.Entry("user") == nil {
+		if !isExample(message) || !message.Has("user") {
 			continue
 		}
-		if message.Entry("name") == nil {
+		if !message.Has("name") {
 			f.Rename(message.Entry("user"), "name")
 		} else {
 			f.Remove(message.Entry("user"))
@@ -48,10 +48,10 @@ var namesExamples = regexp.MustCompile(`(?i)examples?\b`)
 // isExample reports whether a literal is a message of an example.
 func isExample(message *syntax.Node) bool {
 	speaker := cmp.Or(message.Get("user"), message.Get("name"))
-	if speaker == nil || message.Entry("content") == nil {
+	if speaker == nil || !message.Has("content") {
 		return false
 	}
-	if name, _ := speaker.Literal(); strings.HasPrefix(name, "{{") {
+	if strings.HasPrefix(speaker.Unquoted(), "{{") {
 		return true
 	}
 	for n := message; n != nil && !n.IsFunction(); n = n.Parent {
@@ -70,11 +70,10 @@ func inCharacter(message *syntax.Node) bool {
 
 // renameSpeakers keeps each speaker's number, and gives the others those that are free: the agent the second, if it can.
 func renameSpeakers(f *code.File, conversation *syntax.Node) {
-	var texts []*syntax.Node
 	var speakers []string
 	numbers := map[string]int{}
-	for text := range conversation.Within("string", "template_string") {
-		texts = append(texts, text)
+	texts := conversation.Within("string", "template_string")
+	for text := range texts {
 		for _, match := range plainVariable.FindAllStringSubmatch(text.Text(), -1) {
 			if numbered := numberedSpeaker.FindStringSubmatch(match[1]); numbered != nil {
 				numbers[match[1]] = int(numbered[1][0] - '0')
@@ -95,7 +94,7 @@ func renameSpeakers(f *code.File, conversation *syntax.Node) {
 			f.Advise(conversation, "merge two of them", "an example has more than %d speakers", maxSpeakers)
 		}
 	}
-	for _, text := range texts {
+	for text := range texts {
 		for _, match := range plainVariable.FindAllStringSubmatchIndex(text.Text(), -1) {
 			if number := numbers[text.Text()[match[2]:match[3]]]; number > 0 {
 				f.Replace(splice.Range{Start: text.Start + match[2], End: text.Start + match[3]}, fmt.Sprint("name", number))
@@ -107,7 +106,7 @@ func renameSpeakers(f *code.File, conversation *syntax.Node) {
 // evaluatorExamples renames the context of an evaluator's example.
 func evaluatorExamples(f *code.File) {
 	for _, example := range f.All("object") {
-		if context := example.Entry("context"); context != nil && example.Entry("messages") != nil && example.Entry("outcome") != nil {
+		if context := example.Entry("context"); context != nil && example.Has("messages", "outcome") {
 			f.Rename(context, "prompt")
 		}
 	}
@@ -116,7 +115,7 @@ func evaluatorExamples(f *code.File) {
 // contentActions turns a content's action into a list. The old key still compiles, and core never reads it.
 func contentActions(f *code.File) {
 	for _, content := range f.All("object") {
-		if action := content.Entry("action"); action != nil && content.Entry("actions") == nil && isContent(f, content) {
+		if action := content.Entry("action"); action != nil && !content.Has("actions") && isContent(f, content) {
 			f.Replace(action, "actions: ", actionList(action.Value()))
 		}
 	}
@@ -161,22 +160,20 @@ func carriesContent(f *code.File, value *syntax.Node) bool {
 	if value.Role() == "right" {
 		return f.Project.KindOf(value.Parent.Field("left")) == code.Content
 	}
-	if value.Role() == "value" {
-		value = value.Parent
-	}
-	return value.Key() == "content" && (isExample(value.Parent) || f.Project.KindOf(value.Parent) == code.Memory)
+	holder := holderOf(value)
+	return holder.Key() == "content" && (isExample(holder.Parent) || f.Project.KindOf(holder.Parent) == code.Memory)
 }
 
 // mediaTypes turns an attachment's MIME type into one of core's few kinds of content.
 func mediaTypes(f *code.File) {
 	for _, media := range f.All("object") {
 		mime := media.Get("contentType")
-		isMedia := code.DeclaredAs(media) == "Media" || media.Entry("id") != nil && media.Entry("url") != nil && media.Entry("source") != nil
+		isMedia := code.DeclaredAs(media) == "Media" || media.Has("id", "url", "source")
 		if object, _ := mime.Member(); mime == nil || !isMedia || code.CoreName(object) != "" || code.CoreName(mime.Callee()) != "" {
 			continue
 		}
 		// Core's function wants a slash, which a plain "image" lacks.
-		if kind, _ := mime.Literal(); slices.Contains([]string{"image", "video", "audio", "document", "link"}, kind) {
+		if kind := mime.Unquoted(); slices.Contains([]string{"image", "video", "audio", "document", "link"}, kind) {
 			f.Replace(mime, f.Core("ContentType")+"."+strings.ToUpper(kind))
 		} else {
 			f.Wrap(mime, f.Core("getContentTypeFromMimeType"))

@@ -18,8 +18,7 @@ var modelTypes = map[string]string{
 // modelClasses turns ModelClass into ModelType.
 func modelClasses(f *code.File) {
 	for _, use := range f.References("ModelClass") {
-		_, name := use.Parent.Member()
-		switch {
+		switch name := use.Parent.Property(); {
 		case use.Is("type_identifier", "nested_type_identifier"):
 			f.Replace(use, f.CoreType("TextGenerationModelType"))
 		case use.Parent.Is("nested_type_identifier") && modelTypes[use.Parent.Child(1).Text()] != "":
@@ -34,8 +33,8 @@ func modelClasses(f *code.File) {
 
 // modelType returns the type for a call's modelClass, which some plugins give as a string.
 func modelType(f *code.File, class *syntax.Node) splice.Part {
-	if name, ok := class.Literal(); ok && modelTypes[strings.ToUpper(name)] != "" {
-		return f.Core("ModelType") + "." + modelTypes[strings.ToUpper(name)]
+	if name := modelTypes[strings.ToUpper(class.Unquoted())]; name != "" {
+		return f.Core("ModelType") + "." + name
 	}
 	return class
 }
@@ -44,8 +43,8 @@ func modelType(f *code.File, class *syntax.Node) splice.Part {
 func generateText(f *code.File) {
 	for _, use := range f.References("generateText") {
 		call := use.Call()
-		options, ok := modelOptions(f, use, "runtime", "context", "modelClass", "stop", "customSystemPrompt", "maxSteps")
-		if !ok {
+		options := modelOptions(f, use, "runtime", "context", "modelClass", "stop", "customSystemPrompt", "maxSteps")
+		if options == nil {
 			continue
 		}
 		params := []splice.Part{entry("prompt", options.Get("context"))}
@@ -56,33 +55,33 @@ func generateText(f *code.File) {
 		if stop := options.Get("stop"); stop != nil {
 			params = append(params, ", ", entry("stopSequences", stop))
 		}
-		params = []splice.Part{" ", params, " "}
+		opening, closing := " ", " "
 		if first := options.Child(0); first.BeginsLine() {
-			params = []splice.Part{"\n" + first.Indent(), params[1], ",\n" + call.Indent()}
+			opening, closing = "\n"+first.Indent(), ",\n"+call.Indent()
 		}
-		f.ReplaceCall(call, operand(options.Get("runtime")), ".useModel(", modelType(f, options.Get("modelClass")), ", {", params, "})")
+		f.ReplaceCall(call, operand(options.Get("runtime")), ".useModel(", modelType(f, options.Get("modelClass")), ", {"+opening, params, closing+"})")
 		f.KeepComments(options)
 	}
 }
 
-// modelOptions returns the options of a call of one of the generate functions, or reports why it cannot be rewritten.
-func modelOptions(f *code.File, use *syntax.Node, known ...string) (*syntax.Node, bool) {
+// modelOptions returns the options of a call of one of the generate functions, or nil after reporting why it cannot be rewritten.
+func modelOptions(f *code.File, use *syntax.Node, known ...string) *syntax.Node {
 	const remedy = "call runtime.useModel with a ModelType and { prompt }, and parse its answer"
 	options := use.Call().Arg(0).Bare()
 	if use.Call() == nil {
-		return nil, false // goneExports reports it.
+		return nil // goneExports reports it.
 	}
 	if !options.Is("object") || options.Get("runtime") == nil || options.Get("context") == nil || options.Get("modelClass") == nil {
 		f.Block(use, remedy, "%s is gone, and is not called here with a literal of runtime, context and modelClass", code.CoreName(use))
-		return nil, false
+		return nil
 	}
 	for _, option := range options.Children() {
 		if !slices.Contains(known, option.Key()) {
 			f.Block(option, remedy, "%s is gone, and 1.x has nothing for its option %s", code.CoreName(use), cmp.Or(option.Key(), option.Text()))
-			return nil, false
+			return nil
 		}
 	}
-	return options, true
+	return options
 }
 
 // embeddings replaces embed, and leaves out the zero vector that a memory once needed.
@@ -116,9 +115,8 @@ func imageDescriptions(f *code.File) {
 }
 
 func describesImages(call *syntax.Node) bool {
-	_, method := call.Method()
 	enum, member := call.Arg(0).Member()
-	return method == "getService" && code.CoreName(enum) == "ServiceType" && member == "IMAGE_DESCRIPTION"
+	return call.Callee().Property() == "getService" && code.CoreName(enum) == "ServiceType" && member == "IMAGE_DESCRIPTION"
 }
 
 // askers are the helpers that replace the functions which parsed a model's answer. Each calls useModel.
@@ -142,8 +140,8 @@ func askModel(p *code.Project) {
 	for _, f := range p.Files {
 		for _, name := range slices.Sorted(maps.Keys(askers)) {
 			for _, use := range f.References(name) {
-				options, ok := modelOptions(f, use, "runtime", "context", "modelClass", "stop", "schema", "schemaName", "schemaDescription", "mode")
-				if !ok {
+				options := modelOptions(f, use, "runtime", "context", "modelClass", "stop", "schema", "schemaName", "schemaDescription", "mode")
+				if options == nil {
 					continue
 				}
 				helper := askers[name]

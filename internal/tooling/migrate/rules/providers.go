@@ -50,20 +50,17 @@ func declaredName(f *code.File, n *syntax.Node) string {
 	return strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
 }
 
-// pluginWords returns the words of the name of the plugin that the entry exports.
+// pluginWords returns the words of the name of the entry's plugin, or else of the first.
 func pluginWords(p *code.Project) []string {
-	var names []*syntax.Node
+	var main *syntax.Node
 	for _, f := range p.Files {
 		for _, plugin := range f.Plugins() {
-			if names = append(names, plugin.Get("name")); f.Path == p.Entry {
-				names[0] = plugin.Get("name")
+			if main == nil || f.Path == p.Entry {
+				main = plugin
 			}
 		}
 	}
-	if len(names) == 0 {
-		return nil
-	}
-	name, _ := p.Resolve(names[0]).Literal()
+	name := p.Resolve(main.Get("name")).Unquoted()
 	return slices.DeleteFunc(words(path.Base(name)), func(word string) bool { return word == "plugin" })
 }
 
@@ -84,9 +81,7 @@ func providerResults(f *code.File) {
 
 func rewriteGet(f *code.File, get *syntax.Node) {
 	if !get.Bare().IsFunction() {
-		if get != nil && !f.Calling(get, "asProviderGet") {
-			f.Wrap(get, f.Compat("asProviderGet"))
-		}
+		adapt(f, get, "asProviderGet")
 		return
 	}
 	get = get.Bare()
@@ -110,7 +105,7 @@ func wrapProviderResult(f *code.File, result *syntax.Node) {
 		f.Return(result, "{}")
 	case isText(f.Project, value):
 		f.Return(result, "{ ", entry("text", result), " }")
-	case f.Calling(value, "toProviderResult"), value.Is("object") && len(value.Children()) <= 1 && (value.Child(0) == nil || value.Entry("text") != nil):
+	case f.Calling(value, "toProviderResult"), value.Is("object") && len(value.Children()) <= 1 && (value.Child(0) == nil || value.Has("text")):
 	default:
 		f.Wrap(result, f.Compat("toProviderResult"))
 		if value.Is("object") {
@@ -137,9 +132,9 @@ func canEnd(n *syntax.Node) bool {
 // providerCalls gives code that calls a provider what it returned before, or a prompt would get "[object Object]".
 func providerCalls(f *code.File) {
 	p := f.Project
-	for _, call := range f.All("call_expression") {
-		provider, method := call.Method()
-		if method != "get" || isDiscarded(call) || f.Calling(call.Parent.Up(), "providerValue") {
+	for _, call := range f.MethodCalls("get") {
+		provider, _ := call.Method()
+		if isDiscarded(call) || f.Calling(call.Parent.Up(), "providerValue") {
 			continue
 		}
 		if p.IsProvider(p.Made(provider)) || p.KindOf(call.Arg(0)) == code.Runtime && p.KindOf(call.Arg(1)) == code.Memory {

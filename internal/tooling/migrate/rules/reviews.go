@@ -16,8 +16,7 @@ var bootstrapActions = strings.Fields(`REPLY IGNORE NONE FOLLOW_ROOM UNFOLLOW_RO
 // actionNames reports a name that is taken. It does not choose another, as characters and examples use it.
 func actionNames(f *code.File) {
 	for _, action := range f.Actions() {
-		name := action.Get("name")
-		if name.Is("string") && slices.Contains(bootstrapActions, strings.Trim(name.Text(), `"'`)) {
+		if name := action.Get("name"); name.Is("string") && slices.Contains(bootstrapActions, strings.Trim(name.Text(), `"'`)) {
 			f.Advise(name, "give it another name, also in its examples", "bootstrap has an action %s too, and of two with one name only the first is loaded", name.Text())
 		}
 	}
@@ -49,7 +48,7 @@ func Needed(p *code.Project) bool {
 // goneExports reports the imports that 1.x lacks and no rule maps. One of them keeps the whole plugin from loading.
 func goneExports(f *code.File) {
 	for _, specifier := range f.All("import_specifier", "export_specifier") {
-		module, _ := specifier.Enclosing("import_statement", "export_statement").Field("source").Literal()
+		module := specifier.Enclosing("import_statement", "export_statement").Module()
 		name := specifier.Field("name").Text()
 		if !code.IsCore(module) || code.InCore(name) {
 			continue
@@ -64,8 +63,8 @@ func goneExports(f *code.File) {
 			}
 		}
 	}
-	for _, call := range f.Calls("splitChunks") {
-		if len(call.Args()) > 1 {
+	for _, use := range f.References("splitChunks") {
+		if call := use.Call(); len(call.Args()) > 1 {
 			f.Advise(call, "divide them by 3.5 to get chunks as long as before", "splitChunks now takes its sizes in tokens, not characters")
 		}
 	}
@@ -99,8 +98,7 @@ var owners = map[code.Kind]string{code.Runtime: "the runtime", code.Character: "
 func goneMembers(f *code.File) {
 	for _, member := range f.All("member_expression") {
 		object, name := member.Member()
-		kind := f.Project.KindOf(object)
-		_, next := member.Parent.Member()
+		kind, next := f.Project.KindOf(object), member.Parent.Property()
 		switch at := member.Field("property"); {
 		case goneFrom[kind][name] != "":
 			f.Block(at, goneFrom[kind][name], "%s no longer has %s", owners[kind], name)

@@ -4,7 +4,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -62,7 +61,7 @@ func Apply(p *code.Project) (Outcome, error) {
 		outcome.Files[f.Path] = text
 		helpers = append(helpers, f.Helpers()...)
 	}
-	outcome.Findings = sorted(outcome.Findings)
+	outcome.Findings = code.Sorted(outcome.Findings)
 	if len(helpers) == 0 {
 		return outcome, nil
 	}
@@ -80,7 +79,7 @@ func Review(p *code.Project) []code.Finding {
 		}
 		findings = append(findings, f.Findings()...)
 	}
-	return sorted(findings)
+	return code.Sorted(findings)
 }
 
 // compatPath returns an unused path beside the entry, without its extension.
@@ -91,9 +90,4 @@ func compatPath(p *code.Project) string {
 		module = fmt.Sprint(first, n)
 	}
 	return module
-}
-
-func sorted(findings []code.Finding) []code.Finding {
-	slices.SortStableFunc(findings, func(a, b code.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	return slices.Compact(findings)
 }

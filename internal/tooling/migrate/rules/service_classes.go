@@ -14,7 +14,7 @@ import (
 func serviceClasses(f *code.File) {
 	for _, class := range f.Services() {
 		name := class.Field("name").Text()
-		if name == "" || class.Entry("capabilityDescription") != nil {
+		if name == "" || class.Has("capabilityDescription") {
 			continue
 		}
 		if !class.Is("abstract_class_declaration") && !hasStatic(class, "serviceType") && !inherits(f.Project, class, "serviceType") {
@@ -69,10 +69,11 @@ func adaptToBase(f *code.File, class *syntax.Node, name string) {
 	}
 
 	// The base class now declares these two.
-	if runtime := code.Member(class, "runtime"); runtime.Is("public_field_definition") && (runtime.Value() == nil || runtime.Value().Is("null", "undefined")) &&
-		runtime.First("accessibility_modifier").Text() != "public" && runtime.First("accessibility_modifier") != nil {
+	runtime := code.Member(class, "runtime")
+	modifier, unset := runtime.First("accessibility_modifier"), runtime.Value() == nil || runtime.Value().Is("null", "undefined")
+	if runtime.Is("public_field_definition") && unset && modifier != nil && modifier.Text() != "public" {
 		f.Remove(runtime)
-	} else if modifier := runtime.First("accessibility_modifier"); modifier.Text() == "private" {
+	} else if modifier.Text() == "private" {
 		f.Replace(modifier, "protected")
 	}
 	if config := code.Member(class, "config"); config.Is("public_field_definition") && config.First("accessibility_modifier").Text() == "private" {
@@ -89,8 +90,7 @@ func adaptToBase(f *code.File, class *syntax.Node, name string) {
 
 // construction returns the expression by which start makes the service, or "" if it needs arguments that start lacks.
 func construction(p *code.Project, class *syntax.Node) string {
-	params := class.Entry("constructor").Params()
-	required := slices.DeleteFunc(slices.Clone(params), func(n *syntax.Node) bool { return !isRequired(n) })
+	required := syntax.Filter(class.Entry("constructor").Params(), isRequired)
 	switch name := class.Field("name").Text(); {
 	case class.Is("abstract_class_declaration"):
 		return ""
@@ -105,12 +105,11 @@ func construction(p *code.Project, class *syntax.Node) string {
 }
 
 func initializeArguments(p *code.Project, class *syntax.Node) string {
-	for ; class.IsClass(); class = p.Resolve(code.Superclass(class)) {
-		if initialize := class.Get("initialize"); initialize != nil && len(initialize.Params()) == 0 {
-			return ""
-		} else if initialize != nil {
-			break
-		}
+	for class.IsClass() && class.Get("initialize") == nil {
+		class = p.Resolve(code.Superclass(class))
+	}
+	if class.IsClass() && len(class.Get("initialize").Params()) == 0 {
+		return ""
 	}
 	return "runtime"
 }

@@ -18,7 +18,7 @@ var keptServiceTypes = map[string]string{
 // serviceTypes turns members that are gone, or that the plugin added, into their strings. ServiceType is no longer a type.
 func serviceTypes(f *code.File) {
 	for _, use := range f.References("ServiceType") {
-		_, member := use.Parent.Member()
+		member := use.Parent.Property()
 		switch kept := keptServiceTypes[member]; {
 		case use.Is("type_identifier", "nested_type_identifier"):
 			f.Replace(use, "string")
@@ -43,9 +43,9 @@ func serviceTypes(f *code.File) {
 
 // addedServiceTypes picks the enums by which a plugin adds members to core's.
 func addedServiceTypes(enums []*syntax.Node) []*syntax.Node {
-	return slices.DeleteFunc(slices.Clone(enums), func(enum *syntax.Node) bool {
-		module, _ := enum.Enclosing("ambient_declaration").First("module").Field("name").Literal()
-		return !code.IsCore(module) || enum.Field("name").Text() != "ServiceType"
+	return syntax.Filter(enums, func(enum *syntax.Node) bool {
+		module := enum.Enclosing("ambient_declaration").First("module").Field("name").Unquoted()
+		return code.IsCore(module) && enum.Field("name").Text() == "ServiceType"
 	})
 }
 
@@ -68,7 +68,7 @@ func serviceLists(f *code.File) {
 			}
 		}
 		listClients(f, plugin)
-		if adapters := plugin.Entry("adapters"); adapters.Value().Is("array") && adapters.Value().Child(0) == nil {
+		if adapters := plugin.Entry("adapters"); isEmptyList(adapters.Value()) {
 			f.Remove(adapters)
 		} else if adapters != nil {
 			f.Block(adapters, `rewrite it for 1.x's IDatabaseAdapter, and give it as "adapter"`, "a database adapter of 0.x does not work in 1.x")
@@ -111,7 +111,7 @@ func listClients(f *code.File, plugin *syntax.Node) {
 		return
 	}
 	list := clients.Value().Bare()
-	if list.Is("array") && list.Child(0) == nil {
+	if isEmptyList(list) {
 		f.Remove(clients)
 		return
 	}
@@ -130,7 +130,7 @@ func listClients(f *code.File, plugin *syntax.Node) {
 	switch own := plugin.Entry("services"); {
 	case own == nil:
 		f.Replace(clients, "services: ", services)
-	case own.Value().Is("array") && own.Value().Child(0) == nil:
+	case isEmptyList(own.Value()):
 		f.Replace(clients, "services: ", services)
 		f.Remove(own)
 	default:
@@ -141,7 +141,7 @@ func listClients(f *code.File, plugin *syntax.Node) {
 
 func clientService(f *code.File, client *syntax.Node) splice.Part {
 	name := ""
-	if f.Project.Made(client).Entry("name") == nil {
+	if !f.Project.Made(client).Has("name") {
 		name = ", " + f.Quote(strings.Join(words(client.Text()), "_"))
 	}
 	return []splice.Part{f.Compat("clientService") + "(", client, name + ")"}
@@ -149,8 +149,8 @@ func clientService(f *code.File, client *syntax.Node) splice.Part {
 
 // itemsOf writes a list that is not empty as a part of another.
 func itemsOf(list *syntax.Node) splice.Part {
-	if items := list.Children(); list.Is("array") && slices.Collect(list.Within("comment")) == nil {
-		return splice.Range{Start: items[0].Start, End: items[len(items)-1].End}
+	if list.Is("array") && slices.Collect(list.Within("comment")) == nil {
+		return splice.Range{Start: list.Child(0).Start, End: list.Last().End}
 	}
 	return []splice.Part{"...", list}
 }

@@ -9,9 +9,9 @@ import (
 
 // getSetting keeps settings strings. With 1.x's booleans, a test for "true" would always fail.
 func getSetting(f *code.File) {
-	for _, call := range f.All("call_expression") {
-		runtime, method := call.Method()
-		if method != "getSetting" || len(call.Args()) != 1 || runtime.Is("this", "super") {
+	for _, call := range f.MethodCalls("getSetting") {
+		runtime, _ := call.Method()
+		if len(call.Args()) != 1 || runtime.Is("this", "super") {
 			continue
 		}
 		if f.Project.KindOf(runtime) == code.Runtime || !declaresGetSetting(f.Project) {
@@ -29,7 +29,7 @@ func environmentSettings(f *code.File) {
 	for _, use := range f.References("settings") {
 		member := use.Parent
 		runtime := f.Project.InScope(use, code.Runtime)
-		if _, key := member.Member(); key != "" && runtime != "" && !member.IsTarget() {
+		if key := member.Property(); key != "" && runtime != "" && !member.IsTarget() {
 			f.Replace(member, f.Compat("optionalSetting")+"("+runtime+", "+f.Quote(key)+")")
 		} else {
 			f.ReplaceValue(use, "process.env")
@@ -75,7 +75,7 @@ func characterSettings(f *code.File) {
 		}
 	}
 	for _, settings := range f.Members(code.Character, "settings") {
-		if _, name := settings.Parent.Member(); slices.Contains(typedSettings, name) && !settings.Parent.IsTarget() {
+		if slices.Contains(typedSettings, settings.Parent.Property()) && !settings.Parent.IsTarget() {
 			f.Replace(settings, f.Compat("settingsOf")+"(", settings.Field("object"), ")")
 		}
 	}

@@ -38,7 +38,7 @@ func messageInScope(f *code.File, state *syntax.Node) string {
 
 func composedFor(f *code.File, state *syntax.Node) *syntax.Node {
 	composed := f.Project.Resolve(state).Awaited()
-	if _, method := composed.Method(); method != "composeState" {
+	if composed.Callee().Property() != "composeState" {
 		return nil
 	}
 	return composed.Arg(0).Bare()
@@ -56,7 +56,7 @@ func stateExtras(f *code.File) {
 // stateLiterals makes states of the object literals that stand for one. A key beside "values" would lose to one in it.
 func stateLiterals(f *code.File) {
 	for _, literal := range f.All("object") {
-		if literal.Entry("values") == nil && !f.IsTest() && standsForState(f, literal) {
+		if !literal.Has("values") && !f.IsTest() && standsForState(f, literal) {
 			f.Wrap(literal, f.Compat("toState"))
 		}
 	}
@@ -64,11 +64,11 @@ func stateLiterals(f *code.File) {
 
 func standsForState(f *code.File, literal *syntax.Node) bool {
 	p, place := f.Project, literal.Dressed()
-	if place.Parent.Is("variable_declarator") && slices.ContainsFunc(place.Parent.Field("name").Uses(), isComposed) {
+	if isComposed(literal) || place.Parent.Is("variable_declarator") && slices.ContainsFunc(place.Parent.Field("name").Uses(), isComposed) {
 		return true
 	}
-	if declared := code.DeclaredAs(literal); declared != "" || isComposed(literal) {
-		return declared == "State" || isComposed(literal)
+	if declared := code.DeclaredAs(literal); declared != "" {
+		return declared == "State"
 	}
 	if place.Role() == "right" && p.KindOf(place.Parent.Field("left")) == code.State {
 		return true
@@ -81,19 +81,11 @@ func standsForState(f *code.File, literal *syntax.Node) bool {
 	if params := p.Resolve(call.Callee()).Params(); place.Index() < len(params) {
 		return p.KindOf(code.ParamName(params[place.Index()])) == code.State
 	}
-	_, method := call.Method()
-	return slices.Contains([]string{"handler", "get", "processActions", "evaluate", "updateRecentMessageState"}, method) &&
+	return slices.Contains([]string{"handler", "get", "processActions", "evaluate", "updateRecentMessageState"}, call.Callee().Property()) &&
 		slices.ContainsFunc(literal.Children(), func(n *syntax.Node) bool { return n.Is("spread_element") && p.KindOf(n.Child(0)) == code.State })
 }
 
-// isComposed reports whether a value is the state of a call of composeContext.
-func isComposed(value *syntax.Node) bool {
-	option := value.Dressed()
-	if option.Role() == "value" {
-		option = option.Parent
-	}
-	return option.Key() == "state" && code.CoreName(option.Parent.Up().Up().Callee()) == "composeContext"
-}
+func isComposed(state *syntax.Node) bool { return isComposeOption(state, "state") }
 
 // stateTypes are the types that 0.x declared for the keys which are now in "values".
 var stateTypes = map[string]string{
@@ -122,15 +114,12 @@ func stateMembers(f *code.File) {
 				f.Replace(member, moved)
 				continue
 			}
+			if typed := stateType(f, key); typed != "" {
+				f.Replace(member, "(", member, " as "+typed+")")
+			}
 		}
 		access := splice.Range{Start: member.Field("object").End, End: member.End}
 		f.Replace(access, dot(member)+"values", access)
-		if member.IsTarget() {
-			continue
-		}
-		if typed := stateType(f, key); typed != "" {
-			f.Replace(member, "(", member, " as "+typed+")")
-		}
 	}
 	for _, pattern := range f.All("object_pattern") {
 		if state := pattern.Parent.Field("value"); pattern.Parent.Is("variable_declarator") && f.Project.KindOf(state) == code.State {
@@ -181,7 +170,7 @@ func destructureState(f *code.File, pattern, state *syntax.Node) {
 		return
 	}
 	var declarators []splice.Part
-	for i, field := range pattern.Children() {
+	for _, field := range pattern.Children() {
 		key := field.Key()
 		if !isPlain(state) || !field.Is("shorthand_property_identifier_pattern", "pair_pattern") || field.Value().Is("assignment_pattern") {
 			f.Block(pattern, "read these from the state's values", "a state's keys have moved")
@@ -197,10 +186,7 @@ func destructureState(f *code.File, pattern, state *syntax.Node) {
 		default:
 			value = []splice.Part{operand(state), ".values." + key}
 		}
-		if i > 0 {
-			declarators = append(declarators, ", ")
-		}
-		declarators = append(declarators, cmp.Or(field.Value(), field).Text()+" = ", value)
+		declarators = append(declarators, ", ", cmp.Or(field.Value(), field).Text()+" = ", value)
 	}
-	f.Replace(pattern.Parent, declarators)
+	f.Replace(pattern.Parent, declarators[1:])
 }

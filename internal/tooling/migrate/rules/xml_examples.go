@@ -80,7 +80,6 @@ func (xml *xmlTemplate) convertExample(example, indent string) (string, error) {
 	if !opened || !closed || strings.Contains(fields, "${") || strings.TrimSpace(fields) == "" {
 		return "", notFlat
 	}
-	block := "<response>\n"
 	var elements strings.Builder
 	for strings.TrimSpace(fields) != "" {
 		match := exampleField.FindStringSubmatch(fields)
@@ -101,7 +100,7 @@ func (xml *xmlTemplate) convertExample(example, indent string) (string, error) {
 		elements.WriteString("\n")
 		fields = fields[len(match[0]):]
 	}
-	return block + elements.String() + indent + "</response>", nil
+	return "<response>\n" + elements.String() + indent + "</response>", nil
 }
 
 func typeOfExample(value string) string {
@@ -187,9 +186,8 @@ func checkedTypes(f *code.File) fieldTypes {
 	types := fieldTypes{}
 	for _, test := range f.All("binary_expression") {
 		left := test.Field("left").Bare()
-		_, key := left.Field("argument").Member()
-		if name, _ := test.Field("right").Literal(); left.Token("typeof") != nil && key != "" {
-			switch name {
+		if key := left.Field("argument").Property(); left.Token("typeof") != nil && key != "" {
+			switch name := test.Field("right").Unquoted(); name {
 			case "string", "number", "boolean":
 				types.observe(key, name)
 			case "object":
@@ -205,7 +203,7 @@ func isFlatSchema(p *code.Project, schema *syntax.Node, depth int) bool {
 	schema = p.Resolve(schema)
 	objects := 0
 	for call := range schema.Within("call_expression") {
-		switch _, method := call.Method(); method {
+		switch call.Callee().Property() {
 		case "object":
 			objects++
 		case "array", "record", "tuple", "map", "set", "any", "unknown", "lazy", "custom", "merge", "extend":

@@ -92,16 +92,13 @@ func onlyAsked(value *syntax.Node, contexts map[*syntax.Node]bool, depth int) bo
 		return true
 	}
 	value = value.Dressed()
-	holder := value
-	if value.Role() == "value" {
-		holder = value.Parent
-	}
+	holder := holderOf(value)
 	switch parent := value.Parent; {
 	case depth > 8:
 		return false
 	case parent.Is("ternary_expression"), parent.Token("||") != nil, parent.Token("??") != nil:
 		return onlyAsked(parent, contexts, depth+1)
-	case holder.Key() == "template" && code.CoreName(holder.Parent.Up().Up().Callee()) == "composeContext":
+	case isComposeOption(value, "template"):
 		return onlyAsked(holder.Parent.Parent.Parent, contexts, depth+1)
 	case parent.Is("variable_declarator"):
 		return !slices.ContainsFunc(parent.Field("name").Uses(), func(use *syntax.Node) bool { return !onlyAsked(use, contexts, depth+1) })

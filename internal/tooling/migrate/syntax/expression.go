@@ -53,11 +53,21 @@ func (n *Node) Dressed() *Node {
 
 // Literal returns the source between the quotes of a string that has no substitution.
 func (n *Node) Literal() (text string, ok bool) {
-	if n = n.Bare(); !n.Is("string", "template_string") || n.First("template_substitution") != nil || n.End-n.Start < 2 {
+	n = n.Bare()
+	if !n.Is("string", "template_string") || n.First("template_substitution") != nil || n.End-n.Start < 2 {
 		return "", false
 	}
 	return n.Tree.Source[n.Start+1 : n.End-1], true
 }
+
+// Unquoted is like Literal, and returns "" for any other node.
+func (n *Node) Unquoted() string {
+	text, _ := n.Literal()
+	return text
+}
+
+// Module returns what an import or export statement names after "from".
+func (n *Node) Module() string { return n.Field("source").Unquoted() }
 
 // Member splits object.name, object?.name or object["name"].
 func (n *Node) Member() (object *Node, name string) {
@@ -70,6 +80,12 @@ func (n *Node) Member() (object *Node, name string) {
 		}
 	}
 	return nil, ""
+}
+
+// Property returns the name that Member finds.
+func (n *Node) Property() string {
+	_, name := n.Member()
+	return name
 }
 
 // Callee returns what a call or a new expression calls.
@@ -92,12 +108,7 @@ func (n *Node) Method() (object *Node, name string) { return n.Callee().Member()
 
 // Call returns the call whose callee n is.
 func (n *Node) Call() *Node {
-	for _, call := range []*Node{n.Up(), n.Up().Up()} {
-		if n != nil && call.Callee() == n {
-			return call
-		}
-	}
-	return nil
+	return find([]*Node{n.Up(), n.Up().Up()}, func(call *Node) bool { return call.Callee() == n })
 }
 
 // Args returns a call's arguments.
@@ -159,10 +170,16 @@ func (n *Node) KeyNode() *Node {
 
 // Entry returns the entry of an object or a class that has a key.
 func (n *Node) Entry(key string) *Node {
-	if n = n.Bare(); n.IsClass() {
+	n = n.Bare()
+	if n.IsClass() {
 		n = n.Field("body")
 	}
 	return find(n.Children(), func(c *Node) bool { return c.Key() == key })
+}
+
+// Has reports whether an object or a class has all of the keys.
+func (n *Node) Has(keys ...string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return n.Entry(key) == nil })
 }
 
 // Value returns what an entry holds. A method or a shorthand holds itself.

@@ -91,6 +91,9 @@ func (n *Node) Child(i int) *Node {
 	return n.children[i]
 }
 
+// Last returns the last of the children.
+func (n *Node) Last() *Node { return n.Child(len(n.Children()) - 1) }
+
 // Index returns n's place among its parent's children.
 func (n *Node) Index() int { return slices.Index(n.Up().Children(), n) }
 
@@ -171,6 +174,16 @@ func (n *Node) BeginsLine() bool {
 	}
 	before := strings.TrimRight(strings.TrimPrefix(n.Tree.Source[:n.Start], "\ufeff"), " \t")
 	return before == "" || strings.HasSuffix(before, "\n")
+}
+
+// Filter returns the nodes that match, in a new list.
+func Filter(nodes []*Node, match func(*Node) bool) (matching []*Node) {
+	for _, n := range nodes {
+		if match(n) {
+			matching = append(matching, n)
+		}
+	}
+	return matching
 }
 
 func find(nodes []*Node, match func(*Node) bool) *Node {

@@ -2,10 +2,10 @@ package syntax
 
 import "iter"
 
+var nameKinds = []string{"identifier", "shorthand_property_identifier", "type_identifier"}
+
 // IsName reports whether n refers to a variable, function, class or type by its name.
-func (n *Node) IsName() bool {
-	return n.Is("identifier", "shorthand_property_identifier", "type_identifier")
-}
+func (n *Node) IsName() bool { return n.Is(nameKinds...) }
 
 // Binding returns the name, in its declaration, that n refers to.
 func (n *Node) Binding() *Node {
@@ -45,13 +45,7 @@ func (n *Node) Uses() []*Node {
 	if n == nil {
 		return nil
 	}
-	var uses []*Node
-	for _, name := range n.Tree.All("identifier", "shorthand_property_identifier", "type_identifier") {
-		if name != n && name.Text() == n.Text() && name.Binding() == n {
-			uses = append(uses, name)
-		}
-	}
-	return uses
+	return Filter(n.Tree.All(nameKinds...), func(name *Node) bool { return name != n && name.Text() == n.Text() && name.Binding() == n })
 }
 
 func (n *Node) declared() map[string]*Node {
@@ -110,7 +104,7 @@ func statementNames(names []*Node, n *Node) []*Node {
 			names = statementNames(patternNames(names, child), child)
 		}
 	case n.Is("import_specifier"):
-		names = append(names, n.children[len(n.children)-1])
+		names = append(names, n.Last())
 	case n.Is("variable_declarator"):
 		names = patternNames(names, n.Field("name"))
 	case n.Is("function_declaration", "generator_function_declaration", "class_declaration", "abstract_class_declaration",

@@ -17,13 +17,13 @@ func (v *verification) install(ctx context.Context) []code.Finding {
 	output, err := v.installPackages(ctx)
 	var findings []code.Finding
 	if err != nil && strings.Contains(output, "ERESOLVE") {
-		findings = v.failure(errors.New("the dependencies ask for peers that contradict one another"), "update them, or install with npm install --force", "dependencies")
+		findings = v.failure("the dependencies ask for peers that contradict one another", "update them, or install with npm install --force", "dependencies")
 		findings[0].Blocking = false
 		output, err = v.installPackages(ctx, "--force")
 	}
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return v.failure(errors.New("verification needs npm on PATH"), "install Node from https://nodejs.org, or add --no-verify")
+		return v.failure("verification needs npm on PATH", "install Node from https://nodejs.org, or add --no-verify")
 	case err != nil:
 		return v.failure(explain("npm install failed", err, output), "fix that, and run elizago migrate again to verify", "dependencies")
 	}

@@ -111,7 +111,7 @@ func (v *verification) check(ctx context.Context, possible bool, name, title str
 
 func (v *verification) build(ctx context.Context) []code.Finding {
 	if !v.manifest.Get("scripts").Get("build").Exists() {
-		return v.failure(errors.New("there is no build script"), `add one, such as "build": "tsup"`, "scripts")
+		return v.failure("there is no build script", `add one, such as "build": "tsup"`, "scripts")
 	}
 	if output, err := run(ctx, v.dir, "npm", "run", "--silent", "build"); err != nil {
 		return v.failure(explain("the build failed", err, output), "fix any type errors first; npm run build shows all of the output", "scripts", "build")
@@ -124,7 +124,7 @@ func (v *verification) load(ctx context.Context, built bool) []code.Finding {
 	const remedy = "fix that, and run elizago migrate again to verify"
 	scratch, err := os.MkdirTemp("", "elizago-migrate")
 	if err != nil {
-		return v.failure(err, remedy)
+		return v.failure(err.Error(), remedy)
 	}
 	defer os.RemoveAll(scratch)
 	children, err := loader.Load(ctx, loader.Request{
@@ -132,18 +132,18 @@ func (v *verification) load(ctx context.Context, built bool) []code.Finding {
 		Env: v.Env, DataDir: scratch, Logger: slog.New(slog.DiscardHandler), FromSource: !built,
 	})
 	if err != nil {
-		return v.failure(errors.New("the plugin does not load: "+strings.Join(withoutTraces(err.Error()), "\n")), remedy, "main")
+		return v.failure("the plugin does not load: "+strings.Join(withoutTraces(err.Error()), "\n"), remedy, "main")
 	}
 	defer children.Close()
 	if len(children.Plugins) == 0 {
-		return v.failure(errors.New("the package exports no plugin"), "make the plugin the default export of its entry", "main")
+		return v.failure("the package exports no plugin", "make the plugin the default export of its entry", "main")
 	}
 	return nil
 }
 
 // failure is a finding at a path of keys in package.json.
-func (v *verification) failure(err error, remedy string, keys ...string) []code.Finding {
-	return []code.Finding{{File: manifestFile, Line: v.manifest.Line(keys...), Blocking: true, Problem: err.Error(), Remedy: remedy}}
+func (v *verification) failure(problem, remedy string, keys ...string) []code.Finding {
+	return []code.Finding{{File: manifestFile, Line: v.manifest.Line(keys...), Blocking: true, Problem: problem, Remedy: remedy}}
 }
 
 func run(ctx context.Context, dir, program string, args ...string) (string, error) {
@@ -165,16 +165,16 @@ func withoutTraces(output string) []string {
 }
 
 // explain quotes a tool's output from its first error on.
-func explain(what string, err error, output string) error {
+func explain(what string, err error, output string) string {
 	lines := withoutTraces(output)
 	if len(lines) == 0 {
-		return fmt.Errorf("%s: %w", what, err)
+		return fmt.Sprintf("%s: %v", what, err)
 	}
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
 	if first < 0 {
 		first = max(0, len(lines)-maxLines)
 	}
-	return fmt.Errorf("%s (%w):\n%.4000s", what, err, strings.Join(lines[first:min(len(lines), first+maxLines)], "\n"))
+	return fmt.Sprintf("%s (%v):\n%.4000s", what, err, strings.Join(lines[first:min(len(lines), first+maxLines)], "\n"))
 }
 
 // diagnostic matches one of tsc's errors. Those about options have no place.
