@@ -47,32 +47,24 @@ var (
 	blockParamsAs = regexp.MustCompile(`^as\s+\|`)
 )
 
-func (s *scanner) call(depth int) (call, error) {
-	c := call{offset: s.pos}
+func (s *scanner) call(depth int) call {
 	if depth > maxDepth {
-		return c, errorAt(s.source, s.pos, "parentheses nest more than %d deep; use fewer", maxDepth)
+		s.fail(s.pos, "parentheses nest more than %d deep; use fewer", maxDepth)
 	}
-	var err error
-	if c.path, err = s.callee(); err != nil {
-		return c, err
-	}
+	c := call{offset: s.pos}
+	c.path = s.callee()
 	for s.skipSpace(); !s.atCallEnd(); s.skipSpace() {
 		offset := s.pos
-		name := s.argumentName()
-		if name != "" && name != "includeZero" {
-			return c, errorAt(s.source, offset, "no helper takes an argument named %.40q; remove it", name)
-		}
-		arg, err := s.argument(depth)
-		if err != nil {
-			return c, err
-		}
-		if name == "" {
-			c.args = append(c.args, arg)
-		} else {
-			c.includeZero = arg
+		switch name := s.argumentName(); name {
+		case "":
+			c.args = append(c.args, s.argument(depth))
+		case "includeZero":
+			c.includeZero = s.argument(depth)
+		default:
+			s.fail(offset, "no helper takes an argument named %.40q; remove it", name)
 		}
 	}
-	return c, nil
+	return c
 }
 
 func (s *scanner) atCallEnd() bool {
@@ -80,19 +72,20 @@ func (s *scanner) atCallEnd() bool {
 }
 
 // callee reads the first word of a call. A literal there is a key: {{"a b"}}.
-func (s *scanner) callee() (path, error) {
+func (s *scanner) callee() path {
 	if !s.at(`"`) && !s.at(`'`) {
 		return s.path()
 	}
-	key, err := s.delimited(s.rest()[:1])
-	return path{name: key, segments: []string{key}}, err
+	key := s.delimited(s.rest()[:1])
+	return path{name: key, segments: []string{key}}
 }
 
 // argumentName reads "name=", if that is what follows.
 func (s *scanner) argumentName() string {
 	start := s.pos
 	name := s.word()
-	if s.skipSpace(); name == "" || !s.accept("=") {
+	s.skipSpace()
+	if name == "" || !s.accept("=") {
 		s.pos = start
 		return ""
 	}
@@ -100,13 +93,12 @@ func (s *scanner) argumentName() string {
 	return name
 }
 
-func (s *scanner) argument(depth int) (expression, error) {
+func (s *scanner) argument(depth int) expression {
 	if s.accept("(") {
 		return s.subexpression(depth + 1)
 	}
 	if s.at(`"`) || s.at(`'`) {
-		text, err := s.delimited(s.rest()[:1])
-		return literal{text}, err
+		return literal{s.delimited(s.rest()[:1])}
 	}
 	match := bareLiteral.FindStringSubmatch(s.rest())
 	if match == nil {
@@ -114,37 +106,32 @@ func (s *scanner) argument(depth int) (expression, error) {
 	}
 	s.pos += len(match[1])
 	if value, ok := keywords[match[1]]; ok {
-		return literal{value}, nil
+		return literal{value}
 	}
-	return literal{parseNumber(json.Number(match[1]))}, nil
+	return literal{parseNumber(json.Number(match[1]))}
 }
 
-func (s *scanner) subexpression(depth int) (call, error) {
+func (s *scanner) subexpression(depth int) call {
 	s.skipSpace()
-	c, err := s.call(depth)
-	switch {
-	case err != nil:
-		return c, err
-	case !s.accept(")"):
-		return c, s.expected(")")
-	case c.helper() == "" && !c.hasArguments():
-		return c, errorAt(s.source, c.offset, "%.40q is not a helper; remove the parentheses", c.path.name)
+	c := s.call(depth)
+	if !s.accept(")") {
+		s.expected(")")
+	} else if c.helper() == "" && !c.hasArguments() {
+		s.fail(c.offset, "%.40q is not a helper; remove the parentheses", c.path.name)
 	}
-	return c, c.check(s.source, false)
+	s.check(c, false)
+	return c
 }
 
-func (s *scanner) path() (path, error) {
+func (s *scanner) path() path {
 	start := s.pos
 	p := path{isData: s.accept("@")}
 	for {
-		segment, isBracketed, err := s.segment()
-		switch {
-		case err != nil:
-			return p, err
+		switch segment, isBracketed := s.segment(); {
 		case isBracketed || segment != "this" && segment != "." && segment != "..":
 			p.segments = append(p.segments, segment)
 		case len(p.segments) > 0:
-			return p, errorAt(s.source, start, "%q may only start a path; write [%[1]s] for a key of that name", segment)
+			s.fail(start, "%q may only start a path; write [%[1]s] for a key of that name", segment)
 		case segment == "..":
 			p.up++
 			fallthrough
@@ -153,27 +140,27 @@ func (s *scanner) path() (path, error) {
 		}
 		if !s.accept(".") && !s.accept("/") {
 			p.name = withoutBrackets.Replace(s.source[start:s.pos])
-			return p, nil
+			return p
 		}
 	}
 }
 
 var withoutBrackets = strings.NewReplacer("[", "", "]", "")
 
-func (s *scanner) segment() (segment string, isBracketed bool, err error) {
+func (s *scanner) segment() (segment string, isBracketed bool) {
 	switch {
 	case s.at("["):
-		segment, err = s.delimited("]")
-		return segment, true, err
+		return s.delimited("]"), true
 	case s.accept(".."):
-		return "..", false, nil
+		return "..", false
 	case s.accept("."):
-		return ".", false, nil
+		return ".", false
 	}
-	if segment = s.word(); segment == "" {
-		err = s.expected("a name")
+	segment = s.word()
+	if segment == "" {
+		s.expected("a name")
 	}
-	return segment, false, err
+	return segment, false
 }
 
 func (s *scanner) word() string {
@@ -189,30 +176,31 @@ func endsWord(r rune) bool { return isSpace(r) || strings.ContainsRune(punctuati
 
 // delimited reads from an opening quote or bracket to its closer, which a
 // backslash escapes.
-func (s *scanner) delimited(closer string) (string, error) {
+func (s *scanner) delimited(closer string) string {
 	inside := s.rest()[1:]
 	for i := range len(inside) {
 		if inside[i] == closer[0] && (i == 0 || inside[i-1] != '\\') {
 			s.pos += 1 + i + len(closer)
-			return strings.ReplaceAll(inside[:i], `\`+closer, closer), nil
+			return strings.ReplaceAll(inside[:i], `\`+closer, closer)
 		}
 	}
-	return "", errorAt(s.source, s.pos, "this %.1s is never closed; add %s", s.rest(), closer)
+	s.fail(s.pos, "this %.1s is never closed; add %s", s.rest(), closer)
+	return ""
 }
 
 // blockParams reads "as |item index|", if that is what follows.
-func (s *scanner) blockParams() ([]string, error) {
+func (s *scanner) blockParams() (names []string) {
 	if !s.accept(blockParamsAs.FindString(s.rest())) {
-		return nil, nil
+		return nil
 	}
-	var names []string
 	for s.skipSpace(); names == nil || !s.accept("|"); s.skipSpace() {
 		name := s.word()
 		if name == "" {
-			return nil, s.expected("names between two |")
+			s.expected("names between two |")
+			return nil
 		}
 		names = append(names, name)
 	}
 	s.skipSpace()
-	return names, nil
+	return names
 }

@@ -40,10 +40,11 @@ func Render(template string, values map[string]any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r := renderer{source: template, root: values}
+	r := renderer{firstError: firstError{source: template}, root: values}
 	r.out.Grow(min(len(template), maxOutput))
-	if err := r.body(body, scope{context: &context{value: values}}); err != nil {
-		return "", err
+	r.body(body, scope{context: &context{value: values}})
+	if r.err != nil {
+		return "", r.err
 	}
 	return r.out.String(), nil
 }
@@ -56,10 +57,20 @@ func Check(template string) error {
 	return err
 }
 
-// errorAt is [fmt.Errorf] with the line and column of an offset in front.
-func errorAt(source string, offset int, format string, args ...any) error {
-	before := source[:offset]
+// A firstError keeps the first fault in a template. The scanner, the parser and the renderer
+// each stop once it is set, and so need not pass errors from call to call.
+type firstError struct {
+	source string
+	err    error
+}
+
+// fail is [fmt.Errorf] with the line and column of an offset in front.
+func (f *firstError) fail(offset int, format string, args ...any) {
+	if f.err != nil {
+		return
+	}
+	before := f.source[:offset]
 	line := 1 + strings.Count(before, "\n")
 	column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-	return fmt.Errorf("line %d, column %d: %w", line, column, fmt.Errorf(format, args...))
+	f.err = fmt.Errorf("line %d, column %d: %w", line, column, fmt.Errorf(format, args...))
 }

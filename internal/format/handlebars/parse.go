@@ -10,95 +10,87 @@ type node struct {
 }
 
 type parser struct {
-	source string
+	*firstError
 	tokens []token // those not read yet
 }
 
 func parse(source string) ([]node, error) {
-	tokens, err := scan(source)
-	if err != nil {
-		return nil, err
+	s := scanner{firstError: firstError{source: source}}
+	tokens := s.scan()
+	p := parser{firstError: &s.firstError, tokens: tokens}
+	body, end := p.body(0)
+	if end != nil && end.kind == tokenClose {
+		p.fail(end.offset, "{{/%.40s}} closes nothing; remove it, or open the block", end.call.path.name)
+	} else if end != nil {
+		p.fail(end.offset, "else is outside a block; put it between {{#if x}} and {{/if}}")
 	}
-	p := parser{source: source, tokens: tokens}
-	body, end, err := p.body(0)
-	switch {
-	case err != nil:
-		return nil, err
-	case end == nil:
-		trimWhitespace(tokens)
-		return body, nil
-	case end.kind == tokenClose:
-		return nil, errorAt(source, end.offset, "{{/%.40s}} closes nothing; remove it, or open the block", end.call.path.name)
+	if p.err != nil {
+		return nil, p.err
 	}
-	return nil, errorAt(source, end.offset, "else is outside a block; put it between {{#if x}} and {{/if}}")
+	trimWhitespace(tokens)
+	return body, nil
 }
 
 // body reads up to an else or a closing tag, and returns that tag as end.
 // At the end of the template, end is nil.
-func (p *parser) body(depth int) (nodes []node, end *token, err error) {
-	for len(p.tokens) > 0 {
-		next := node{token: &p.tokens[0]}
+func (p *parser) body(depth int) (nodes []node, end *token) {
+	for len(p.tokens) > 0 && p.err == nil {
+		next := &p.tokens[0]
 		p.tokens = p.tokens[1:]
 		switch next.kind {
 		case tokenElse, tokenElseIf, tokenClose:
-			return nodes, next.token, nil
-		case tokenComment:
-			continue
-		case tokenValue:
-			err = next.call.check(p.source, false)
+			return nodes, next
 		case tokenOpen:
-			next, err = p.block(next.token, depth+1)
+			nodes = append(nodes, p.block(next, depth+1))
+		case tokenValue:
+			p.check(next.call, false)
+			fallthrough
+		case tokenText:
+			nodes = append(nodes, node{token: next})
 		}
-		if err != nil {
-			return nil, nil, err
-		}
-		nodes = append(nodes, next)
 	}
-	return nodes, nil, nil
+	return nodes, nil
 }
 
-func (p *parser) block(open *token, depth int) (node, error) {
-	block, end, err := p.branches(open, depth)
-	name := open.call.path.name
-	switch {
-	case err != nil:
-		return block, err
+func (p *parser) block(open *token, depth int) node {
+	block, end := p.branches(open, depth)
+	switch name := open.call.path.name; {
 	case end == nil:
-		return block, errorAt(p.source, open.offset, "this block is never closed; add {{/%.40s}}", name)
+		p.fail(open.offset, "this block is never closed; add {{/%.40s}}", name)
 	case end.kind != tokenClose:
-		return block, errorAt(p.source, end.offset, "this block already has its else; remove one")
+		p.fail(end.offset, "this block already has its else; remove one")
 	case end.call.path.name != name || end.call.hasArguments():
-		return block, errorAt(p.source, end.offset, "this tag does not close the open block; write {{/%.40s}}", name)
+		p.fail(end.offset, "this tag does not close the open block; write {{/%.40s}}", name)
 	}
 	if open.inverted {
 		block.body, block.otherwise = block.otherwise, block.body
 	}
-	return block, nil
+	return block
 }
 
 // branches reads a block's body and its else parts. An else-if is a block
 // inside otherwise that shares the closing tag.
-func (p *parser) branches(open *token, depth int) (block node, end *token, err error) {
+func (p *parser) branches(open *token, depth int) (block node, end *token) {
 	block.token = open
 	if depth > maxDepth {
-		return block, nil, errorAt(p.source, open.offset, "blocks and else-ifs nest more than %d deep; use fewer", maxDepth)
+		p.fail(open.offset, "blocks and else-ifs nest more than %d deep; use fewer", maxDepth)
 	}
-	if err := open.call.check(p.source, true); err != nil {
-		return block, nil, err
-	}
-	if block.body, end, err = p.body(depth); end == nil {
-		return block, nil, err
+	p.check(open.call, true)
+	block.body, end = p.body(depth)
+	if end == nil {
+		return block, nil
 	}
 	switch end.kind {
 	case tokenElse:
-		block.otherwise, end, err = p.body(depth)
+		block.otherwise, end = p.body(depth)
 	case tokenElseIf:
 		block.otherwise = make([]node, 1)
-		if block.otherwise[0], end, err = p.branches(end, depth+1); end != nil {
+		block.otherwise[0], end = p.branches(end, depth+1)
+		if end != nil {
 			end.endsChain = true
 		}
 	}
-	return block, end, err
+	return block, end
 }
 
 // helper returns the name of the helper that c calls, or "" for a plain path.
@@ -113,18 +105,16 @@ func (c call) helper() string {
 func (c call) hasArguments() bool { return len(c.args) > 0 || c.includeZero != nil }
 
 // check makes sure that c can run, so that a mistake in a rare branch shows at once.
-func (c call) check(source string, opensBlock bool) error {
+func (f *firstError) check(c call, opensBlock bool) {
 	switch helper := c.helper(); {
 	case helper == "" && c.hasArguments():
-		return errorAt(source, c.offset, "unknown helper %.40q; use if, unless, each, with or lookup", c.path.name)
+		f.fail(c.offset, "unknown helper %.40q; use if, unless, each, with or lookup", c.path.name)
 	case helper == "":
-		return nil
 	case helper == "lookup" && (opensBlock || len(c.args) != 2):
-		return errorAt(source, c.offset, "lookup takes two arguments and no block; write {{lookup object key}}")
+		f.fail(c.offset, "lookup takes two arguments and no block; write {{lookup object key}}")
 	case helper != "lookup" && (!opensBlock || len(c.args) != 1):
-		return errorAt(source, c.offset, "%s takes one argument and a block; write {{#%[1]s x}}...{{/%[1]s}}", helper)
+		f.fail(c.offset, "%s takes one argument and a block; write {{#%[1]s x}}...{{/%[1]s}}", helper)
 	}
-	return nil
 }
 
 // trimWhitespace applies tildes, and removes the lines that hold nothing but a

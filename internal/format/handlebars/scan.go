@@ -1,6 +1,7 @@
 package handlebars
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -39,28 +40,22 @@ var (
 )
 
 type scanner struct {
-	source string
-	pos    int
+	firstError
+	pos int
 }
 
 // scan splits a template into tags and the non-empty text between them.
-func scan(source string) ([]token, error) {
-	s := scanner{source: source}
-	var tokens []token
-	for {
+func (s *scanner) scan() (tokens []token) {
+	for s.rest() != "" {
 		offset := s.pos
 		if text := s.text(); text != "" {
 			tokens = append(tokens, token{kind: tokenText, offset: offset, text: text})
 		}
-		if s.rest() == "" {
-			return tokens, nil
+		if s.rest() != "" {
+			tokens = append(tokens, s.tag())
 		}
-		tag, err := s.tag()
-		if err != nil {
-			return nil, err
-		}
-		tokens = append(tokens, tag)
 	}
+	return tokens
 }
 
 // text reads up to the next tag. \{{ is text, and \\{{ is a backslash and a tag.
@@ -82,7 +77,7 @@ func (s *scanner) text() string {
 	}
 }
 
-func (s *scanner) tag() (token, error) {
+func (s *scanner) tag() token {
 	tag := token{offset: s.pos}
 	s.pos += len("{{")
 	tag.trimBefore = s.accept("~")
@@ -92,11 +87,11 @@ func (s *scanner) tag() (token, error) {
 	case s.at("!"):
 		return s.comment(tag)
 	case s.at(">"), s.at("#>"):
-		return tag, errorAt(s.source, tag.offset, "partials are not supported; put the partial's text here")
+		s.fail(tag.offset, "partials are not supported; put the partial's text here")
 	case s.at("*"), s.at("#*"):
-		return tag, errorAt(s.source, tag.offset, "decorators are not supported; remove this one")
+		s.fail(tag.offset, "decorators are not supported; remove this one")
 	case s.at("{{"):
-		return tag, errorAt(s.source, tag.offset, `raw blocks are not supported; write \{{ for literal braces`)
+		s.fail(tag.offset, `raw blocks are not supported; write \{{ for literal braces`)
 	case s.accept("#"):
 		tag.kind = tokenOpen
 	case s.accept("/"):
@@ -111,29 +106,26 @@ func (s *scanner) tag() (token, error) {
 	}
 
 	s.skipSpace()
-	var err error
 	if (tag.inverted || tag.kind == tokenElseIf) && s.atCallEnd() {
 		tag.kind = tokenElse
-	} else if tag.call, err = s.call(0); err != nil {
-		return tag, err
+	} else {
+		tag.call = s.call(0)
 	}
 	if tag.kind == tokenOpen || tag.kind == tokenElseIf {
-		if tag.params, err = s.blockParams(); err != nil {
-			return tag, err
-		}
+		tag.params = s.blockParams()
 	}
 
 	if braced && !s.accept("}") {
-		return tag, s.expected("}}}")
+		s.expected("}}}")
 	}
 	tag.trimAfter = s.accept("~")
 	if !s.accept("}}") {
-		return tag, s.expected("}}")
+		s.expected("}}")
 	}
-	return tag, nil
+	return tag
 }
 
-func (s *scanner) comment(tag token) (token, error) {
+func (s *scanner) comment(tag token) token {
 	tag.kind = tokenComment
 	closer, length := "}}", 0
 	if s.at("!--") {
@@ -145,14 +137,20 @@ func (s *scanner) comment(tag token) (token, error) {
 		length = i + len(closer)
 	}
 	if length == 0 {
-		return tag, errorAt(s.source, tag.offset, "this comment never ends; close it with %s", closer)
+		s.fail(tag.offset, "this comment never ends; close it with %s", closer)
 	}
 	s.pos += length
 	tag.trimAfter = strings.HasSuffix(s.source[:s.pos], "~}}")
-	return tag, nil
+	return tag
 }
 
-func (s *scanner) rest() string { return s.source[s.pos:] }
+// rest is empty after a fault, which ends every loop.
+func (s *scanner) rest() string {
+	if s.err != nil {
+		return ""
+	}
+	return s.source[s.pos:]
+}
 
 func (s *scanner) at(prefix string) bool { return strings.HasPrefix(s.rest(), prefix) }
 
@@ -169,12 +167,12 @@ func (s *scanner) skipSpace() {
 	s.pos = len(s.source) - len(strings.TrimLeftFunc(s.rest(), isSpace))
 }
 
-func (s *scanner) expected(what string) error {
-	const remedy = `finish the tag, or write \{{ for literal braces`
-	if s.rest() == "" {
-		return errorAt(s.source, s.pos, "expected %s, but the template ends; %s", what, remedy)
+func (s *scanner) expected(what string) {
+	found := "but the template ends"
+	if s.rest() != "" {
+		found = fmt.Sprintf("found %.1q", s.rest())
 	}
-	return errorAt(s.source, s.pos, "expected %s, found %.1q; %s", what, s.rest(), remedy)
+	s.fail(s.pos, `expected %s, %s; finish the tag, or write \{{ for literal braces`, what, found)
 }
 
 // isSpace is JavaScript's \s.

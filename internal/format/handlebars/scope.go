@@ -57,7 +57,8 @@ func (s scope) start(p path, root map[string]any) (value any, segments []string)
 	}
 	context := s.context
 	for range p.up {
-		if context = context.outer; context == nil {
+		context = context.outer
+		if context == nil {
 			return nil, nil
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"math"
 	"reflect"
 	"strconv"
-	"strings"
 	"unicode/utf16"
 )
 
@@ -18,11 +17,6 @@ type number string
 const (
 	zero       number = "0"
 	notANumber number = "NaN"
-)
-
-var (
-	errTooLong = fmt.Errorf("the output passes %d MiB; shorten the values", maxOutput>>20)
-	errTooDeep = fmt.Errorf("lists nest more than %d deep; pass a flatter value", maxDepth)
 )
 
 // normalize returns value as one of nil, bool, string, number, []any and
@@ -121,43 +115,6 @@ func property(owner any, name string) (any, error) {
 func index(name string, length int) (int, bool) {
 	i, err := strconv.Atoi(name)
 	return i, err == nil && 0 <= i && i < length && strconv.Itoa(i) == name
-}
-
-// toText prints a normalized value as JavaScript does, and nil as nothing.
-func toText(value any, depth int) (string, error) {
-	switch value := value.(type) {
-	case string:
-		return value, nil
-	case number:
-		return string(value), nil
-	case bool:
-		return strconv.FormatBool(value), nil
-	case map[string]any:
-		return "[object Object]", nil
-	case []any:
-		return join(value, depth+1)
-	}
-	return "", nil
-}
-
-func join(items []any, depth int) (string, error) {
-	if depth > maxDepth {
-		return "", errTooDeep
-	}
-	texts, size := make([]string, len(items)), 0
-	for i, item := range items {
-		item, err := normalize(item)
-		if err != nil {
-			return "", err
-		}
-		if texts[i], err = toText(item, depth); err != nil {
-			return "", err
-		}
-		if size += len(texts[i]); size+i > maxOutput {
-			return "", errTooLong
-		}
-	}
-	return strings.Join(texts, ","), nil
 }
 
 func isFalsy(value any) bool {
