@@ -35,23 +35,12 @@ func Load(path string) (elizago.Character, []Notice, error) {
 	if err != nil {
 		return elizago.Character{}, nil, fmt.Errorf("%w; give the path of a readable character file", err)
 	}
-	character, notices, problems := parse(data)
-	if len(problems) > 0 {
-		return elizago.Character{}, notices, &Error{File: path, Problems: problems}
-	}
-	character.Dir = dir
-	return character, notices, nil
+	return parse(data, path, dir)
 }
 
 // Parse reads a character. The notices tell what was converted or left unread.
 // They also come with an error, which is an [*Error] that lists every problem.
-func Parse(data []byte) (elizago.Character, []Notice, error) {
-	character, notices, problems := parse(data)
-	if len(problems) > 0 {
-		return elizago.Character{}, notices, &Error{Problems: problems}
-	}
-	return character, notices, nil
-}
+func Parse(data []byte) (elizago.Character, []Notice, error) { return parse(data, "", "") }
 
 // readFile stops one byte past the limit, which is enough for parse to refuse it.
 func readFile(path string) ([]byte, error) {
@@ -63,12 +52,16 @@ func readFile(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
 }
 
-func parse(data []byte) (character elizago.Character, notices, problems []Notice) {
-	var r reader
+func parse(data []byte, file, dir string) (character elizago.Character, notices []Notice, err error) {
+	r := reader{noted: map[string]bool{}}
 	if root := r.document(data); root != nil {
 		character = r.character(root)
 	}
-	return character, r.notices.locate(r.source), r.problems.locate(r.source)
+	character.Dir, notices = dir, r.notices.locate(r.source)
+	if len(r.problems) > 0 {
+		return elizago.Character{}, notices, &Error{File: file, Problems: r.problems.locate(r.source)}
+	}
+	return character, notices, nil
 }
 
 const fetchTimeout = 30 * time.Second

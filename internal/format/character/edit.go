@@ -48,7 +48,8 @@ func AddPlugin(data []byte, name string) ([]byte, error) {
 func RemovePlugin(data []byte, name string) ([]byte, error) {
 	return edit(data, func(d draft) (text string, err error) {
 		for items, at := d.find(name); at >= 0; items, at = d.find(name) {
-			if d, err = newDraft(d.remove(items, at)); err != nil {
+			d, err = newDraft(d.remove(items, at))
+			if err != nil {
 				return "", err
 			}
 		}
@@ -76,7 +77,8 @@ func edit(data []byte, change func(draft) (string, error)) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, err = change(d); err != nil {
+	text, err = change(d)
+	if err != nil {
 		return nil, err
 	}
 	return codec.NewEncoder().Bytes([]byte(text))
@@ -89,13 +91,14 @@ type draft struct {
 	plugins *hujson.Value
 }
 
-func newDraft(text string) (d draft, err error) {
-	d.text = text
+func newDraft(text string) (draft, error) {
 	// To hujson, only \n ends a comment. The offsets stay the same.
-	if d.root, err = hujson.Parse([]byte(strings.ReplaceAll(text, "\r", "\n") + "\n")); err != nil {
-		return d, err
+	root, err := hujson.Parse([]byte(strings.ReplaceAll(text, "\r", "\n") + "\n"))
+	if err != nil {
+		return draft{}, err
 	}
-	if object, ok := d.root.Value.(*hujson.Object); ok {
+	d := draft{text: text, root: root}
+	if object, ok := root.Value.(*hujson.Object); ok {
 		for _, member := range object.Members {
 			if member.Name.Value.(hujson.Literal).String() == "plugins" {
 				d.plugins = &member.Value

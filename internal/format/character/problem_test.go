@@ -2,7 +2,6 @@ package character
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -105,8 +104,10 @@ func TestSecretsAreNeverQuoted(t *testing.T) {
 		`"settings": {"A": 7777777777777777777777}`,
 		`"id": "SECRET", "modelProvider": "SECRET", "clients": "SECRET"`,
 	} {
-		_, notices, problems := parse([]byte(named(strings.ReplaceAll(members, "SECRET", secret))))
-		found := slices.Concat(notices, problems)
+		_, found, err := Parse([]byte(named(strings.ReplaceAll(members, "SECRET", secret))))
+		if refusal, ok := errors.AsType[*Error](err); ok {
+			found = append(found, refusal.Problems...)
+		}
 		if len(found) == 0 {
 			t.Errorf("nothing is said about %s", members)
 		}

@@ -25,9 +25,6 @@ func (r *reader) note(v *value, format string, args ...any) {
 
 // noteOnce is for a conversion that a file needs on line after line.
 func (r *reader) noteOnce(v *value, conversion string) {
-	if r.noted == nil {
-		r.noted = map[string]bool{}
-	}
 	if !r.noted[conversion] {
 		r.noted[conversion] = true
 		r.note(v, "%s, here and below", conversion)
@@ -48,7 +45,7 @@ func (r *reader) expect(v *value, k kind, remedy string) *value {
 }
 
 func (r *reader) text(v *value) string {
-	if v = r.expect(v, kindText, "write one string in double quotes"); v == nil {
+	if r.expect(v, kindText, "write one string in double quotes") == nil {
 		return ""
 	}
 	return v.text

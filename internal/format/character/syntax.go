@@ -66,7 +66,8 @@ func errorOffset(source []byte, err error) int {
 	}
 	offset := column - 1
 	for text := range bytes.Lines(source) {
-		if line--; line == 0 {
+		line--
+		if line == 0 {
 			break
 		}
 		offset += len(text)

@@ -82,7 +82,8 @@ func evaluate(path, text string, outside func(name string) (string, bool)) (File
 			if !defined && written[1] == '{' {
 				s.doubt = "a ${NAME} is kept as it is written, since no earlier line and no environment variable defines it"
 			}
-			if added += len(value); !defined || added > MaxBytes {
+			added += len(value)
+			if !defined || added > MaxBytes {
 				return written
 			}
 			return value

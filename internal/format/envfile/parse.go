@@ -89,9 +89,8 @@ func cutName(text string) (name, rest string) {
 }
 
 func (s *statement) parseValue(text string) (tail string) {
-	var ok bool
-	if s.value, tail, ok = cutEscaped(text); ok {
-		s.literal = true
+	if value, tail, ok := cutEscaped(text); ok {
+		s.value, s.literal = value, true
 		return tail
 	}
 	written, tail, ok := cutQuoted(skipSpace(text))
@@ -99,7 +98,8 @@ func (s *statement) parseValue(text string) (tail string) {
 		line, _ := cutLine(text)
 		line, _, _ = strings.Cut(line, "#")
 		line = strings.TrimRightFunc(line, isSpace)
-		if written, tail = skipSpace(line), text[len(line):]; strings.HasPrefix(tail, "#") {
+		written, tail = skipSpace(line), text[len(line):]
+		if strings.HasPrefix(tail, "#") {
 			s.doubt = "a # begins a comment; if it is part of the value, put the value in single quotes"
 		}
 	}

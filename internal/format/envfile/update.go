@@ -29,13 +29,15 @@ func Update(path string, changes map[string]*string) error {
 			assignments[name] = ""
 			delete(wanted, name)
 		} else if !exists || old != *value || strings.Contains(old, "$") { // The old $ may be a reference.
-			if assignments[name], err = assignment(name, *value); err != nil {
+			assignments[name], err = assignment(name, *value)
+			if err != nil {
 				return err
 			}
 			wanted[name] = *value
 		}
 	}
-	if text = rewrite(text, assignments); len(text) > MaxBytes {
+	text = rewrite(text, assignments)
+	if len(text) > MaxBytes {
 		return errorf("%s would be over the limit of %d bytes", path, MaxBytes)
 	}
 	if !maps.Equal(unexpanded(text), wanted) {

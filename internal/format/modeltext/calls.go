@@ -47,7 +47,8 @@ func Calls(text string, tools []string) (words string, calls []Call, err error) 
 		case marked, known && (whole || ends):
 			return "", nil, errUnreadableCall
 		}
-		if falseStarts++; falseStarts == maxFalseStarts {
+		falseStarts++
+		if falseStarts == maxFalseStarts {
 			break
 		}
 	}

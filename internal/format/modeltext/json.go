@@ -100,7 +100,8 @@ func readValue(text string) (length int, repaired []byte) {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at, repaired
 			}
 		}
@@ -131,7 +132,8 @@ func appendString(out []byte, text string) (int, []byte) {
 		case c == text[0]:
 			return i + 1, append(out, '"')
 		case c == '\\' && i+1 < len(text):
-			if i++; text[i] != '\'' {
+			i++
+			if text[i] != '\'' {
 				out = append(out, c)
 			}
 			out = append(out, text[i])

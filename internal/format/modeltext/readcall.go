@@ -27,9 +27,12 @@ func readCalls(text string, tools []string, marked bool) (calls []Call, rest str
 		switch prefixed, isPrefix := cutAnyPrefix(text, namePrefixes...); {
 		case text[0] == '{':
 			length, _ := readValue(text)
-			found := jsonCalls(text, tools, marked, 0)
-			if length == 0 || len(found) == 0 {
+			if length == 0 {
 				return append(calls, cutOffCall(text, tools, marked)...), ""
+			}
+			found := jsonCalls(text, tools, marked, 0)
+			if len(found) == 0 {
+				return calls, ""
 			}
 			calls, text = append(calls, found...), text[length:]
 			rest = text
@@ -59,12 +62,8 @@ func isNameRune(r rune) bool { return r < 0x80 && r != '.' && isNameByte(byte(r)
 
 var nameField = lazyPattern(`^\{[^{]*?(?:\{[^{]*?)?["'](?:name|tool|tool_name)["']\s*:\s*["']([^"']+)`)
 
-// cutOffCall stands for an object that is no call, or that does not end. In the
-// second case it may still name a tool.
+// cutOffCall stands for an object that does not end, if it names a tool.
 func cutOffCall(text string, tools []string, marked bool) []Call {
-	if length, _ := readValue(text); length > 0 {
-		return nil
-	}
 	if name := nameField().FindStringSubmatch(text); name != nil && (marked || isTool(name[1], tools)) {
 		return []Call{{Name: name[1]}}
 	}
@@ -142,7 +141,8 @@ func readArguments(text string) (arguments json.RawMessage, rest string) {
 	if start == nil {
 		return nil, ""
 	}
-	if text = text[start[0]:]; text[0] == '{' {
+	text = text[start[0]:]
+	if text[0] == '{' {
 		length, _ := readValue(text)
 		arguments, _ = firstJSON(text[:length])
 		return arguments, text[cmp.Or(length, len(text)):]

@@ -32,7 +32,8 @@ func Response(text string) Element {
 			continue
 		}
 		// Prose may mention the tag before the real one.
-		if found = i; t.balanced {
+		found = i
+		if t.balanced {
 			break
 		}
 	}

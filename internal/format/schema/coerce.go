@@ -257,7 +257,7 @@ func toArray(value, parsed any) []any {
 	case string:
 		items := []any{}
 		for item := range strings.SplitSeq(v, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			if item := strings.TrimSpace(item); item != "" {
 				items = append(items, item)
 			}
 		}

@@ -109,7 +109,8 @@ func (r *repairer) keyword(keyword string, value any) (_ any, ok bool) {
 	case "$ref":
 		value, ok = r.reference(value)
 	case "type":
-		if ok = len(list) > 0 && every(list, isTypeName); len(list) == 1 {
+		ok = len(list) > 0 && every(list, isTypeName)
+		if len(list) == 1 {
 			value = list[0]
 		}
 	case "enum":
@@ -182,9 +183,10 @@ func (r *repairer) reference(value any) (string, bool) {
 	for _, step := range path[1:] {
 		list, _ := target.([]any)
 		members, _ := target.(object)
+		target = members[pointerEscapes.Replace(step)]
 		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
 			target = list[i]
-		} else if target = members[pointerEscapes.Replace(step)]; target == nil {
+		} else if target == nil {
 			return "", false
 		}
 	}
