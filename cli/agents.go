@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/loader"
@@ -89,4 +91,17 @@ func (f *agentFlags) open(ctx context.Context, env settings.Environment, logger 
 		Blueprints: blueprints, Plugins: f.pluginNames(), Catalog: f.available, Env: env, DataDir: f.data, Logger: logger,
 		Grace: time.Duration(graceMillis) * time.Millisecond, FromSource: f.fromSource,
 	})
+}
+
+// runOne launches a single agent with a front end, and stops it when use returns.
+func (f *agentFlags) runOne(ctx context.Context, env settings.Environment, logger *slog.Logger, frontEnd elizago.Plugin, use func(*engine.Agent) error) error {
+	agents, err := f.open(ctx, env, logger)
+	if err != nil {
+		return err
+	}
+	agent, err := agents.LaunchOne(ctx, fleet.FrontEnd{Plugin: frontEnd})
+	if err == nil {
+		err = use(agent)
+	}
+	return errors.Join(err, agents.Stop(), agents.Close())
 }

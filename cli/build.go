@@ -35,11 +35,7 @@ func buildCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := untilInterrupted(cmd.Context())
-			defer stop()
-			return flags.build(ctx, ui.New())
-		},
+		RunE: interruptible(func(ctx context.Context, _ *cobra.Command, _ []string) error { return flags.build(ctx, ui.New()) }),
 	}
 	cmd.Flags().StringArrayVar(&flags.with, "with", nil, "a `plugin` to link in: a folder, or PACKAGE[@VERSION][=FOLDER]; may be repeated")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "`file` to write (default elizago)")
@@ -91,14 +87,12 @@ func tidyCommand() *cobra.Command {
 			"binary. It also writes the go.work that makes the go command and an editor find that module.",
 		Example:           "  elizago tidy\n  elizago tidy golang.org/x/time@v0.16.0",
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, queries []string) error {
+		RunE: interruptible(func(ctx context.Context, _ *cobra.Command, queries []string) error {
 			module, err := gotool.FindModule(".")
 			if err != nil {
 				return err
 			}
-			ctx, stop := untilInterrupted(cmd.Context())
-			defer stop()
 			return ui.New().Step("Tidying "+module.Path(), func() error { return module.Tidy(ctx, queries) })
-		},
+		}),
 	}
 }

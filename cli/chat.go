@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago/internal/fleet"
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/frontend/terminal"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -46,7 +46,7 @@ func chatCommand(available catalog.Catalog) *cobra.Command {
 	return cmd
 }
 
-func (f *chatFlags) chat(ctx context.Context) (err error) {
+func (f *chatFlags) chat(ctx context.Context) error {
 	env, err := readEnvironment()
 	if err != nil {
 		return err
@@ -60,22 +60,15 @@ func (f *chatFlags) chat(ctx context.Context) (err error) {
 	ctx, unhook := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer unhook()
 	chat := terminal.NewChat(screen)
-	agents, err := f.open(ctx, env, slog.New(handler))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, agents.Stop(), agents.Close()) }()
-	agent, err := agents.LaunchOne(ctx, fleet.FrontEnd{Plugin: chat.Plugin()})
-	if err != nil {
-		return err
-	}
-	if err := chat.Join(ctx, agent, f.conversation); err != nil {
-		return err
-	}
-	if f.message != "" {
-		return chat.Say(ctx, strings.TrimSpace(f.message))
-	}
-	return chat.Converse(ctx)
+	return f.runOne(ctx, env, slog.New(handler), chat.Plugin(), func(agent *engine.Agent) error {
+		if err := chat.Join(ctx, agent, f.conversation); err != nil {
+			return err
+		}
+		if f.message != "" {
+			return chat.Say(ctx, strings.TrimSpace(f.message))
+		}
+		return chat.Converse(ctx)
+	})
 }
 
 func newScreen(interactive bool, env settings.Environment) *terminal.Screen {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +71,7 @@ func (f createFlags) create(cmd *cobra.Command, out *ui.UI) error {
 	if f.path == "" {
 		return errors.New("a name is missing, as in elizago create my-plugin")
 	}
-	ctx, stop := untilInterrupted(cmd.Context())
+	ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM) // Until here, Ctrl-C ends the form at once.
 	defer stop()
 	request := f.request()
 	path, err := scaffold.Create(ctx, request, out)
@@ -108,40 +110,35 @@ func (f *createFlags) settle() error {
 	return nil
 }
 
-// ask is the form. An answer that will not do is asked for again.
+// ask is the form.
 func (f *createFlags) ask(out *ui.UI) (err error) {
 	if f.kind == "" {
-		if f.kind, err = out.Choose("Type", createTypes...); err != nil {
-			return err
-		}
+		f.kind, err = out.Choose("Type", createTypes...)
 	}
 	if f.kind == string(scaffold.Plugin) && f.language == "" {
-		if f.language, err = out.Choose("Language", createLanguages...); err != nil {
-			return err
-		}
+		f.language, err = out.Choose("Language", createLanguages...)
 	}
-	for f.path == "" {
-		if f.path, err = out.Ask("Name", "my-"+f.kind); err != nil {
-			return err
-		}
-		if err := f.request().Check(); err != nil {
-			out.Fail("%v", err)
-			f.path = ""
-		}
+	if err == nil {
+		err = f.askFor(out, &f.path, "Name", "my-"+f.kind)
 	}
-	if err := f.request().Check(); err != nil {
-		return err
+	if err == nil && f.language == string(manifest.Go) {
+		err = f.askFor(out, &f.module, "Module", scaffold.ModulePrefix+filepath.Base(f.path))
 	}
-	for f.language == string(manifest.Go) && f.module == "" {
-		if f.module, err = out.Ask("Module", scaffold.ModulePrefix+filepath.Base(f.path)); err != nil {
+	return err
+}
+
+// askFor fills in a field that is empty, and asks again after an answer that will not do.
+func (f *createFlags) askFor(out *ui.UI, field *string, question, standard string) (err error) {
+	for *field == "" {
+		if *field, err = out.Ask(question, standard); err != nil {
 			return err
 		}
 		if err := f.request().Check(); err != nil {
 			out.Fail("%v", err)
-			f.module = ""
+			*field = ""
 		}
 	}
-	return nil
+	return f.request().Check()
 }
 
 func (f createFlags) request() scaffold.Request {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 
@@ -21,15 +20,13 @@ import (
 func dataCommand(cmd *cobra.Command, run func(ctx context.Context, env settings.Environment, dataDir, argument string) error) *cobra.Command {
 	dataDir := dataFlag(cmd, new(string))
 	cmd.Args = cobra.ExactArgs(1)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = interruptible(func(ctx context.Context, _ *cobra.Command, args []string) error {
 		env, err := readEnvironment()
 		if err != nil {
 			return err
 		}
-		ctx, stop := untilInterrupted(cmd.Context())
-		defer stop()
 		return run(ctx, env, *dataDir, args[0])
-	}
+	})
 	return cmd
 }
 
@@ -99,23 +96,23 @@ func importCommand() *cobra.Command {
 			return err
 		}
 		config := importer.Config{URL: url, Salt: cmp.Or(env["ELIZAOS_SECRET_SALT"], env["SECRET_SALT"]), EmbeddingModel: model}
-		return errors.Join(importer.Import(ctx, config, agents, func(r importer.Report) { printImport(os.Stdout, r) }), agents.Close())
+		return errors.Join(importer.Import(ctx, config, agents, printImport), agents.Close())
 	})
 	cmd.Flags().StringVar(&model, "embedding-model", "", "`name` of the model that made the vectors (default: OpenAI's, for an agent that has no other)")
 	return cmd
 }
 
-func printImport(w io.Writer, r importer.Report) {
+func printImport(r importer.Report) {
 	if r.Present {
-		fmt.Fprintf(w, "%s: left as it is, as this installation has it already\n", r.Name)
+		fmt.Printf("%s: left as it is, as this installation has it already\n", r.Name)
 		return
 	}
-	fmt.Fprintf(w, "%s: secrets %d, rooms %d, memories %d", r.Name, r.Secrets, r.Rooms, r.Memories)
+	fmt.Printf("%s: secrets %d, rooms %d, memories %d", r.Name, r.Secrets, r.Rooms, r.Memories)
 	switch {
 	case r.Vectors > 0:
-		fmt.Fprintf(w, ", vectors %d of %s", r.Vectors, r.EmbeddingModel)
+		fmt.Printf(", vectors %d of %s", r.Vectors, r.EmbeddingModel)
 	case r.Memories > 0:
-		fmt.Fprint(w, ", which its embedding model will read anew")
+		fmt.Print(", which its embedding model will read anew")
 	}
-	fmt.Fprintln(w)
+	fmt.Println()
 }

@@ -34,14 +34,12 @@ func doctorCommand(available catalog.Catalog) *cobra.Command {
 			"with a short conversation that costs a few thousand tokens. It changes nothing, and prints no secret.",
 		Example: "  elizago doctor\n  elizago doctor --character ada.json --json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: interruptible(func(ctx context.Context, cmd *cobra.Command, _ []string) error {
 			if flags.timeout <= 0 {
 				return errors.New("--timeout must be positive, such as 30s")
 			}
-			ctx, stop := untilInterrupted(cmd.Context())
-			defer stop()
 			return flags.examine(ctx, cmd.OutOrStdout())
-		},
+		}),
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print a JSON object")
@@ -50,15 +48,12 @@ func doctorCommand(available catalog.Catalog) *cobra.Command {
 }
 
 func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
-	var report doctor.Report
-	printer := doctor.Printer{Out: out}
 	config := doctor.Config{
-		Scratch: fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout, Console: ui.New(),
-		Checked: func(c doctor.Check) {
-			if report.Checks = append(report.Checks, c); !f.asJSON {
-				printer.Print(c)
-			}
-		},
+		Scratch: fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout,
+		Console: ui.New(), Out: out,
+	}
+	if f.asJSON {
+		config.Out = io.Discard
 	}
 	config.Scratch.Env, config.EnvWarnings, config.BadEnv = loadEnvironment()
 	config.Blueprints, config.BadCharacters = f.readBlueprints(slog.New(slog.DiscardHandler))
@@ -66,7 +61,7 @@ func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 		return rehearseServer(ctx, f.agentFlags, config.Scratch.Env, dataDir, log)
 	}
 
-	err := doctor.Run(ctx, config)
+	report, err := doctor.Run(ctx, config)
 	failures := report.Count(doctor.Fail)
 	if report.OK = err == nil && failures == 0; f.asJSON {
 		err = errors.Join(err, writeJSON(out, report))

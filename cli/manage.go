@@ -167,10 +167,11 @@ func (m *manager) setCommand() *cobra.Command {
 func readChanges(config, file string) (changes map[string]json.RawMessage, err error) {
 	doc, source := []byte(config), "--config"
 	if file != "" {
-		if doc, err = os.ReadFile(file); err != nil {
-			return nil, err
-		}
 		source = file
+		doc, err = os.ReadFile(file)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if doc, err = hujson.Standardize(doc); err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON: %w", source, err)

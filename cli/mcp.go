@@ -19,7 +19,6 @@ import (
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/frontend/mcpserver"
-	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -39,7 +38,7 @@ func mcpCommand(available catalog.Catalog) *cobra.Command {
 		Long:    "Speak the Model Context Protocol on stdin and stdout, with an agent and its plugins' actions as the tools.\nThis is a command for an MCP client to run.",
 		Example: "  elizago mcp --dir /home/ada/agent --character ada.json",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.run(cmd.Context()) },
+		RunE:    interruptible(func(ctx context.Context, _ *cobra.Command, _ []string) error { return flags.run(ctx) }),
 	}
 	flags.agentFlags.register(cmd)
 	flags.given = cmd.Flags().Changed
@@ -70,29 +69,17 @@ func (f *mcpFlags) run(ctx context.Context) error {
 	// A client that has died takes its pipes along, and the agent should still stop in order. It
 	// is the end of stdin that says so, since any child or socket that breaks raises this signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := untilInterrupted(ctx)
-	defer stop()
 	if f.given("port") {
 		f.host = "127.0.0.1"
 		return f.serve(ctx, env, handler, f.launchBesideAPI)
 	}
-	return f.speakAlone(ctx, env, slog.New(handler))
-}
-
-func (f *mcpFlags) speakAlone(ctx context.Context, env settings.Environment, logger *slog.Logger) (err error) {
-	agents, err := f.open(ctx, env, logger)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, agents.Stop(), agents.Close()) }()
-	agent, err := agents.LaunchOne(ctx, fleet.FrontEnd{Plugin: elizago.Plugin{Name: "stdio"}})
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(agent.Actions(), func(action elizago.Action) bool { return action.NeedsApproval }) {
-		logger.Warn("some actions need approval, which nobody can give while this runs; add --port, and use elizago approvals")
-	}
-	return f.speak(ctx, agent)
+	logger := slog.New(handler)
+	return f.runOne(ctx, env, logger, elizago.Plugin{Name: "stdio"}, func(agent *engine.Agent) error {
+		if slices.ContainsFunc(agent.Actions(), func(action elizago.Action) bool { return action.NeedsApproval }) {
+			logger.Warn("some actions need approval, which nobody can give while this runs; add --port, and use elizago approvals")
+		}
+		return f.speak(ctx, agent)
+	})
 }
 
 func (f *mcpFlags) launchBesideAPI(ctx context.Context, host *api.Host, frontEnd fleet.FrontEnd, address string) error {

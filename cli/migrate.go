@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -32,13 +33,11 @@ func migrateCommand(name string, available catalog.Catalog) *cobra.Command {
 			"The exit status is 0 if nothing is left, 2 if something is, and 1 if nothing could be done.",
 		Example: "  elizago migrate --dry-run\n  elizago migrate ../plugin-tides\n  elizago migrate characters/maren.json",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: interruptible(func(ctx context.Context, cmd *cobra.Command, args []string) error {
 			flags.request.Path = append(args, ".")[0]
 			if !flags.noVerify {
 				flags.request.Verifier = &verify.Verifier{Console: ui.New(), Env: settings.FromProcess(), Provided: available.Provided()}
 			}
-			ctx, stop := untilInterrupted(cmd.Context())
-			defer stop()
 			report, err := migrate.Run(ctx, flags.request)
 			if err != nil {
 				return errors.New(ui.Text(err.Error()))
@@ -47,7 +46,7 @@ func migrateCommand(name string, available catalog.Catalog) *cobra.Command {
 				return err
 			}
 			return errWorkLeft
-		},
+		}),
 	}
 	cmd.Flags().BoolVarP(&flags.request.DryRun, "dry-run", "d", false, "print the changes as a diff, and write nothing")
 	cmd.Flags().BoolVarP(&flags.request.Force, "force", "f", false, "migrate although there are changes that are not committed")

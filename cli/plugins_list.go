@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/tooling/install"
 )
 
@@ -124,16 +123,12 @@ func infoRows(info install.Info) [][]string {
 	}
 	heading := "Parameters"
 	for _, parameter := range info.Parameters {
-		rows, heading = append(rows, []string{heading, parameterLabel(parameter), parameter.Description}), ""
+		if parameter.Required && parameter.Default == "" {
+			parameter.Name += " (required)"
+		}
+		rows, heading = append(rows, []string{heading, parameter.Name, parameter.Description}), ""
 	}
 	return rows
-}
-
-func parameterLabel(parameter elizago.Parameter) string {
-	if parameter.Required && parameter.Default == "" {
-		return parameter.Name + " (required)"
-	}
-	return parameter.Name
 }
 
 // completeOwn offers the plugins that can be removed or updated. A broken project offers none.

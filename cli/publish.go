@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago/internal/fleet/catalog"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/publish"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -31,14 +32,14 @@ func publishCommand(available catalog.Catalog) *cobra.Command {
 			"  elizago publish --repo git@git.example.com:plugins/weather.git\n  elizago publish --npm",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: interruptible(func(ctx context.Context, cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				if err := flags.enter(args[0]); err != nil {
 					return err
 				}
 			}
-			return flags.publish(cmd, available)
-		},
+			return flags.publish(ctx, cmd, available)
+		}),
 	}
 	cmd.Flags().BoolVar(&flags.request.NPM, "npm", false, "publish to npm, in place of a repository")
 	cmd.Flags().StringVar(&flags.request.Repository, "repo", "", "`repository` to publish to: github:OWNER/NAME, a git URL or a path")
@@ -55,10 +56,12 @@ func publishCommand(available catalog.Catalog) *cobra.Command {
 // enter goes to the plugin's folder. Paths in flags keep their meaning.
 func (f *publishFlags) enter(dir string) error {
 	for _, place := range []*string{&f.request.Repository, &f.request.Registry} {
-		if _, err := os.Stat(*place); err == nil {
-			if *place, err = filepath.Abs(*place); err != nil {
+		if disk.Exists(*place) {
+			path, err := filepath.Abs(*place)
+			if err != nil {
 				return err
 			}
+			*place = path
 		}
 	}
 	if err := os.Chdir(dir); err != nil {
@@ -67,7 +70,7 @@ func (f *publishFlags) enter(dir string) error {
 	return nil
 }
 
-func (f *publishFlags) publish(cmd *cobra.Command, available catalog.Catalog) (err error) {
+func (f *publishFlags) publish(ctx context.Context, cmd *cobra.Command, available catalog.Catalog) (err error) {
 	request := f.request
 	if request.Dir, err = os.Getwd(); err != nil {
 		return err
@@ -86,8 +89,6 @@ func (f *publishFlags) publish(cmd *cobra.Command, available catalog.Catalog) (e
 	}
 	request.Out, request.Console = cmd.OutOrStdout(), ui.New()
 	request.Test = func(ctx context.Context) (string, error) { return testQuietly(ctx, available, request.Console) }
-	ctx, stop := untilInterrupted(cmd.Context())
-	defer stop()
 	err = publish.Run(ctx, request)
 	if err == nil && request.Mode != publish.Check && request.Registry == "" && !request.NPM && !f.skipRegistry {
 		request.Console.Warn("No registry is set to list it in; name one with --registry or %s", registry.Setting)

@@ -39,7 +39,7 @@ func startCommand(available catalog.Catalog) *cobra.Command {
 		Long:    "Serve one agent for each --character, or each of the project in this folder, over ElizaOS's HTTP API.",
 		Example: "  elizago start --character ada.json --character bob.json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: interruptible(func(ctx context.Context, _ *cobra.Command, _ []string) error {
 			env, err := readEnvironment()
 			if err != nil {
 				return err
@@ -48,10 +48,8 @@ func startCommand(available catalog.Catalog) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := untilInterrupted(cmd.Context())
-			defer stop()
 			return flags.serve(ctx, env, handler, launch)
-		},
+		}),
 	}
 	flags.register(cmd)
 	return cmd
@@ -71,8 +69,13 @@ func untilSignal(ctx context.Context, signals ...os.Signal) (context.Context, co
 	return ctx, stop
 }
 
-func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
-	return untilSignal(ctx, os.Interrupt, syscall.SIGTERM)
+// interruptible gives a command a context that ends at Ctrl-C, so that it can clean up.
+func interruptible(run func(context.Context, *cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx, stop := untilSignal(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return run(ctx, cmd, args)
+	}
 }
 
 // launcher starts a server's agents, and says where they are.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -44,7 +45,7 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 		Example:           "  elizago test\n  elizago test ../weather --type scenario --name forecast --junit report.xml",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: interruptible(func(ctx context.Context, cmd *cobra.Command, args []string) (err error) {
 			if flags.config.Kinds = testTypes[flags.kind]; flags.config.Kinds == nil {
 				return fmt.Errorf("--type is unit, suite, scenario, e2e or all, not %q", flags.kind)
 			}
@@ -61,8 +62,8 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 					return fmt.Errorf("%w; name the folder of a plugin or a project", err)
 				}
 			}
-			return flags.test(cmd, available)
-		},
+			return flags.test(ctx, cmd, available)
+		}),
 	}
 	cmd.Flags().StringVarP(&flags.kind, "type", "t", "all", "`kind` of tests to run: unit, suite, scenario, e2e (the last two) or all")
 	cmd.Flags().StringVar(&flags.config.Name, "name", "", "run only the tests with this `text` in their names")
@@ -78,7 +79,7 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 	return cmd
 }
 
-func (f *testFlags) test(cmd *cobra.Command, available catalog.Catalog) (err error) {
+func (f *testFlags) test(ctx context.Context, cmd *cobra.Command, available catalog.Catalog) (err error) {
 	config := f.config
 	config.Out, config.Console = cmd.OutOrStdout(), ui.New()
 	if config.Scratch, config.Blueprints, err = scratchOf(agentFlags{available: available}); err != nil {
@@ -88,10 +89,8 @@ func (f *testFlags) test(cmd *cobra.Command, available catalog.Catalog) (err err
 	if config.Blueprints[0].Default {
 		config.Blueprints[0].Character = elizago.Character{Name: "Tester"}
 	}
-	ctx, stop := untilInterrupted(cmd.Context())
-	defer stop()
 	results, err := testrun.Run(ctx, config)
-	if err = errors.Join(err, f.report(results)); err != nil {
+	if err := errors.Join(err, f.report(results)); err != nil {
 		return err
 	}
 	passed, failed, skipped := testrun.Count(results)
@@ -116,7 +115,7 @@ func (f *testFlags) report(results []testrun.Result) error {
 		return nil
 	}
 	doc, err := testrun.JUnit(results)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(f.junit), 0o750)); err != nil {
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(f.junit), 0o750)); err != nil {
 		return err
 	}
 	return os.WriteFile(f.junit, doc, 0o644) //nolint:gosec // CI reads it, perhaps as another user.

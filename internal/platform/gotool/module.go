@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/source"
 )
 
@@ -30,7 +31,7 @@ func FindModule(dir string) (Module, error) {
 		return Module{}, err
 	}
 	root := dir
-	for ; !exists(filepath.Join(root, "go.mod")); root = filepath.Dir(root) {
+	for ; !disk.Exists(root, "go.mod"); root = filepath.Dir(root) {
 		if root == filepath.Dir(root) {
 			return Module{}, fmt.Errorf("%s has no go.mod; make a plugin with elizago create", dir)
 		}

@@ -48,11 +48,13 @@ func (m Module) Tidy(ctx context.Context, queries []string) error {
 		return err
 	}
 
-	if draft, err = FindModule(scratch); err != nil {
+	tidied, err := FindModule(scratch)
+	if err != nil {
 		return err
 	}
-	m.File = draft.File
-	if sums, err = os.ReadFile(filepath.Join(scratch, "go.sum")); borrow {
+	m.File = tidied.File
+	sums, err = os.ReadFile(filepath.Join(scratch, "go.sum"))
+	if borrow {
 		err = errors.Join(err, m.File.DropReplace(Path, ""))
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/source"
 )
 
@@ -27,7 +28,7 @@ func Dir() (string, error) {
 		return "", err
 	}
 	dir, err := cachePath("sdk", sum.Sum(nil))
-	if err != nil || exists(filepath.Join(dir, "go.mod")) {
+	if err != nil || disk.Exists(dir, "go.mod") {
 		return dir, err
 	}
 	if err := unpack(dir); err != nil {
@@ -51,7 +52,7 @@ func unpack(dir string) error {
 		return err
 	}
 	// Another process may have been quicker, with the same files.
-	if err := os.Rename(draft, dir); err != nil && !exists(filepath.Join(dir, "go.mod")) {
+	if err := os.Rename(draft, dir); err != nil && !disk.Exists(dir, "go.mod") {
 		return fmt.Errorf("%w; delete that folder, and try again", err)
 	}
 	return nil
@@ -86,9 +87,4 @@ func cachePath(kind string, sum []byte) (string, error) {
 	}
 	parent := filepath.Join(cache, "elizago", kind)
 	return filepath.Join(parent, fmt.Sprintf("%x", sum[:10])), os.MkdirAll(parent, 0o750)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

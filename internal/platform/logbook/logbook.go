@@ -20,21 +20,18 @@ type Book struct {
 	// Secrets are masked in every line. Agents mask their own before they log.
 	Secrets secret.Redactor
 
-	mu sync.Mutex
-	// lines grows to MaxLines, and is from then on a ring that starts at oldest.
+	mu        sync.Mutex
 	lines     []Line
-	oldest    int
 	followers []*func(Line)
 }
 
 func (b *Book) add(line Line) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.lines) < MaxLines {
-		b.lines = append(b.lines, line)
-	} else {
-		b.lines[b.oldest], b.oldest = line, (b.oldest+1)%MaxLines
+	if len(b.lines) == MaxLines {
+		b.lines = b.lines[1:]
 	}
+	b.lines = append(b.lines, line)
 	for _, handle := range b.followers {
 		(*handle)(line)
 	}
@@ -44,7 +41,7 @@ func (b *Book) add(line Line) {
 func (b *Book) Lines() []Line {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.Concat(b.lines[b.oldest:], b.lines[:b.oldest])
+	return slices.Clone(b.lines)
 }
 
 // Clear empties the book, and returns how many lines it had.
@@ -52,7 +49,7 @@ func (b *Book) Clear() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	count := len(b.lines)
-	b.lines, b.oldest = nil, 0
+	b.lines = nil
 	return count
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 )
 
@@ -28,7 +29,7 @@ type Plugin struct {
 
 // ParsePlugin reads MODULE[@VERSION][=DIR], or the name of a folder.
 func ParsePlugin(ctx context.Context, text string) (Plugin, error) {
-	if info, err := os.Stat(text); err == nil && info.IsDir() || filepath.IsAbs(text) || strings.HasPrefix(text, ".") {
+	if disk.IsFolder(text) || filepath.IsAbs(text) || strings.HasPrefix(text, ".") {
 		return inFolder(ctx, text)
 	}
 	name, dir, isLocal := strings.Cut(text, "=")
@@ -79,7 +80,7 @@ func GoPlugins(dir string) ([]string, error) {
 		}
 		if hasGoFiles(folder) {
 			folders = append(folders, folder)
-		} else if _, missing := os.Stat(folder); missing != nil && plugin.Language != manifest.TypeScript {
+		} else if !disk.Exists(folder) && plugin.Language != manifest.TypeScript {
 			return nil, fmt.Errorf("%s is in %s, but not installed; run elizago plugins install", plugin.Name, manifest.LockName)
 		}
 	}

@@ -3,9 +3,8 @@ package build
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/program"
 )
 
@@ -17,7 +16,7 @@ func InstallPackages(ctx context.Context, dir string) error {
 // TypeScript runs the build script of a package.json.
 func TypeScript(ctx context.Context, dir string) error {
 	err := npm(ctx, dir, "run", "build")
-	if _, missing := os.Stat(filepath.Join(dir, "node_modules")); err != nil && missing != nil {
+	if err != nil && !disk.Exists(dir, "node_modules") {
 		return fmt.Errorf("%w\nThere is no node_modules; install the dependencies with npm install --ignore-scripts", err)
 	}
 	return err

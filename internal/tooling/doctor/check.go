@@ -55,17 +55,15 @@ func (r Report) Count(status Status) (n int) {
 	return n
 }
 
-// Printer writes checks for a person, under the name of their agent.
-type Printer struct {
-	Out   io.Writer
-	agent string
-}
-
-// Print writes one check.
-func (p *Printer) Print(c Check) {
-	if c.Agent != p.agent {
-		p.agent = c.Agent
-		fmt.Fprintf(p.Out, "\n%s\n", cmp.Or(c.Agent, "All agents"))
+// add appends a check, and writes it for a person, under the name of its agent.
+func (r *Report) add(c Check, out io.Writer) {
+	var previous Check
+	if len(r.Checks) > 0 {
+		previous = r.Checks[len(r.Checks)-1]
+	}
+	r.Checks = append(r.Checks, c)
+	if c.Agent != previous.Agent {
+		fmt.Fprintf(out, "\n%s\n", cmp.Or(c.Agent, "All agents"))
 	}
 	line := c.Name
 	if c.Detail != "" {
@@ -80,7 +78,7 @@ func (p *Printer) Print(c Check) {
 	if c.Remedy != "" {
 		line += "\n→ " + c.Remedy
 	}
-	fmt.Fprintf(p.Out, "%s %s\n", marks[c.Status], strings.ReplaceAll(line, "\n", "\n    "))
+	fmt.Fprintf(out, "%s %s\n", marks[c.Status], strings.ReplaceAll(line, "\n", "\n    "))
 }
 
 var marks = map[Status]string{Pass: "✓", Warn: "!", Fail: "✗", Skip: "-"}

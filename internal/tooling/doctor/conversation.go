@@ -62,10 +62,11 @@ func (d *doctor) converse(ctx context.Context, p patient, m elizago.Model) {
 		d.check(ctx, title(m), func(context.Context) Check { return failed(err, "") })
 		return
 	}
+	secondTurn := func(ctx context.Context) Check { return c.judge(c.say(ctx, followUp, true)) }
 	steps := []struct {
 		name string
 		work func(context.Context) Check
-	}{{"plain turn", c.plainTurn}, {"tool call", c.toolCall}, {"second turn", c.secondTurn}}
+	}{{"plain turn", c.plainTurn}, {"tool call", c.toolCall}, {"second turn", secondTurn}}
 	for i, step := range steps {
 		if d.check(ctx, title(m)+", "+step.name, step.work).Status != Fail {
 			continue
@@ -144,10 +145,6 @@ func (c *conversation) toolCall(ctx context.Context) Check {
 		check.Status, check.Remedy = Warn, "Nothing need be done, since only the large model chooses actions."
 	}
 	return check
-}
-
-func (c *conversation) secondTurn(ctx context.Context) Check {
-	return c.judge(c.say(ctx, followUp, true))
 }
 
 // say runs a turn in a direct conversation, and returns an error unless the turn ended in order.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -36,8 +38,8 @@ type Config struct {
 	Timeout time.Duration
 	// Console shows what is under way.
 	Console *ui.UI
-	// Checked is given each check as it ends.
-	Checked func(Check)
+	// Out gets each check as it ends.
+	Out io.Writer
 }
 
 // errTimeout ends a check that has used up its time.
@@ -45,6 +47,7 @@ var errTimeout = errors.New("there was no answer in time")
 
 type doctor struct {
 	Config
+	found    Report
 	redactor secret.Redactor
 	log      *warnings
 	// agent is the name of the one that is being checked.
@@ -54,10 +57,10 @@ type doctor struct {
 }
 
 // Run makes the checks. Its error is none of theirs, but says that they could not all be made.
-func Run(ctx context.Context, config Config) (err error) {
+func Run(ctx context.Context, config Config) (_ Report, err error) {
 	d := &doctor{Config: config, log: &warnings{}, loaded: map[string]bool{}}
 	if d.Scratch.Dir, err = os.MkdirTemp("", "elizago-doctor-"); err != nil {
-		return err
+		return d.found, err
 	}
 	defer os.RemoveAll(d.Scratch.Dir)
 	d.Scratch.Logger = slog.New(d.log)
@@ -67,7 +70,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	}
 
 	if d.report(d.envFile()).Status == Fail {
-		return nil // Every other check would fail for want of its settings.
+		return d.found, nil // Every other check would fail for want of its settings.
 	}
 	hasCharacters := d.report(d.characters()).Status != Fail
 	if hasCharacters {
@@ -77,7 +80,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	if hasCharacters && d.checkAgents(ctx) {
 		d.warnOfIdleConnectors()
 	}
-	return context.Cause(ctx)
+	return d.found, context.Cause(ctx)
 }
 
 func (d *doctor) learnSecrets(c elizago.Character, plugins ...elizago.Plugin) {
@@ -108,12 +111,10 @@ func (d *doctor) limited(ctx context.Context) (context.Context, context.CancelFu
 // report is the one way out for any text, so that none leaves with a secret in it.
 func (d *doctor) report(c Check) Check {
 	c.Agent, c.Name, c.Detail, c.Remedy = d.clean(d.agent), d.clean(c.Name), d.clean(c.Detail), d.clean(c.Remedy)
-	notes := c.Notes
-	c.Notes = nil
-	for _, note := range notes {
-		c.Notes = append(c.Notes, d.clean(note))
+	for i, note := range c.Notes {
+		c.Notes[i] = d.clean(note)
 	}
-	d.Checked(c)
+	d.found.add(c, d.Out)
 	return c
 }
 
@@ -122,12 +123,12 @@ func (d *doctor) clean(text string) string {
 }
 
 func (d *doctor) envFile() (c Check) {
-	switch _, err := os.Stat(envfile.Name); {
+	switch {
 	case d.BadEnv != nil:
 		c = failed(d.BadEnv, "Mend the file, and run this again.")
 	case len(d.EnvWarnings) > 0:
 		c = Check{Status: Warn, Detail: strings.Join(d.EnvWarnings, "\n"), Remedy: "Mend these lines, or write them with elizago env set."}
-	case err != nil:
+	case !disk.Exists(envfile.Name):
 		c = passed("there is none here, so settings come from the environment")
 	default:
 		c = passed("")

@@ -37,28 +37,20 @@ func (d *doctor) checkModels(ctx context.Context, agent *engine.Agent, plugins [
 		})
 		return
 	}
-	for _, m := range models {
-		if !d.skipIfSilent(p, m) {
-			d.converse(ctx, p, m)
-		}
-	}
 	embedders := agent.Models(elizago.TextEmbedding)
-	for _, m := range embedders {
-		if !d.skipIfSilent(p, m) {
+	for _, m := range slices.Concat(models, embedders) {
+		switch {
+		case p.silent[m.Provider]: // A dead server would cost the whole timeout for each of its models.
+			d.report(Check{Name: title(m), Status: Skip, Detail: "its server does not answer"})
+		case m.Type == elizago.TextEmbedding:
 			d.check(ctx, title(m), func(ctx context.Context) Check { return d.embed(ctx, p, m) })
+		default:
+			d.converse(ctx, p, m)
 		}
 	}
 	if len(embedders) == 0 {
 		d.report(Check{Name: "embedding", Status: Skip, Detail: "no model is set up for it, so memories are recalled by keyword alone"})
 	}
-}
-
-// skipIfSilent keeps a dead server from costing the whole timeout for each of its models.
-func (d *doctor) skipIfSilent(p patient, m elizago.Model) bool {
-	if p.silent[m.Provider] {
-		d.report(Check{Name: title(m), Status: Skip, Detail: "its server does not answer"})
-	}
-	return p.silent[m.Provider]
 }
 
 // jobs has, for each type, its name in a title and in a setting.

@@ -30,16 +30,15 @@ var ErrNotFound = errors.New("it does not exist, or the token has no access to i
 // Client calls one server with one token.
 type Client struct{ API, Token string }
 
-func (c Client) call(ctx context.Context, method, path string, input, output any) error {
-	var body bytes.Buffer
+// call sends input, unless that is nil, and reads the reply as a T.
+func call[T any](ctx context.Context, c Client, method, path string, input any) (output T, err error) {
+	var body []byte
 	if input != nil {
-		if err := json.NewEncoder(&body).Encode(input); err != nil {
-			return err
-		}
+		body, _ = json.Marshal(input) // Each has only text and flags.
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.API, "/")+path, &body)
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.API, "/")+path, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return output, err
 	}
 	request.Header = http.Header{
 		"Accept":               {"application/vnd.github+json"},
@@ -50,17 +49,17 @@ func (c Client) call(ctx context.Context, method, path string, input, output any
 	}
 	response, err := (&http.Client{Timeout: timeout}).Do(request)
 	if err != nil {
-		return fmt.Errorf("cannot reach GitHub: %w", err)
+		return output, fmt.Errorf("cannot reach GitHub: %w", err)
 	}
 	defer response.Body.Close()
 	reply := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes))
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("GitHub answered %s %s with %d%s: %w", method, path, response.StatusCode, reasons(reply), remedy(response))
+		return output, fmt.Errorf("GitHub answered %s %s with %d%s: %w", method, path, response.StatusCode, reasons(reply), remedy(response))
 	}
-	if err := reply.Decode(output); err != nil {
-		return fmt.Errorf("the answer to %s %s is not GitHub's; check GITHUB_API_URL: %w", method, request.URL.Redacted(), err)
+	if err := reply.Decode(&output); err != nil {
+		return output, fmt.Errorf("the answer to %s %s is not GitHub's; check GITHUB_API_URL: %w", method, request.URL.Redacted(), err)
 	}
-	return nil
+	return output, nil
 }
 
 // reasons quotes what GitHub says of a refusal, if anything.

@@ -48,63 +48,58 @@ type page struct {
 }
 
 // User returns the token's owner.
-func (c Client) User(ctx context.Context) (user User, err error) {
-	err = c.call(ctx, http.MethodGet, "/user", nil, &user)
-	return user, err
+func (c Client) User(ctx context.Context) (User, error) {
+	return call[User](ctx, c, http.MethodGet, "/user", nil)
 }
 
 // Repository looks up OWNER/NAME. It may return [ErrNotFound].
-func (c Client) Repository(ctx context.Context, fullName string) (repository Repository, err error) {
-	err = c.call(ctx, http.MethodGet, "/repos/"+fullName, nil, &repository)
-	return repository, err
+func (c Client) Repository(ctx context.Context, fullName string) (Repository, error) {
+	return call[Repository](ctx, c, http.MethodGet, "/repos/"+fullName, nil)
 }
 
 // CreateRepository makes an empty, public one, which belongs to user or to an organization.
-func (c Client) CreateRepository(ctx context.Context, user User, fullName, description string) (repository Repository, err error) {
+func (c Client) CreateRepository(ctx context.Context, user User, fullName, description string) (Repository, error) {
 	owner, name, _ := strings.Cut(fullName, "/")
 	path := "/orgs/" + owner + "/repos"
 	if strings.EqualFold(owner, user.Login) {
 		path = "/user/repos"
 	}
-	err = c.call(ctx, http.MethodPost, path, map[string]string{"name": name, "description": description}, &repository)
-	return repository, err
+	return call[Repository](ctx, c, http.MethodPost, path, map[string]string{"name": name, "description": description})
 }
 
 // Fork returns the user's fork, new or not. A new one takes a while to get its commits.
-func (c Client) Fork(ctx context.Context, fullName string) (fork Repository, err error) {
-	err = c.call(ctx, http.MethodPost, "/repos/"+fullName+"/forks", struct{}{}, &fork)
-	return fork, err
+func (c Client) Fork(ctx context.Context, fullName string) (Repository, error) {
+	return call[Repository](ctx, c, http.MethodPost, "/repos/"+fullName+"/forks", struct{}{})
 }
 
 // EnsureTopic adds a topic to those that a repository has.
 func (c Client) EnsureTopic(ctx context.Context, fullName, topic string) error {
-	var topics struct {
+	type topics struct {
 		Names []string `json:"names"`
 	}
 	path := "/repos/" + fullName + "/topics" // A repository has at most 20, which is less than a page.
-	if err := c.call(ctx, http.MethodGet, path, nil, &topics); err != nil || slices.Contains(topics.Names, topic) {
-		return err
+	old, err := call[topics](ctx, c, http.MethodGet, path, nil)
+	if err == nil && !slices.Contains(old.Names, topic) {
+		_, err = call[topics](ctx, c, http.MethodPut, path, topics{append(old.Names, topic)})
 	}
-	topics.Names = append(topics.Names, topic)
-	return c.call(ctx, http.MethodPut, path, topics, &topics)
+	return err
 }
 
 // EnsureRelease returns the address of a tag's release, new or not.
 func (c Client) EnsureRelease(ctx context.Context, fullName string, release Release) (string, error) {
-	var found page
 	path := "/repos/" + fullName + "/releases"
-	err := c.call(ctx, http.MethodGet, path+"/tags/"+url.PathEscape(release.Tag), nil, &found)
+	found, err := call[page](ctx, c, http.MethodGet, path+"/tags/"+url.PathEscape(release.Tag), nil)
 	if errors.Is(err, ErrNotFound) {
-		err = c.call(ctx, http.MethodPost, path, release, &found)
+		found, err = call[page](ctx, c, http.MethodPost, path, release)
 	}
 	return found.URL, err
 }
 
 // FindPullRequest returns the address of the open one from head, or "".
 func (c Client) FindPullRequest(ctx context.Context, fullName, head string) (string, error) {
-	var open []page
 	query := url.Values{"head": {head}, "state": {"open"}}
-	if err := c.call(ctx, http.MethodGet, "/repos/"+fullName+"/pulls?"+query.Encode(), nil, &open); err != nil || len(open) == 0 {
+	open, err := call[[]page](ctx, c, http.MethodGet, "/repos/"+fullName+"/pulls?"+query.Encode(), nil)
+	if err != nil || len(open) == 0 {
 		return "", err
 	}
 	return open[0].URL, nil
@@ -112,7 +107,6 @@ func (c Client) FindPullRequest(ctx context.Context, fullName, head string) (str
 
 // CreatePullRequest returns the address of a new one.
 func (c Client) CreatePullRequest(ctx context.Context, fullName string, request PullRequest) (string, error) {
-	var created page
-	err := c.call(ctx, http.MethodPost, "/repos/"+fullName+"/pulls", request, &created)
+	created, err := call[page](ctx, c, http.MethodPost, "/repos/"+fullName+"/pulls", request)
 	return created.URL, err
 }

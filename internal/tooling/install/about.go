@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
 
@@ -20,21 +21,20 @@ const corePackage = "@elizaos/core"
 // about is what a plugin's files say of it.
 type about struct {
 	manifest manifest.Manifest
-	needs    packageNeeds
-}
-
-// packageNeeds is the part of a package.json that says what to install.
-type packageNeeds struct {
-	Dependencies, OptionalDependencies, PeerDependencies, DevDependencies map[string]string
-	PeerDependenciesMeta                                                  map[string]struct{ Optional bool }
+	// needs is the part of a package.json that says what to install.
+	needs struct {
+		Dependencies, OptionalDependencies, PeerDependencies, DevDependencies map[string]string
+		PeerDependenciesMeta                                                  map[string]struct{ Optional bool }
+	}
 }
 
 // describe reads a folder, which need not have a manifest, or a lone file.
 func describe(path string) (a about, err error) {
-	if !exists(path) {
+	if !disk.Exists(path) {
 		return a, fmt.Errorf("it has no folder %s", filepath.Base(path))
-	} else if !isFolder(path) {
-		if a.manifest.Language = manifest.Go; regexp.MustCompile(`\.[mc]?[jt]s$`).MatchString(path) {
+	} else if !disk.IsFolder(path) {
+		a.manifest.Language = manifest.Go
+		if regexp.MustCompile(`\.[mc]?[jt]s$`).MatchString(path) {
 			a.manifest.Language = manifest.TypeScript
 		}
 		return a, nil

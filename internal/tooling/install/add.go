@@ -13,6 +13,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
 
@@ -92,7 +93,7 @@ func (c *change) addAnew(ctx context.Context, ref reference, options Options) (n
 	if ref, err = c.resolve(ctx, ref); err != nil {
 		return none, err
 	}
-	if ref.Kind == manifest.Path && options != (Options{}) && isFolder(c.path(ref.Source)) {
+	if ref.Kind == manifest.Path && options != (Options{}) && disk.IsFolder(c.path(ref.Source)) {
 		ref.Kind = manifest.Copy
 	}
 	d, err := c.obtain(ctx, ref)
@@ -193,7 +194,7 @@ func (c *change) install(ctx context.Context, d *draft, options Options) (*draft
 	}
 	d.Scripts = options.Scripts && d.Language == manifest.TypeScript && inStore(d)
 	plugins, err := c.prepare(ctx, d, cores)
-	if err != nil && d.Kind == manifest.Path && lacksPackage.MatchString(err.Error()) && exists(c.path(d.Source), "package.json") {
+	if err != nil && d.Kind == manifest.Path && lacksPackage.MatchString(err.Error()) && disk.Exists(c.path(d.Source), "package.json") {
 		c.Console.Warn("%s lacks packages that it imports, so a copy of it gets them", d.Source)
 		if d, err = c.obtain(ctx, reference{Origin: manifest.Origin{Kind: manifest.Copy, Source: d.Source}, name: d.Name}); err != nil {
 			return nil, err

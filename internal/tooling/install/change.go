@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/envfile"
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // A change gathers what a command does, and touches the project only once all of that has worked.
@@ -62,7 +64,8 @@ func (p Project) transact(ctx context.Context, gather func(*change) error) (err 
 			_ = os.RemoveAll(store)
 		}
 	}()
-	if err = c.begin(store); err == nil {
+	err = c.begin(store)
+	if err == nil {
 		err = gather(c)
 	}
 	if ctx.Err() != nil {
@@ -86,18 +89,17 @@ func (p Project) transact(ctx context.Context, gather func(*change) error) (err 
 
 func inStore(d *draft) bool { return d.Kind != manifest.Path }
 
-func (c *change) begin(store string) (err error) {
+func (c *change) begin(store string) error {
 	c.Env = maps.Collect(maps.All(c.Env))
-	if c.locked, err = manifest.ReadLock(c.Dir); err != nil {
+	var badLock, badCharacter, noScratch error
+	c.locked, badLock = manifest.ReadLock(c.Dir)
+	c.agents, badCharacter = c.load(c.Chosen)
+	c.scratch, noScratch = os.MkdirTemp(store, "draft-")
+	if err := cmp.Or(badLock, badCharacter, noScratch); err != nil {
 		return err
 	}
-	if c.agents, err = c.load(c.Chosen); err != nil {
-		return err
-	} else if len(c.agents) == 0 {
+	if len(c.agents) == 0 {
 		c.agents = []elizago.Character{{Name: "Eliza"}}
-	}
-	if c.scratch, err = os.MkdirTemp(store, "draft-"); err != nil {
-		return err
 	}
 	return create(filepath.Join(store, ".gitignore"), 0, strings.NewReader("*\n"))
 }
@@ -117,7 +119,7 @@ func (c *change) commit() error {
 			continue
 		}
 		home := d.Home(c.Dir)
-		if exists(home) {
+		if disk.Exists(home) {
 			if err := c.move(home, d.home+".old"); err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/program"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -38,7 +39,7 @@ func (p Project) fetch(ctx context.Context, ref reference, scratch string) (*dra
 		return nil, err
 	}
 	d, files := &draft{Pin: manifest.Pin{Origin: ref.Origin}, home: home}, filepath.Join(home, "fetched")
-	if (ref.Kind == manifest.Path || ref.Kind == manifest.Copy) && !exists(p.path(ref.Source)) {
+	if (ref.Kind == manifest.Path || ref.Kind == manifest.Copy) && !disk.Exists(p.path(ref.Source)) {
 		return nil, fmt.Errorf("%s is gone; put it back, or remove the plugin", ref.Source)
 	}
 	switch wanted := cmp.Or(ref.revision, ref.Follows); ref.Kind {
@@ -49,11 +50,11 @@ func (p Project) fetch(ctx context.Context, ref reference, scratch string) (*dra
 	case manifest.Module:
 		err = fetchModule(ctx, d, wanted, files)
 	case manifest.Copy:
-		if err = copyFolder(p.path(ref.Source), files); err == nil {
-			d.Checksum, err = checksum(files)
-		}
+		err = copyFolder(p.path(ref.Source), files)
 	case manifest.Path:
 		files = p.path(ref.Source)
+	}
+	if err == nil && d.Checksum == "" { // Only packages and modules come with one.
 		d.Checksum, err = checksum(files)
 	}
 	if errors.Is(err, errNotOnNPM) && ref.fallback != nil {
@@ -86,14 +87,11 @@ func (p Project) nameOf(d *draft) string {
 func fetchRepository(ctx context.Context, d *draft, wanted, files string) (err error) {
 	repository := program.Repository{Location: d.Source, Ref: wanted}
 	if wanted == "" {
-		if repository.Ref, err = repository.Release(ctx); err != nil {
-			return err
-		}
+		repository.Ref, err = repository.Release(ctx)
 	}
-	if d.Revision, err = repository.Into(ctx, files); err != nil {
-		return err
+	if err == nil {
+		d.Revision, err = repository.Into(ctx, files)
 	}
-	d.Checksum, err = checksum(files)
 	return err
 }
 

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Limits on a plugin's own files.
@@ -98,7 +100,7 @@ func ownFiles(dir string) (names []string, err error) {
 // checksum hashes a file, or a folder's own files, as go.sum does.
 func checksum(path string) (sum string, err error) {
 	dir, names := filepath.Dir(path), []string{filepath.Base(path)}
-	if isFolder(path) {
+	if disk.IsFolder(path) {
 		dir = path
 		if names, err = ownFiles(dir); err != nil {
 			return "", err
@@ -108,7 +110,7 @@ func checksum(path string) (sum string, err error) {
 }
 
 func copyFolder(from, to string) error {
-	if !isFolder(from) {
+	if !disk.IsFolder(from) {
 		return fmt.Errorf("%s is no folder, and so cannot be copied", from)
 	}
 	names, err := ownFiles(from)
@@ -134,9 +136,4 @@ func copyFile(from, to string) error {
 		return err
 	}
 	return create(to, info.Mode(), file)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -100,7 +101,7 @@ func (p Project) installedInfo(plugin manifest.Pin) Info {
 	if plugin.Kind == manifest.Path {
 		code, status = plugin.Location(p.Dir), Linked
 	}
-	if !exists(plugin.Location(p.Dir)) {
+	if !disk.Exists(plugin.Location(p.Dir)) {
 		status = Missing
 	}
 	a, _ := describe(code) // The lock says enough of one that is missing or broken.

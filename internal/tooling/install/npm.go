@@ -17,7 +17,9 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/program"
+	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -55,7 +57,7 @@ func (p Project) fetchPackage(ctx context.Context, d *draft, wanted, files strin
 			return fmt.Errorf("%.200q is no npm package and version", spec+"@"+wanted)
 		}
 		spec += "@" + cmp.Or(wanted, "latest")
-	} else if !isWeb(spec) {
+	} else if !registry.IsURL(spec) {
 		return unpackFile(d, p.path(spec), files)
 	}
 	output, err := p.npm(ctx, d.home, false, "pack", "--", spec)
@@ -175,7 +177,7 @@ func preparesRegardless(ctx context.Context) bool {
 
 // runOwnScripts does for the plugin what npm does for a dependency.
 func (p Project) runOwnScripts(ctx context.Context, d *draft) error {
-	if !d.Scripts || !exists(d.Code(d.home), "package.json") {
+	if !d.Scripts || !disk.Exists(d.Code(d.home), "package.json") {
 		return nil
 	}
 	for _, script := range []string{"preinstall", "install", "postinstall"} {

@@ -15,6 +15,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -96,7 +97,7 @@ func (c *change) build(ctx context.Context, d *draft) error {
 	case d.Language == manifest.Go:
 		return c.Console.Step("Building "+d.Name, func() error {
 			// Otherwise go would take the project's.
-			if !exists(d.Code(d.home), "go.mod") && !exists(manifest.Pin{Name: d.Name}.Code(d.home), "go.mod") {
+			if !disk.Exists(d.Code(d.home), "go.mod") && !disk.Exists(manifest.Pin{Name: d.Name}.Code(d.home), "go.mod") {
 				return errors.New("it has no go.mod")
 			}
 			ctx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -129,7 +130,7 @@ func (c *change) probe(ctx context.Context, d *draft) (plugins []elizago.Plugin,
 		}
 		paths := []string{path}
 		for _, other := range c.locked.Plugins {
-			if location := c.runnable(c.drafted(other)); other.Name != d.Name && other.Language == d.Language && exists(location) {
+			if location := c.runnable(c.drafted(other)); other.Name != d.Name && other.Language == d.Language && disk.Exists(location) {
 				paths = append(paths, location)
 			}
 		}

@@ -40,13 +40,13 @@ func (p Project) path(name string) string {
 
 func (p Project) isBuiltIn(name string) bool { return len(p.Catalog.Unlinked([]string{name})) == 0 }
 
-func (p Project) load(files []string) ([]elizago.Character, error) {
-	characters := make([]elizago.Character, len(files))
-	for i, file := range files {
-		var err error
-		if characters[i], _, err = character.Load(p.path(file)); err != nil {
+func (p Project) load(files []string) (characters []elizago.Character, _ error) {
+	for _, file := range files {
+		c, _, err := character.Load(p.path(file))
+		if err != nil {
 			return nil, err
 		}
+		characters = append(characters, c)
 	}
 	return characters, nil
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/program"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
@@ -57,7 +58,7 @@ func (p Project) parse(text string) (reference, error) {
 		return reference{}, fmt.Errorf("%s: there is no such file or folder", text)
 	case err != nil:
 		return parseRemote(text)
-	case info.IsDir() && exists(p.path(text), "HEAD"): // A bare repository.
+	case info.IsDir() && disk.Exists(p.path(text), "HEAD"): // A bare repository.
 		return parseRepository(p.path(text))
 	}
 	// A word alone is a name, unless it is that of a plugin's folder here.
@@ -72,7 +73,7 @@ func (p Project) parse(text string) (reference, error) {
 }
 
 func parseRemote(text string) (reference, error) {
-	if address, err := url.Parse(text); err == nil && isWeb(text) && tarballName.MatchString(address.Path) {
+	if address, err := url.Parse(text); err == nil && registry.IsURL(text) && tarballName.MatchString(address.Path) {
 		if address.User != nil {
 			return reference{}, errors.New("the URL has credentials in it, which would be written down; put them in .npmrc")
 		}
@@ -104,10 +105,6 @@ func parseRemote(text string) (reference, error) {
 func parseRepository(text string) (reference, error) {
 	r, err := program.ParseRepository(text)
 	return reference{Origin: manifest.Origin{Kind: manifest.Git, Source: r.Location, Follows: r.Ref, Folder: r.Folder}}, err
-}
-
-func isWeb(text string) bool {
-	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
 }
 
 // asTag turns 1.2.3 into v1.2.3, and latest into the default. A branch stays as it is.
@@ -167,10 +164,13 @@ func fromEntry(entry registry.Entry, version string) (ref reference, err error) 
 		return ref, fmt.Errorf("the registry's source for %s: %w", entry.Name, err)
 	}
 	ref.name = entry.Name
-	if ref.Kind == manifest.NPM {
+	switch {
+	case ref.Kind == manifest.NPM:
 		ref.Follows = cmp.Or(version, ref.Follows)
-	} else if ref.Follows = cmp.Or(ref.Follows, entry.Branch); version != "" {
+	case version != "":
 		ref.Follows = asTag(version)
+	default:
+		ref.Follows = cmp.Or(ref.Follows, entry.Branch)
 	}
 	// Only ElizaOS's own names are sure to be the same plugin on npm, where they are built.
 	if entry.Compatibility == registry.Unknown && strings.HasPrefix(entry.Name, scope) && strings.HasPrefix(ref.Source, "github:elizaos-plugins/") {
@@ -178,9 +178,4 @@ func fromEntry(entry registry.Entry, version string) (ref reference, err error) 
 		return published, nil
 	}
 	return ref, nil
-}
-
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
 }

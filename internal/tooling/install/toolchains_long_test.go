@@ -11,6 +11,7 @@ import (
 
 	_ "github.com/elizago/elizago/internal" // A Go plugin is built against the source.
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 )
 
@@ -41,14 +42,14 @@ func TestLifeOfAPackage(t *testing.T) {
 
 	b.check(b.Update(t.Context(), []string{"tide"}, Options{}))
 	b.equal("updated plugin", b.loads("@elizaos-plugins/plugin-tide"), "1.1.0")
-	b.equal("the old version is kept", exists(first.Home(b.Dir)), false)
+	b.equal("the old version is kept", disk.Exists(first.Home(b.Dir)), false)
 
 	b.publish(plugin(name, "1.2.0", "", `throw new Error("broken");`))
 	b.refuses("broken", func() error { return b.Update(t.Context(), nil, Options{}) })
 
 	home := b.pinned(name).Home(b.Dir)
 	b.check(b.Remove(t.Context(), []string{"plugin-tide"}))
-	b.equal("after removal", []any{b.read("character.json"), b.pinned(name).Name, exists(home)}, []any{ada, "", false})
+	b.equal("after removal", []any{b.read("character.json"), b.pinned(name).Name, disk.Exists(home)}, []any{ada, "", false})
 }
 
 func TestACoreIsFoundThatThePluginCanImport(t *testing.T) {
@@ -131,7 +132,7 @@ func TestAFolderThatLacksItsPackagesIsCopied(t *testing.T) {
 	pinned := b.pinned("plugin-tide")
 	b.equal("kind", pinned.Kind, manifest.Copy)
 	b.equal("description", b.loads("plugin-tide"), "1.0.0")
-	b.equal("the folder was touched, or its secrets copied", exists(dir, "node_modules") || exists(pinned.Location(b.Dir), ".env"), false)
+	b.equal("the folder was touched, or its secrets copied", disk.Exists(dir, "node_modules") || disk.Exists(pinned.Location(b.Dir), ".env"), false)
 }
 
 func TestAGoPluginIsBuilt(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Update moves plugins, or all of them, to the newest of what they follow: all of them, or none.
@@ -73,7 +74,7 @@ func (p Project) Restore(ctx context.Context) error {
 }
 
 func (c *change) restore(ctx context.Context, pinned manifest.Pin) error {
-	if exists(c.runnable(c.drafted(pinned))) {
+	if disk.Exists(c.runnable(c.drafted(pinned))) {
 		return nil
 	}
 	d, err := c.obtain(ctx, reference{Origin: pinned.Origin, name: pinned.Name, revision: pinned.Revision})

@@ -19,7 +19,7 @@ import (
 type Command struct {
 	// Options come ahead of the arguments of each run, and Env is added to that of this process.
 	Options, Env []string
-	Dir, Input   string
+	Dir          string
 	Timeout      time.Duration
 	// AtTerminal lets the program talk to the user, so its output is not returned.
 	// Chatty is for one that prints its complaints there, so an error quotes that too.
@@ -52,7 +52,7 @@ func (c Command) With(options ...string) Command {
 // Cmd is for a caller who reads the output as it comes, and sets the deadline itself.
 func (c Command) Cmd(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.name, slices.Concat(c.Options, args)...) //nolint:gosec // Callers validate what comes from a stranger.
-	cmd.Dir, cmd.Stdin, cmd.WaitDelay = c.Dir, strings.NewReader(c.Input), time.Second
+	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), namesRepository), c.Env...)
 	return cmd
 }

@@ -19,8 +19,8 @@ type account struct {
 	user github.User
 }
 
-func newAccount(env settings.Environment) *account {
-	return &account{Client: github.Client{
+func newAccount(env settings.Environment) account {
+	return account{Client: github.Client{
 		API:   cmp.Or(env["GITHUB_API_URL"], github.DefaultAPI),
 		Token: strings.TrimSpace(cmp.Or(env["GITHUB_TOKEN"], env["GH_TOKEN"])),
 	}}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -99,7 +100,7 @@ func (j *job) checkManifest() item {
 func (j *job) checkStructure() item {
 	it := item{title: "Structure"}
 	if j.plugin.Language == manifest.TypeScript {
-		if !slices.ContainsFunc([]string{"ts", "mts", "js", "mjs"}, func(extension string) bool { return j.exists("src/index." + extension) }) {
+		if !slices.ContainsFunc([]string{"ts", "mts", "js", "mjs"}, func(extension string) bool { return disk.Exists(j.Dir, "src", "index."+extension) }) {
 			it.fail("src/index.ts is missing; export the plugin from there")
 		}
 		return it
@@ -171,11 +172,6 @@ func (j *job) checkReadme() item {
 }
 
 func (j *job) path(name string) string { return filepath.Join(j.Dir, filepath.FromSlash(name)) }
-
-func (j *job) exists(name string) bool {
-	_, err := os.Stat(j.path(name))
-	return err == nil
-}
 
 // find returns the first file of a folder whose name matches, or "".
 func (j *job) find(folder, pattern string) string {

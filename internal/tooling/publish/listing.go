@@ -12,21 +12,18 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/github"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
 
 const indexName = "index.json"
 
-var (
-	webAddress = regexp.MustCompile(`^https?://`)
-	gitAddress = regexp.MustCompile(`^git\+|\.git/?(#|$)`)
-)
+var gitAddress = regexp.MustCompile(`^git\+|\.git/?(#|$)`)
 
 // listing is the plugin's line in a registry: a folder, or a repository that is cloned into one.
 type listing struct {
 	*job
-	account *account
 	// place is the zero value for a folder.
 	place location
 	// index is the file, relative to dir.
@@ -39,16 +36,17 @@ type listing struct {
 	isListed bool
 }
 
-func newListing(j *job, account *account) (_ *listing, err error) {
-	l := &listing{job: j, account: account, dir: j.Registry, index: indexName}
-	if info, err := os.Stat(j.Registry); err == nil && !info.IsDir() {
+func newListing(j *job) (_ *listing, err error) {
+	l := &listing{job: j, dir: j.Registry, index: indexName}
+	switch isFolder := disk.IsFolder(j.Registry); {
+	case isFolder && !disk.Exists(j.Registry, "HEAD"): // It is no bare repository.
+		return l, nil
+	case !isFolder && disk.Exists(j.Registry):
 		l.dir, l.index = filepath.Dir(j.Registry), filepath.Base(j.Registry)
 		return l, nil
-	} else if _, notBare := os.Stat(filepath.Join(j.Registry, "HEAD")); err == nil && notBare != nil {
-		return l, nil
 	}
-	l.place, err = locate(j.Registry, account.API)
-	if l.place.gitHub == "" && webAddress.MatchString(j.Registry) && !gitAddress.MatchString(j.Registry) {
+	l.place, err = locate(j.Registry, j.account.API)
+	if l.place.gitHub == "" && registry.IsURL(j.Registry) && !gitAddress.MatchString(j.Registry) {
 		if j.NPM {
 			return nil, errors.New("--registry is a list of plugins, in a repository or a folder; to choose npm's server, set NPM_CONFIG_REGISTRY")
 		}
@@ -61,11 +59,9 @@ func newListing(j *job, account *account) (_ *listing, err error) {
 	return l, nil
 }
 
-func (l *listing) String() string { return l.Registry }
-
 // look asks for the source when it runs, as an earlier step may be needed to know it.
 func (l *listing) look(source func() string) step {
-	return step{title: "Look for the name in " + l.String(), do: func(ctx context.Context) (string, error) { return "", l.prepare(ctx, source()) }}
+	return step{title: "Look for the name in " + l.Registry, do: func(ctx context.Context) (string, error) { return "", l.prepare(ctx, source()) }}
 }
 
 // prepare makes the new index, and so finds out whether the name is free.
@@ -76,7 +72,7 @@ func (l *listing) prepare(ctx context.Context, source string) error {
 	path := filepath.Join(l.dir, l.index)
 	index, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Join(filepath.Dir(path), "generated-registry.json")); err == nil {
+		if disk.Exists(filepath.Dir(path), "generated-registry.json") {
 			return errors.New("the registry has only a generated index, which is not edited; name the repository that it is made from")
 		}
 	} else if err != nil {
@@ -114,9 +110,9 @@ func (l *listing) clone(ctx context.Context) (err error) {
 }
 
 func (l *listing) submit() step {
-	title, deliver := "Add the plugin to "+l.String(), l.save
+	title, deliver := "Add the plugin to "+l.Registry, l.save
 	if l.place.gitHub != "" {
-		title, deliver = "Open a pull request at "+l.String(), l.propose
+		title, deliver = "Open a pull request at "+l.Registry, l.propose
 	} else if l.place.Location != "" {
 		deliver = l.push
 	}

@@ -3,11 +3,11 @@ package publish
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/program"
 )
 
@@ -26,7 +26,7 @@ type location struct {
 
 // locate reads github:OWNER/NAME, a git URL or a path. The host of api counts as GitHub too.
 func locate(text, api string) (location, error) {
-	if info, err := os.Stat(text); err == nil && info.IsDir() {
+	if disk.IsFolder(text) {
 		path, err := filepath.Abs(text)
 		if err != nil {
 			return location{}, err

@@ -24,9 +24,7 @@ import (
 // npm publishes with the npm command, and so with its registry and its login.
 type npm struct {
 	*job
-	// listing is nil without a registry.
-	listing *listing
-	config  struct {
+	config struct {
 		Private               bool
 		Main, Module          string
 		Scripts, Dependencies map[string]string
@@ -37,18 +35,12 @@ type npm struct {
 	tarball, checksum string
 }
 
-func newNPM(j *job) (_ *npm, err error) {
+func newNPM(j *job) (*npm, error) {
 	if j.plugin.Language != manifest.TypeScript {
 		return nil, errors.New("npm is for TypeScript plugins; leave out --npm to publish a Go plugin to a repository")
 	}
 	n := &npm{job: j}
-	if err := manifest.Decode(j.Dir, manifest.TypeScript, &n.config); err != nil {
-		return nil, err
-	}
-	if j.Registry != "" {
-		n.listing, err = newListing(j, newAccount(j.Env))
-	}
-	return n, err
+	return n, manifest.Decode(j.Dir, manifest.TypeScript, &n.config)
 }
 
 // run returns npm's standard output. At a terminal, npm may ask for a second factor.
@@ -84,7 +76,8 @@ func unpack(packed []byte) (p parcel, err error) {
 	stream, err := gzip.NewReader(bytes.NewReader(packed))
 	for archive := tar.NewReader(stream); err == nil; {
 		var header *tar.Header
-		if header, err = archive.Next(); errors.Is(err, io.EOF) {
+		header, err = archive.Next()
+		if errors.Is(err, io.EOF) {
 			return p, nil
 		} else if err == nil {
 			err = p.add(strings.TrimPrefix(header.Name, "package/"), archive)
@@ -131,7 +124,7 @@ func (n *npm) steps() (steps []step) {
 		return []step{upload}
 	}
 	if n.listing.place.gitHub != "" {
-		steps = append(steps, n.listing.account.signIn(n.Console))
+		steps = append(steps, n.account.signIn(n.Console))
 	}
 	return append(steps, n.listing.look(n.source), upload, n.listing.submit())
 }

@@ -54,6 +54,9 @@ type job struct {
 	Request
 	plugin  manifest.Manifest
 	scratch string
+	account account
+	// listing is nil without a registry.
+	listing *listing
 	// tested is what Test returned.
 	tested string
 }
@@ -80,7 +83,7 @@ type step struct {
 
 // Run goes through the checklist, and then does what the mode asks.
 func Run(ctx context.Context, request Request) (err error) {
-	j := &job{Request: request}
+	j := &job{Request: request, account: newAccount(request.Env)}
 	if j.plugin, err = manifest.Read(j.Dir); err != nil {
 		return err
 	}
@@ -89,14 +92,14 @@ func Run(ctx context.Context, request Request) (err error) {
 	}
 	defer os.RemoveAll(j.scratch)
 
-	if j.Mode == Check {
-		j.Registry = "" // The checklist does not depend on it.
-	}
 	var to destination
 	if j.NPM {
 		to, err = newNPM(j)
 	} else {
 		to, err = newRelease(ctx, j)
+	}
+	if err == nil && j.Registry != "" && j.Mode != Check { // The checklist does not depend on it.
+		j.listing, err = newListing(j)
 	}
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/github"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -25,11 +26,8 @@ const (
 // release is a tagged commit in a repository, on GitHub or elsewhere, and its entry in a registry.
 type release struct {
 	*job
-	tree    *worktree
-	account *account
-	to      location
-	// listing is nil without a registry.
-	listing *listing
+	tree *worktree
+	to   location
 
 	uncommitted []string
 	// url is where git pushes. It is "" while GitHub has no such repository.
@@ -38,21 +36,19 @@ type release struct {
 	isPushed bool
 }
 
-func newRelease(ctx context.Context, j *job) (_ *release, err error) {
-	r := &release{job: j, account: newAccount(j.Env)}
-	if r.tree, err = openWorktree(ctx, j.Dir); err != nil {
+func newRelease(ctx context.Context, j *job) (*release, error) {
+	tree, err := openWorktree(ctx, j.Dir)
+	if err != nil {
 		return nil, err
 	}
+	r := &release{job: j, tree: tree}
 	if r.to, err = r.chooseRepository(); err != nil {
 		return nil, fmt.Errorf("%w; --repo names the one to publish to", err)
 	}
 	if r.to.Ref+r.to.Folder != "" {
 		return nil, errors.New("a plugin is published as a whole repository; give --repo without # and what follows")
 	}
-	if j.Registry != "" {
-		r.listing, err = newListing(j, r.account)
-	}
-	return r, err
+	return r, nil
 }
 
 func (r *release) chooseRepository() (location, error) {
@@ -83,7 +79,7 @@ func (r *release) isOrigin() bool {
 }
 
 func (r *release) gather(ctx context.Context) (p parcel, err error) {
-	if r.tree.isPartOfAnother(ctx) {
+	if !r.tree.isRepository && r.tree.ask(ctx, "ls-files") != "" { // A repository further up tracks these files.
 		return p, errors.New("this folder is part of a larger repository, which is not published; give it its own with git init, or move it out")
 	}
 	if r.uncommitted, err = r.tree.changes(ctx); err != nil {
@@ -103,7 +99,7 @@ func (r *release) gather(ctx context.Context) (p parcel, err error) {
 func (r *release) review(p parcel) []item {
 	it := item{title: "Repository"}
 	for _, name := range []string{r.plugin.Language.File(), r.readme(), r.imageFile(logo), r.imageFile(banner), "go.mod", "go.sum", "src/index.ts"} {
-		if name != "" && r.exists(name) && !p.has(name) {
+		if name != "" && disk.Exists(r.Dir, name) && !p.has(name) {
 			it.fail("git ignores %s; take it out of .gitignore", name)
 		}
 	}
@@ -169,7 +165,7 @@ func (r *release) reference() string {
 		return "'" + r.source() + "#" + r.tag() + "'"
 	}
 	if r.listing != nil && r.listing.isListed {
-		return r.plugin.Name + " --registry " + r.listing.String()
+		return r.plugin.Name + " --registry " + r.Registry
 	}
 	return r.source()
 }
@@ -230,11 +226,10 @@ func (r *release) create(ctx context.Context) (string, error) {
 	}
 	description := fmt.Sprintf("%.350s", ui.Line(r.plugin.Description)) // GitHub takes no more, and no line breaks.
 	created, err := r.account.CreateRepository(ctx, r.account.user, r.to.gitHub, description)
-	if err != nil {
-		return "", err
+	if err == nil {
+		r.to.gitHub, r.url = created.FullName, created.CloneURL
 	}
-	r.to.gitHub, r.url = created.FullName, created.CloneURL
-	return "", nil
+	return "", err
 }
 
 // push never forces, and moves both refs or neither.

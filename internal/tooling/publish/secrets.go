@@ -22,15 +22,13 @@ var (
 	madeUp      = regexp.MustCompile(`(?i)your|example|placeholder|change.?me|dummy|fake|xxxx|\.\.\.`)
 )
 
-// A secretShape is how one kind of credential looks. The credential is in the first or the second group.
-type secretShape struct {
-	kind    string
-	pattern *regexp.Regexp
-}
-
 const assigned = "a secret in an assignment"
 
-var secretShapes = []secretShape{
+// secretShapes say how each kind of credential looks. The credential is in the first or the second group.
+var secretShapes = []struct {
+	kind    string
+	pattern *regexp.Regexp
+}{
 	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn]|[\w-]+: .*\n)*([A-Za-z0-9+/]{40})`)},
 	{"a GitHub token", regexp.MustCompile(`\b(gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{50})`)},
 	{"an npm token", regexp.MustCompile(`(?:\bnpm_([A-Za-z0-9]{36})|:_(?:authToken|auth|password) *= *"?([\w+/=-]{8,}))`)},
@@ -93,15 +91,13 @@ func findSecret(f file, known map[string]string) string {
 	}
 	for _, shape := range secretShapes {
 		for _, match := range shape.pattern.FindAllSubmatchIndex(f.data, -1) {
-			if value := shape.pattern.Expand(nil, []byte("${1}${2}"), f.data, match); !madeUp.Match(value) && !shape.isName(value) {
+			value := shape.pattern.Expand(nil, []byte("${1}${2}"), f.data, match)
+			// With no digit, and no prefix that marks a credential, it is more likely an identifier.
+			isName := shape.kind == assigned && !bytes.ContainsAny(value, "0123456789")
+			if !madeUp.Match(value) && !isName {
 				return at(match[0]) + " has what looks like " + shape.kind
 			}
 		}
 	}
 	return ""
-}
-
-// isName is true of what is more likely an identifier, where no prefix says that it is a credential.
-func (s secretShape) isName(value []byte) bool {
-	return s.kind == assigned && !bytes.ContainsAny(value, "0123456789")
 }

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // worktree is the plugin's folder as git sees it. It need not be a repository yet.
@@ -23,7 +26,7 @@ type worktree struct {
 
 func openWorktree(ctx context.Context, dir string) (*worktree, error) {
 	w := &worktree{git: gitIn(dir)}
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
+	if !disk.Exists(dir, ".git") {
 		return w, nil
 	}
 	if _, err := w.Run(ctx, "rev-parse", "--git-dir"); err != nil {
@@ -35,11 +38,6 @@ func openWorktree(ctx context.Context, dir string) (*worktree, error) {
 
 func (w *worktree) commitOf(ctx context.Context, ref string) string {
 	return w.ask(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
-}
-
-// isPartOfAnother reports whether a repository further up tracks these files.
-func (w *worktree) isPartOfAnother(ctx context.Context) bool {
-	return !w.isRepository && w.ask(ctx, "ls-files") != ""
 }
 
 // changes lists what differs from the last commit, if there is one.
@@ -100,12 +98,12 @@ func addFile(p *parcel, name, path string) error {
 func (w *worktree) addHistory(ctx context.Context, p *parcel, revisions ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
-	g := w.git
-	var err error
-	if g.Input, err = g.Run(ctx, append(append([]string{"rev-list", "--objects"}, revisions...), "--")...); err != nil {
+	objects, err := w.Run(ctx, append(append([]string{"rev-list", "--objects"}, revisions...), "--")...)
+	if err != nil {
 		return err
 	}
-	cmd := g.Cmd(ctx, "cat-file", "--batch=%(objecttype) %(objectsize) %(rest)")
+	cmd := w.Cmd(ctx, "cat-file", "--batch=%(objecttype) %(objectsize) %(rest)")
+	cmd.Stdin = strings.NewReader(objects)
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -113,12 +111,11 @@ func (w *worktree) addHistory(ctx context.Context, p *parcel, revisions ...strin
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if err := readBlobs(p, bufio.NewReader(pipe)); err != nil {
+	err = readBlobs(p, bufio.NewReader(pipe))
+	if err != nil {
 		cancel()
-		_ = cmd.Wait()
-		return err
 	}
-	return cmd.Wait()
+	return cmp.Or(err, cmd.Wait())
 }
 
 func readBlobs(p *parcel, objects *bufio.Reader) error {

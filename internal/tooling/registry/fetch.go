@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/program"
 )
 
@@ -26,11 +27,10 @@ var indexFiles = []string{"index.json", "generated-registry.json"}
 
 var repositoryPlace = regexp.MustCompile(`^(github:|git\+|git://|ssh://|file://|[\w.-]+@[\w.-]+:)|^https?://[^?]*\.git/?(#|$)|^https://github\.com/[^/]+/[^/]+$`)
 
-func isURL(place string) bool {
+// IsURL reports whether a place is on the web.
+func IsURL(place string) bool {
 	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
 }
-
-func isRemote(place string) bool { return isURL(place) || repositoryPlace.MatchString(place) }
 
 // listing is what one registry holds.
 type listing struct {
@@ -42,17 +42,13 @@ func fetch(ctx context.Context, place string) (listing, error) {
 	switch {
 	case repositoryPlace.MatchString(place):
 		return fetchRepository(ctx, place)
-	case isURL(place):
+	case IsURL(place):
 		return fetchURL(ctx, place)
-	}
-	info, err := os.Stat(place)
-	if err != nil {
+	case !disk.Exists(place):
 		return listing{}, errors.New("there is no such file or folder; a URL begins with https://")
-	}
-	if !info.IsDir() {
+	case !disk.IsFolder(place):
 		return read(os.Open(place))
-	}
-	if _, err := os.Stat(filepath.Join(place, "HEAD")); err == nil { // A bare repository.
+	case disk.Exists(place, "HEAD"): // A bare repository.
 		path, err := filepath.Abs(place)
 		if err != nil {
 			return listing{}, err

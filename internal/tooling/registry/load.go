@@ -63,18 +63,18 @@ type cached struct {
 }
 
 func (s Sources) load(ctx context.Context, place string) (found listing, err error) {
-	if !isRemote(place) {
-		return fetch(ctx, place)
-	}
-	if s.CacheDir == "" && s.Offline {
+	switch isRemote := IsURL(place) || repositoryPlace.MatchString(place); {
+	case isRemote && s.CacheDir == "" && s.Offline:
 		return listing{}, errors.New("there is no cache folder for a copy of it")
-	} else if s.CacheDir == "" {
+	case !isRemote || s.CacheDir == "":
 		return fetch(ctx, place)
 	}
 	path := filepath.Join(s.CacheDir, fmt.Sprintf("%x.json", sha256.Sum256([]byte(place))))
-	if s.Offline {
-		err = errors.New("it is not read with --offline")
-	} else if found, err = fetch(ctx, place); err == nil {
+	err = errors.New("it is not read with --offline")
+	if !s.Offline {
+		found, err = fetch(ctx, place)
+	}
+	if err == nil {
 		if err := s.keep(path, found); err != nil {
 			s.Warn("registry %s is not kept for offline use: %v", shown(place), err)
 		}

@@ -15,7 +15,7 @@ const Setting = "ELIZAGO_REGISTRY"
 func Configured(env settings.Environment) []string {
 	var places []string
 	for place := range strings.SplitSeq(env[Setting], ",") {
-		if place = strings.TrimSpace(place); place != "" {
+		if place := strings.TrimSpace(place); place != "" {
 			places = append(places, place)
 		}
 	}

@@ -74,7 +74,7 @@ func Create(ctx context.Context, r Request, out *ui.UI) (string, error) {
 	}
 	path := r.target()
 	if r.Kind == Agent {
-		return path, explain(path, writeCharacter(path, n))
+		return path, explain(path, render("templates/project/character.json.tmpl", path, n))
 	}
 	if err := os.Mkdir(path, 0o755); err != nil { //nolint:gosec // Source code, as the umask allows.
 		return "", explain(path, err)
@@ -93,14 +93,6 @@ func explain(path string, err error) error {
 		return fmt.Errorf("there is no folder %s; make it first", filepath.Dir(path))
 	}
 	return err
-}
-
-func writeCharacter(path string, n names) error {
-	text, err := render("templates/project/character.json.tmpl", n)
-	if err != nil {
-		return err
-	}
-	return writeNew(path, text)
 }
 
 func (r Request) fill(ctx context.Context, dir string, n names, out *ui.UI) error {
@@ -139,11 +131,7 @@ func renderFolder(folder, dir string, n names) error {
 		} else if entry.IsDir() {
 			return os.MkdirAll(path, 0o755) //nolint:gosec // Source code, as the umask allows.
 		}
-		text, err := render(name, n)
-		if err != nil {
-			return err
-		}
-		return writeNew(path, text)
+		return render(name, path, n)
 	})
 }
 
@@ -172,16 +160,19 @@ func writeNew(path string, content []byte) error {
 	return nil
 }
 
-func render(name string, n names) ([]byte, error) {
+// render fills in a template, as a new file at path.
+func render(name, path string, n names) error {
 	page, err := template.New(filepath.Base(name)).Funcs(template.FuncMap{
 		"sdk":        func() string { return gotool.Path },
 		"sdkVersion": func() string { return gotool.Version },
 		"goVersion":  gotool.GoVersion,
 	}).ParseFS(templates, name, "templates/agentconfig.tmpl")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var text bytes.Buffer
-	err = page.Execute(&text, n)
-	return text.Bytes(), err
+	if err := page.Execute(&text, n); err != nil {
+		return err
+	}
+	return writeNew(path, text.Bytes())
 }

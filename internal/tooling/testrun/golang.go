@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/remote"
 )
@@ -26,7 +26,7 @@ type goEvent struct {
 }
 
 func (r *runner) goTests(ctx context.Context) {
-	if sources, _ := filepath.Glob("*.go"); len(sources) == 0 && !exists("go.mod") { // The pattern is valid.
+	if sources, _ := filepath.Glob("*.go"); len(sources) == 0 && !disk.Exists("go.mod") { // The pattern is valid.
 		return
 	}
 	var pattern []string
@@ -114,8 +114,3 @@ func readGoEvents(events io.Reader) (results []Result) {
 var goFraming = regexp.MustCompile(`^\s*(=== [A-Z]+ |--- [A-Z]+: )`)
 
 func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // junitSuite is a testsuites element too.
@@ -112,7 +114,7 @@ func (s junitSuite) results(prefix string) (results []Result) {
 		results = append(results, result)
 	}
 	for _, inner := range s.Suites {
-		if exists(inner.Name) { // A file's name says little of its tests.
+		if disk.Exists(inner.Name) { // A file's name says little of its tests.
 			results = append(results, inner.results(prefix)...)
 		} else {
 			results = append(results, inner.results(prefix+inner.Name+" ")...)

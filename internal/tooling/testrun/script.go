@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/remote"
 )
 
@@ -79,7 +80,7 @@ func (r *runner) scriptTests(ctx context.Context) {
 	if len(reports) == 0 && err == nil {
 		results = []Result{{Kind: Unit, Name: name, Took: time.Since(start)}}
 	}
-	if err != nil && !exists("node_modules") {
+	if err != nil && !disk.Exists("node_modules") {
 		fmt.Fprint(&output, "\nThe folder has no node_modules. If the tests need packages, run npm install.")
 	}
 	r.recordUnit(name, start, results, err, output.take())

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // environment adds .env to the variables of a tool.
@@ -21,7 +23,7 @@ func (r *runner) environment(cmd *exec.Cmd) (variables []string) {
 func (r *runner) recordUnit(tool string, start time.Time, results []Result, err error, output string) {
 	for _, result := range results {
 		// Node reports a file as a test if it has none, or does not load. Some reasons are only printed.
-		switch isFile := filepath.Ext(result.Name) != "" && exists(result.Name); {
+		switch isFile := filepath.Ext(result.Name) != "" && disk.Exists(result.Name); {
 		case isFile && result.Failure == "":
 			continue
 		case isFile || result.Failure == unexplained:

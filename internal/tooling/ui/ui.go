@@ -68,9 +68,9 @@ func (u *UI) Warn(format string, args ...any) { u.Say(u.paint(yellow, "!")+" "+f
 
 // Step shows that work is under way, and then how it went. Work must not use the console.
 func (u *UI) Step(title string, work func() error) error {
-	start, done := time.Now(), make(chan error, 1)
-	go func() { done <- work() }()
-	err := u.await(title, start, done)
+	var err error
+	start := time.Now()
+	u.While(title, func() { err = work() })
 	if took := time.Since(start); took >= time.Second {
 		title += u.paint(faint, fmt.Sprintf(" (%.0fs)", took.Seconds()))
 	}
@@ -84,23 +84,19 @@ func (u *UI) Step(title string, work func() error) error {
 
 // While shows that work is under way, and leaves it to the caller to say how it went.
 func (u *UI) While(title string, work func()) {
-	done := make(chan error)
+	start, done := time.Now(), make(chan struct{})
 	go func() {
 		defer close(done)
 		work()
 	}()
-	_ = u.await(title, time.Now(), done) // Nothing is sent.
-}
-
-func (u *UI) await(title string, start time.Time, done <-chan error) error {
 	if !u.live {
 		select {
-		case err := <-done:
-			return err
+		case <-done:
 		case <-time.After(2 * time.Second): // A log then shows what takes long.
 			u.Say("… %s", title)
-			return <-done
+			<-done
 		}
+		return
 	}
 	const clearLine = "\r\x1b[K"
 	defer fmt.Fprint(u.out, clearLine)
@@ -108,8 +104,8 @@ func (u *UI) await(title string, start time.Time, done <-chan error) error {
 	for i := 0; ; i++ {
 		fmt.Fprintf(u.out, "%s%c %s %s", clearLine, frames[i%len(frames)], title, u.paint(faint, fmt.Sprintf("%.0fs", time.Since(start).Seconds())))
 		select {
-		case err := <-done:
-			return err
+		case <-done:
+			return
 		case <-tick:
 		}
 	}
