@@ -3,8 +3,11 @@
 package logbook
 
 import (
+	"log/slog"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/elizago/elizago/internal/platform/secret"
 )
@@ -64,4 +67,55 @@ func (b *Book) Follow(handle func(Line)) (stop func()) {
 		defer b.mu.Unlock()
 		b.followers = slices.DeleteFunc(b.followers, func(other *func(Line)) bool { return other == &handle })
 	}
+}
+
+// Line is one record of the log.
+type Line struct {
+	Time  time.Time
+	Level slog.Level
+	// Text is the message, followed by the attributes.
+	Text string
+	// Agent is the name of the agent that wrote it, if any.
+	Agent string
+}
+
+// Entry is a line in ElizaOS's form.
+type Entry struct {
+	// Time is in Unix milliseconds.
+	Time      int64  `json:"time"`
+	Level     int    `json:"level"`
+	Message   string `json:"msg"`
+	AgentName string `json:"agentName,omitempty"`
+}
+
+// Levels has the numbers that ElizaOS gives its levels.
+var Levels = map[string]int{
+	"fatal": 60, "error": 50, "warn": 40, "info": 30, "log": 29, "progress": 28, "success": 27, "debug": 20, "trace": 10,
+}
+
+// All is the value of a filter that lets everything pass, as an empty one does.
+const All = "all"
+
+// Entry returns the line in ElizaOS's form.
+func (l Line) Entry() Entry {
+	// slog's levels are 4 apart from debug on, and ElizaOS's 10.
+	steps := min(max(int(l.Level-slog.LevelDebug)+4, 0)/4, 5)
+	return Entry{Time: l.Time.UnixMilli(), Level: Levels["trace"] + 10*steps, Message: l.Text, AgentName: l.Agent}
+}
+
+// Filter selects the lines of one agent, from a level up. A level that is not
+// among [Levels] selects nothing.
+type Filter struct {
+	AgentName string `json:"agentName,omitempty"`
+	Level     string `json:"level,omitempty"`
+}
+
+// Matches reports whether the filter lets a line pass.
+func (f Filter) Matches(line Line) bool {
+	if f.AgentName != "" && f.AgentName != All && f.AgentName != line.Agent {
+		return false
+	}
+	level := strings.ToLower(f.Level)
+	least, known := Levels[level]
+	return level == "" || level == All || known && line.Entry().Level >= least
 }
