@@ -47,7 +47,8 @@ func (f buildFlags) build(ctx context.Context, out *ui.UI) error {
 	binary := build.Binary{Version: version(), Output: cmp.Or(f.output, ".")}
 	if len(f.with) == 0 {
 		var err error
-		if f.with, err = build.GoPlugins("."); err != nil {
+		f.with, err = build.GoPlugins(".")
+		if err != nil {
 			return err
 		}
 	}

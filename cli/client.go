@@ -49,7 +49,8 @@ func (c *client) locate() error {
 	}
 	local := c.url == ""
 	if local && c.port == 0 {
-		if c.port, err = number(env, "SERVER_PORT", 3000, 0, 65535); err != nil {
+		c.port, err = number(env, "SERVER_PORT", 3000, 0, 65535)
+		if err != nil {
 			return err
 		}
 	}

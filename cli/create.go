@@ -130,7 +130,8 @@ func (f *createFlags) ask(out *ui.UI) (err error) {
 // askFor fills in a field that is empty, and asks again after an answer that will not do.
 func (f *createFlags) askFor(out *ui.UI, field *string, question, standard string) (err error) {
 	for *field == "" {
-		if *field, err = out.Ask(question, standard); err != nil {
+		*field, err = out.Ask(question, standard)
+		if err != nil {
 			return err
 		}
 		if err := f.request().Check(); err != nil {

@@ -60,7 +60,8 @@ func devCommand(available catalog.Catalog) *cobra.Command {
 
 func (d *developer) run(ctx context.Context) (err error) {
 	d.console = ui.New()
-	if d.watcher, err = watch.New(d.targets); err != nil {
+	d.watcher, err = watch.New(d.targets)
+	if err != nil {
 		return err
 	}
 	defer d.watcher.Close()

@@ -63,7 +63,8 @@ func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 
 	report, err := doctor.Run(ctx, config)
 	failures := report.Count(doctor.Fail)
-	if report.OK = err == nil && failures == 0; f.asJSON {
+	report.OK = err == nil && failures == 0
+	if f.asJSON {
 		err = errors.Join(err, writeJSON(out, report))
 	} else if err == nil {
 		fmt.Fprintf(out, "\n%d passed, %d warned, %d failed, %d skipped\n", report.Count(doctor.Pass), report.Count(doctor.Warn), failures, report.Count(doctor.Skip))

@@ -89,7 +89,8 @@ func envSetCommand() *cobra.Command {
 			case len(args) == 2:
 				value, given = args[1], true
 			case !given:
-				if value, err = readValue(name); err != nil {
+				value, err = readValue(name)
+				if err != nil {
 					return err
 				}
 			}
@@ -202,7 +203,8 @@ func findMissing(cmd *cobra.Command, flags agentFlags) (missing []missingParamet
 	if err != nil {
 		return nil, nil, err
 	}
-	if on.Dir, err = os.MkdirTemp("", "elizago-env-"); err != nil {
+	on.Dir, err = os.MkdirTemp("", "elizago-env-")
+	if err != nil {
 		return nil, nil, err
 	}
 	defer os.RemoveAll(on.Dir)

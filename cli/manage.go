@@ -173,7 +173,8 @@ func readChanges(config, file string) (changes map[string]json.RawMessage, err e
 	if err != nil {
 		return nil, err
 	}
-	if doc, err = hujson.Standardize(doc); err != nil {
+	doc, err = hujson.Standardize(doc)
+	if err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON: %w", source, err)
 	}
 	if json.Unmarshal(doc, &changes) != nil {

@@ -60,7 +60,8 @@ func (f *pluginFlags) project() (p install.Project, err error) {
 	if len(p.Chosen) == 0 {
 		p.Chosen = p.Characters
 	}
-	if p.Env, err = readEnvironment(); err != nil {
+	p.Env, err = readEnvironment()
+	if err != nil {
 		return p, err
 	}
 	p.Registries = registry.Sources{Places: f.registries, Offline: f.offline, Warn: p.Console.Warn}

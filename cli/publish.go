@@ -72,10 +72,12 @@ func (f *publishFlags) enter(dir string) error {
 
 func (f *publishFlags) publish(ctx context.Context, cmd *cobra.Command, available catalog.Catalog) (err error) {
 	request := f.request
-	if request.Dir, err = os.Getwd(); err != nil {
+	request.Dir, err = os.Getwd()
+	if err != nil {
 		return err
 	}
-	if request.Env, err = readEnvironment(); err != nil {
+	request.Env, err = readEnvironment()
+	if err != nil {
 		return err
 	}
 	// As in ElizaOS, --npm alone lists nothing: a plugin may be on npm as well as in the repository that is listed.

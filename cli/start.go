@@ -97,7 +97,8 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 		f.host = cmp.Or(env["SERVER_HOST"], f.host)
 	}
 	if !f.given("port") {
-		if f.port, err = number(env, "SERVER_PORT", f.port, 0, 65535); err != nil {
+		f.port, err = number(env, "SERVER_PORT", f.port, 0, 65535)
+		if err != nil {
 			return err
 		}
 	}
@@ -106,7 +107,8 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 	if host.Token == "" && !server.IsLoopback(f.host) {
 		return fmt.Errorf("anyone who reaches %q could drive the agents; set ELIZA_SERVER_AUTH_TOKEN, or listen on 127.0.0.1", f.host)
 	}
-	if host.MaxMessageLength, err = number(env, "MAX_MESSAGE_LENGTH", 4000, 1, 250_000); err != nil {
+	host.MaxMessageLength, err = number(env, "MAX_MESSAGE_LENGTH", 4000, 1, 250_000)
+	if err != nil {
 		return err
 	}
 
@@ -118,7 +120,8 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 
 	ctx, host.Stop = context.WithCancel(ctx)
 	defer host.Stop()
-	if host.Fleet, err = f.open(ctx, env, host.Logger); err != nil {
+	host.Fleet, err = f.open(ctx, env, host.Logger)
+	if err != nil {
 		return err
 	}
 	host.Data = host.Fleet.Installation()

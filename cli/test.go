@@ -46,14 +46,16 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: interruptible(func(ctx context.Context, cmd *cobra.Command, args []string) (err error) {
-			if flags.config.Kinds = testTypes[flags.kind]; flags.config.Kinds == nil {
+			flags.config.Kinds = testTypes[flags.kind]
+			if flags.config.Kinds == nil {
 				return fmt.Errorf("--type is unit, suite, scenario, e2e or all, not %q", flags.kind)
 			}
 			if flags.config.Timeout <= 0 {
 				return errors.New("--timeout must be positive, such as 30s")
 			}
 			if flags.junit != "" {
-				if flags.junit, err = filepath.Abs(flags.junit); err != nil {
+				flags.junit, err = filepath.Abs(flags.junit)
+				if err != nil {
 					return err
 				}
 			}
@@ -82,7 +84,8 @@ func testCommand(available catalog.Catalog) *cobra.Command {
 func (f *testFlags) test(ctx context.Context, cmd *cobra.Command, available catalog.Catalog) (err error) {
 	config := f.config
 	config.Out, config.Console = cmd.OutOrStdout(), ui.New()
-	if config.Scratch, config.Blueprints, err = scratchOf(agentFlags{available: available}); err != nil {
+	config.Scratch, config.Blueprints, err = scratchOf(agentFlags{available: available})
+	if err != nil {
 		// An earlier run's report must not stand for this one.
 		return errors.Join(err, f.report([]testrun.Result{{Kind: config.Kinds[0], Name: "reading the project", Failure: err.Error()}}))
 	}

@@ -42,7 +42,8 @@ func (f *Feed[T]) Follow(ctx context.Context) iter.Seq[T] {
 					return
 				}
 			}
-			if seen += len(fresh); changed == nil || ctx.Err() != nil {
+			seen += len(fresh)
+			if changed == nil || ctx.Err() != nil {
 				return
 			}
 			select {

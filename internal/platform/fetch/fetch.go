@@ -98,7 +98,8 @@ type limited struct {
 
 func (l *limited) Read(buffer []byte) (int, error) {
 	n, err := l.ReadCloser.Read(buffer)
-	if l.size += n; l.size > maxBytes {
+	l.size += n
+	if l.size > maxBytes {
 		return 0, errTooLarge
 	}
 	return n, err

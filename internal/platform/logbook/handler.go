@@ -57,7 +57,8 @@ func (h handler) line(record slog.Record, message string, attrs []slog.Attr) Lin
 			words = append(words, attr.Key+"="+value)
 		}
 	}
-	if line.Text = strings.Join(words, " "); len(line.Text) > MaxLineBytes {
+	line.Text = strings.Join(words, " ")
+	if len(line.Text) > MaxLineBytes {
 		const more = "…"
 		line.Text = strings.ToValidUTF8(line.Text[:MaxLineBytes-len(more)], "") + more
 	}

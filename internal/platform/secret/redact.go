@@ -29,7 +29,8 @@ type Redactor struct {
 
 // Add teaches it a secret, and the forms that it takes in JSON and in a URL.
 func (r *Redactor) Add(secret string) {
-	if secret = strings.TrimSpace(secret); len(secret) < minLength {
+	secret = strings.TrimSpace(secret)
+	if len(secret) < minLength {
 		return
 	}
 	quoted, _ := jsonx.Marshal(secret) // A string always encodes.

@@ -31,7 +31,8 @@ func (d *doctor) checkAgents(ctx context.Context) (loaded bool) {
 			d.checkAgent(ctx, trial)
 		default: // The project's agents take the place of all others.
 			var err error
-			if queue, err = d.Scratch.ProjectOf(trial); err != nil {
+			queue, err = d.Scratch.ProjectOf(trial)
+			if err != nil {
 				d.report(Check{Name: "project", Status: Fail, Detail: err.Error()})
 			}
 		}
@@ -110,7 +111,8 @@ func (d *doctor) checkAgent(ctx context.Context, trial *fleet.ScratchAgent) {
 			quiet = append(quiet, d.onlyModels(plugin, trial))
 		}
 		var err error
-		if agent, err = trial.Start(ctx, append(quiet, last)); err != nil {
+		agent, err = trial.Start(ctx, append(quiet, last))
+		if err != nil {
 			return failed(err, "Correct that, and run this again: the agent's connectors and models were not checked.")
 		}
 		d.log.take()

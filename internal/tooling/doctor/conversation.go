@@ -123,7 +123,8 @@ func (c *conversation) toolCall(ctx context.Context) Check {
 	for _, request := range requests {
 		var err error
 		c.withTools.Store(false)
-		if outcome, err = c.say(ctx, request, true); err != nil {
+		outcome, err = c.say(ctx, request, true)
+		if err != nil {
 			return c.judge(outcome, err)
 		}
 		if !slices.ContainsFunc(outcome.Steps, func(s elizago.Step) bool { return s.Action == probeAction && s.Error == "" }) {
@@ -167,7 +168,8 @@ func (c *conversation) say(ctx context.Context, text string, stream bool) (outco
 	if err != nil {
 		return outcome, err
 	}
-	if outcome, err = run.Wait(ctx); err == nil {
+	outcome, err = run.Wait(ctx)
+	if err == nil {
 		return outcome, outcome.Err
 	}
 	run.Cancel()

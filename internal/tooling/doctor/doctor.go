@@ -59,7 +59,8 @@ type doctor struct {
 // Run makes the checks. Its error is none of theirs, but says that they could not all be made.
 func Run(ctx context.Context, config Config) (_ Report, err error) {
 	d := &doctor{Config: config, log: &warnings{}, loaded: map[string]bool{}}
-	if d.Scratch.Dir, err = os.MkdirTemp("", "elizago-doctor-"); err != nil {
+	d.Scratch.Dir, err = os.MkdirTemp("", "elizago-doctor-")
+	if err != nil {
 		return d.found, err
 	}
 	defer os.RemoveAll(d.Scratch.Dir)

@@ -172,7 +172,8 @@ func reasons(reply *json.Decoder) string {
 		Message string
 		Errors  []struct{ Field, Code, Message string }
 	}
-	if _ = reply.Decode(&refusal); refusal.Message == "" {
+	_ = reply.Decode(&refusal) // Not every refusal is JSON.
+	if refusal.Message == "" {
 		return ""
 	}
 	all := []string{refusal.Message}

@@ -90,7 +90,8 @@ func (c *change) reuse(ctx context.Context, pinned manifest.Pin) error {
 }
 
 func (c *change) addAnew(ctx context.Context, ref reference, options Options) (none manifest.Pin, err error) {
-	if ref, err = c.resolve(ctx, ref); err != nil {
+	ref, err = c.resolve(ctx, ref)
+	if err != nil {
 		return none, err
 	}
 	if ref.Kind == manifest.Path && options != (Options{}) && disk.IsFolder(c.path(ref.Source)) {
@@ -106,7 +107,8 @@ func (c *change) addAnew(ctx context.Context, ref reference, options Options) (n
 	if ref.bare && d.Kind == manifest.NPM && ref.name == "" && !d.looksLikePlugin() {
 		return none, fmt.Errorf("the npm package %s shows no sign of being a plugin; ElizaOS's are named like @elizaos/plugin-NAME, and npm:%[1]s installs this one anyway", d.Name)
 	}
-	if d, err = c.install(ctx, d, options); err != nil {
+	d, err = c.install(ctx, d, options)
+	if err != nil {
 		return none, err
 	}
 	switch d.Kind {
@@ -196,7 +198,8 @@ func (c *change) install(ctx context.Context, d *draft, options Options) (*draft
 	plugins, err := c.prepare(ctx, d, cores)
 	if err != nil && d.Kind == manifest.Path && lacksPackage.MatchString(err.Error()) && disk.Exists(c.path(d.Source), "package.json") {
 		c.Console.Warn("%s lacks packages that it imports, so a copy of it gets them", d.Source)
-		if d, err = c.obtain(ctx, reference{Origin: manifest.Origin{Kind: manifest.Copy, Source: d.Source}, name: d.Name}); err != nil {
+		d, err = c.obtain(ctx, reference{Origin: manifest.Origin{Kind: manifest.Copy, Source: d.Source}, name: d.Name})
+		if err != nil {
 			return nil, err
 		}
 		plugins, err = c.prepare(ctx, d, cores)

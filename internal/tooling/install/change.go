@@ -216,7 +216,8 @@ func (c *change) askFor(parameters []elizago.Parameter) (err error) {
 		parameter.Sensitive = parameter.Sensitive || settings.New(c.agents[0], nil).IsSecret(name)
 		value := ""
 		if c.Ask != nil {
-			if value, err = c.Ask(parameter); err != nil {
+			value, err = c.Ask(parameter)
+			if err != nil {
 				return err
 			}
 		}

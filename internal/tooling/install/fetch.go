@@ -62,11 +62,13 @@ func (p Project) fetch(ctx context.Context, ref reference, scratch string) (*dra
 	} else if err != nil {
 		return nil, err
 	}
-	if d.about, err = describe(filepath.Join(files, d.Folder)); err != nil {
+	d.about, err = describe(filepath.Join(files, d.Folder))
+	if err != nil {
 		return nil, err
 	}
 	d.Version, d.Language = ui.Line(d.manifest.Version), d.manifest.Language
-	if d.Name = cmp.Or(ref.name, p.nameOf(d)); !manifest.ValidName.MatchString(d.Name) {
+	d.Name = cmp.Or(ref.name, p.nameOf(d))
+	if !manifest.ValidName.MatchString(d.Name) {
 		return nil, fmt.Errorf("%.100q cannot be a plugin's name; give it one that npm would accept in %s", d.Name, d.Language.File())
 	}
 	if d.Kind == manifest.Path {

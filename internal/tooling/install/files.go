@@ -26,7 +26,8 @@ const (
 type budget struct{ files, bytes int64 }
 
 func (b *budget) spend(size int64) error {
-	if b.files, b.bytes = b.files+1, b.bytes+size; b.files > maxFiles || size > maxBytes || b.bytes > maxBytes {
+	b.files, b.bytes = b.files+1, b.bytes+size
+	if b.files > maxFiles || size > maxBytes || b.bytes > maxBytes {
 		return fmt.Errorf("it is over the limit of %d files or %d MiB; name the plugin's own folder or package", maxFiles, maxBytes>>20)
 	}
 	return nil
@@ -102,7 +103,8 @@ func checksum(path string) (sum string, err error) {
 	dir, names := filepath.Dir(path), []string{filepath.Base(path)}
 	if disk.IsFolder(path) {
 		dir = path
-		if names, err = ownFiles(dir); err != nil {
+		names, err = ownFiles(dir)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -161,7 +161,8 @@ func (p Project) remoteInfo(ctx context.Context, ref reference) (info Info, err 
 		if err != nil || listed && ref.Follows == "" {
 			return Info{Entry: entry, Status: NotInstalled, Version: entry.NPMVersion}, err
 		} else if listed {
-			if ref, err = fromEntry(entry, ref.Follows); err != nil {
+			ref, err = fromEntry(entry, ref.Follows)
+			if err != nil {
 				return info, err
 			}
 		}

@@ -127,7 +127,8 @@ func (p Project) lookUp(ctx context.Context, name string) (entry registry.Entry,
 		// On npm the name may be a stranger's.
 		return entry, false, fmt.Errorf("%w; to pass over the registries, write npm:%s", err, name)
 	}
-	if entry, err = index.Find(name); errors.Is(err, registry.ErrNotListed) {
+	entry, err = index.Find(name)
+	if errors.Is(err, registry.ErrNotListed) {
 		return entry, false, nil
 	}
 	return entry, err == nil, err

@@ -47,7 +47,8 @@ func (c *change) update(ctx context.Context, old manifest.Pin, options Options) 
 		return c.restore(ctx, old)
 	}
 	options.Scripts = options.Scripts || old.Scripts
-	if d, err = c.install(ctx, d, options); err != nil {
+	d, err = c.install(ctx, d, options)
+	if err != nil {
 		return err
 	}
 	if d.Version == old.Version {

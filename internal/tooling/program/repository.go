@@ -81,7 +81,8 @@ func (r Repository) Into(ctx context.Context, dir string) (commit string, err er
 		{"checkout", "--quiet", "FETCH_HEAD"},
 		{"rev-parse", "HEAD"},
 	} {
-		if commit, err = fetcher(dir).Run(ctx, args...); err != nil {
+		commit, err = fetcher(dir).Run(ctx, args...)
+		if err != nil {
 			return "", err
 		}
 	}

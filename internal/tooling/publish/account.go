@@ -30,7 +30,8 @@ func (a *account) signIn(out *ui.UI) step {
 	return step{title: "Sign in to GitHub", asks: true, do: func(ctx context.Context) (_ string, err error) {
 		if a.Token == "" && out.CanAsk() {
 			out.Say("GitHub needs a token. Make one at %s\nIt is not stored; set GITHUB_TOKEN to skip this question.", tokenPage)
-			if a.Token, err = out.AskSecret("Token"); err != nil {
+			a.Token, err = out.AskSecret("Token")
+			if err != nil {
 				return "", err
 			}
 		}

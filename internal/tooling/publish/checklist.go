@@ -47,7 +47,8 @@ func (j *job) check(ctx context.Context, to destination) (contents parcel, err e
 	failed := j.show(j.checkManifest(), j.checkStructure(), j.checkAgentConfig(), j.checkImage(logo), j.checkImage(banner), j.checkReadme())
 
 	tests := item{title: "Tests"}
-	if j.tested, err = j.Test(ctx); ctx.Err() != nil {
+	j.tested, err = j.Test(ctx)
+	if ctx.Err() != nil {
 		return contents, context.Cause(ctx)
 	} else if err != nil {
 		tests.fail("%v", err)
@@ -55,7 +56,8 @@ func (j *job) check(ctx context.Context, to destination) (contents parcel, err e
 	failed = append(failed, j.show(tests)...)
 
 	// Files are gathered last, since tests and builds may write some.
-	if err = j.Console.Step("Gather the files", func() (err error) { contents, err = to.gather(ctx); return err }); err != nil {
+	err = j.Console.Step("Gather the files", func() (err error) { contents, err = to.gather(ctx); return err })
+	if err != nil {
 		return contents, err
 	}
 	failed = append(failed, j.show(append(to.review(contents), j.checkSecrets(contents))...)...)

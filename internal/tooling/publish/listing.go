@@ -82,7 +82,8 @@ func (l *listing) prepare(ctx context.Context, source string) error {
 		return err
 	}
 	var entries map[string]string
-	if _ = json.Unmarshal(index, &entries); sameRepository(entries[l.plugin.Name], source) { // Insert judges a bad index.
+	_ = json.Unmarshal(index, &entries) // Insert judges a bad index.
+	if sameRepository(entries[l.plugin.Name], source) {
 		source = entries[l.plugin.Name]
 	}
 	l.source = source
@@ -97,7 +98,8 @@ func (l *listing) clone(ctx context.Context) (err error) {
 		return nil
 	}
 	if l.place.gitHub != "" {
-		if l.upstream, err = l.account.Repository(ctx, l.place.gitHub); err != nil {
+		l.upstream, err = l.account.Repository(ctx, l.place.gitHub)
+		if err != nil {
 			return err
 		}
 		url = l.upstream.CloneURL
@@ -173,7 +175,8 @@ func (l *listing) propose(ctx context.Context) (_ string, err error) {
 	}
 	head := l.upstream
 	if !head.Permissions.Push {
-		if head, err = l.fork(ctx); err != nil {
+		head, err = l.fork(ctx)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -160,7 +160,8 @@ func (n *npm) publishedChecksum(ctx context.Context) (checksum string, err error
 	}
 	output, err := n.run(ctx, false, args...)
 	var refusal struct{ Error struct{ Code string } }
-	if _ = json.Unmarshal([]byte(output), &refusal); refusal.Error.Code == "E404" {
+	_ = json.Unmarshal([]byte(output), &refusal) // A checksum is no object.
+	if refusal.Error.Code == "E404" {
 		return "", nil
 	}
 	return strings.Trim(output, "[]\" \r\n"), err

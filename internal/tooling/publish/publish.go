@@ -85,10 +85,12 @@ type step struct {
 // Run goes through the checklist, and then does what the mode asks.
 func Run(ctx context.Context, request Request) (err error) {
 	j := &job{Request: request, account: newAccount(request.Env)}
-	if j.plugin, err = manifest.Read(j.Dir); err != nil {
+	j.plugin, err = manifest.Read(j.Dir)
+	if err != nil {
 		return err
 	}
-	if j.scratch, err = os.MkdirTemp("", "elizago-publish-"); err != nil {
+	j.scratch, err = os.MkdirTemp("", "elizago-publish-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(j.scratch)
@@ -115,7 +117,8 @@ func Run(ctx context.Context, request Request) (err error) {
 	case DryRun:
 		err = j.describe(contents, to.steps())
 	case Publish:
-		if err = j.perform(ctx, to.steps()); err == nil {
+		err = j.perform(ctx, to.steps())
+		if err == nil {
 			_, err = fmt.Fprintf(j.Out, "Published %s %s. Install it with:\n  elizago plugins add %s\n", j.plugin.Name, j.plugin.Version, to.reference())
 		}
 	}
@@ -182,7 +185,8 @@ type parcel struct {
 
 func (p *parcel) read(name string, content io.Reader) (file, error) {
 	data, err := io.ReadAll(io.LimitReader(content, maxBytes-p.size+1))
-	if p.size += int64(len(data)); p.size > maxBytes || len(p.files)+len(p.history) >= maxFiles {
+	p.size += int64(len(data))
+	if p.size > maxBytes || len(p.files)+len(p.history) >= maxFiles {
 		return file{}, fmt.Errorf("at %s, the plugin is over the limit of %d files or %d MiB; leave out what it does not need", name, maxFiles, maxBytes>>20)
 	}
 	return file{name, data}, err

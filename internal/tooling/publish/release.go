@@ -42,7 +42,8 @@ func newRelease(ctx context.Context, j *job) (*release, error) {
 		return nil, err
 	}
 	r := &release{job: j, tree: tree}
-	if r.to, err = r.chooseRepository(); err != nil {
+	r.to, err = r.chooseRepository()
+	if err != nil {
 		return nil, fmt.Errorf("%w; --repo names the one to publish to", err)
 	}
 	if r.to.Ref+r.to.Folder != "" {
@@ -82,7 +83,8 @@ func (r *release) gather(ctx context.Context) (p parcel, err error) {
 	if !r.tree.isRepository && r.tree.ask(ctx, "ls-files") != "" { // A repository further up tracks these files.
 		return p, errors.New("this folder is part of a larger repository, which is not published; give it its own with git init, or move it out")
 	}
-	if r.uncommitted, err = r.tree.changes(ctx); err != nil {
+	r.uncommitted, err = r.tree.changes(ctx)
+	if err != nil {
 		return p, err
 	}
 	if err := r.tree.addFiles(ctx, &p, r.scratch); err != nil || r.tree.head == "" {
@@ -183,14 +185,16 @@ func (r *release) look(ctx context.Context) (note string, err error) {
 	if r.tree.isRepository && cmp.Or(r.tree.commitOf(ctx, ref), r.tree.head) != r.tree.head {
 		return "", r.versionUsed("this folder")
 	}
-	if note, err = r.findURL(ctx); err != nil || r.url == "" {
+	note, err = r.findURL(ctx)
+	if err != nil || r.url == "" {
 		return note, err
 	}
 	refs, err := r.remote().Run(ctx, "ls-remote", "--", r.url, ref, ref+"^{}")
 	if err != nil || refs == "" {
 		return note, err
 	}
-	if r.isPushed = r.tree.head != "" && strings.Contains(refs, r.tree.head); !r.isPushed {
+	r.isPushed = r.tree.head != "" && strings.Contains(refs, r.tree.head)
+	if !r.isPushed {
 		return "", r.versionUsed(r.to.String())
 	}
 	return note, nil
@@ -202,7 +206,8 @@ func (r *release) versionUsed(where string) error {
 
 func (r *release) findURL(ctx context.Context) (note string, err error) {
 	if r.to.gitHub == "" {
-		if r.url = r.to.Location; r.isOrigin() { // It may be the one that the author has a key for.
+		r.url = r.to.Location
+		if r.isOrigin() { // It may be the one that the author has a key for.
 			r.url = r.tree.origin
 		}
 		return "", nil
@@ -214,7 +219,8 @@ func (r *release) findURL(ctx context.Context) (note string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	if r.to.gitHub, r.url = found.FullName, found.CloneURL; found.Private {
+	r.to.gitHub, r.url = found.FullName, found.CloneURL
+	if found.Private {
 		note = "The repository is private, and stays so. Only those with access can install the plugin."
 	}
 	return note, nil

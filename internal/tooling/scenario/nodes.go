@@ -34,7 +34,8 @@ func (r *reader) mistake(node *yaml.Node, format string, args ...any) {
 
 // children yields a node's contents, with aliases followed.
 func (r *reader) children(node *yaml.Node) []*yaml.Node {
-	if r.values += len(node.Content); r.values > maxValues {
+	r.values += len(node.Content)
+	if r.values > maxValues {
 		r.mistake(node, "with its aliases the file has over %d values; split it", maxValues)
 		return nil
 	}
@@ -73,7 +74,8 @@ func (r *reader) pairs(node *yaml.Node, what string) iter.Seq2[*yaml.Node, *yaml
 			if seen[name] {
 				r.mistake(pair[0], "%q is given twice; keep one", name)
 			}
-			if seen[name] = true; !yield(pair[0], pair[1]) {
+			seen[name] = true
+			if !yield(pair[0], pair[1]) {
 				return
 			}
 		}

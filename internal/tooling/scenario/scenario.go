@@ -99,7 +99,8 @@ func (r *reader) scenario(node *yaml.Node, earlier int) Scenario {
 	r.object(node, "a scenario", "turns", fields{
 		"name": func(n *yaml.Node) { s.Name = r.words(n) },
 		"character": func(n *yaml.Node) {
-			if s.Character = r.words(n); !filepath.IsAbs(s.Character) {
+			s.Character = r.words(n)
+			if !filepath.IsAbs(s.Character) {
 				s.Character = filepath.Join(filepath.Dir(r.file), s.Character)
 			}
 		},
@@ -109,7 +110,8 @@ func (r *reader) scenario(node *yaml.Node, earlier int) Scenario {
 			}
 		},
 		"turns": func(n *yaml.Node) {
-			if s.turns = list(r, n, r.turn); n.Kind == yaml.SequenceNode && len(s.turns) == 0 {
+			s.turns = list(r, n, r.turn)
+			if n.Kind == yaml.SequenceNode && len(s.turns) == 0 {
 				r.mistake(n, "a scenario needs at least one turn")
 			}
 		},
@@ -180,7 +182,8 @@ func (r *reader) check(node *yaml.Node) *check {
 		"excludes": func(n *yaml.Node) { c.excludes = r.fragments(n) },
 		"matches": func(n *yaml.Node) {
 			var err error
-			if c.matches, err = regexp.Compile(r.words(n)); err != nil {
+			c.matches, err = regexp.Compile(r.words(n))
+			if err != nil {
 				r.mistake(n, "%v", err)
 			}
 		},

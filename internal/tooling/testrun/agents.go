@@ -107,7 +107,8 @@ func (r *runner) runSuite(ctx context.Context, s suite) (left []string) {
 			start = time.Now()
 			ctx, cancel := r.limited(ctx)
 			err := runTest(ctx, agent, s.plugin, left[0])
-			if overran = ctx.Err() != nil; overran {
+			overran = ctx.Err() != nil
+			if overran {
 				err = context.Cause(ctx)
 			} else if err != nil {
 				err = errors.New(agent.Redact(err.Error()))
@@ -164,7 +165,8 @@ func (r *runner) readScenarios() (scenarios []scenario.Scenario) {
 
 func (r *runner) play(ctx context.Context, s scenario.Scenario, b fleet.Blueprint) (err error) {
 	if s.Character != "" {
-		if b.Character, _, err = character.Load(s.Character); err != nil {
+		b.Character, _, err = character.Load(s.Character)
+		if err != nil {
 			return fmt.Errorf("%s: character: %w", s.File, err)
 		}
 	}

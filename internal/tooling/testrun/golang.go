@@ -79,7 +79,8 @@ func readGoEvents(events io.Reader) (results []Result) {
 		if output := n.output.take(); e.Action == "fail" && (!n.explained || output != "" && k.test != "") {
 			result.Failure = cmp.Or(at(key{pkg: e.FailedBuild}).output.take(), output, unexplained)
 		}
-		if n.ended = true; result.Failure != "" || k.test != "" && !n.parent {
+		n.ended = true
+		if result.Failure != "" || k.test != "" && !n.parent {
 			results = append(results, result)
 		}
 		for k.test != "" {

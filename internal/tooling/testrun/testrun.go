@@ -74,7 +74,8 @@ type runner struct {
 // Run returns an error only if it cannot begin, or is interrupted.
 func Run(ctx context.Context, config Config) (_ []Result, err error) {
 	r := &runner{Config: config}
-	if r.Scratch.Dir, err = os.MkdirTemp("", "elizago-test-"); err != nil {
+	r.Scratch.Dir, err = os.MkdirTemp("", "elizago-test-")
+	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(r.Scratch.Dir)
@@ -119,7 +120,8 @@ func (r *runner) record(result Result) {
 	if result.Failure == "" && !r.wanted(result.Name) {
 		return
 	}
-	if result.Name = ui.Line(result.Name); result.Failure != "" {
+	result.Name = ui.Line(result.Name)
+	if result.Failure != "" {
 		result.Failure = cmp.Or(ui.Text(r.redactor.Text(result.Failure)), unexplained)
 	}
 	r.results = append(r.results, result)
