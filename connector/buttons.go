@@ -44,6 +44,8 @@ func (in *Inbox) Press(ctx context.Context, place Place, person Person, data str
 	switch {
 	case err == nil:
 		return ""
+	case errors.Is(err, elizago.ErrNotApprover) && s.Owners.Name == "":
+		return "Only an owner or an admin may decide."
 	case errors.Is(err, elizago.ErrNotApprover):
 		return fmt.Sprintf("Only an owner or an admin may decide. The bot's operator can add your id, %s, to %s.", person.ID, s.Owners.Name)
 	case errors.Is(err, elizago.ErrNotPending), errors.Is(err, elizago.ErrNotFound):

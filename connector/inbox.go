@@ -3,6 +3,7 @@ package connector
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"sync"
 	"time"
@@ -21,6 +22,8 @@ const (
 	// maxBotStreak is how many messages of other bots are answered in a room before a
 	// person has to speak. Two bots could keep each other going for ever.
 	maxBotStreak = 6
+	// maxBotRooms is how many such streaks are counted. With more, all begin again.
+	maxBotRooms = 10_000
 	// drainInterval is how often a full room is offered its backlog.
 	drainInterval = 250 * time.Millisecond
 	// maxFailures of one message take about an hour.
@@ -29,7 +32,7 @@ const (
 
 // Inbox takes what people send to the agent. Each room's messages are answered in the
 // order of the calls, also across a crash, and a busy room does not hold up another.
-// It is safe for concurrent use.
+// It is safe for concurrent use, until the [Platform.Listen] that was given it returns.
 type Inbox struct {
 	service *service
 	owners  []string
@@ -44,10 +47,12 @@ type Inbox struct {
 
 // Receive returns once the message is on disk; until then the platform must not forget it.
 // A message that comes twice is answered once. Receive waits while the store is down or the
-// backlog is full, and fails only when ctx ends or the message lacks a required field.
+// backlog is full, and fails only when ctx ends. A message that lacks a required field or
+// a JSON form is logged and dropped, since repeating it would hold up all that follow.
 func (in *Inbox) Receive(ctx context.Context, message Message) error {
 	if message.ID == "" || message.Place.RoomKey == "" || message.Author.ID == "" {
-		return errors.New("a message needs an ID, a Place.RoomKey and an Author.ID")
+		in.logDrop(message, errors.New("a message needs an ID, a Place.RoomKey and an Author.ID"))
+		return nil
 	}
 	if in.botStreak(message) > maxBotStreak {
 		message.StoreOnly = true
@@ -55,10 +60,13 @@ func (in *Inbox) Receive(ctx context.Context, message Message) error {
 	var backoff Backoff
 	for {
 		err := in.accept(ctx, message)
-		if err == nil {
+		switch {
+		case err == nil:
 			return nil
-		}
-		if ctx.Err() == nil && !errors.Is(err, elizago.ErrStopped) {
+		case errors.Is(err, errNotJSON):
+			in.logDrop(message, err)
+			return nil
+		case ctx.Err() == nil && !errors.Is(err, elizago.ErrStopped):
 			in.service.log.Warn("a message could not be stored, so no further one is read until it is", "error", err)
 		}
 		if err := backoff.Wait(ctx); err != nil {
@@ -67,11 +75,18 @@ func (in *Inbox) Receive(ctx context.Context, message Message) error {
 	}
 }
 
+func (in *Inbox) logDrop(message Message, cause error) {
+	in.service.log.Error("a message cannot be taken in, and is dropped", "message", message.ID, "error", cause)
+}
+
 // botStreak counts the message, and returns how many in a row are from bots.
 func (in *Inbox) botStreak(message Message) int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	room := message.Place.RoomKey
+	if len(in.botStreaks) > maxBotRooms {
+		clear(in.botStreaks)
+	}
 	in.botStreaks[room]++
 	if !message.Author.IsBot {
 		delete(in.botStreaks, room)
@@ -125,11 +140,15 @@ func (in *Inbox) drainRoom(ctx context.Context, room string) error {
 		if !waiting || time.Now().Before(q.RetryAt) {
 			return nil
 		}
-		message, err := in.backlog.first(ctx, room)
+		doc, err := in.backlog.first(ctx, room)
 		if err != nil {
 			return err
 		}
-		if message.ID != "" {
+		var message Message
+		if doc != nil {
+			err = json.Unmarshal(doc, &message)
+		}
+		if doc != nil && err == nil {
 			err = in.submit(ctx, message)
 		}
 		switch {
@@ -139,11 +158,11 @@ func (in *Inbox) drainRoom(ctx context.Context, room string) error {
 			in.service.log.Warn("a message could not be taken in, and will be tried again", "message", message.ID, "error", err)
 			return in.backlog.retryLater(ctx, room)
 		}
-		if err := in.backlog.pop(ctx, room, message); err != nil {
+		if err := in.backlog.pop(ctx, room, doc); err != nil {
 			return err
 		}
 		if err != nil {
-			in.service.log.Error("a message cannot be taken in, and is dropped", "message", message.ID, "error", err)
+			in.logDrop(message, err)
 			if c := in.connection(message.Place, message.Author); !message.StoreOnly {
 				in.service.apologise(c.Room, in.memory(message, c))
 			}

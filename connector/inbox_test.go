@@ -77,9 +77,6 @@ func TestTwoPlatformsShareNoIDs(t *testing.T) {
 	if strings.Contains(h.Prompt(), "4711") {
 		t.Errorf("a namesake's words are in the prompt:\n%s", h.Prompt())
 	}
-	if err := inbox.Receive(t.Context(), direct("a", "", "No id")); err == nil {
-		t.Error("a message without an id was taken")
-	}
 }
 
 // faulty is an agent that fails as the test says, for hours on a fake clock.
@@ -93,7 +90,9 @@ type faultyStore struct {
 	mu    sync.Mutex
 	cache map[string]json.RawMessage
 	// down fails every write, and refusals fails the messages with certain texts.
-	down     bool
+	down bool
+	// badKey fails the writes of one key.
+	badKey   string
 	refusals map[string]error
 	taken    []string
 }
@@ -126,7 +125,13 @@ func (s *faultyStore) write(do func() error) error {
 func (*faultyStore) Worlds(context.Context) ([]elizago.World, error) { return nil, nil }
 
 func (s *faultyStore) PutCache(_ context.Context, key string, value json.RawMessage) error {
-	return s.write(func() error { s.cache[key] = value; return nil })
+	return s.write(func() error {
+		if key == s.badKey {
+			return errors.New("the write failed")
+		}
+		s.cache[key] = value
+		return nil
+	})
 }
 
 func (s *faultyStore) DeleteCache(_ context.Context, key string) error {
@@ -205,5 +210,94 @@ func TestFullBacklogStopsReading(t *testing.T) {
 				t.Errorf("%d messages were taken, and the cache has %d keys", len(store.taken), len(store.cache))
 			}
 		})
+	})
+}
+
+func TestHalfAPushLeavesNothingBehind(t *testing.T) {
+	for _, key := range []string{"pipe:backlog", "pipe:backlog:a:0"} {
+		synctest.Test(t, func(t *testing.T) {
+			_, inbox, store := startFaulty(t, map[string]error{"first": elizago.ErrBusy})
+			store.after(t, 0, "", func() { store.badKey = key })
+			go func() { _ = inbox.Receive(t.Context(), direct("a", "1", "first")) }()
+			store.after(t, time.Minute, "", func() { store.badKey, store.refusals = "", nil })
+			store.after(t, 5*time.Minute, "first", func() {
+				if left := store.cache["pipe:backlog:a:0"]; left != nil {
+					t.Errorf("the cache still has %s", left)
+				}
+			})
+		})
+	}
+}
+
+func TestGapsAndUnreadableMessagesArePassedOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, inbox, store := startFaulty(t, map[string]error{"busy": elizago.ErrBusy})
+		receive(t, inbox, direct("a", "1", "busy"), direct("a", "2", "gap"), direct("a", "3", "last"))
+		store.after(t, time.Second, "", func() {
+			store.cache["pipe:backlog:a:0"] = json.RawMessage(`{"ID":1}`)
+			delete(store.cache, "pipe:backlog:a:1")
+		})
+		store.after(t, 2*time.Hour, "last", func() {})
+	})
+}
+
+func TestMalformedMessagesHoldNothingUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, inbox, store := startFaulty(t, map[string]error{"odd": errors.New("refused")})
+		var log strings.Builder
+		inbox.service.log = slog.New(slog.NewTextHandler(&log, nil))
+		odd := direct("a", "1", "odd")
+		odd.Place.Room.Metadata = map[string]any{"reply": func() {}}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		for cause, message := range map[string]Message{"needs an ID": direct("a", "", "no id"), "JSON form": odd} {
+			if err := inbox.Receive(ctx, message); err != nil || !strings.Contains(log.String(), cause) {
+				t.Errorf("the error is %v, and the log should say %q:\n%.500s", err, cause, &log)
+			}
+		}
+		receive(t, inbox, direct("a", "2", "next"))
+		store.after(t, time.Second, "next", func() {})
+	})
+}
+
+func TestBacklogCountsAllOfAMessage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, inbox, _ := startFaulty(t, map[string]error{"busy": elizago.ErrBusy})
+		message := direct("a", "1", "busy")
+		message.Quote = &Quote{Text: strings.Repeat("x", 5000)}
+		message.Attachments = []elizago.Attachment{{Text: message.Quote.Text}}
+		receive(t, inbox, message)
+		if size := inbox.backlog.queues()["a"].Bytes; size < 10_000 {
+			t.Errorf("the message counts as %d bytes", size)
+		}
+	})
+}
+
+func TestStreaksOfBotsAreBounded(t *testing.T) {
+	inbox := &Inbox{botStreaks: map[string]int{}}
+	for i := range 2 * maxBotRooms {
+		inbox.botStreak(Message{Author: Person{IsBot: true}, Place: Place{RoomKey: strconv.Itoa(i)}})
+	}
+	if rooms := len(inbox.botStreaks); rooms > maxBotRooms+1 {
+		t.Errorf("%d rooms are remembered", rooms)
+	}
+}
+
+func TestSpecNeedsAName(t *testing.T) {
+	if _, err := newPipe().spec("").open(&faulty{}); err == nil || !strings.Contains(err.Error(), "a Name") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func (*faulty) Decide(context.Context, elizago.Decision) (elizago.Run, error) {
+	return nil, elizago.ErrNotApprover
+}
+
+func TestRefusalNamesNoSettingThatTheSpecLacks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, inbox, _ := startFaulty(t, nil)
+		if got := inbox.Press(t.Context(), Place{RoomKey: "a"}, Person{ID: "7"}, approvePrefix+"1"); got != "Only an owner or an admin may decide." {
+			t.Errorf("the refusal is %q", got)
+		}
 	})
 }

@@ -49,12 +49,3 @@ type Quote struct {
 	// Own says that the bot wrote it.
 	Own bool
 }
-
-// size counts the parts of a message that can be large.
-func (m Message) size() int {
-	size := len(m.Text)
-	for _, attachment := range m.Attachments {
-		size += len(attachment.URL)
-	}
-	return size
-}

@@ -76,9 +76,6 @@ func (s *service) enqueue(room elizago.Room, message elizago.Memory) *delivery {
 		close(d.done)
 		return d
 	}
-	if o.last == nil {
-		o.last = map[elizago.ID]*delivery{}
-	}
 	o.last[room.ID] = d
 	return d
 }

@@ -65,7 +65,7 @@ func postsOf(message elizago.Memory, maxText int) ([]Post, error) {
 
 // fileOf returns nil for an attachment whose bytes are out of reach, such as a path on this machine.
 func fileOf(attachment elizago.Attachment) (*File, error) {
-	if isWebLink(attachment.URL) {
+	if strings.HasPrefix(attachment.URL, "https://") || strings.HasPrefix(attachment.URL, "http://") {
 		return &File{MediaType: attachment.ContentType, URL: attachment.URL}, nil
 	}
 	if !isInline(attachment) {
@@ -100,9 +100,4 @@ func fileName(title, mediaType string) string {
 		extension = "bin"
 	}
 	return fmt.Sprintf("%.50s.%s", name, cmp.Or(extension, "bin"))
-}
-
-// isWebLink reports whether text begins as an http or https URL does.
-func isWebLink(text string) bool {
-	return strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
 }

@@ -23,8 +23,6 @@ const (
 	maxAnswerBytes = 32 << 20
 )
 
-var errLongAnswer = fmt.Errorf("the answer has more than %d bytes", maxAnswerBytes)
-
 // Backoff pauses for twice as long each time, from 200 ms to two minutes. The zero value starts over.
 type Backoff struct{ last time.Duration }
 
@@ -55,14 +53,21 @@ type Retrier struct {
 
 // Do returns the first response that is neither a 429 nor a 5xx, with its body, of at most
 // 32 MiB, read into memory. An attempt has 75 seconds, and more for an upload.
+// A request's body that cannot be read again is first read into memory too.
 func (r Retrier) Do(request *http.Request) (*http.Response, error) {
 	ctx, logger := request.Context(), cmp.Or(r.Logger, slog.Default())
+	request, err := repeatable(request)
+	if err != nil {
+		return nil, err
+	}
 	var backoff Backoff
 	for {
 		response, body, err := r.attempt(request)
 		var asked time.Duration
-		switch {
-		case errors.Is(err, errLongAnswer), err != nil && ctx.Err() != nil:
+		switch _, tooLong := errors.AsType[*http.MaxBytesError](err); {
+		case tooLong:
+			return nil, fmt.Errorf("the answer has more than %d bytes", maxAnswerBytes)
+		case err != nil && ctx.Err() != nil:
 			return nil, err
 		case err != nil:
 		case response.StatusCode == http.StatusTooManyRequests, response.StatusCode >= http.StatusInternalServerError:
@@ -84,6 +89,19 @@ func (r Retrier) Do(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// repeatable returns a request whose body, if it has one, comes from GetBody.
+func repeatable(request *http.Request) (*http.Request, error) {
+	if request.Body == nil || request.Body == http.NoBody || request.GetBody != nil {
+		return request, nil
+	}
+	defer request.Body.Close()
+	body, err := io.ReadAll(request.Body)
+	request = request.Clone(request.Context())
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	request.ContentLength = int64(len(body))
+	return request, err
+}
+
 func (r Retrier) attempt(request *http.Request) (response *http.Response, body []byte, err error) {
 	ctx, cancel := context.WithTimeout(request.Context(), attemptTimeout+time.Duration(request.ContentLength/slowestUpload)*time.Second)
 	defer cancel()
@@ -99,10 +117,7 @@ func (r Retrier) attempt(request *http.Request) (response *http.Response, body [
 		return nil, nil, err
 	}
 	defer response.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes+1))
-	if len(body) > maxAnswerBytes {
-		err = errLongAnswer
-	}
+	body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, body, err
 }

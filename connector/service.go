@@ -41,7 +41,7 @@ func (s Spec) start(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, e
 	if err := briefly(ctx, platform.Identify); errors.Is(err, ErrBadToken) { // An outage is no reason to fail.
 		return nil, err
 	}
-	running := &service{Spec: s, rt: rt, log: log, platform: platform}
+	running := &service{Spec: s, rt: rt, log: log, platform: platform, outbox: outbox{last: map[elizago.ID]*delivery{}}}
 	inbox, err := running.openInbox(ctx)
 	if err != nil {
 		return nil, err

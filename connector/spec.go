@@ -99,8 +99,8 @@ func (e noToken) Error() string {
 func (noToken) Unwrap() error { return errors.ErrUnsupported }
 
 func (s Spec) open(rt elizago.Runtime) (Platform, error) {
-	if s.Token.Name == "" || s.Open == nil || s.MaxText < minText {
-		return nil, fmt.Errorf("the Spec of %s needs a Token, an Open, and a MaxText of at least %d", s.Name, minText)
+	if s.Name == "" || s.Token.Name == "" || s.Open == nil || s.MaxText < minText {
+		return nil, fmt.Errorf("the Spec of %q needs a Name, a Token, an Open, and a MaxText of at least %d", s.Name, minText)
 	}
 	token := strings.TrimSpace(rt.Setting(s.Token.Name).String())
 	if token == "" {

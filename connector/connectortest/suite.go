@@ -227,8 +227,7 @@ func (t check) splits() {
 
 func (t check) allowList() {
 	h := t.agent.StartEchoing()
-	t.fake.Write(Message{Chat: Direct, From: Ann, Text: "before"})
-	t.record.Expect(t, "before")
+	t.echoes("before")
 	h.Stop()
 
 	maps.Copy(t.agent.Settings, t.fake.Only(Group))

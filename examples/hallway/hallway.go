@@ -103,7 +103,9 @@ func (c *client) handle(ctx context.Context, inbox *connector.Inbox, e event) er
 	place := connector.Place{RoomKey: e.Chat.ID, Room: room, WorldID: e.Chat.Parent}
 	if e.Button != "" {
 		refusal := inbox.Press(ctx, place, e.From, e.Button)
-		return c.call(ctx, "/answer", map[string]string{"id": e.ID, "text": refusal}, nil)
+		// A press can be too old for an answer, which must not hold up the events behind it.
+		_ = c.call(ctx, "/answer", map[string]string{"id": e.ID, "text": refusal}, nil)
+		return ctx.Err()
 	}
 	message := connector.Message{ID: e.ID, Place: place, Author: e.From, Text: e.Text, Mentions: e.MentionsMe, Quote: e.ReplyTo}
 	if f := e.File; f != nil {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"unicode/utf16"
@@ -17,6 +18,14 @@ import (
 
 func TestConnector(t *testing.T) {
 	ct.Run(t, spec, newServer)
+}
+
+func TestPressThatIsTooOldHoldsNothingUp(t *testing.T) {
+	s := newServer(t).(*server)
+	s.push(event{Chat: chats[ct.Direct], From: people[ct.Ann], Button: "old"})
+	s.Write(ct.Message{Chat: ct.Direct, From: ct.Ann, Text: "Hello"})
+	ct.NewAgent(t, Plugin(), s).Start()
+	s.Expect(t, "OK.")
 }
 
 var (
@@ -110,6 +119,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.Typing <- params.Chat
 	case r.URL.Path == "/clear":
 		s.Cleared <- params.ID
+	case r.URL.Path == "/answer" && strings.Contains(params.Text, "no use any more"):
+		w.WriteHeader(http.StatusGone)
 	case r.URL.Path == "/answer":
 		s.Answers <- params.Text
 	}
