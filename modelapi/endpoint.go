@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -72,12 +71,7 @@ type Endpoint struct {
 
 // Call sends a request as JSON and decodes the answer into reply.
 func (e *Endpoint) Call(ctx context.Context, request, reply any) error {
-	response, err := e.sendJSON(ctx, request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	return e.receive(ctx, response, reply)
+	return e.sendJSON(ctx, request, func(response *http.Response) error { return e.receive(ctx, response, reply) })
 }
 
 // Get decodes the JSON at a path below the server's URL into reply.
@@ -87,12 +81,17 @@ func (s Server) Get(ctx context.Context, path string, query url.Values, reply an
 		address.RawQuery = query.Encode()
 	}
 	e := &Endpoint{server: s, url: address.String()}
-	response, err := e.send(ctx, http.MethodGet, "", nil)
-	if err != nil {
+	return e.send(ctx, http.MethodGet, "", nil, func(response *http.Response) error { return e.receive(ctx, response, reply) })
+}
+
+// Post is for a request or an answer that is not JSON, such as a form or a sound.
+func (e *Endpoint) Post(ctx context.Context, contentType string, body []byte) (answer elizago.Media, err error) {
+	err = e.send(ctx, http.MethodPost, contentType, body, func(response *http.Response) error {
+		answer.Type = response.Header.Get("Content-Type")
+		answer.Data, err = e.read(ctx, response, new(bytes.Buffer))
 		return err
-	}
-	defer response.Body.Close()
-	return e.receive(ctx, response, reply)
+	})
+	return answer, err
 }
 
 // answerBuffers spares a batch of embeddings, of unknown length, from growing a buffer of its own.
@@ -110,23 +109,12 @@ func (e *Endpoint) receive(ctx context.Context, response *http.Response, reply a
 	return e.Decode(data, reply)
 }
 
-// Post is for a request or an answer that is not JSON, such as a form or a sound.
-func (e *Endpoint) Post(ctx context.Context, contentType string, body []byte) (elizago.Media, error) {
-	response, err := e.send(ctx, http.MethodPost, contentType, body)
-	if err != nil {
-		return elizago.Media{}, err
-	}
-	defer response.Body.Close()
-	data, err := e.read(ctx, response, new(bytes.Buffer))
-	return elizago.Media{Type: response.Header.Get("Content-Type"), Data: data}, err
-}
-
 func (e *Endpoint) read(ctx context.Context, response *http.Response, buffer *bytes.Buffer) ([]byte, error) {
 	if response.ContentLength > maxResponse {
-		return nil, e.broken(ctx, errTooLarge)
+		return nil, Refused(errTooLarge)
 	}
 	buffer.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(&cappedReader{response.Body, maxResponse}); err != nil {
+	if _, err := buffer.ReadFrom(response.Body); err != nil {
 		return nil, e.broken(ctx, err)
 	}
 	return buffer.Bytes(), nil
@@ -144,21 +132,21 @@ func (e *Endpoint) Decode(data []byte, reply any) error {
 	return nil
 }
 
-func (e *Endpoint) sendJSON(ctx context.Context, request any) (*http.Response, error) {
+func (e *Endpoint) sendJSON(ctx context.Context, request any, receive func(*http.Response) error) error {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(request); err != nil {
-		return nil, Refused(fmt.Errorf("encode the request: %w", err))
+		return Refused(fmt.Errorf("encode the request: %w", err))
 	}
-	return e.send(ctx, http.MethodPost, "application/json", body.Bytes())
+	return e.send(ctx, http.MethodPost, "application/json", body.Bytes(), receive)
 }
 
-// send returns a response whose status is a success.
-func (e *Endpoint) send(ctx context.Context, method, contentType string, body []byte) (*http.Response, error) {
+// send passes a response whose status is a success to receive. Its body fails past maxResponse.
+func (e *Endpoint) send(ctx context.Context, method, contentType string, body []byte, receive func(*http.Response) error) error {
 	request, err := http.NewRequestWithContext(ctx, method, e.url, bytes.NewReader(body))
 	if err != nil {
-		return nil, Refused(err)
+		return Refused(err)
 	}
 	maps.Copy(request.Header, e.server.Header)
 	if contentType != "" {
@@ -168,13 +156,14 @@ func (e *Endpoint) send(ctx context.Context, method, contentType string, body []
 
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, e.broken(ctx, err)
+		return e.broken(ctx, err)
 	}
+	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		defer response.Body.Close()
-		return nil, e.rejected(response)
+		return e.rejected(response)
 	}
-	return response, nil
+	response.Body = http.MaxBytesReader(nil, response.Body, maxResponse)
+	return receive(response)
 }
 
 // broken explains an exchange that ended before the whole answer had arrived.
@@ -182,26 +171,11 @@ func (e *Endpoint) broken(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	if errors.Is(err, errTooLarge) {
-		return Refused(err)
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return Refused(errTooLarge)
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err // The URL's query may hold a token.
 	}
 	return Temporary(fmt.Errorf("call %s: %w (check that it is up, and %s)", e.server.URL.Host, err, e.server.URLSetting))
-}
-
-// cappedReader fails past its limit, where an [io.LimitedReader] would seem to end.
-type cappedReader struct {
-	source io.Reader
-	left   int
-}
-
-func (r *cappedReader) Read(p []byte) (int, error) {
-	n, err := r.source.Read(p)
-	r.left -= n
-	if r.left < 0 {
-		return 0, errTooLarge
-	}
-	return n, err
 }

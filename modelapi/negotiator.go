@@ -19,6 +19,10 @@ type Complaint struct {
 	Status int
 	// Text is all that the server said: its code, the field at fault and the message.
 	Text string
+
+	fault elizago.ModelFault
+	// reason is the message as it is logged.
+	reason string
 }
 
 // A server that fails while it prepares a grammar or a template may answer with a 500.
@@ -31,7 +35,7 @@ func complaintOf(err error) (Complaint, bool) {
 	if !isRefusal || !isFailure {
 		return Complaint{}, false
 	}
-	c := Complaint{Status: refusal.Status, Text: cause.Code + " " + cause.Param + " " + cause.Message}
+	c := Complaint{Status: refusal.Status, Text: cause.Code + " " + cause.Param + " " + cause.Message, fault: refusal.Fault, reason: cause.Error()}
 	switch refusal.Status {
 	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusUnprocessableEntity, http.StatusNotImplemented:
 		return c, refusal.Fault == elizago.FaultRefused || refusal.Fault == elizago.FaultNoTools
@@ -83,7 +87,7 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 		request.Tools = tools
 		return attempt(request, known)
 	}
-	var reasons []error
+	var reasons []string
 	for {
 		offer := n.offer(request.Tools)
 		response, err := send(request, offer)
@@ -98,7 +102,7 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 		}
 		if n.Learn != nil {
 			if found := n.Learn(complaint, request, known) &^ known; found != 0 {
-				known, reasons = known|found, append(reasons, err)
+				known, reasons = known|found, append(reasons, complaint.reason)
 				continue
 			}
 		}
@@ -106,7 +110,7 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 			_, err := send(trial, some)
 			return err
 		}
-		if !n.leaveOut(offer, err, try) {
+		if !n.leaveOut(offer, complaint, try) {
 			return elizago.ModelResponse{}, err
 		}
 	}
@@ -115,14 +119,13 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 // trial is the cheapest request that shows whether a server takes some tools.
 var trial = elizago.ModelRequest{Prompt: "Say OK.", Sampling: elizago.Sampling{MaxTokens: 16}}
 
-func (n *Negotiator) remember(quirks Quirks, reasons []error) {
+func (n *Negotiator) remember(quirks Quirks, reasons []string) {
 	lasting := uint32(quirks &^ n.Transient)
 	if len(reasons) == 0 || lasting&^n.known.Or(lasting) == 0 {
 		return
 	}
-	for _, err := range reasons {
-		cause, _ := errors.AsType[*failure](err)
-		n.warn("the model refused part of a request, which later requests will avoid", "reason", cause.Error())
+	for _, reason := range reasons {
+		n.warn("the model refused part of a request, which later requests will avoid", "reason", reason)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"net/http"
 	"strings"
 	"time"
 )
@@ -22,37 +23,31 @@ const drainTimeout = 100 * time.Millisecond
 func (e *Endpoint) Stream(ctx context.Context, request any, handle func(data []byte) (done bool, err error)) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	response, err := e.sendJSON(ctx, request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
-		data, err := e.read(ctx, response, new(bytes.Buffer))
-		if err != nil {
+	return e.sendJSON(ctx, request, func(response *http.Response) error {
+		if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
+			data, err := e.read(ctx, response, new(bytes.Buffer))
+			if err == nil {
+				_, err = handle(data)
+			}
 			return err
 		}
-		_, err = handle(data)
-		return err
-	}
-
-	for data, err := range events(&cappedReader{response.Body, maxResponse}) {
-		if err != nil {
-			return e.broken(ctx, err)
+		for data, err := range events(response.Body) {
+			if err != nil {
+				return e.broken(ctx, err)
+			}
+			done, err := handle(data)
+			if err != nil {
+				return err
+			}
+			if done {
+				break
+			}
 		}
-		done, err := handle(data)
-		if err != nil {
-			return err
-		}
-		if done {
-			break
-		}
-	}
-	// Only a connection that was read to its end is used again.
-	defer time.AfterFunc(drainTimeout, hangUp).Stop()
-	_, _ = io.Copy(io.Discard, response.Body)
-	return nil
+		// Only a connection that was read to its end is used again.
+		defer time.AfterFunc(drainTimeout, hangUp).Stop()
+		_, _ = io.Copy(io.Discard, response.Body)
+		return nil
+	})
 }
 
 // events yields the data of each event in a text/event-stream, in a buffer that

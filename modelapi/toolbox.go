@@ -3,7 +3,6 @@ package modelapi
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"slices"
 	"sort"
@@ -83,8 +82,7 @@ var (
 )
 
 // leaveOut finds the tool over which a request was refused, and reports whether later offers lack it.
-func (n *Negotiator) leaveOut(offer []elizago.Tool, err error, try func([]elizago.Tool) error) bool {
-	complaint, _ := complaintOf(err)
+func (n *Negotiator) leaveOut(offer []elizago.Tool, complaint Complaint, try func([]elizago.Tool) error) bool {
 	if len(offer) == 0 || !aboutTools().MatchString(complaint.Text) {
 		return false
 	}
@@ -92,7 +90,7 @@ func (n *Negotiator) leaveOut(offer []elizago.Tool, err error, try func([]elizag
 	if complaint.Status != http.StatusInternalServerError { // That may quote what the model wrote.
 		i = named(offer, complaint.Text)
 	}
-	if refusal, _ := errors.AsType[*elizago.ModelError](err); i < 0 && refusal.Fault != elizago.FaultNoTools {
+	if i < 0 && complaint.fault != elizago.FaultNoTools {
 		i, alone = bisect(offer, try)
 	}
 	if i < 0 {
@@ -110,8 +108,7 @@ func (n *Negotiator) leaveOut(offer []elizago.Tool, err error, try func([]elizag
 		b.refused = map[string]string{}
 	}
 	b.refused[offer[i].Name] = string(offer[i].Schema)
-	cause, _ := errors.AsType[*failure](err)
-	n.warn("the model refused a tool, which is left out", "tool", offer[i].Name, "reason", cause.Error())
+	n.warn("the model refused a tool, which is left out", "tool", offer[i].Name, "reason", complaint.reason)
 	return true
 }
 

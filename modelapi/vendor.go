@@ -13,11 +13,12 @@ import (
 	"github.com/elizago/elizago"
 )
 
-// Vendor describes a model plugin. Its plugin calls no server before a model is used.
+// Vendor describes a model plugin. Name, BaseURL and Models are required.
+// Its plugin calls no server before a model is used.
 type Vendor struct {
 	Name, Description string
-	// A value for Key or BaseURL switches the plugin on. Without a key for the default
-	// address, it logs a warning and provides no models, so that another plugin can answer.
+	// A value for BaseURL switches the plugin on, as does one for a Key that the default address
+	// needs. Without that key it logs a warning and provides no models, so that another plugin can answer.
 	Key, BaseURL Setting
 	// Keyless says that the default address works without a key, as a local server's does.
 	Keyless bool
@@ -45,6 +46,9 @@ func (v Vendor) Plugin() elizago.Plugin {
 }
 
 func (v Vendor) init(ctx context.Context, rt elizago.Runtime, _ map[string]string) error {
+	if v.BaseURL.Name+v.BaseURL.Default == "" || v.Models == nil {
+		return errors.New("a Vendor needs a BaseURL and Models")
+	}
 	settings := &Settings{rt: rt}
 	var models []elizago.Model
 	switch {
