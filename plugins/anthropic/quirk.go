@@ -54,7 +54,7 @@ func findQuirks(c modelapi.Complaint, request elizago.ModelRequest, known quirk)
 	switch text := c.Text; {
 	case aboutTool().MatchString(text):
 		return 0
-	case aboutThoughts().MatchString(text) && strings.Contains(text, "conversation") && known&boundThoughts == 0:
+	case aboutThoughts().MatchString(text) && strings.Contains(text, "conversation") && !known.Has(boundThoughts):
 		return boundThoughts
 	case aboutThoughts().MatchString(text):
 		return noThoughts

@@ -101,10 +101,10 @@ func (m *model) newRequest(request elizago.ModelRequest, quirks quirk) *messages
 		Stop: slices.DeleteFunc(slices.Clone(request.Sampling.Stop), isBlank),
 	}
 	body.reason(m.effort, quirks)
-	if quirks&noSampling == 0 && body.Thinking.Type != "adaptive" {
+	if !quirks.Has(noSampling) && body.Thinking.Type != "adaptive" {
 		body.sampling = newSampling(request.Sampling)
 	}
-	if len(request.Schema) > 0 && len(request.Tools) == 0 && quirks&(noFormat|notThisFormat) == 0 {
+	if len(request.Schema) > 0 && len(request.Tools) == 0 && !quirks.Has(noFormat|notThisFormat) {
 		if schema, strict := modelapi.DialectClaude.Answer(request.Schema); strict {
 			body.Output.Format = format{Type: "json_schema", Schema: schema}
 		}
@@ -145,10 +145,10 @@ func (r *messagesRequest) reason(effort string, quirks quirk) {
 	if effort != "none" {
 		r.Thinking.Type, r.Output.Effort = "adaptive", effort
 	}
-	if quirks&noThinkingMode != 0 {
+	if quirks.Has(noThinkingMode) {
 		r.Thinking.Type = ""
 	}
-	if quirks&noEffort != 0 {
+	if quirks.Has(noEffort) {
 		r.Output.Effort = ""
 	}
 }
@@ -187,3 +187,41 @@ var forbiddenInID = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 
 // callID makes the id of another vendor's call acceptable, after a fallback.
 func callID(id string) string { return forbiddenInID.ReplaceAllLiteralString(id, "_") }
+
+type cacheControl struct {
+	Type string `json:"type"`
+}
+
+var breakpoint = cacheControl{Type: "ephemeral"}
+
+// markCache ends a cached prefix wherever a later request will begin the same way.
+// Writing to the cache costs extra, so nothing else is marked:
+//
+//   - after the tools and the system prompt, which every turn shares;
+//   - before the last thing that the user said, because that ends with context
+//     which the next turn's history will not have;
+//   - after the last tool result, which the next round of this turn builds on.
+func (r *messagesRequest) markCache() {
+	if len(r.System) > 0 {
+		r.System[0].Cache = breakpoint
+	} else if len(r.Tools) > 0 {
+		r.Tools[len(r.Tools)-1].Cache = breakpoint
+	}
+
+	last, passedUser := true, false
+	for _, message := range slices.Backward(r.Messages) {
+		for i := range slices.Backward(message.Content) {
+			block := &message.Content[i]
+			switch {
+			case passedUser && !block.isThought():
+				block.Cache = breakpoint
+				return
+			case last && block.Type == "tool_result":
+				block.Cache = breakpoint
+			case message.Role == roleUser && block.Type == "text":
+				passedUser = true
+			}
+			last = false
+		}
+	}
+}

@@ -43,7 +43,7 @@ func (m *model) recall(request elizago.ModelRequest, i int, quirks quirk) []bloc
 	if len(message.Opaque) == 0 || json.Unmarshal(message.Opaque, &kept) != nil || kept.Vendor != pluginName || kept.Model != m.name {
 		return nil
 	}
-	if quirks&noThoughts != 0 || quirks&boundThoughts != 0 && !bytes.Equal(kept.Conversation, fingerprint(request, request.Messages[:i])) {
+	if quirks.Has(noThoughts) || quirks.Has(boundThoughts) && !bytes.Equal(kept.Conversation, fingerprint(request, request.Messages[:i])) {
 		return nil
 	}
 	// Each call must be one that the following results answer.

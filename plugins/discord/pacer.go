@@ -14,8 +14,6 @@ const everyRoute = "*"
 // pacer holds back a request that Discord has said it would refuse. Too many
 // refusals get an address banned, so waiting after each one is not enough.
 type pacer struct {
-	next http.RoundTripper
-
 	mu sync.Mutex
 	// blocked says until when a route is used up.
 	blocked map[string]time.Time
@@ -28,7 +26,7 @@ func (p *pacer) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	response, err := p.next.RoundTrip(request)
+	response, err := http.DefaultTransport.RoundTrip(request)
 	switch {
 	case err != nil:
 	case response.Header.Get("X-RateLimit-Global") != "":

@@ -2,7 +2,6 @@ package discord
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -115,23 +114,14 @@ func (c *client) create(ctx context.Context, path string, d draft, file *connect
 	if file == nil {
 		return c.retrying.send(ctx, http.MethodPost, path, d, sent)
 	}
-	doc, err := json.Marshal(d)
-	if err != nil {
-		return err
-	}
+	// A draft always has a JSON form, and writing to a buffer cannot fail.
+	doc, _ := json.Marshal(d)
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	if err := form.WriteField("payload_json", string(doc)); err != nil {
-		return err
-	}
-	part, err := form.CreateFormFile("files[0]", file.Name)
-	if err != nil {
-		return err
-	}
-	_, err = part.Write(file.Data)
-	if err := cmp.Or(err, form.Close()); err != nil {
-		return err
-	}
+	_ = form.WriteField("payload_json", string(doc))
+	part, _ := form.CreateFormFile("files[0]", file.Name)
+	_, _ = part.Write(file.Data)
+	_ = form.Close()
 	return c.retrying.do(ctx, http.MethodPost, path, form.FormDataContentType(), body.Bytes(), sent)
 }
 

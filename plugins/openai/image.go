@@ -22,18 +22,6 @@ func (a account) describer(choice modelapi.Choice) modelapi.Handler {
 	}
 }
 
-func (a account) painter(choice modelapi.Choice) modelapi.Handler {
-	if a.imagesByChat {
-		return a.chatModel(choice, "").paint
-	}
-	return painter{choice.Name, a.imageEncoding, a.site.endpoint("images/generations", choice.Name, choice.Setting)}.paint
-}
-
-type painter struct {
-	name, encoding string
-	endpoint       *modelapi.Endpoint
-}
-
 type imageOptions struct {
 	Count         int
 	Size, Quality string
@@ -56,28 +44,22 @@ type imageReply struct {
 	Usage mediaUsage `json:"usage"`
 }
 
-func (p painter) paint(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	options, err := optionsOf[imageOptions](request)
-	if err != nil {
-		return elizago.ModelResponse{}, err
+func (a account) painter(choice modelapi.Choice) modelapi.Handler {
+	if a.imagesByChat {
+		return a.chatModel(choice, "").paint
 	}
-	var reply imageReply
-	err = p.endpoint.Call(ctx, imageRequest{
-		Model:    p.name,
-		Prompt:   request.Prompt,
-		Count:    options.Count,
-		Size:     options.Size,
-		Quality:  options.Quality,
-		Encoding: p.encoding,
-	}, &reply)
-	if err != nil {
-		return elizago.ModelResponse{}, err
-	}
-	response := elizago.ModelResponse{Usage: reply.Usage.counts()}
-	for _, image := range reply.Data {
-		response.Media = append(response.Media, elizago.Media{Data: image.Bytes, URL: image.URL})
-	}
-	return withImages(response)
+	endpoint := a.site.endpoint("images/generations", choice.Name, choice.Setting)
+	return withOptions(func(ctx context.Context, request elizago.ModelRequest, o imageOptions) (elizago.ModelResponse, error) {
+		var reply imageReply
+		if err := endpoint.Call(ctx, imageRequest{choice.Name, request.Prompt, o.Count, o.Size, o.Quality, a.imageEncoding}, &reply); err != nil {
+			return elizago.ModelResponse{}, err
+		}
+		response := elizago.ModelResponse{Usage: reply.Usage.counts()}
+		for _, image := range reply.Data {
+			response.Media = append(response.Media, elizago.Media{Data: image.Bytes, URL: image.URL})
+		}
+		return withImages(response)
+	})
 }
 
 // paint asks for an image as part of a chat message, as OpenRouter offers it.
