@@ -2,7 +2,6 @@ package vendortest
 
 import (
 	"cmp"
-	"net/http"
 	"regexp"
 	"strings"
 
@@ -25,7 +24,7 @@ var (
 // Anthropic has the Messages API.
 var Anthropic = Vendor{
 	Name: "Anthropic", Path: "/v1", Model: "claude-sonnet-5", Context: 200_000,
-	apis: []API{Messages}, errorBody: anthropicError, describe: anthropicModels,
+	apis: []API{Messages}, errorBody: anthropicError,
 	rules: []rule{
 		{name: "key", source: anthropicSDK + "client.ts", status: 401, code: "authentication_error", check: keyIn("invalid x-api-key", "x-api-key", "Authorization")},
 		{name: "version", source: anthropicSDK + "client.ts", check: anthropicVersion},
@@ -152,12 +151,4 @@ func propertyNames(schema, _ gjson.Result) string {
 		}
 	}
 	return ""
-}
-
-func anthropicModels(s *Server, mux *http.ServeMux) {
-	info := func(id string) object {
-		return object{"type": "model", "id": id, "display_name": id, "lifecycle": "active", "max_input_tokens": s.vendor.Context, "max_tokens": 64_000}
-	}
-	mux.HandleFunc("GET /v1/models", reply(object{"data": []object{info(s.vendor.Model)}, "has_more": false}))
-	mux.HandleFunc("GET /v1/models/{id}", func(w http.ResponseWriter, r *http.Request) { writeJSON(w, info(r.PathValue("id"))) })
 }

@@ -2,9 +2,11 @@ package vendortest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,9 +43,6 @@ func lmStudioRoutes(s *Server, mux *http.ServeMux) {
 	v := s.vendor
 	mux.HandleFunc("GET /api/v0/models", reply(object{"object": "list", "data": []object{
 		{"id": v.Model, "object": "model", "type": "llm", "state": "loaded", "max_context_length": trainedContext, "loaded_context_length": v.Context},
-	}}))
-	mux.HandleFunc("GET /api/v1/models", reply(object{"models": []object{
-		{"key": v.Model, "type": "llm", "max_context_length": trainedContext, "loaded_instances": []object{{"id": v.Model, "config": object{"context_length": v.Context}}}},
 	}}))
 	// It answers an unknown route with status 200.
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -142,4 +141,84 @@ func listModels(more object) func(*Server, *http.ServeMux) {
 
 func reply(body object) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, body) }
+}
+
+const ollamaSource = github + "ollama/ollama/blob/fb3076099/"
+
+// Ollama has its default context, and cuts a longer prompt without saying so.
+var Ollama = Vendor{
+	Name: "Ollama", Path: "/v1", Model: "qwen3:latest", Context: 4096,
+	apis: []API{Chat, Embeddings}, errorBody: openAIError, describe: ollamaRoutes, dialect: dialect{reasoning: "reasoning", wholeCalls: true},
+	rules: []rule{
+		{name: "required fields", source: ollamaSource + "openai/openai.go", on: chat, check: required("model messages")},
+		{name: "content", source: ollamaSource + "openai/openai.go", on: chat, check: chatContent},
+		{name: "image URLs", source: ollamaSource + "openai/openai.go", on: chat, check: imageBytes},
+		{name: "arguments", source: ollamaSource + "openai/openai.go", on: chat, check: jsonArguments},
+		{name: "effort", source: ollamaSource + "openai/openai.go", on: chat, check: oneOf("reasoning_effort", "none minimal low medium high xhigh ultra max")},
+		{name: "decodable schema", source: ollamaSource + "api/types.go", on: chat, check: atRoot(undecodable)},
+		{name: "model without tools", source: github + "ollama/ollama/issues/9680", on: chat, check: when(hasTools, when(toolless, never("", "%s does not support tools")))},
+		{name: "context length", source: ollamaSource + "server/prompt.go", on: chat, status: http.StatusOK, check: fits(
+			"A prompt of %d tokens was silently cut to %d.")},
+	},
+}
+
+var toolless = model("^gemma[23]")
+
+func imageBytes(r *Request) *Refusal {
+	for _, url := range r.Body.Get(`messages.#.content.#.image_url.url|@flatten`).Array() {
+		if !strings.HasPrefix(url.Str, "data:") {
+			return refuse("", "image URLs are not currently supported, please use base64 encoded data instead")
+		}
+	}
+	return nil
+}
+
+// undecodable finds a schema that does not fit the Go types which Ollama reads it into.
+func undecodable(schema, _ gjson.Result) string {
+	type property struct {
+		AnyOf       []property
+		Description string
+		Properties  map[string]property
+		Required    []string
+	}
+	var parameters struct {
+		Type       string
+		Properties map[string]property
+		Required   []string
+	}
+	if err := json.Unmarshal([]byte(schema.Raw), &parameters); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// ollamaRoutes tell the context in use only of a model that is loaded, which any request for it does.
+func ollamaRoutes(s *Server, mux *http.ServeMux) {
+	listModels(object{"owned_by": "library"})(s, mux)
+	mux.HandleFunc("POST /api/show", func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Model string }
+		_ = json.NewDecoder(r.Body).Decode(&request)
+		able := []string{"completion", "tools", "thinking"}
+		if toolless(&Request{Model: request.Model}) {
+			able = able[:1]
+		}
+		writeJSON(w, object{
+			"parameters": "temperature 0.6", "capabilities": able,
+			"model_info": object{"general.architecture": "qwen3", "qwen3.context_length": trainedContext},
+		})
+	})
+	mux.HandleFunc("GET /api/ps", func(w http.ResponseWriter, _ *http.Request) {
+		var loaded []string
+		for _, request := range s.Requests() {
+			loaded = append(loaded, request.Model)
+		}
+		models := []object{}
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(loaded))) {
+			if !strings.Contains(name, ":") {
+				name += ":latest"
+			}
+			models = append(models, object{"name": name, "model": name, "context_length": s.vendor.Context})
+		}
+		writeJSON(w, object{"models": models})
+	})
 }

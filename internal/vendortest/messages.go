@@ -81,7 +81,8 @@ func answerMessages(w http.ResponseWriter, r *Request, a answer) {
 		content = append(content, whole)
 	}
 	send("message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": a.tokens()}})
-	if send("message_stop", object{}); !r.Stream {
+	send("message_stop", object{})
+	if !r.Stream {
 		message["content"], message["stop_reason"], usage["output_tokens"] = content, stop, a.tokens()
 		writeJSON(w, message)
 	}

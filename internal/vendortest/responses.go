@@ -100,7 +100,8 @@ func answerResponses(w http.ResponseWriter, r *Request, a answer) {
 	}
 	response["status"], response["output"] = "completed", output
 	response["usage"] = object{"input_tokens": r.Tokens(), "output_tokens": a.tokens(), "total_tokens": r.Tokens() + a.tokens()}
-	if send("completed", object{"response": response}); !r.Stream {
+	send("completed", object{"response": response})
+	if !r.Stream {
 		writeJSON(w, response)
 	}
 }

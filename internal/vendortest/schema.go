@@ -1,7 +1,6 @@
 package vendortest
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ func deep(flaw flaw) flaw {
 		if what := flaw(schema, root); what != "" {
 			return what
 		}
-		for inner := range subschemas(schema) {
+		for _, inner := range subschemas(schema) {
 			if what := deep(flaw)(inner, root); what != "" {
 				return what
 			}
@@ -42,23 +41,16 @@ func deep(flaw flaw) flaw {
 }
 
 // subschemas leaves out what is only data, such as a default or an example.
-func subschemas(schema gjson.Result) iter.Seq[gjson.Result] {
-	return func(yield func(gjson.Result) bool) {
-		for keyword, value := range schema.ForEach {
-			var inner []gjson.Result
-			switch keyword.Str {
-			case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas":
-				inner = value.Get("@values").Array()
-			case "items", "prefixItems", "additionalProperties", "propertyNames", "contains", "anyOf", "oneOf", "allOf", "not", "if", "then", "else":
-				inner = value.Array()
-			}
-			for _, schema := range inner {
-				if !yield(schema) {
-					return
-				}
-			}
+func subschemas(schema gjson.Result) (inner []gjson.Result) {
+	for keyword, value := range schema.ForEach {
+		switch keyword.Str {
+		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas":
+			inner = append(inner, value.Get("@values").Array()...)
+		case "items", "prefixItems", "additionalProperties", "propertyNames", "contains", "anyOf", "oneOf", "allOf", "not", "if", "then", "else":
+			inner = append(inner, value.Array()...)
 		}
 	}
+	return inner
 }
 
 func isType(schema gjson.Result, name string) bool {

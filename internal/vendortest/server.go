@@ -38,7 +38,6 @@ type Server struct {
 	refusals  []*Refusal
 	issued    []answer
 	tolerated []string
-	loaded    []string // models that have been used, for Ollama
 }
 
 // NewServer starts a server that stops with the test. A refusal fails the test.
@@ -48,7 +47,9 @@ func NewServer(t testing.TB, vendor Vendor, script Script) *Server {
 	for _, api := range vendor.apis {
 		mux.HandleFunc("POST "+vendor.Path+string(api), s.serve)
 	}
-	vendor.describe(s, mux)
+	if vendor.describe != nil {
+		vendor.describe(s, mux)
+	}
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	s.URL, s.Handler = server.URL, mux
@@ -90,7 +91,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		}
 		request.cut()
 	}
-	s.requests, s.loaded = append(s.requests, request), append(s.loaded, request.Model)
+	s.requests = append(s.requests, request)
 	switch request.API {
 	case Chat:
 		answerChat(w, request, s.issue(request))

@@ -34,7 +34,7 @@ type Vendor struct {
 	// errorBody is the vendor's shape of an error.
 	errorBody func(*Refusal) any
 	dialect   dialect
-	// describe adds the routes that tell of the server and its models.
+	// describe, if set, adds the routes that tell of the server and its models.
 	describe func(*Server, *http.ServeMux)
 }
 
