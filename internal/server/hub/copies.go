@@ -157,7 +157,12 @@ func (h *Hub) followQueue(ctx context.Context, agent *engine.Agent) error {
 }
 
 // apply makes one copy follow a change. Doing so twice does no harm.
-func (h *Hub) apply(ctx context.Context, admin *engine.Admin, change store.ChannelChange) (err error) {
+func (h *Hub) apply(ctx context.Context, admin *engine.Admin, change store.ChannelChange) error {
+	unlock, err := h.copying.Lock(ctx, string(change.Channel))
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	switch change.Kind {
 	case store.MessageEdited:
 		err = h.copyEdit(ctx, admin.Store(), change.Message)

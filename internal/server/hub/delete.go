@@ -17,6 +17,7 @@ import (
 // DeleteMessage deletes a message for the agents and the clients alike.
 func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
+	h.awaitPosted(id)
 	if message, err := h.Message(ctx, id); err != nil {
 		return err
 	} else if message.RoomID != channel.ID {

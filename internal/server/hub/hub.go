@@ -38,8 +38,10 @@ type Hub struct {
 	drafts sync.Map // turnKey → *draft
 	// undelivered has the channels of the replies that are in them and have not been announced.
 	undelivered *lru.Cache[elizago.ID, store.Channel]
-	// posting makes a retry wait until the message that it repeats has been posted.
+	// posting is held for a message until all agents have it. A retry, an edit and a deletion wait for that.
 	posting cluster.Locks
+	// copying lets one change at a time reach a channel's copies, so that an edit writes back nothing stale or deleted.
+	copying cluster.Locks
 }
 
 // New returns the hub of a host.

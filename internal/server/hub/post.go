@@ -71,6 +71,12 @@ func (h *Hub) Post(ctx context.Context, post Post) (elizago.Memory, elizago.Run,
 	return write.Message, run, err
 }
 
+// awaitPosted returns once a message that is being posted has reached all of its agents.
+func (h *Hub) awaitPosted(id elizago.ID) {
+	unlock, _ := h.posting.Lock(context.Background(), string(id)) // This context never ends.
+	unlock()
+}
+
 // route makes participants of a post's author and target, and lists the agents that get it, the target first.
 func (h *Hub) route(ctx context.Context, post Post) (store.Channel, []*engine.Agent, error) {
 	channel, err := h.AddParticipants(ctx, post.Channel, post.Message.EntityID, post.Target)
