@@ -70,11 +70,7 @@ func followsLink(r *http.Request) bool {
 }
 
 // requireToken guards a route that is not public.
-func (s *Server) requireToken(next http.Handler) http.Handler {
-	return s.requireTokenAs(api.ErrorObject, next)
-}
-
-func (s *Server) requireTokenAs(shape api.ErrorShape, next http.Handler) http.Handler {
+func (s *Server) requireToken(shape api.ErrorShape, next http.Handler) http.Handler {
 	if s.host.Token == "" {
 		return s.refuseLinks(next)
 	}

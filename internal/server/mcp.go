@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"slices"
-	"strings"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -62,9 +60,10 @@ func (e *mcpEndpoint) serve(w http.ResponseWriter, r *http.Request, in mcpAddres
 
 // find needs no name if only one agent runs.
 func (e *mcpEndpoint) find(name string) (*engine.Agent, error) {
-	agents := slices.DeleteFunc(slices.Clone(e.Fleet.Running()), func(agent *engine.Agent) bool {
-		return name != "" && !strings.EqualFold(name, agent.Character().Name) && !strings.EqualFold(name, string(agent.AgentID()))
-	})
+	agents := e.Fleet.Running()
+	if name != "" {
+		agents = e.AgentsCalled(name)
+	}
 	switch len(agents) {
 	case 0:
 		return nil, api.NotFound("no such agent is running; GET /api/agents lists them")

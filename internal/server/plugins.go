@@ -55,7 +55,7 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 		if handler, public := agent.Route(r); public {
 			return s.withoutToken(limitBody(handler))
 		} else if handler != nil {
-			return s.requireToken(s.withoutToken(limitBody(handler)))
+			return s.requireToken(api.ErrorObject, s.withoutToken(limitBody(handler)))
 		}
 	}
 	return s.refuse(api.ErrorObject, errNoRoute)
@@ -63,7 +63,7 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 
 // refuse tells only those with the token what exists.
 func (s *Server) refuse(shape api.ErrorShape, failure *api.Error) http.Handler {
-	return s.requireTokenAs(shape, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { shape.Write(w, failure) }))
+	return s.requireToken(shape, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { shape.Write(w, failure) }))
 }
 
 func limitBody(next http.Handler) http.Handler {

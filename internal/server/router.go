@@ -22,7 +22,7 @@ func (s *Server) newRouter(sockets http.Handler) http.Handler {
 				handler = s.requireDatabase(group.Errors, handler)
 			}
 			if !route.Public {
-				handler = rate.guard(group.Errors, s.requireTokenAs(group.Errors, handler))
+				handler = rate.guard(group.Errors, s.requireToken(group.Errors, handler))
 			}
 			for _, pattern := range append([]string{route.Pattern}, route.Aliases...) {
 				mux.Handle(pattern, named(route.Pattern, handler))

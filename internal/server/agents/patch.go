@@ -183,10 +183,7 @@ func parse(fields api.Object) (elizago.Character, error) {
 	}
 	c, _, err := character.Parse(doc)
 	if invalid, ok := errors.AsType[*character.Error](err); ok {
-		lines := make([]string, len(invalid.Problems))
-		for i, problem := range invalid.Problems {
-			lines[i] = strings.TrimPrefix(problem.Field+": "+problem.Message, ": ")
-		}
+		lines := api.Map(invalid.Problems, func(p character.Notice) string { return strings.TrimPrefix(p.Field+": "+p.Message, ": ") })
 		return c, badCharacter(strings.Join(lines, "\n"))
 	}
 	return c, err

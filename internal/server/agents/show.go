@@ -49,11 +49,10 @@ type listing struct {
 // list puts the running agents first, as clients tend to take the first one.
 func (r routes) list(ctx context.Context, _ api.None) (listing, error) {
 	records, err := r.Fleet.Records(ctx)
-	agents := make([]summary, len(records))
-	for i, record := range records {
+	agents := api.Map(records, func(record fleet.Record) summary {
 		c, id := record.Character, record.Character.AgentID()
-		agents[i] = summary{state{id, c.Name, r.status(id)}, c.Name, strings.Join(c.Bio[:min(len(c.Bio), 1)], ""), datesOf(record)}
-	}
+		return summary{state{id, c.Name, r.status(id)}, c.Name, strings.Join(c.Bio[:min(len(c.Bio), 1)], ""), datesOf(record)}
+	})
 	slices.SortStableFunc(agents, func(a, b summary) int {
 		return cmp.Or(strings.Compare(a.Status, b.Status), strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)))
 	})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -66,6 +68,13 @@ func (h *Host) Agents(id elizago.ID) ([]*engine.Agent, error) {
 	}
 	agent, err := h.Agent(id)
 	return []*engine.Agent{agent}, err
+}
+
+// AgentsCalled returns the running agents that have a name or an id, in any case.
+func (h *Host) AgentsCalled(name string) []*engine.Agent {
+	return slices.DeleteFunc(slices.Clone(h.Fleet.Running()), func(agent *engine.Agent) bool {
+		return !strings.EqualFold(name, agent.Character().Name) && !strings.EqualFold(name, string(agent.AgentID()))
+	})
 }
 
 // Admin returns the data of an agent, whether or not it runs.

@@ -49,6 +49,15 @@ func List[T any](items []T) []T {
 	return items
 }
 
+// Map returns what view makes of each item, as a list that is never written as null.
+func Map[T, V any](items []T, view func(T) V) []V {
+	views := make([]V, len(items))
+	for i, item := range items {
+		views[i] = view(item)
+	}
+	return views
+}
+
 // Fields keeps an empty object from being written as null.
 func Fields(object Object) Object {
 	if object == nil {

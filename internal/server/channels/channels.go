@@ -59,13 +59,9 @@ func (s *service) listChannels(ctx context.Context, in listChannelsInput) (chann
 	if in.Participant != "" {
 		channels = slices.DeleteFunc(channels, func(c store.Channel) bool { return !slices.Contains(c.Participants, in.Participant) })
 	}
-	list := channelList{[]hub.ChannelView{}, len(channels)}
 	slices.Reverse(channels)
-	channels = channels[min(in.Offset, len(channels)):]
-	for _, channel := range channels[:min(len(channels), cmp.Or(in.Limit, maxChannelsListed), maxChannelsListed)] {
-		list.Channels = append(list.Channels, hub.View(channel))
-	}
-	return list, err
+	page, extent := api.Cut(channels, min(cmp.Or(in.Limit, maxChannelsListed), maxChannelsListed), min(in.Offset, len(channels)))
+	return channelList{api.Map(page, hub.View), extent.Total}, err
 }
 
 type createChannelInput struct {

@@ -50,14 +50,6 @@ type messageList struct {
 	HasMore  bool          `json:"hasMore"`
 }
 
-func describeMessages(messages []elizago.Memory, hasMore bool) messageList {
-	list := messageList{make([]messageView, len(messages)), hasMore}
-	for i, message := range messages {
-		list.Messages[i] = describeMessage(message)
-	}
-	return list
-}
-
 type historyInput struct {
 	inChannel
 	Limit  int       `query:"limit"`
@@ -68,7 +60,7 @@ type historyInput struct {
 // listMessages finds none in a channel that does not exist, as clients read one that their first message will create.
 func (s *service) listMessages(ctx context.Context, in historyInput) (messageList, error) {
 	messages, hasMore, err := s.hub.History(ctx, in.Channel, elizago.MemoryQuery{Limit: pageSize(in.Limit), Before: in.Before, After: in.After})
-	return describeMessages(messages, hasMore), err
+	return messageList{api.Map(messages, describeMessage), hasMore}, err
 }
 
 func (s *service) clear(ctx context.Context, in knownChannel) error {
@@ -131,5 +123,5 @@ func (s *service) search(ctx context.Context, in searchInput) (messageList, erro
 	limit := pageSize(body.Limit)
 	query := elizago.MemoryQuery{RoomID: body.Channel, EntityID: body.Author, After: body.From, Before: body.To, Limit: limit + 1, Offset: body.Offset}
 	found, err := s.Data.Channels().Messages(ctx, query, body.Query)
-	return describeMessages(found[:min(limit, len(found))], len(found) > limit), err
+	return messageList{api.Map(found[:min(limit, len(found))], describeMessage), len(found) > limit}, err
 }

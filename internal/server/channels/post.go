@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
@@ -104,17 +105,11 @@ func (s *service) checkCall(post hub.Post) error {
 // the channel's one person, or else somebody nameless who belongs to the channel.
 func (s *service) impliedAuthor(ctx context.Context, channel store.Channel) (elizago.ID, error) {
 	agents, err := s.Data.Agents(ctx)
-	people := map[elizago.ID]bool{}
-	for _, id := range channel.Participants {
-		people[id] = true
-	}
-	for _, agent := range agents {
-		delete(people, agent.ID)
-	}
-	for id := range people {
-		if len(people) == 1 {
-			return id, err
-		}
+	people := slices.DeleteFunc(slices.Clone(channel.Participants), func(id elizago.ID) bool {
+		return slices.ContainsFunc(agents, func(agent store.Agent) bool { return agent.ID == id })
+	})
+	if len(people) == 1 {
+		return people[0], err
 	}
 	return elizago.ScopedID(channel.ID, "anonymous"), err
 }

@@ -44,10 +44,7 @@ type serverList struct {
 
 func (s *service) listServers(ctx context.Context, _ api.None) (serverList, error) {
 	servers, err := s.hub.Servers(ctx)
-	views := make([]serverView, len(servers))
-	for i, server := range servers {
-		views[i] = describeServer(server)
-	}
+	views := api.Map(servers, describeServer)
 	return serverList{views, views}, err
 }
 

@@ -30,10 +30,7 @@ func (h *Hub) agentsAmong(ctx context.Context, ids []elizago.ID) ([]elizago.ID, 
 		return nil, nil
 	}
 	agents, err := h.host.Data.Agents(ctx)
-	known := make([]elizago.ID, len(agents))
-	for i, agent := range agents {
-		known[i] = agent.ID
-	}
+	known := api.Map(agents, func(agent store.Agent) elizago.ID { return agent.ID })
 	return without(ids, without(ids, known)), err
 }
 

@@ -66,11 +66,7 @@ func readers(channel store.Channel) []elizago.ID {
 
 func participantIDs(ctx context.Context, data elizago.Store, room elizago.ID) ([]elizago.ID, error) {
 	participants, err := data.Participants(ctx, room)
-	ids := make([]elizago.ID, len(participants))
-	for i, participant := range participants {
-		ids[i] = participant.EntityID
-	}
-	return ids, err
+	return api.Map(participants, func(p elizago.Participant) elizago.ID { return p.EntityID }), err
 }
 
 // recipients lists the running agents that get what an author says in a channel.

@@ -137,9 +137,6 @@ func (s *service) forgetOldest(ctx context.Context) error {
 	if err != nil || len(records) == 0 {
 		return err
 	}
-	ids := make([]elizago.ID, len(records))
-	for i, record := range records {
-		ids[i] = record.ID
-	}
+	ids := api.Map(records, func(record elizago.Memory) elizago.ID { return record.ID })
 	return s.Data.Common().DeleteMemories(ctx, ids...)
 }

@@ -16,12 +16,12 @@ type audio struct{ *api.Host }
 func AudioRoutes(host *api.Host) api.Group {
 	const at = "POST /api/audio/{agent}/"
 	a := audio{host}
-	spoken := api.Raw[api.Envelope[speech]](at+"speech", "Say something, and hear the agent's answer", a.answerSpeech).TakingFile()
+	spoken := takingFile(at+"speech", "Say something, and hear the agent's answer", a.answerSpeech)
 	written := api.Raw[api.Envelope[speech]](at+"speech/conversation",
 		"Write something, and hear the agent's answer; given a file, it does what /speech does", a.answerText).Sending(anySound)
 	return api.Group{Name: "audio", Routes: []api.Route{
-		api.Raw[api.Envelope[transcript]](at+"transcriptions", "Turn speech into text", a.transcription).TakingFile(),
-		api.Raw[api.Envelope[exchange]](at+"audio-messages", "Say something, and read the agent's answer", a.audioMessage).TakingFile(),
+		takingFile(at+"transcriptions", "Turn speech into text", a.transcription),
+		takingFile(at+"audio-messages", "Say something, and read the agent's answer", a.audioMessage),
 		api.Raw[api.None](at+"speech/generate", "Turn text into speech", a.generate).Sending(anySound),
 		api.Raw[api.Envelope[speech]](at+"audio-messages/synthesize",
 			"Turn text into speech; given a messageId, it returns that message's speech in JSON", a.synthesize).Sending(anySound),
@@ -83,6 +83,17 @@ func failed(what string, err error) error {
 		return api.Errorf(http.StatusTooManyRequests, "TOKEN_LIMIT", "%v", err)
 	}
 	return api.Errorf(http.StatusInternalServerError, "PROCESSING_ERROR", "%s failed: %v", what, err)
+}
+
+// takingFile declares a route whose body is a form, and whose reply comes in an envelope.
+func takingFile[In, Out any](pattern, summary string, handle func(http.ResponseWriter, *http.Request, In) (Out, error)) api.Route {
+	return api.Raw[api.Envelope[Out]](pattern, summary, func(w http.ResponseWriter, r *http.Request, in In) error {
+		out, err := handle(w, r, in)
+		if err != nil {
+			return err
+		}
+		return writeData(w, out)
+	}).TakingFile()
 }
 
 func writeData[T any](w http.ResponseWriter, data T) error {

@@ -86,25 +86,17 @@ func hear(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (exchange
 	return exchange{text, answer}, err
 }
 
-func (a audio) audioMessage(w http.ResponseWriter, r *http.Request, in listeningAgent) error {
-	heard, err := hear(w, r, in.agent)
-	if err != nil {
-		return err
-	}
-	return writeData(w, heard)
+func (a audio) audioMessage(w http.ResponseWriter, r *http.Request, in listeningAgent) (exchange, error) {
+	return hear(w, r, in.agent)
 }
 
-func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in talkingAgent) error {
+func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in talkingAgent) (said speech, err error) {
 	heard, err := hear(w, r, in.agent)
-	var said speech
 	if err == nil && heard.Message != "" {
 		said, err = speak(r.Context(), in.agent, heard.Message, Delivery{})
 	}
-	if err != nil {
-		return err
-	}
 	said.Metadata.Transcription = heard.Transcription
-	return writeData(w, said)
+	return said, err
 }
 
 type conversationRequest struct {
@@ -127,9 +119,5 @@ func (a audio) answerText(w http.ResponseWriter, r *http.Request, in conversatio
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	said, err := speak(r.Context(), in.agent, answer, in.Body.Delivery)
-	if err == nil {
-		said.writeSound(w)
-	}
-	return err
+	return writeSpoken(w, r, in.agent, answer, in.Body.Delivery)
 }

@@ -15,12 +15,9 @@ type transcript struct {
 	Text string `json:"text"`
 }
 
-func (a audio) transcription(w http.ResponseWriter, r *http.Request, in listeningAgent) error {
+func (a audio) transcription(w http.ResponseWriter, r *http.Request, in listeningAgent) (transcript, error) {
 	text, _, err := listen(w, r, in.agent)
-	if err != nil {
-		return err
-	}
-	return writeData(w, transcript{text})
+	return transcript{text}, err
 }
 
 // listen transcribes a form's file, which is not kept.

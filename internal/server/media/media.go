@@ -23,8 +23,8 @@ type media struct {
 func Routes(host *api.Host, megabytes int) api.Group {
 	m := media{host, megabytes}
 	return api.Group{Name: "media", Routes: []api.Route{
-		api.Raw[api.Envelope[receipt]]("POST /api/media/agents/{agent}/upload-media", "Upload a file to an agent", m.toAgent).TakingFile(),
-		api.Raw[api.Envelope[receipt]]("POST /api/messaging/channels/{channel}/upload-media", "Upload a file to a channel", m.toChannel).TakingFile().
+		takingFile("POST /api/media/agents/{agent}/upload-media", "Upload a file to an agent", m.toAgent),
+		takingFile("POST /api/messaging/channels/{channel}/upload-media", "Upload a file to a channel", m.toChannel).
 			Also("POST /api/media/channels/{channel}/upload-media"),
 		m.download(uploads.Agents, "Get a file that was uploaded to an agent"),
 		m.download(uploads.Channels, "Get a file that was uploaded to a channel"),
@@ -45,19 +45,16 @@ type agentUpload struct {
 	Agent elizago.ID `path:"agent"`
 }
 
-func (m media) toAgent(w http.ResponseWriter, r *http.Request, in agentUpload) error {
+func (m media) toAgent(w http.ResponseWriter, r *http.Request, in agentUpload) (receipt, error) {
 	if _, err := m.Admin(r.Context(), in.Agent); err != nil {
-		return err
+		return receipt{}, err
 	}
 	kept, err := m.keep(w, r, uploads.Agents, in.Agent)
-	if err != nil {
-		return err
-	}
 	kept.Type, _, _ = strings.Cut(kept.Type, "/")
 	if kept.Type == "text" || kept.Type == "application" {
 		kept.Type = "document"
 	}
-	return writeData(w, kept)
+	return kept, err
 }
 
 type channelUpload struct {
@@ -65,12 +62,8 @@ type channelUpload struct {
 }
 
 // toChannel takes any id, since a channel's first message may be what creates it.
-func (m media) toChannel(w http.ResponseWriter, r *http.Request, in channelUpload) error {
-	kept, err := m.keep(w, r, uploads.Channels, in.Channel)
-	if err != nil {
-		return err
-	}
-	return writeData(w, kept)
+func (m media) toChannel(w http.ResponseWriter, r *http.Request, in channelUpload) (receipt, error) {
+	return m.keep(w, r, uploads.Channels, in.Channel)
 }
 
 func (m media) keep(w http.ResponseWriter, r *http.Request, area uploads.Area, owner elizago.ID) (receipt, error) {

@@ -60,11 +60,7 @@ type generateRequest struct {
 }
 
 func (a audio) generate(w http.ResponseWriter, r *http.Request, in generateRequest) error {
-	said, err := speak(r.Context(), in.agent, in.Body.Text, in.Body.Delivery)
-	if err == nil {
-		said.writeSound(w)
-	}
-	return err
+	return writeSpoken(w, r, in.agent, in.Body.Text, in.Body.Delivery)
 }
 
 type synthesizeRequest struct {
@@ -78,9 +74,7 @@ type synthesizeRequest struct {
 
 func (a audio) synthesize(w http.ResponseWriter, r *http.Request, in synthesizeRequest) error {
 	if in.Body.MessageID == "" {
-		plain := generateRequest{speakingAgent: in.speakingAgent}
-		plain.Body.Text, plain.Body.Delivery = in.Body.Text, in.Body.Delivery
-		return a.generate(w, r, plain)
+		return writeSpoken(w, r, in.agent, in.Body.Text, in.Body.Delivery)
 	}
 	message, err := in.agent.Store().Memory(r.Context(), in.Body.MessageID)
 	if errors.Is(err, elizago.ErrNotFound) { // It may be in a channel that the agent is not in.
@@ -121,9 +115,15 @@ func speak(ctx context.Context, agent *engine.Agent, text string, delivery Deliv
 	return said, nil
 }
 
-func (s speech) writeSound(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", s.Metadata.ContentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(s.Audio)))
+// writeSpoken answers with the sound of a text.
+func writeSpoken(w http.ResponseWriter, r *http.Request, agent *engine.Agent, text string, delivery Delivery) error {
+	said, err := speak(r.Context(), agent, text, delivery)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", said.Metadata.ContentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(said.Audio)))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	api.Write(w, s.Audio)
+	api.Write(w, said.Audio)
+	return nil
 }

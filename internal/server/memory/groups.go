@@ -107,10 +107,7 @@ func (r routes) emptyWorld(ctx context.Context, world elizago.ID, after func(*en
 		} else if err != nil {
 			return total, err
 		}
-		ids := make([]elizago.ID, len(rooms))
-		for i, room := range rooms {
-			ids[i] = room.ID
-		}
+		ids := api.Map(rooms, func(room elizago.Room) elizago.ID { return room.ID })
 		count, err := agent.Admin().ClearRooms(ctx, ids...)
 		if err == nil {
 			err = after(agent)

@@ -52,11 +52,7 @@ func listTasks(ctx context.Context, in taskQuery) (taskList, error) {
 	all, err := in.Agent.Store().Tasks(ctx, elizago.TaskQuery{})
 	limit, offset := in.Bounds(taskPage, maxPage)
 	page, extent := api.Cut(all, limit, offset)
-	list := taskList{make([]taskView, len(page)), extent}
-	for i, task := range page {
-		list.Tasks[i] = viewTask(in.Agent, task)
-	}
-	return list, err
+	return taskList{api.Map(page, func(task elizago.Task) taskView { return viewTask(in.Agent, task) }), extent}, err
 }
 
 type taskPath struct {

@@ -61,10 +61,7 @@ func (r routes) listWorlds(ctx context.Context, in worldQuery) (worldList, error
 	}
 	limit, offset := in.Bounds(maxPage, maxPage)
 	page, extent := api.Cut(all, limit, offset)
-	views := make([]worldView, len(page))
-	for i, m := range page {
-		views[i] = viewWorld(m.agent, m.world)
-	}
+	views := api.Map(page, func(m membership) worldView { return viewWorld(m.agent, m.world) })
 	return worldList{views, extent}, nil
 }
 

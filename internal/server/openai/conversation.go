@@ -102,10 +102,7 @@ func (c *conversation) setAside(ctx context.Context, messages ...elizago.Memory)
 
 // catchUp stores the earlier lines that the room lacks.
 func (c *conversation) catchUp(ctx context.Context) error {
-	var messages []elizago.Memory
-	for _, l := range c.lines[c.stored : len(c.lines)-1] {
-		messages = append(messages, c.message(l))
-	}
+	messages := api.Map(c.lines[c.stored:len(c.lines)-1], c.message)
 	if len(messages) == 0 {
 		return nil
 	}

@@ -160,9 +160,6 @@ func (l line) checkSenses(agent *engine.Agent) error {
 }
 
 func paragraphs(texts ...string) string {
-	texts = slices.Clone(texts)
-	for i, text := range texts {
-		texts[i] = strings.TrimSpace(text)
-	}
+	texts = api.Map(texts, strings.TrimSpace)
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }

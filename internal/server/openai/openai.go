@@ -7,8 +7,6 @@ package openai
 import (
 	"context"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
@@ -61,11 +59,7 @@ type modelList struct {
 }
 
 func (s server) listModels(context.Context, api.None) (modelList, error) {
-	list := modelList{"list", []model{}}
-	for _, agent := range s.Fleet.Running() {
-		list.Data = append(list.Data, s.describe(agent))
-	}
-	return list, nil
+	return modelList{"list", api.Map(s.Fleet.Running(), s.describe)}, nil
 }
 
 type modelPath struct {
@@ -83,20 +77,14 @@ func (s server) getModel(_ context.Context, in modelPath) (model, error) {
 // describe calls an agent by its name, which front ends show, unless another has that too.
 func (s server) describe(agent *engine.Agent) model {
 	id := agent.Character().Name
-	if len(s.called(id)) > 1 {
+	if len(s.AgentsCalled(id)) > 1 {
 		id = string(agent.AgentID())
 	}
 	return model{id, "model", s.Started.Unix(), "elizago"}
 }
 
-func (s server) called(name string) []*engine.Agent {
-	return slices.DeleteFunc(slices.Clone(s.Fleet.Running()), func(agent *engine.Agent) bool {
-		return !strings.EqualFold(name, agent.Character().Name) && !strings.EqualFold(name, string(agent.AgentID()))
-	})
-}
-
 func (s server) find(name string) (*engine.Agent, error) {
-	switch agents := s.called(name); len(agents) {
+	switch agents := s.AgentsCalled(name); len(agents) {
 	case 0:
 		return nil, api.Errorf(http.StatusNotFound, "model_not_found", "no running agent is called %.100q; GET /v1/models lists them", name)
 	case 1:

@@ -52,7 +52,8 @@ func (h history) key(lines []line) string {
 		fmt.Fprintf(sum, "%d:", len(text))
 		_, _ = io.WriteString(sum, text) // A hash takes all.
 	}
-	if add(h.user); h.isCommon(lines) {
+	add(h.user)
+	if h.isCommon(lines) {
 		add(h.instructions)
 	}
 	for _, l := range lines {

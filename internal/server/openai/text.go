@@ -5,15 +5,12 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/server/api"
 )
 
 // wholeText is the one answer that a turn's replies make.
 func wholeText(outcome elizago.Outcome) string {
-	texts := make([]string, len(outcome.Replies))
-	for i, reply := range outcome.Replies {
-		texts[i] = markdown(reply.Content)
-	}
-	return paragraphs(texts...)
+	return paragraphs(api.Map(outcome.Replies, func(reply elizago.Memory) string { return markdown(reply.Content) })...)
 }
 
 var (

@@ -6,8 +6,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
@@ -21,14 +22,13 @@ var errNoSession = api.Errorf(http.StatusNotFound, "SESSION_NOT_FOUND", "no sess
 type service struct {
 	*api.Host
 	hub *hub.Hub
-
-	sweeping  sync.Mutex
-	lastSweep time.Time
+	// sweep forgets long-expired sessions now and then. Their messages stay.
+	sweep rate.Sometimes
 }
 
 // Routes returns the group.
 func Routes(host *api.Host, channels *hub.Hub) api.Group {
-	s := &service{Host: host, hub: channels}
+	s := &service{Host: host, hub: channels, sweep: rate.Sometimes{Interval: time.Hour}}
 	const all, one = "/api/messaging/sessions", "/api/messaging/sessions/{session}"
 	return api.Group{Name: "sessions", Routes: []api.Route{
 		api.Bare("POST "+all, "Open a session", s.create).Answering(http.StatusCreated),
@@ -129,21 +129,12 @@ func (s *service) create(ctx context.Context, in createInput) (sessionInfo, erro
 	if err := hub.Join(ctx, agent, channel, elizago.Entity{ID: session.UserID, Names: hub.Names(body.Metadata)}); err != nil {
 		return sessionInfo{}, err
 	}
-	s.sweep(ctx)
+	s.sweep.Do(func() {
+		if err := s.Data.DeleteExpiredSessions(ctx, now.Add(-keepExpired)); err != nil {
+			s.Logger.Warn("expired sessions could not be deleted", "error", err)
+		}
+	})
 	return describe(session), s.Data.PutSession(ctx, session)
-}
-
-// sweep forgets long-expired sessions now and then. Their messages stay.
-func (s *service) sweep(ctx context.Context) {
-	s.sweeping.Lock()
-	defer s.sweeping.Unlock()
-	if time.Since(s.lastSweep) < time.Hour {
-		return
-	}
-	s.lastSweep = time.Now()
-	if err := s.Data.DeleteExpiredSessions(ctx, time.Now().Add(-keepExpired)); err != nil {
-		s.Logger.Warn("expired sessions could not be deleted", "error", err)
-	}
 }
 
 func (s *service) agent(id elizago.ID) (*engine.Agent, error) {

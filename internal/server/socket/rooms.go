@@ -70,7 +70,8 @@ func (s *Server) leaveAll(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for channel := range c.rooms {
-		if s.rooms[channel] = slices.DeleteFunc(slices.Clone(s.rooms[channel]), func(other *client) bool { return other == c }); len(s.rooms[channel]) == 0 {
+		s.rooms[channel] = slices.DeleteFunc(slices.Clone(s.rooms[channel]), func(other *client) bool { return other == c })
+		if len(s.rooms[channel]) == 0 {
 			delete(s.rooms, channel)
 		}
 	}

@@ -15,13 +15,6 @@ import (
 // allowEnvWrite is off by default: a variable such as NODE_OPTIONS runs code at the next start.
 const allowEnvWrite = "SERVER_ALLOW_ENV_WRITE"
 
-func (s system) envRoutes() []api.Route {
-	return []api.Route{
-		api.Data("GET /api/system/env/local", "List the names in .env, with their values masked", readEnv),
-		api.Bare("POST /api/system/env/local", "Set variables in .env for the next start; needs "+allowEnvWrite, s.updateEnv),
-	}
-}
-
 func readEnv(context.Context, api.None) (map[string]string, error) {
 	file, err := envfile.Read(envfile.Name)
 	for name, value := range file.Variables {

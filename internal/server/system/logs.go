@@ -20,14 +20,6 @@ const (
 	maxSubmitted = 100
 )
 
-func (s system) logRoutes() []api.Route {
-	return []api.Route{
-		api.Bare("GET /api/server/logs", "Read the newest lines of the log, oldest first", s.readLog),
-		api.Bare("POST /api/server/logs", "Add a client's lines to the log, and read it", s.submitLog),
-		api.Bare("DELETE /api/server/logs", "Forget the lines that are kept for clients", s.clearLog),
-	}
-}
-
 type logQuery struct {
 	Level     string    `query:"level"`
 	AgentName string    `query:"agentName"`

@@ -12,21 +12,6 @@ import (
 	"github.com/elizago/elizago/internal/server/api"
 )
 
-func (s system) statusRoutes() []api.Route {
-	const healthSummary = "Check that this node can answer messages; 503 if it cannot, or is about to stop"
-	return []api.Route{
-		api.Bare("GET /healthz", "Check that the process is alive", alive).WithoutToken(),
-		api.Raw[health]("GET /health", healthSummary, s.health).WithoutToken(),
-		api.Raw[health]("GET /api/server/health", healthSummary, s.health),
-		api.Bare("GET /api/server/ping", "Get the server's time", ping),
-		api.Bare("GET /api/server/hello", "Get a greeting", hello),
-		api.Bare("GET /api/server/status", "Count the agents, and measure the heap", s.status),
-		api.Bare("POST /api/server/stop", "End the process once the turns under way have ended", s.stop),
-		api.Bare("GET /api/system/version", "Get the version", s.version),
-		api.Data("GET /api/system/config", "Ask whether the server has a token", s.config),
-	}
-}
-
 func now() api.Time { return api.Time(time.Now()) }
 
 // uptime is in seconds.

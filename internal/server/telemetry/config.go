@@ -138,7 +138,8 @@ func (v *variables) collector(version string, logger *slog.Logger) *collector {
 		v.refuse(name, "http/protobuf or grpc")
 	}
 	for key, value := range v.pairs(v.exporter("HEADERS")) {
-		if c.header.Set(key, value); !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(value) {
+		c.header.Set(key, value)
+		if !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(value) {
 			v.refuse(v.exporter("HEADERS"), "a list of valid HTTP headers")
 		}
 	}

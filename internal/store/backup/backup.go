@@ -110,7 +110,8 @@ func (p Place) copyPostgres(ctx context.Context, database string, create func(up
 	if err != nil {
 		return nil, err
 	}
-	if key, err = postgres.Export(ctx, p.postgres(), file.DB, create); err == nil {
+	key, err = postgres.Export(ctx, p.postgres(), file.DB, create)
+	if err == nil {
 		err = file.IndexWords(ctx)
 	}
 	return key, errors.Join(err, file.Close())

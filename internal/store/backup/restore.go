@@ -48,7 +48,8 @@ func Restore(ctx context.Context, path string, to Place) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if to.PostgresURL != "" {
-		if err = unpackUploads(ctx, archive, uploads.In(work)); err == nil {
+		err = unpackUploads(ctx, archive, uploads.In(work))
+		if err == nil {
 			err = postgres.Restore(ctx, to.postgres(), file.DB, uploads.In(work), key)
 		}
 		return errors.Join(err, file.Close())

@@ -36,7 +36,8 @@ func (s source) agents(ctx context.Context) (agents []agent, err error) {
 			if value == nil || slices.Contains(processSettings, name) {
 				continue
 			}
-			if c.Secrets[name], err = s.decrypt(fmt.Sprint(value)); err != nil {
+			c.Secrets[name], err = s.decrypt(fmt.Sprint(value))
+			if err != nil {
 				return fmt.Errorf("secret %s of agent %s: %w", name, c.Name, err)
 			}
 		}

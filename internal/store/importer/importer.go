@@ -76,7 +76,8 @@ func connect(ctx context.Context, config Config) (source, error) {
 	// With row security off, a role that may see only some rows is refused.
 	_, err = conn.Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL row_security = off`)
 	if err == nil {
-		if _, err = conn.Exec(ctx, `SELECT entity_id, message_server_id FROM memories, rooms LIMIT 0`); err != nil {
+		_, err = conn.Exec(ctx, `SELECT entity_id, message_server_id FROM memories, rooms LIMIT 0`)
+		if err != nil {
 			err = fmt.Errorf("database %q does not have the tables of ElizaOS 1.7.2; start that version on it once: %w", address.Database, err)
 		}
 	}

@@ -25,7 +25,8 @@ func (c copier) copyMemories(ctx context.Context) error {
 	}
 	var batch []memory
 	err := copyEach(ctx, c, func(ctx context.Context, m memory) (err error) {
-		if batch = append(batch, m); len(batch) == batchSize {
+		batch = append(batch, m)
+		if len(batch) == batchSize {
 			err, batch = c.store(ctx, batch, vectors), nil
 		}
 		return err

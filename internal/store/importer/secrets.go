@@ -45,7 +45,8 @@ func (c copier) reencrypt(value any) (_ any, err error) {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, inner := range value {
-			if value[key], err = c.reencrypt(inner); err != nil {
+			value[key], err = c.reencrypt(inner)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -12,16 +12,12 @@ import (
 
 // Examine finds out whether [Open] would work. It only reads, and joins no cluster.
 func Examine(ctx context.Context, config Config) (found store.Examination, err error) {
-	pool, err := config.parse()
-	if err != nil {
-		return found, err
-	}
-	conn, err := connect(ctx, pool)
+	conn, err := config.connect(ctx)
 	if err != nil {
 		return found, err
 	}
 	defer conn.Close(ctx)
-	found.Summary = fmt.Sprintf("Postgres %s, database %s", conn.PgConn().ParameterStatus("server_version"), pool.ConnConfig.Database)
+	found.Summary = fmt.Sprintf("Postgres %s, database %s", conn.PgConn().ParameterStatus("server_version"), conn.Config().Database)
 	if err := examineSchema(ctx, conn, config.Salt); err != nil {
 		return found, err
 	}

@@ -16,11 +16,7 @@ import (
 // format, and writes each upload to what create returns. It changes nothing, and nodes may be running.
 // It returns the key of the data folder that the installation came from, if any.
 func Export(ctx context.Context, config Config, file *sql.DB, create func(uploads.Key) (io.Writer, error)) (key []byte, err error) {
-	pool, err := config.parse()
-	if err != nil {
-		return nil, err
-	}
-	conn, err := connect(ctx, pool)
+	conn, err := config.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +31,8 @@ func Export(ctx context.Context, config Config, file *sql.DB, create func(upload
 	if current := len(migrationNames()); version != current {
 		return nil, fmt.Errorf("the database has format %d, and this release writes %d; back it up with the release that runs on it", version, current)
 	}
-	if key, err = readEarlierKey(ctx, conn, config.Salt); err != nil {
+	key, err = readEarlierKey(ctx, conn, config.Salt)
+	if err != nil {
 		return nil, err
 	}
 	for _, t := range tables {
@@ -60,14 +57,15 @@ func (t table) export(ctx context.Context, conn *pgx.Conn, file *sql.DB) error {
 	defer rows.Close()
 	for err == nil && rows.Next() {
 		var row []any
-		if row, err = rows.Values(); err == nil {
+		row, err = rows.Values()
+		if err == nil {
 			if t.revert != nil {
 				t.revert(row)
 			}
 			_, err = insert.ExecContext(ctx, row...)
 		}
 	}
-	if err = errors.Join(err, rows.Err()); err != nil {
+	if err := errors.Join(err, rows.Err()); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -24,8 +24,13 @@ func migrationNames() []string {
 	return names
 }
 
-func connect(ctx context.Context, config *pgxpool.Config) (*pgx.Conn, error) {
-	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+// connect returns a connection that belongs to no node.
+func (c Config) connect(ctx context.Context) (*pgx.Conn, error) {
+	pool, err := c.parse()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pgx.ConnectConfig(ctx, pool.ConnConfig)
 	if err != nil {
 		return nil, fmt.Errorf("%w; check that the server runs, and the URL's names and password", err)
 	}
@@ -36,8 +41,8 @@ func connect(ctx context.Context, config *pgxpool.Config) (*pgx.Conn, error) {
 }
 
 // connectAlone returns a connection that keeps all other nodes from starting until it is closed.
-func connectAlone(ctx context.Context, config *pgxpool.Config) (*pgx.Conn, error) {
-	conn, err := connect(ctx, config)
+func (c Config) connectAlone(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +98,8 @@ func readVersion(ctx context.Context, conn *pgx.Conn) (version int, err error) {
 	var hasSchema, hasFormat bool
 	err = conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL, to_regclass('format') IS NOT NULL`, schema).Scan(&hasSchema, &hasFormat)
 	if err == nil && !hasSchema {
-		if _, err = conn.Exec(ctx, `CREATE SCHEMA `+schema); err != nil {
+		_, err = conn.Exec(ctx, `CREATE SCHEMA `+schema)
+		if err != nil {
 			err = fmt.Errorf("%w; have an administrator run CREATE SCHEMA %s AUTHORIZATION %s", err, schema, pgx.Identifier{conn.Config().User}.Sanitize())
 		}
 	}

@@ -29,7 +29,8 @@ func findPgvector(ctx context.Context, conn *pgx.Conn) (found pgvector, err erro
 		return conn.QueryRow(ctx, `SELECT extnamespace::regnamespace::text, string_to_array(extversion, '.')::int[] >= '{0,8}'
 			FROM pg_extension WHERE extname = 'vector'`).Scan(&found, &recent)
 	}
-	if err = look(); errors.Is(err, pgx.ErrNoRows) {
+	err = look()
+	if errors.Is(err, pgx.ErrNoRows) {
 		if _, err := conn.Exec(ctx, `CREATE EXTENSION IF NOT EXISTS vector SCHEMA public`); err != nil {
 			return "", fmt.Errorf("%w; install pgvector, and have an administrator run CREATE EXTENSION vector", err)
 		}

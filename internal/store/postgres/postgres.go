@@ -83,7 +83,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 
 // prepare is done by one node at a time.
 func (db *DB) prepare(ctx context.Context, pool *pgxpool.Config) error {
-	conn, err := connectAlone(ctx, pool)
+	conn, err := db.config.connectAlone(ctx)
 	if err != nil {
 		return err
 	}
@@ -109,15 +109,11 @@ func (c Config) parse() (*pgxpool.Config, error) {
 	if c.Salt == "" {
 		return nil, errNoSalt
 	}
-	return parseURL(c.URL)
-}
-
-func parseURL(url string) (*pgxpool.Config, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := pgxpool.ParseConfig(c.URL)
 	if err != nil { // Its text may quote the password.
 		return nil, errors.New("POSTGRES_URL is not a connection string; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
 	}
-	if !strings.Contains(url, "pool_max_conns") {
+	if !strings.Contains(c.URL, "pool_max_conns") {
 		config.MaxConns = defaultConnections
 	}
 	conn := config.ConnConfig

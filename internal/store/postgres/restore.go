@@ -21,11 +21,7 @@ var errNotEmpty = errors.New("the database of POSTGRES_URL holds an installation
 // Restore fills a database that holds no installation from a SQLite file of the current format, and a
 // folder of uploads. It stores all or nothing. Key is that of the data folder which they came from, if any.
 func Restore(ctx context.Context, config Config, file *sql.DB, files *uploads.Folder, key []byte) error {
-	pool, err := config.parse()
-	if err != nil {
-		return err
-	}
-	conn, err := connectAlone(ctx, pool)
+	conn, err := config.connectAlone(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,14 +72,16 @@ func (t table) restore(ctx context.Context, tx pgx.Tx, file *sql.DB) error {
 		for i := range row {
 			targets[i] = &row[i]
 		}
-		if err = rows.Scan(targets...); err == nil && t.convert != nil {
+		err = rows.Scan(targets...)
+		if err == nil && t.convert != nil {
 			row, err = t.convert(row)
 		}
-		if batch.Queue(insert, row...); err == nil && batch.Len() == restoreBatch {
+		batch.Queue(insert, row...)
+		if err == nil && batch.Len() == restoreBatch {
 			err, batch = tx.SendBatch(ctx, batch).Close(), &pgx.Batch{}
 		}
 	}
-	if err = errors.Join(err, rows.Err()); err != nil {
+	if err := errors.Join(err, rows.Err()); err != nil {
 		return err
 	}
 	return tx.SendBatch(ctx, batch).Close()

@@ -19,13 +19,12 @@ const backlog = ` FROM memories INDEXED BY memories_in_order WHERE agent = ?1 AN
 // Unembedded shares limit evenly among the tables that have a backlog. Finding
 // none, it drops the vectors of other models and widths.
 func (s agentStore) Unembedded(ctx context.Context, model string, limit int) ([]elizago.Memory, error) {
-	if limit <= 0 {
-		return nil, nil
-	}
-	tables, err := s.embeddedTables(ctx)
-	if err != nil {
+	tables, err := s.Tables(ctx)
+	if err != nil || limit <= 0 {
 		return nil, err
 	}
+	// A document's fragments are in knowledge.
+	tables = slices.DeleteFunc(tables, func(table elizago.Table) bool { return table == elizago.TableDocuments })
 	sets, waiting := make([]vectorSet, len(tables)), make([]int, len(tables))
 	for i, table := range tables {
 		sets[i], err = s.currentSet(s.db.reader, model, table)
@@ -52,12 +51,6 @@ func (s agentStore) Unembedded(ctx context.Context, model string, limit int) ([]
 		return nil, s.dropOtherSets(ctx, model)
 	}
 	return memories, nil
-}
-
-// embeddedTables lists the agent's tables but documents, whose fragments are in knowledge.
-func (s agentStore) embeddedTables(ctx context.Context) ([]elizago.Table, error) {
-	tables, err := s.Tables(ctx)
-	return slices.DeleteFunc(tables, func(table elizago.Table) bool { return table == elizago.TableDocuments }), err
 }
 
 func (s agentStore) PutEmbeddings(ctx context.Context, model string, embeddings ...elizago.Embedding) error {

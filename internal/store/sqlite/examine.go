@@ -89,7 +89,8 @@ func examineKeys(ctx context.Context, db *sql.DB, dir, salt string) error {
 	defer rows.Close()
 	for err == nil && rows.Next() {
 		var agent store.Agent
-		if err = rows.Scan(&agent.ID, &agent.SealedCharacter); err == nil {
+		err = rows.Scan(&agent.ID, &agent.SealedCharacter)
+		if err == nil {
 			_, err = keys.Open(agent.SealedCharacter, string(agent.ID))
 		}
 	}

@@ -43,7 +43,8 @@ func OpenFile(ctx context.Context, path string) (File, error) {
 		return File{}, err
 	}
 	var verdict string
-	if err = migrate(ctx, p.db); err == nil {
+	err = migrate(ctx, p.db)
+	if err == nil {
 		err = p.db.QueryRowContext(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict)
 	}
 	if err == nil && verdict != "ok" {
@@ -73,11 +74,13 @@ func (f File) IndexWords(ctx context.Context) error {
 			table elizago.Table
 			text  string
 		)
-		if err = rows.Scan(&seq, &table, &text); err == nil {
+		err = rows.Scan(&seq, &table, &text)
+		if err == nil {
 			_, err = tx.ExecContext(ctx, `INSERT INTO `+wordIndex(table)+` (rowid, words) VALUES (?, ?)`, seq, sqlstore.SpaceOutWords(text)) //nolint:gosec // The name is ours.
 		}
 	}
-	if err = errors.Join(err, rows.Err()); err == nil {
+	err = errors.Join(err, rows.Err())
+	if err == nil {
 		_, err = tx.ExecContext(ctx, `UPDATE message_words_cursor SET seq = (SELECT coalesce(max(seq), 0) FROM memories)`)
 	}
 	if err != nil {

@@ -37,7 +37,8 @@ func migrate(ctx context.Context, db *sql.DB) error {
 // readFormat returns the database's version and the names of all migrations, unless it is newer than they are.
 func readFormat(ctx context.Context, db *sql.DB) (version int, names []string, err error) {
 	names, _ = fs.Glob(migrations, "migrations/*.sql") // The pattern is valid.
-	if err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err == nil && version > len(names) {
+	err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version)
+	if err == nil && version > len(names) {
 		err = fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, len(names))
 	}
 	return version, names, err

@@ -26,9 +26,21 @@ func (s *Store) MemoryFilter(query elizago.MemoryQuery) *Filter {
 	where.Add(query.RoomID != "", "room_id = ?", query.RoomID)
 	where.Add(query.WorldID != "", "world_id = ?", query.WorldID)
 	where.Add(query.EntityID != "", "entity_id = ?", query.EntityID)
-	where.Add(!query.After.IsZero(), "created_at > ?", query.After.UnixMilli())
-	where.Add(!query.Before.IsZero(), "created_at < ?", query.Before.UnixMilli())
+	where.addDates(query)
 	return where
+}
+
+func (f *Filter) addDates(query elizago.MemoryQuery) {
+	f.Add(!query.After.IsZero(), "created_at > ?", query.After.UnixMilli())
+	f.Add(!query.Before.IsZero(), "created_at < ?", query.Before.UnixMilli())
+}
+
+// pageByDate returns the clauses for a query's order, limit and offset.
+func (f *Filter) pageByDate(query elizago.MemoryQuery) string {
+	if query.OldestFirst {
+		return ` ORDER BY created_at, seq` + f.Page(query.Limit, query.Offset)
+	}
+	return ` ORDER BY created_at DESC, seq DESC` + f.Page(query.Limit, query.Offset)
 }
 
 // Memories implements [elizago.MemoryStore].
@@ -38,12 +50,9 @@ func (s *Store) Memories(ctx context.Context, query elizago.MemoryQuery) ([]eliz
 
 // ReadMemories is [Store.Memories] with another reader of [MemoryColumns].
 func ReadMemories[T any](ctx context.Context, s *Store, scan func(Row) (T, error), query elizago.MemoryQuery) ([]T, error) {
-	where, order := s.MemoryFilter(query), ` ORDER BY created_at DESC, seq DESC`
+	where := s.MemoryFilter(query)
 	where.Add(query.Hint != "", "replace(content || metadata, ?, '') <> content || metadata", query.Hint)
-	if query.OldestFirst {
-		order = ` ORDER BY created_at, seq`
-	}
-	statement := `SELECT ` + MemoryColumns + ` FROM memories WHERE ` + where.String() + order + where.Page(query.Limit, query.Offset)
+	statement := `SELECT ` + MemoryColumns + ` FROM memories WHERE ` + where.String() + where.pageByDate(query)
 	return All(ctx, s.DB, scan, statement, where.Args...)
 }
 

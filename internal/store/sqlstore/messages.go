@@ -101,8 +101,7 @@ func (s channelStore) Messages(ctx context.Context, query elizago.MemoryQuery, t
 	where.Add(true, "true")
 	where.Add(query.RoomID != "", "channel_id = ?", query.RoomID)
 	where.Add(query.EntityID != "", "author_id = ?", query.EntityID)
-	where.Add(!query.After.IsZero(), "created_at > ?", query.After.UnixMilli())
-	where.Add(!query.Before.IsZero(), "created_at < ?", query.Before.UnixMilli())
+	where.addDates(query)
 	if text != "" {
 		match := MatchAnyWord(PlainWords(text))
 		if match == "" {
@@ -114,11 +113,7 @@ func (s channelStore) Messages(ctx context.Context, query elizago.MemoryQuery, t
 		bound := where.Bind(match)
 		where.Add(true, `{words @@ websearch_to_tsquery('words', `+bound+`)|seq IN (SELECT rowid FROM channel_words WHERE channel_words MATCH `+bound+`)}`)
 	}
-	order := ` ORDER BY created_at DESC, seq DESC`
-	if query.OldestFirst {
-		order = ` ORDER BY created_at, seq`
-	}
-	statement := selectMessages + where.String() + order + where.Page(query.Limit, query.Offset)
+	statement := selectMessages + where.String() + where.pageByDate(query)
 	return All(ctx, s.common.DB, ScanMemory, statement, where.Args...)
 }
 

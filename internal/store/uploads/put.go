@@ -33,7 +33,8 @@ func (s *Folder) Put(_ context.Context, key Key, content io.Reader, capacity int
 
 	partial := path.Join(arriving, key.Name)
 	defer root.Remove(partial) //nolint:errcheck // After a success it is gone already.
-	if size, err = write(root, partial, io.TeeReader(content, claim)); err != nil {
+	size, err = write(root, partial, io.TeeReader(content, claim))
+	if err != nil {
 		return 0, err
 	}
 	return size, publish(root, partial, path.Join(string(key.Area), string(owner), key.Name))

@@ -57,7 +57,8 @@ func (c *claim) grow(bytes int64) error {
 func (c *claim) close(kept bool) {
 	c.space.mu.Lock()
 	defer c.space.mu.Unlock()
-	if c.space.arriving -= c.size; kept {
+	c.space.arriving -= c.size
+	if kept {
 		c.space.stored += c.size
 	}
 }
@@ -69,7 +70,8 @@ func measure(root *os.Root) (total int64, err error) {
 		}
 		if err == nil && !entry.IsDir() {
 			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
+			info, err = entry.Info()
+			if err == nil {
 				total += info.Size() + Overhead
 			}
 		}

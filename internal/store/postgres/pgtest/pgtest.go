@@ -103,7 +103,7 @@ func create(options ...string) (*Server, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	output, err := s.command("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
-	if err = errors.Join(err, listener.Close()); err != nil {
+	if err := errors.Join(err, listener.Close()); err != nil {
 		return nil, errors.Join(fmt.Errorf("initdb: %w\n%s", err, output), os.RemoveAll(s.dir))
 	}
 	return s, s.Start()
