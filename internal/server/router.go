@@ -1,9 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/web"
 )
@@ -69,4 +72,73 @@ func withoutFinalSlash(r *http.Request) *http.Request {
 	trimmed := r.Clone(r.Context())
 	trimmed.URL.Path, trimmed.URL.RawPath = path, strings.TrimSuffix(r.URL.RawPath, "/")
 	return trimmed
+}
+
+// reservedPaths are the server's own. A plugin of such a name has only the forms under /api.
+var reservedPaths = []string{"api", "v1", "media", "socket.io", "metrics", "health", "healthz"}
+
+var errNoRoute = api.NotFound("no route has this method and path")
+
+// pluginRoute serves /api/agents/ID/plugins/PLUGIN/..., /api/PLUGIN/... and
+// /PLUGIN/.... Where no agent is named, the first that has the route answers.
+func (s *Server) pluginRoute(w http.ResponseWriter, r *http.Request) {
+	prefix, agentID := "", r.URL.Query().Get("agentId")
+	first, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	if first == "api" && rest != "" {
+		prefix = "/api"
+		if parts := strings.SplitN(rest, "/", 4); len(parts) == 4 && parts[0] == "agents" && parts[2] == "plugins" {
+			prefix, agentID = "/api/agents/"+parts[1]+"/plugins", cmp.Or(agentID, parts[1])
+		}
+	} else if slices.Contains(reservedPaths, first) {
+		shape := api.ErrorObject
+		if first == "v1" {
+			shape = api.ErrorOpenAI
+		}
+		s.refuse(shape, errNoRoute).ServeHTTP(w, r)
+		return
+	}
+	http.StripPrefix(prefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.findRoute(r, agentID).ServeHTTP(w, r)
+	})).ServeHTTP(w, r)
+}
+
+func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
+	agents := s.host.Fleet.Running()
+	if agentID != "" {
+		id, err := elizago.ParseID(agentID)
+		if err != nil {
+			return s.refuse(api.ErrorObject, api.Errorf(http.StatusBadRequest, "INVALID_AGENT_ID", "agentId: %v", err))
+		}
+		agent, running := s.host.Fleet.Agent(id)
+		if !running {
+			return s.refuse(api.ErrorObject, api.Errorf(http.StatusNotFound, "AGENT_NOT_FOUND", "no agent with this id is running; GET /api/agents lists them"))
+		}
+		agents = append(agents[:0:0], agent)
+	}
+	for _, agent := range agents {
+		if handler, public := agent.Route(r); public {
+			return s.withoutToken(limitBody(handler))
+		} else if handler != nil {
+			return s.requireToken(api.ErrorObject, s.withoutToken(limitBody(handler)))
+		}
+	}
+	return s.refuse(api.ErrorObject, errNoRoute)
+}
+
+// refuse tells only those with the token what exists.
+func (s *Server) refuse(shape api.ErrorShape, failure *api.Error) http.Handler {
+	return s.requireToken(shape, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { shape.Write(w, failure) }))
+}
+
+func limitBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > api.MaxUploadBytes {
+			api.ErrorObject.Write(w, api.Explain(&http.MaxBytesError{Limit: api.MaxUploadBytes}))
+			return
+		}
+		if r.ContentLength != 0 {
+			r.Body = http.MaxBytesReader(w, r.Body, api.MaxUploadBytes)
+		}
+		next.ServeHTTP(w, r)
+	})
 }

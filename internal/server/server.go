@@ -2,11 +2,13 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -21,6 +23,7 @@ import (
 	"github.com/elizago/elizago/internal/server/media"
 	"github.com/elizago/elizago/internal/server/memory"
 	"github.com/elizago/elizago/internal/server/openai"
+	"github.com/elizago/elizago/internal/server/openapi"
 	"github.com/elizago/elizago/internal/server/runs"
 	"github.com/elizago/elizago/internal/server/sessions"
 	"github.com/elizago/elizago/internal/server/socket"
@@ -119,4 +122,28 @@ func (s *Server) Serve(ctx context.Context, listener *net.TCPListener) (err erro
 		_ = server.Close() // Only clients that stalled are left.
 	}
 	return errors.Join(err, <-stopped)
+}
+
+const operationsGroup = "operations"
+
+// operations are the routes that are about the server itself.
+func (s *Server) operations() api.Group {
+	document := sync.OnceValues(func() ([]byte, error) { return openapi.Generate(s.host.Version, s.routes) })
+	return api.Group{Name: operationsGroup, Routes: []api.Route{
+		api.Raw[api.Object]("GET /api/openapi.json", "Describe this API", func(w http.ResponseWriter, _ *http.Request, _ api.None) error {
+			data, err := document()
+			if err == nil {
+				w.Header().Set("Content-Type", "application/json")
+				api.Write(w, data)
+			}
+			return err
+		}),
+		api.Raw[api.None]("GET /metrics", "Report metrics to Prometheus", func(w http.ResponseWriter, _ *http.Request, _ api.None) error {
+			var text bytes.Buffer
+			s.telemetry.Write(&text, s.host.Fleet.Running())
+			w.Header().Set("Content-Type", telemetry.MetricsType)
+			api.Write(w, text.Bytes())
+			return nil
+		}).Sending("text/plain"),
+	}}
 }

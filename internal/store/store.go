@@ -5,7 +5,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -42,54 +41,6 @@ type Examination struct {
 	Drawback error
 }
 
-// Journal records one agent's runs, so that each accepted message gets exactly
-// one outcome whatever happens to the process. A run has its message's id.
-type Journal interface {
-	// Accept opens a run. It reports false, and changes nothing, for an id that it knows.
-	// It makes the context's [ChannelWrite] in the same commit, as [Lease.Enqueue] does.
-	Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error)
-	// SaveProgress keeps the engine's note of how far an open run has come.
-	SaveProgress(ctx context.Context, id elizago.ID, progress json.RawMessage) error
-	// End closes a run, and stores its trace.
-	End(ctx context.Context, id elizago.ID, ending Ending, trace json.RawMessage) error
-	// SaveTrace replaces the usage and the trace of a run that has ended.
-	SaveTrace(ctx context.Context, id elizago.ID, usage elizago.Usage, trace json.RawMessage) error
-
-	// OpenRuns lists the runs that have not ended, in the order of acceptance.
-	OpenRuns(ctx context.Context) ([]OpenRun, error)
-	// Waiting lists the messages of one room's open runs, in that order too.
-	Waiting(ctx context.Context, room elizago.ID) ([]elizago.Memory, error)
-	// Ending has [elizago.StatusQueued] for a run that is open.
-	Ending(ctx context.Context, id elizago.ID) (Ending, error)
-	Trace(ctx context.Context, id elizago.ID) (json.RawMessage, error)
-
-	History
-	Approvals
-}
-
-// OpenRun is a message that has no outcome yet.
-type OpenRun struct {
-	Message  elizago.Memory  `json:"message"`
-	Call     *elizago.Call   `json:"call,omitempty"`
-	Progress json.RawMessage `json:"-"`
-	// Held is set for a run that follows a decision. See [Approvals].
-	Held []byte `json:"held,omitempty"`
-
-	// Stream asks for text as it is written, and Collected says that the caller takes the
-	// replies, in place of the room's sender. They are for a run that another node works on.
-	Stream    bool `json:"stream,omitempty"`
-	Collected bool `json:"collected,omitempty"`
-	// Moved says that an earlier [Lease] has had the run, and may have begun it.
-	Moved bool `json:"-"`
-}
-
-// Ending is the lasting record of how a run went.
-type Ending struct {
-	Status elizago.Status
-	Error  string
-	Usage  elizago.Usage
-}
-
 // Sessions holds the sessions of the HTTP API.
 type Sessions interface {
 	PutSession(ctx context.Context, session Session) error
@@ -122,3 +73,31 @@ type Session struct {
 	ExpiresAt    time.Time `json:"expiresAt"`
 	Renewals     int       `json:"renewals"`
 }
+
+// Agents holds the records of an installation's agents.
+type Agents interface {
+	// PutAgent opens an agent's data. It saves the encrypted character, unless SaveAgent has.
+	PutAgent(ctx context.Context, id elizago.ID, sealedCharacter []byte) (elizago.Store, Journal, error)
+	// OpenAgent opens the data of an agent that has a record, and writes nothing.
+	OpenAgent(ctx context.Context, id elizago.ID) (elizago.Store, Journal, error)
+	// SaveAgent creates or replaces a record. It sets the times itself.
+	SaveAgent(ctx context.Context, agent Agent) error
+	Agent(ctx context.Context, id elizago.ID) (Agent, error)
+	// Agents lists the agents, oldest first.
+	Agents(ctx context.Context) ([]Agent, error)
+	// DeleteAgent deletes all data of an agent that has stopped. The record goes
+	// last, so a deletion that was cut off can be repeated.
+	DeleteAgent(ctx context.Context, id elizago.ID) error
+}
+
+// Agent is an agent's record.
+type Agent struct {
+	ID              elizago.ID
+	SealedCharacter []byte
+	// SealedNotes are what the agent's manager remembers of it. They are nil until SaveAgent.
+	SealedNotes          []byte
+	CreatedAt, UpdatedAt time.Time
+}
+
+// Now is the time, to the millisecond that stores keep.
+func Now() time.Time { return time.Now().Truncate(time.Millisecond) }

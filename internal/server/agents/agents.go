@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet"
@@ -150,4 +151,23 @@ func explain(code string, err error) error {
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
+}
+
+type verdict struct {
+	// Problems is empty for a change that gives a valid character.
+	Problems []string `json:"problems"`
+}
+
+// check reads the changed character. Whether it is trusted, and starts, shows only when it is saved.
+func (r routes) check(ctx context.Context, in change) (verdict, error) {
+	record, err := r.Fleet.Record(ctx, in.Agent)
+	if err != nil {
+		return verdict{}, explain("", err)
+	}
+	record.Character.ID = in.Agent
+	_, err = newPatch(in.Body).Apply(record.Character)
+	if is[badCharacter](err) {
+		return verdict{strings.Split(err.Error(), "\n")}, nil
+	}
+	return verdict{[]string{}}, err
 }

@@ -67,3 +67,25 @@ func Routes(host *api.Host, channels *hub.Hub) api.Group {
 	}
 	return api.Group{Name: "channels", Errors: api.ErrorText, Routes: routes}
 }
+
+// The official client unwraps an envelope, and declares that it returns one. So these have a second.
+type (
+	membersReply struct {
+		members
+		api.Envelope[members]
+	}
+	membershipReply struct {
+		membership
+		api.Envelope[membership]
+	}
+	agentServersReply struct {
+		agentServers
+		api.Envelope[agentServers]
+	}
+	channelReply struct {
+		hub.ChannelView
+		api.Envelope[hub.ChannelView]
+	}
+)
+
+func envelop[T any](data T) api.Envelope[T] { return api.Envelope[T]{Success: true, Data: data} }

@@ -2,8 +2,11 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"net/http"
 	"slices"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
@@ -61,4 +64,74 @@ func Details(message elizago.Memory) api.Object {
 		metadata["approval"] = approval
 	}
 	return metadata
+}
+
+// changedKey is where a message's content notes its last change, in Unix milliseconds.
+const changedKey = "updatedAt"
+
+// ChangedAt returns when a message was last written.
+func ChangedAt(message elizago.Memory) time.Time {
+	if millis, ok := message.Content.Extra[changedKey].(float64); ok {
+		return time.UnixMilli(int64(millis))
+	}
+	return message.CreatedAt
+}
+
+// EditMessage changes a message for the agents and the clients alike. Edit gets it with its Extra set.
+func (h *Hub) EditMessage(ctx context.Context, id elizago.ID, edit func(*elizago.Memory)) (elizago.Memory, error) {
+	h.awaitPosted(id)
+	ctx, now := context.WithoutCancel(ctx), time.Now().UnixMilli()
+	message, err := h.store.UpdateMessage(ctx, id, func(message *elizago.Memory) error {
+		message.Content.Extra = api.Fields(message.Content.Extra)
+		message.Content.Extra[changedKey] = float64(now)
+		edit(message)
+		return nil
+	})
+	if err != nil {
+		return message, api.OrNotFound(err, noMessage)
+	}
+	channel, err := h.Channel(ctx, message.RoomID)
+	if err == nil {
+		err = h.updateCopies(ctx, channel, store.MessageEdited, id)
+	}
+	if err == nil {
+		broadcast := describe(channel, message)
+		broadcast.UpdatedAt = now
+		h.announce(broadcast)
+	}
+	return message, err
+}
+
+var errIDTaken = api.Errorf(http.StatusConflict, "ID_TAKEN", "a message elsewhere has this id; use another")
+
+// Publish adds a message to a channel or replaces it there and in its copies, and announces it.
+// No agent takes a turn, and only a session's own remembers a new one.
+func (h *Hub) Publish(ctx context.Context, channel store.Channel, message elizago.Memory) error {
+	ctx = context.WithoutCancel(ctx)
+	agent, remembers := h.host.Fleet.Agent(channel.SessionAgent)
+	if remembers {
+		if own, err := agent.Store().Memory(ctx, message.ID); err == nil && (own.RoomID != channel.ID || own.Table != elizago.TableMessages) {
+			return errIDTaken
+		}
+	}
+	_, err := h.store.UpdateMessage(ctx, message.ID, func(stored *elizago.Memory) error {
+		if stored.RoomID != channel.ID {
+			return errIDTaken
+		}
+		*stored = message
+		return nil
+	})
+	if errors.Is(err, elizago.ErrNotFound) {
+		err = h.store.Commit(ctx, &store.ChannelWrite{Message: message})
+	} else if err == nil {
+		err = h.updateCopies(ctx, channel, store.MessageEdited, message.ID)
+	}
+	if err != nil {
+		return err
+	}
+	h.announce(describe(channel, message))
+	if remembers {
+		return agent.Store().PutMemories(ctx, message)
+	}
+	return nil
 }

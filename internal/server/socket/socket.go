@@ -2,7 +2,10 @@
 package socket
 
 import (
+	"context"
+	"encoding/json"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,6 +14,7 @@ import (
 	"github.com/zishang520/socket.io/v3/pkg/types"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/approvals"
 	"github.com/elizago/elizago/internal/server/hub"
@@ -91,4 +95,95 @@ func (s *Server) Close() {
 		}
 	}
 	io.Close(nil)
+}
+
+// lastPoll is how long the library gets to tell a poll that its session has closed.
+const lastPoll = 500 * time.Millisecond
+
+// endingPolls ends a poll with its session. The library never answers one that arrives as the session closes.
+func endingPolls(io *socketio.Server, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		if session, ok := io.Engine().Clients().Load(query.Get("sid")); ok && r.Method == http.MethodGet && query.Get("transport") == "polling" {
+			ctx, end := context.WithCancel(r.Context())
+			defer end()
+			closed := func(...any) { time.AfterFunc(lastPoll, end) }
+			_ = session.On("close", closed) // It refuses only reserved names.
+			defer session.RemoveListener("close", closed)
+			if session.ReadyState() == "closed" {
+				closed()
+			}
+			r = r.WithContext(ctx)
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+const maxRoomsPerClient = 10_000
+
+// channelEvents reach the clients of the other nodes.
+const channelEvents cluster.Topic[channelEvent] = "channel"
+
+type channelEvent struct {
+	Channel elizago.ID      `json:"channel"`
+	Name    string          `json:"name"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+// Emit implements [hub.Audience].
+func (s *Server) Emit(channel elizago.ID, event string, payload any) {
+	s.emitToOthers(nil, channel, event, payload)
+}
+
+// HasListeners implements [hub.Audience]. A node does not know the clients of the others.
+func (s *Server) HasListeners(channel elizago.ID) bool {
+	return len(s.listeners(channel)) > 0 || s.host.Data.Cluster().HasPeers()
+}
+
+func (s *Server) emitToOthers(except *client, channel elizago.ID, event string, payload any) {
+	if s.HasListeners(channel) {
+		encoded := channelEvent{channel, event, encode(payload)}
+		s.pass(except, encoded)
+		channelEvents.Broadcast(s.host.Data.Cluster(), encoded)
+	}
+}
+
+func (s *Server) pass(except *client, encoded channelEvent) {
+	for _, c := range s.listeners(encoded.Channel) {
+		if c != except {
+			c.sendJSON(encoded.Name, encoded.Payload)
+		}
+	}
+}
+
+// listeners returns a slice that nobody changes.
+func (s *Server) listeners(channel elizago.ID) []*client {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.rooms[channel]
+}
+
+func (s *Server) enter(c *client, channel elizago.ID) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case c.rooms == nil, c.rooms[channel]:
+	case len(c.rooms) == maxRoomsPerClient:
+		return api.Invalid("a socket joins at most %d channels; open another", maxRoomsPerClient)
+	default:
+		c.rooms[channel], s.rooms[channel] = true, append(slices.Clip(s.rooms[channel]), c)
+	}
+	return nil
+}
+
+func (s *Server) leaveAll(c *client) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for channel := range c.rooms {
+		s.rooms[channel] = slices.DeleteFunc(slices.Clone(s.rooms[channel]), func(other *client) bool { return other == c })
+		if len(s.rooms[channel]) == 0 {
+			delete(s.rooms, channel)
+		}
+	}
+	c.rooms = nil
 }

@@ -2,7 +2,15 @@
 package system
 
 import (
+	"cmp"
+	"context"
+	"net/http"
+	"runtime"
+	"slices"
+	"time"
+
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 )
@@ -32,3 +40,115 @@ func Routes(host *api.Host) api.Group {
 		api.Bare("POST /api/system/env/local", "Set variables in .env for the next start; needs "+allowEnvWrite, s.updateEnv),
 	}}
 }
+
+func now() api.Time { return api.Time(time.Now()) }
+
+// uptime is in seconds.
+func (s system) uptime() float64 { return time.Since(s.Started).Seconds() }
+
+type liveness struct {
+	Status    string   `json:"status"`
+	Timestamp api.Time `json:"timestamp"`
+}
+
+func alive(context.Context, api.None) (liveness, error) { return liveness{"ok", now()}, nil }
+
+type health struct {
+	Status       string   `json:"status"`
+	Version      string   `json:"version"`
+	Timestamp    api.Time `json:"timestamp"`
+	Uptime       float64  `json:"uptime"`
+	AgentCount   int      `json:"agentCount"`
+	Dependencies struct {
+		Agents   string `json:"agents"`
+		Database string `json:"database"`
+	} `json:"dependencies"`
+}
+
+func (s system) health(w http.ResponseWriter, _ *http.Request, _ api.None) error {
+	reply := health{Status: "OK", Version: s.Version, Timestamp: now(), Uptime: s.uptime(), AgentCount: len(s.Fleet.Running())}
+	reply.Dependencies.Agents, reply.Dependencies.Database = "healthy", "healthy"
+	if reply.AgentCount == 0 {
+		reply.Status, reply.Dependencies.Agents = "DEGRADED", "no_agents"
+	} else if slices.ContainsFunc(s.Fleet.Running(), func(agent *engine.Agent) bool { return agent.Lost().Err() != nil }) {
+		reply.Status, reply.Dependencies.Agents = "DEGRADED", "restarting"
+	}
+	if !s.Data.Cluster().Available() {
+		reply.Status, reply.Dependencies.Database = "DEGRADED", "unavailable"
+	}
+	if s.Leaving.Load() {
+		reply.Status = "STOPPING"
+	}
+	if reply.Status != "OK" {
+		return api.WriteJSON(w, http.StatusServiceUnavailable, reply)
+	}
+	return api.WriteJSON(w, http.StatusOK, reply)
+}
+
+type pong struct {
+	Pong      bool  `json:"pong"`
+	Timestamp int64 `json:"timestamp"`
+}
+
+func ping(context.Context, api.None) (pong, error) { return pong{true, time.Now().UnixMilli()}, nil }
+
+func hello(context.Context, api.None) (api.Message, error) {
+	return api.Message{Message: "Hello World!"}, nil
+}
+
+type status struct {
+	liveness
+	AgentCount int         `json:"agentCount"`
+	Agents     agentCounts `json:"agents"`
+	Memory     heap        `json:"memory"`
+	Uptime     float64     `json:"uptime"`
+	Version    string      `json:"version"`
+}
+
+type agentCounts struct {
+	Total    int `json:"total"`
+	Active   int `json:"active"`
+	Inactive int `json:"inactive"`
+}
+
+// heap is in bytes.
+type heap struct {
+	Used       uint64 `json:"used"`
+	Total      uint64 `json:"total"`
+	Percentage uint64 `json:"percentage"`
+}
+
+func (s system) status(ctx context.Context, _ api.None) (status, error) {
+	stored, err := s.Data.Agents(ctx)
+	active := len(s.Fleet.Running())
+	total := max(len(stored), active)
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	return status{
+		liveness: liveness{"ok", now()}, AgentCount: active, Agents: agentCounts{total, active, total - active},
+		Memory: heap{memory.HeapAlloc, memory.HeapSys, 100 * memory.HeapAlloc / memory.HeapSys}, Uptime: s.uptime(), Version: s.Version,
+	}, err
+}
+
+func (s system) stop(context.Context, api.None) (api.Confirmation, error) {
+	s.Stop()
+	return api.Confirm("The server is stopping"), nil
+}
+
+type version struct {
+	Version     string   `json:"version"`
+	Source      string   `json:"source"`
+	Timestamp   api.Time `json:"timestamp"`
+	Environment string   `json:"environment"`
+	Uptime      float64  `json:"uptime"`
+}
+
+func (s system) version(context.Context, api.None) (version, error) {
+	return version{s.Version, "server", now(), cmp.Or(s.Env["NODE_ENV"], "production"), s.uptime()}, nil
+}
+
+type config struct {
+	RequiresAuth bool `json:"requiresAuth"`
+}
+
+func (s system) config(context.Context, api.None) (config, error) { return config{s.Token != ""}, nil }
