@@ -13,7 +13,7 @@ func TestEditsKeepTheFormatting(t *testing.T) {
 		return text
 	}
 	forms := []func(string) string{
-		strings.Clone, strings.NewReplacer("\n", "\r\n").Replace, utf16,
+		strings.Clone, strings.NewReplacer("\n", "\r\n").Replace, strings.NewReplacer("\n", "\r").Replace, utf16,
 		func(text string) string { return "\uFEFF" + text },
 	}
 	for _, test := range []struct{ before, added, removed string }{
@@ -21,7 +21,7 @@ func TestEditsKeepTheFormatting(t *testing.T) {
 		{before: `"plugins": ["a"], "bio": "\u00e9"`, added: `"plugins": ["a", "new"], "bio": "\u00e9"`},
 		{before: "\"plugins\": [\n\t\"a\"\n]", added: "\"plugins\": [\n\t\"a\",\n\t\"new\"\n]"},
 		{before: "\"plugins\": [\n  \"a\", // Why.\n]", added: "\"plugins\": [\n  \"a\", // Why.\n  \"new\",\n]"},
-		{before: "\"plugins\": [\n  \"a\" /* , */\n  // \"b\"\n]", added: "\"plugins\": [\n  \"a\", /* , */\n  \"new\"\n  // \"b\"\n]"},
+		{before: "\"plugins\": [\n  \"a\" /* , */\n  // \"b\"\n]", added: "\"plugins\": [\n  \"a\", /* , */\n  // \"b\"\n  \"new\"\n]"},
 		{`"plugins": null`, `"plugins": ["new"]`, `"plugins": []`},
 		{"\n  \"bio\": \"b\" // Why.\n", "\n  \"bio\": \"b\", // Why.\n  \"plugins\": [\"new\"]\n", "\n  \"bio\": \"b\", // Why.\n  \"plugins\": []\n"},
 		{`"plugins": ["@elizaos-plugins/plugin-new", "a", "new"]`, `"plugins": ["@elizaos-plugins/plugin-new", "a", "new"]`, `"plugins": ["a"]`},

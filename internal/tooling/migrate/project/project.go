@@ -14,7 +14,7 @@ import (
 
 	"github.com/elizago/elizago/internal/tooling/migrate/buntest"
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/tooling/migrate/jsonedit"
+	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/tooling/migrate/rules"
 )
 

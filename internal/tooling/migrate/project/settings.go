@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/tooling/migrate/jsonedit"
+	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/tooling/migrate/syntax"
 )
 

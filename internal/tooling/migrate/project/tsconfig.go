@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elizago/elizago/internal/tooling/migrate/jsonedit"
+	"github.com/elizago/elizago/internal/format/jsonedit"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/tooling/migrate/jsonedit"
+	"github.com/elizago/elizago/internal/format/jsonedit"
 )
 
 func (v *verification) install(ctx context.Context) []code.Finding {

@@ -20,7 +20,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/tooling/migrate/jsonedit"
+	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/tooling/migrate/project"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )

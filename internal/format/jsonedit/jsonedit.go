@@ -1,5 +1,5 @@
 // Package jsonedit changes JSON, which may have comments, and keeps the order,
-// the indentation and the line ends of all else.
+// the indentation, the line ends and the encoding of all else.
 package jsonedit
 
 import (
@@ -10,13 +10,19 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
-const (
-	byteOrderMark = "\uFEFF"
-	// maxBrackets bounds the parser's recursion.
-	maxBrackets = 200_000
-)
+// maxBrackets bounds the parser's recursion.
+const maxBrackets = 200_000
+
+// encodings are those that a byte order mark announces.
+var encodings = map[string]encoding.Encoding{
+	"\uFEFF":   unicode.UTF8BOM,
+	"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
 
@@ -24,8 +30,11 @@ var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
 type Document struct {
 	Node
 
-	root                         hujson.Value
-	mark, newline, indent, colon string
+	root                   hujson.Value
+	encoding               encoding.Encoding
+	newline, indent, colon string
+	// onlyCR marks a file whose lines end in a carriage return alone. In root they end in a line feed.
+	onlyCR bool
 }
 
 // Parse reads a document whose top level is an object.
@@ -33,11 +42,19 @@ func Parse(text string) (*Document, error) {
 	if strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets {
 		return nil, fmt.Errorf("it has more than %d objects and lists", maxBrackets)
 	}
-	d := &Document{newline: "\n", indent: "  ", colon: " "}
-	if rest, marked := strings.CutPrefix(text, byteOrderMark); marked {
-		text, d.mark = rest, byteOrderMark
+	d := &Document{encoding: encoding.Nop, newline: "\n", indent: "  ", colon: " "}
+	for mark, marked := range encodings {
+		if strings.HasPrefix(text, mark) {
+			d.encoding = marked
+		}
 	}
-	var err error
+	text, err := d.encoding.NewDecoder().String(text)
+	if err != nil {
+		return nil, err
+	}
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		text, d.onlyCR = strings.ReplaceAll(text, "\r", "\n"), true
+	}
 	d.root, err = hujson.Parse([]byte(text + "\n")) // To hujson, only a line feed ends a comment.
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
@@ -67,7 +84,12 @@ func New() *Document {
 
 // String returns the document as it is now.
 func (d *Document) String() string {
-	return d.mark + strings.TrimSuffix(string(d.root.Pack()), "\n")
+	text := strings.TrimSuffix(string(d.root.Pack()), "\n")
+	if d.onlyCR {
+		text = strings.ReplaceAll(text, "\n", "\r")
+	}
+	text, _ = d.encoding.NewEncoder().String(text) // These encodings have every character.
+	return text
 }
 
 // Line returns the line, from 1, of the last of a path of keys that exists.

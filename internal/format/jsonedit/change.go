@@ -28,7 +28,8 @@ func (n Node) Set(key string, value Value) {
 	}
 	var last *hujson.Value
 	if len(object.Members) > 0 {
-		last = &object.Members[len(object.Members)-1].Name
+		member := &object.Members[len(object.Members)-1]
+		last, added.Value.AfterExtra = &member.Name, trailingComma(member.Value)
 	}
 	added.Name.BeforeExtra = n.makeRoom(last, &object.AfterExtra)
 	object.Members = append(object.Members, added)
@@ -66,7 +67,8 @@ func (n Node) Append(value Value) {
 	}
 	added := hujson.Value{Value: n.encode(value)}
 	if len(list.Elements) > 0 {
-		added.BeforeExtra = n.makeRoom(&list.Elements[len(list.Elements)-1], &list.AfterExtra)
+		last := &list.Elements[len(list.Elements)-1]
+		added.BeforeExtra, added.AfterExtra = n.makeRoom(last, &list.AfterExtra), trailingComma(*last)
 	}
 	list.Elements = append(list.Elements, added)
 }
@@ -94,6 +96,9 @@ func (n Node) Delete(key string) {
 			next = &object.Members[i+1].Name.BeforeExtra
 		}
 		keepComments(object.Members[i].Name.BeforeExtra, next)
+		if i > 0 && i == len(object.Members)-1 {
+			makeLast(&object.Members[i-1].Value, object.Members[i].Value, next)
+		}
 		object.Members = slices.Delete(object.Members, i, i+1)
 		if len(object.Members) == 0 && isBlank(object.AfterExtra) {
 			object.AfterExtra = nil
@@ -113,8 +118,22 @@ func (n Node) DeleteItem(i int) {
 		} else {
 			keepComments(list.Elements[i].BeforeExtra, next)
 		}
+		if i > 0 && i == len(list.Elements)-1 {
+			makeLast(&list.Elements[i-1], list.Elements[i], next)
+		}
 		list.Elements = slices.Delete(list.Elements, i, i+1)
 	}
+}
+
+// trailingComma returns the space after a new last value. To hujson, any but nil is followed by a comma.
+func trailingComma(last hujson.Value) hujson.Extra {
+	return last.AfterExtra[:0:0]
+}
+
+// makeLast has a value take the place of the last, with a comma after it only if that had one.
+func makeLast(value *hujson.Value, last hujson.Value, end *hujson.Extra) {
+	keepComments(value.AfterExtra, end)
+	value.AfterExtra = trailingComma(last)
 }
 
 // makeRoom returns the space before a new last entry, which is laid out as the one before it.
