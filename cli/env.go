@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -178,11 +177,11 @@ func envMissingCommand(available catalog.Catalog) *cobra.Command {
 			if asJSON {
 				err = writeJSON(cmd.OutOrStdout(), missing)
 			} else {
-				table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+				var rows [][]string
 				for _, p := range missing {
-					fmt.Fprintf(table, "%s\t%s, for %s\t%s\n", ui.Line(p.Name), ui.Line(p.Plugin), ui.Line(p.Agent), ui.Line(p.Description))
+					rows = append(rows, []string{p.Name, p.Plugin + ", for " + p.Agent, p.Description})
 				}
-				err = table.Flush()
+				err = writeTable(cmd.OutOrStdout(), rows)
 			}
 			if len(missing) > 0 {
 				return errors.Join(err, fmt.Errorf("required parameters have no value; begin with elizago env set %s", missing[0].Name))

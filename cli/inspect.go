@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +8,8 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -28,12 +27,11 @@ func (m *manager) listCommand() *cobra.Command {
 			} else if asJSON {
 				return writeJSON(cmd.OutOrStdout(), agents)
 			}
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "#\tNAME\tID\tSTATUS")
+			rows := [][]string{{"#", "NAME", "ID", "STATUS"}}
 			for i, agent := range agents {
-				fmt.Fprintf(table, "%d\t%s\t%s\t%s\n", i, agent.Name, agent.ID, agent.Status)
+				rows = append(rows, []string{strconv.Itoa(i), agent.Name, string(agent.ID), agent.Status})
 			}
-			return table.Flush()
+			return writeTable(cmd.OutOrStdout(), rows)
 		},
 	}
 	cmd.Flags().BoolVarP(&asJSON, "json", "j", false, "print the list as JSON")
@@ -110,11 +108,10 @@ func save(cmd *cobra.Command, c elizago.Character, path string) error {
 }
 
 func describe(out io.Writer, agent listed, c elizago.Character) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	row := func(label string, values ...string) {
 		for line := range strings.Lines(strings.Join(values, "\n")) {
-			fmt.Fprintf(table, "%s\t%s\n", label, strings.TrimSpace(line))
-			label = ""
+			rows, label = append(rows, []string{label, line}), ""
 		}
 	}
 	row("Name", c.Name)
@@ -127,7 +124,7 @@ func describe(out io.Writer, agent listed, c elizago.Character) error {
 	row("Plugins", c.Plugins...)
 	row("Settings", assignments(c.Settings)...)
 	row("Secrets", assignments(c.Secrets)...)
-	return table.Flush()
+	return writeTable(out, rows)
 }
 
 func assignments[V any](values map[string]V) (lines []string) {
@@ -135,11 +132,4 @@ func assignments[V any](values map[string]V) (lines []string) {
 		lines = append(lines, name+"="+elizago.Setting{Value: values[name]}.String())
 	}
 	return lines
-}
-
-func writeJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

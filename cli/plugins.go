@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -75,11 +73,9 @@ func (f *pluginFlags) project() (p install.Project, err error) {
 	return p, err
 }
 
-// run lets a command clean up when it is interrupted.
+// run gives a command the project in the working folder.
 func (f *pluginFlags) run(work func(ctx context.Context, p install.Project, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
+	return interruptible(func(ctx context.Context, _ *cobra.Command, args []string) error {
 		p, err := f.project()
 		if err != nil {
 			return err
@@ -88,7 +84,7 @@ func (f *pluginFlags) run(work func(ctx context.Context, p install.Project, args
 			p.Ask = func(parameter elizago.Parameter) (string, error) { return askForParameter(ctx, p.Console, parameter) }
 		}
 		return work(ctx, p, args)
-	}
+	})
 }
 
 func askForParameter(ctx context.Context, out *ui.UI, parameter elizago.Parameter) (string, error) {

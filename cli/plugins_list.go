@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -18,21 +16,6 @@ func (f *pluginFlags) listingFlags(cmd *cobra.Command) *cobra.Command {
 	f.registryFlags(cmd)
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-func printRows(rows [][]string) error {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(table, strings.Join(row, "\t"))
-	}
-	_ = table.Flush() // It writes to memory.
-	for line := range strings.Lines(text.String()) {
-		if _, err := fmt.Println(strings.TrimRight(line, " \n")); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (f *pluginFlags) listCommand() *cobra.Command {
@@ -56,7 +39,7 @@ func (f *pluginFlags) listCommand() *cobra.Command {
 			if len(p.Registries.Places) > 0 {
 				defer p.Console.Say("With --available, this lists what the registries have.")
 			}
-			return printRows(rows)
+			return writeTable(os.Stdout, rows)
 		}),
 	}
 	cmd.Flags().BoolVar(&available, "available", false, "list what the registries have instead, as --registry does")
@@ -89,7 +72,7 @@ func (f *pluginFlags) search(ctx context.Context, p install.Project, words []str
 		}
 		rows = append(rows, []string{entry.Name, string(entry.Compatibility), entry.Description})
 	}
-	return printRows(rows)
+	return writeTable(os.Stdout, rows)
 }
 
 func (f *pluginFlags) infoCommand() *cobra.Command {
@@ -103,7 +86,7 @@ func (f *pluginFlags) infoCommand() *cobra.Command {
 			} else if f.asJSON {
 				return writeJSON(os.Stdout, info)
 			}
-			return printRows(infoRows(info))
+			return writeTable(os.Stdout, infoRows(info))
 		}),
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Installed reports whether a plugin lies where packages are installed, rather than being linked from there.
@@ -21,7 +22,7 @@ func Installed(path string) bool {
 // authoredEntry returns the source that a built package was made from, or "".
 func authoredEntry(dir string) string {
 	for _, entry := range []string{"src/index.ts", "index.ts", "src/index.js"} {
-		if path := filepath.Join(dir, entry); exists(path) {
+		if path := filepath.Join(dir, entry); disk.Exists(path) {
 			return path
 		}
 	}

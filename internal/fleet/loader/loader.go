@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote"
@@ -115,7 +116,7 @@ func (r Request) resolve(children *Children) ([]source, error) {
 		dirs, required := []string{cmp.Or(r.Character.Dir, workingDir), workingDir}, i >= len(r.Named)
 		if required {
 			dirs = []string{workingDir, dirs[0]}
-			if !isPath(name) && exists(name) {
+			if !isPath(name) && disk.Exists(name) {
 				name = "./" + name
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // packageJSON is the part of a package.json that says what a folder is.
@@ -50,13 +51,13 @@ func isTypeScript(path string) bool { return strings.HasSuffix(filepath.Ext(path
 
 // built reports whether the package has an entry that Node can import as it is.
 func (m packageJSON) built(dir string) bool {
-	return slices.ContainsFunc(m.entries(), func(entry string) bool { return !isTypeScript(entry) && exists(filepath.Join(dir, entry)) })
+	return slices.ContainsFunc(m.entries(), func(entry string) bool { return !isTypeScript(entry) && disk.Exists(dir, entry) })
 }
 
 // sourceEntry returns the file to compile in a folder that is not built, or "".
 func sourceEntry(dir string) string {
 	for _, entry := range append(readManifest(dir).entries(), "src/index.ts", "index.ts", "src/index.js", "index.js", "index.mjs") {
-		if path := filepath.Join(dir, entry); exists(path) {
+		if path := filepath.Join(dir, entry); disk.Exists(path) {
 			return path
 		}
 	}
@@ -66,7 +67,7 @@ func sourceEntry(dir string) string {
 // PluginFolder reports whether dir is the folder of a plugin or of an ElizaOS
 // project, which a command without a character then runs.
 func PluginFolder(dir string) bool {
-	if exists(filepath.Join(dir, "plugin.json")) {
+	if disk.Exists(dir, "plugin.json") {
 		return true
 	}
 	if m := readManifest(dir); m.AgentConfig != nil || m.PackageType != "" || m.dependsOn("@elizaos/core") && (m.built(dir) || sourceEntry(dir) != "") {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // errUnknown means that a name is no plugin that can be found.
@@ -84,7 +85,6 @@ func resolveRepository(spec string, dirs []string) (source, error) {
 }
 
 func classify(path string, info os.FileInfo) (source, error) {
-	goFiles, _ := filepath.Glob(filepath.Join(path, "*.go")) // An odd name matches nothing.
 	switch {
 	case !info.IsDir() && slices.Contains(scriptExtensions, filepath.Ext(path)):
 		return source{kind: script, path: path}, nil
@@ -92,9 +92,9 @@ func classify(path string, info os.FileInfo) (source, error) {
 		return source{kind: executable, path: path}, nil
 	case !info.IsDir():
 		return source{}, errors.New("it is neither a JavaScript or TypeScript file nor an executable")
-	case len(goFiles) > 0:
+	case disk.HasGoFiles(path):
 		return source{kind: goFolder, path: path}, nil
-	case exists(filepath.Join(path, "package.json")):
+	case disk.Exists(path, "package.json"):
 		return source{kind: npmPackage, path: path}, nil
 	case sourceEntry(path) != "":
 		return source{kind: script, path: sourceEntry(path)}, nil
@@ -112,7 +112,7 @@ func findPackage(name, dir string) (string, bool) {
 	}
 	for ; ; dir = filepath.Dir(dir) {
 		for _, name := range names {
-			if path := filepath.Join(dir, "node_modules", name); exists(filepath.Join(path, "package.json")) {
+			if path := filepath.Join(dir, "node_modules", name); disk.Exists(path, "package.json") {
 				return path, true
 			}
 		}
@@ -125,11 +125,6 @@ func findPackage(name, dir string) (string, bool) {
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // resolveLocked finds a plugin that elizago plugins add installed, in the nearest lock from each of dirs upwards.
 func resolveLocked(name string, dirs []string) (source, error) {
 	if filepath.IsAbs(name) || strings.HasPrefix(name, ".") {
@@ -137,7 +132,7 @@ func resolveLocked(name string, dirs []string) (source, error) {
 	}
 	repository, _, _ := strings.Cut(strings.TrimPrefix(name, "git+"), "#")
 	for _, dir := range slices.Compact(slices.Clone(dirs)) {
-		for !exists(filepath.Join(dir, manifest.LockName)) && dir != filepath.Dir(dir) {
+		for !disk.Exists(dir, manifest.LockName) && dir != filepath.Dir(dir) {
 			dir = filepath.Dir(dir)
 		}
 		locked, err := manifest.ReadLock(dir)

@@ -1,14 +1,13 @@
 package envfile
 
 import (
-	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 var updating sync.Mutex
@@ -43,7 +42,7 @@ func Update(path string, changes map[string]*string) error {
 	if !maps.Equal(unexpanded(text), wanted) {
 		return errorf("%s cannot be edited safely, since one line would run on into the next; close its quotes, and write each variable as NAME=value", path)
 	}
-	return replace(path, text)
+	return disk.Replace(path, []byte(text), 0o600)
 }
 
 // unexpanded returns the variables with their references as they are written.
@@ -111,21 +110,4 @@ func assignment(name, value string) (string, error) {
 		return name + "='" + value + "'" + afterBackslash, nil
 	}
 	return name + "='" + value + "'", nil
-}
-
-// replace is atomic, and leaves a file that only its owner can read.
-func replace(path, text string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(text)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

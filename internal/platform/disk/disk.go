@@ -1,7 +1,9 @@
-// Package disk says what is at a path. Links are followed, and what cannot be reached counts as absent.
+// Package disk says what is at a path, and replaces files. Links are followed, and what cannot be reached counts as absent.
 package disk
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -16,4 +18,27 @@ func Exists(path ...string) bool {
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// HasGoFiles reports whether there is Go source in the folder itself.
+func HasGoFiles(dir string) bool {
+	names, _ := fs.Glob(os.DirFS(dir), "*.go") // The pattern is valid.
+	return len(names) > 0
+}
+
+// Replace writes a file in one step, so that no reader and no crash finds half of it.
+func Replace(path string, content []byte, mode fs.FileMode) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
 }

@@ -119,24 +119,10 @@ func writeWorkspace(path string, content []byte) error {
 	if !errors.Is(err, fs.ErrNotExist) && (bytes.Equal(old, content) || !bytes.HasPrefix(old, []byte(workspaceHeader))) {
 		return err
 	}
-	if err := replaceFile(path+".sum", Sums()); err != nil {
+	if err := disk.Replace(path+".sum", Sums(), 0o644); err != nil {
 		return err
 	}
-	return replaceFile(path, content)
-}
-
-// replaceFile writes in one step, as another go command may be reading.
-func replaceFile(path string, content []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return disk.Replace(path, content, 0o644)
 }
 
 // Tidy is go get with the queries, if there are any, and then go mod tidy. Neither of
@@ -199,5 +185,5 @@ func (m Module) save(sums []byte) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(replaceFile(filepath.Join(m.Dir, "go.sum"), sums), replaceFile(filepath.Join(m.Dir, "go.mod"), goMod))
+	return errors.Join(disk.Replace(filepath.Join(m.Dir, "go.sum"), sums, 0o644), disk.Replace(filepath.Join(m.Dir, "go.mod"), goMod, 0o644))
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/remote/rpc"
 )
 
 const storePrefix = "store."
@@ -50,16 +49,15 @@ func methodOf[S any](store S, name string) Method {
 	if !found {
 		return nil
 	}
-	return func(ctx context.Context, request rpc.Request) (any, error) {
-		var given []json.RawMessage
-		if json.Unmarshal(orEmptyList(request.Params), &given) != nil || len(given) != method.Type.NumIn()-1 {
-			return nil, fmt.Errorf("%s takes a list of %d arguments", request.Method, method.Type.NumIn()-1)
+	return With(func(ctx context.Context, given []json.RawMessage) (any, error) {
+		if len(given) != method.Type.NumIn()-1 {
+			return nil, fmt.Errorf("%s takes a list of %d arguments", storePrefix+name, method.Type.NumIn()-1)
 		}
 		args := []reflect.Value{reflect.ValueOf(ctx)}
 		for i, raw := range given {
 			arg := reflect.New(method.Type.In(i + 1))
 			if err := json.Unmarshal(raw, arg.Interface()); err != nil {
-				return nil, fmt.Errorf("argument %d of %s: %w", i+1, request.Method, err)
+				return nil, fmt.Errorf("argument %d of %s: %w", i+1, storePrefix+name, err)
 			}
 			args = append(args, arg.Elem())
 		}
@@ -76,14 +74,7 @@ func methodOf[S any](store S, name string) Method {
 			return []struct{}{}, nil
 		}
 		return results[0].Interface(), nil
-	}
-}
-
-func orEmptyList(params json.RawMessage) json.RawMessage {
-	if len(params) == 0 {
-		return json.RawMessage("[]")
-	}
-	return params
+	})
 }
 
 // Store returns the store that the other side serves.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,7 +50,7 @@ func inFolder(ctx context.Context, dir string) (Plugin, error) {
 	if _, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) {
 		return Plugin{}, fmt.Errorf("there is no folder %q", dir)
 	}
-	if m, err := manifest.Read(dir); err == nil && m.Language != manifest.Go && !hasGoFiles(dir) {
+	if m, err := manifest.Read(dir); err == nil && m.Language != manifest.Go && !disk.HasGoFiles(dir) {
 		return Plugin{}, fmt.Errorf("%s is a TypeScript plugin, which cannot be linked in; run it with --plugin", dir)
 	}
 	local, err := gotool.FindModule(dir)
@@ -68,7 +67,7 @@ func inFolder(ctx context.Context, dir string) (Plugin, error) {
 // GoPlugins returns dir if it holds Go code, and otherwise the folders of the Go plugins in its lock.
 func GoPlugins(dir string) ([]string, error) {
 	dir, err := filepath.Abs(dir)
-	if err != nil || hasGoFiles(dir) {
+	if err != nil || disk.HasGoFiles(dir) {
 		return []string{dir}, err
 	}
 	locked, err := manifest.ReadLock(dir)
@@ -78,16 +77,11 @@ func GoPlugins(dir string) ([]string, error) {
 		if plugin.Kind == manifest.Path {
 			folder = plugin.Location(dir)
 		}
-		if hasGoFiles(folder) {
+		if disk.HasGoFiles(folder) {
 			folders = append(folders, folder)
 		} else if !disk.Exists(folder) && plugin.Language != manifest.TypeScript {
 			return nil, fmt.Errorf("%s is in %s, but not installed; run elizago plugins install", plugin.Name, manifest.LockName)
 		}
 	}
 	return folders, err
-}
-
-func hasGoFiles(dir string) bool {
-	names, _ := fs.Glob(os.DirFS(dir), "*.go") // The pattern is valid.
-	return len(names) > 0
 }

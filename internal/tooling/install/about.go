@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
@@ -40,12 +38,10 @@ func describe(path string) (a about, err error) {
 		return a, nil
 	}
 	a.manifest, err = manifest.Read(path)
-	entries, _ := os.ReadDir(path) // Loading reports a folder that cannot be read.
-	hasGo := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" })
 	switch {
 	case err != nil && !errors.Is(err, manifest.ErrNone):
 		return a, err
-	case hasGo: // As the loader has it.
+	case disk.HasGoFiles(path): // As the loader has it.
 		a.manifest.Language = manifest.Go
 		return a, nil
 	}

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -131,15 +130,8 @@ func (l *listing) submit() step {
 	}}
 }
 
-// save replaces the index in one move, as others may be reading it.
 func (l *listing) save(context.Context) (string, error) {
-	path := filepath.Join(l.dir, l.index)
-	target, _ := filepath.EvalSymlinks(path)
-	path = cmp.Or(target, path)
-	if err := os.WriteFile(path+".new", l.edited, 0o644); err != nil { //nolint:gosec // A registry is for everybody to read.
-		return "", err
-	}
-	return "", os.Rename(path+".new", path)
+	return "", disk.Replace(filepath.Join(l.dir, l.index), l.edited, 0o644)
 }
 
 func (l *listing) title() string { return "Add " + l.plugin.Name + " to registry" }

@@ -9,8 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/format/jsonedit"
+	"github.com/elizago/elizago/internal/platform/disk"
+	"github.com/elizago/elizago/internal/tooling/migrate/code"
 )
 
 func (v *verification) install(ctx context.Context) []code.Finding {
@@ -42,7 +43,7 @@ func (v *verification) installPackages(ctx context.Context, flags ...string) (ou
 	v.manifest, _ = jsonedit.Parse(string(text)) // As above.
 	modules := filepath.Join(v.dir, "node_modules")
 	// npm gives up on a node_modules that pnpm laid out, and on a workspace: range.
-	if _, err := os.Stat(filepath.Join(modules, ".pnpm")); err == nil {
+	if disk.Exists(modules, ".pnpm") {
 		if err := os.RemoveAll(modules); err != nil {
 			return "", err
 		}

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,9 +17,10 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/loader"
+	"github.com/elizago/elizago/internal/format/jsonedit"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/tooling/migrate/project"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -182,7 +182,7 @@ var diagnostic = regexp.MustCompile(`(?m)^(?:(\S.*?)\((\d+),\d+\): )?error (TS\d
 
 func (v *verification) checkTypes(ctx context.Context) []code.Finding {
 	config := project.BuildConfig
-	if _, err := os.Stat(filepath.Join(v.dir, config)); err != nil {
+	if !disk.Exists(v.dir, config) {
 		config = "tsconfig.json"
 	}
 	output, err := run(ctx, v.dir, "node", "node_modules/typescript/bin/tsc", "--project", config, "--noEmit", "--emitDeclarationOnly", "false", "--pretty", "false")
