@@ -129,7 +129,7 @@ func (in *Inbox) drain(ctx context.Context) {
 			case <-ctx.Done():
 			}
 		}
-		_ = sleep(ctx, drainInterval)
+		_ = Sleep(ctx, drainInterval)
 	}
 }
 

@@ -29,11 +29,11 @@ type Backoff struct{ last time.Duration }
 // Wait returns early, with its error, if ctx ends.
 func (b *Backoff) Wait(ctx context.Context) error {
 	b.last = min(max(2*b.last, firstPause), longestPause)
-	return sleep(ctx, b.last)
+	return Sleep(ctx, b.last)
 }
 
-// sleep returns early, with its error, if ctx ends.
-func sleep(ctx context.Context, duration time.Duration) error {
+// Sleep returns early, with its error, if ctx ends.
+func Sleep(ctx context.Context, duration time.Duration) error {
 	select {
 	case <-ctx.Done():
 	case <-time.After(duration):
@@ -78,7 +78,7 @@ func (r Retrier) Do(request *http.Request) (*http.Response, error) {
 
 		if asked > 0 {
 			logger.Info("waiting out a rate limit", "host", request.URL.Host, "wait", asked)
-			_ = sleep(ctx, asked)
+			_ = Sleep(ctx, asked)
 		} else {
 			logger.Warn("a request failed, and will be repeated", "host", request.URL.Host, "error", err)
 			_ = backoff.Wait(ctx)

@@ -34,7 +34,7 @@ func (s *service) turnStarted(_ context.Context, event elizago.Event) error {
 	ctx, stop := context.WithCancel(s.life)
 	show := func(ctx context.Context) error { return typist.ShowTyping(ctx, event.Room) }
 	keepTyping := func() {
-		for err := ctx.Err(); err == nil; err = sleep(ctx, cmp.Or(s.TypingInterval, 4*time.Second)) {
+		for err := ctx.Err(); err == nil; err = Sleep(ctx, cmp.Or(s.TypingInterval, 4*time.Second)) {
 			if err := briefly(s.life, show); err != nil {
 				s.log.Debug("the sign of typing was not shown", "error", err)
 			}

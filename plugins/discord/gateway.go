@@ -141,7 +141,7 @@ func (g *gateway) address(ctx context.Context) (string, error) {
 	}
 	if wait := time.Duration(answer.Limit.ResetAfter) * time.Millisecond; g.session.ID == "" && answer.Limit.Remaining <= spareSessions {
 		g.rt.Logger().Warn("the bot has used up the day's connections to Discord, and waits for more", "wait", wait)
-		if err := sleep(ctx, wait); err != nil {
+		if err := connector.Sleep(ctx, wait); err != nil {
 			return "", err
 		}
 	}

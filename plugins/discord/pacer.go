@@ -1,12 +1,13 @@
 package discord
 
 import (
-	"context"
 	"encoding/json"
 	"maps"
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/elizago/elizago/connector"
 )
 
 const everyRoute = "*"
@@ -22,7 +23,7 @@ type pacer struct {
 func (p *pacer) RoundTrip(request *http.Request) (*http.Response, error) {
 	route := request.Method + " " + request.URL.Path
 	for wait := p.wait(route); wait > 0; wait = p.wait(route) {
-		if err := sleep(request.Context(), wait); err != nil {
+		if err := connector.Sleep(request.Context(), wait); err != nil {
 			return nil, err
 		}
 	}
@@ -59,13 +60,4 @@ func retryAfter(body []byte) float64 {
 	}
 	_ = json.Unmarshal(body, &refusal) // A proxy's page has only the header.
 	return refusal.Seconds
-}
-
-// sleep returns early, with its error, if ctx ends.
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
-	return ctx.Err()
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/elizago/elizago/connector"
 )
 
 // The gateway's opcodes.
@@ -97,7 +99,7 @@ func (s *socket) awaitHello() error {
 
 func (s *socket) keepBeating(interval time.Duration) error {
 	for pause := rand.N(interval); ; pause = interval { //nolint:gosec // It only spreads the load.
-		if err := sleep(s.life, pause); err != nil {
+		if err := connector.Sleep(s.life, pause); err != nil {
 			return err
 		}
 		if s.unanswered.Swap(true) {
