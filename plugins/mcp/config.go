@@ -33,13 +33,9 @@ const (
 	overSSE   = "sse"
 )
 
-var (
-	transports = map[string]string{
-		"stdio": overStdio, "sse": overSSE, "http": overHTTP, "streamable-http": overHTTP, "streamable_http": overHTTP, "streamableHttp": overHTTP,
-	}
-	knownKeys = strings.Fields(`type command args env cwd url headers timeout timeoutInMillis disabled description
-		allow deny includeTools excludeTools disabledTools`)
-)
+var transports = map[string]string{
+	"stdio": overStdio, "sse": overSSE, "http": overHTTP, "streamable-http": overHTTP, "streamable_http": overHTTP, "streamableHttp": overHTTP,
+}
 
 // config is one server, as plugin-mcp and other MCP clients write it.
 type config struct {
@@ -64,6 +60,10 @@ type config struct {
 	IncludeTools  []string `json:"includeTools"`
 	ExcludeTools  []string `json:"excludeTools"`
 	DisabledTools []string `json:"disabledTools"`
+
+	// Description is for people, and Unknown has the keys that mean nothing here.
+	Description any                       `json:"description"`
+	Unknown     map[string]jsontext.Value `json:",embed"`
 
 	name    string
 	trusted bool
@@ -135,8 +135,7 @@ func readEntries(rt elizago.Runtime) (map[string]jsontext.Value, error) {
 }
 
 func (c *config) read(rt elizago.Runtime, entry jsontext.Value) error {
-	var keys map[string]jsontext.Value
-	if json.Unmarshal(entry, &keys) != nil {
+	if entry.Kind() != '{' {
 		return errors.New("it must be an object with a command or a url")
 	}
 	// The decoder's own message could quote a secret.
@@ -146,10 +145,8 @@ func (c *config) read(rt elizago.Runtime, entry jsontext.Value) error {
 	if c.Disabled {
 		return nil
 	}
-	for key := range keys {
-		if !slices.Contains(knownKeys, key) {
-			rt.Logger().Warn("a key of an MCP server has no meaning here", "server", c.name, "key", key)
-		}
+	for key := range c.Unknown {
+		rt.Logger().Warn("a key of an MCP server has no meaning here", "server", c.name, "key", key)
 	}
 	if c.IncludeTools != nil {
 		c.Allow = append(c.IncludeTools, c.Allow...)
