@@ -43,13 +43,12 @@ func components(s suite) {
 
 func relationships(s suite) {
 	ctx := s.Context()
-	bySource := func(r elizago.Relationship) elizago.ID { return r.SourceID }
 	out, back := elizago.Relationship{SourceID: ann, TargetID: ben}, elizago.Relationship{SourceID: ben, TargetID: ann}
 	s.ok(s.store.PutRelationship(ctx, out), s.store.PutRelationship(ctx, back))
 	out.Tags, out.Metadata = []string{"friend"}, metadata
 	s.ok(s.store.PutRelationship(ctx, out))
-	unordered(s, bySource, out, back)(s.store.Relationships(ctx, ann))
-	unordered(s, bySource)(s.store.Relationships(ctx, house))
+	unordered(s, out, back)(s.store.Relationships(ctx, ann))
+	s.want([]elizago.Relationship{})(s.store.Relationships(ctx, house))
 	s.ok(s.store.DeleteRelationship(ctx, ann, ben))
-	unordered(s, bySource, back)(s.store.Relationships(ctx, ann))
+	unordered(s, back)(s.store.Relationships(ctx, ann))
 }

@@ -2,8 +2,6 @@ package storetest
 
 import "github.com/elizago/elizago"
 
-func roomID(room elizago.Room) elizago.ID { return room.ID }
-
 func rooms(s suite) {
 	ctx := s.Context()
 	world := elizago.World{ID: house, Name: "House", ServerID: "42", Metadata: metadata}
@@ -18,10 +16,10 @@ func rooms(s suite) {
 	s.want(world)(s.store.World(ctx, house))
 	s.want([]elizago.World{world})(s.store.Worlds(ctx))
 	s.want(inside)(s.store.Room(ctx, lobby))
-	unordered(s, roomID, inside, outside)(s.store.Rooms(ctx, elizago.RoomQuery{}))
-	unordered(s, roomID, inside)(s.store.Rooms(ctx, elizago.RoomQuery{WorldID: house}))
-	unordered(s, roomID, outside)(s.store.Rooms(ctx, elizago.RoomQuery{EntityID: ann}))
-	unordered(s, roomID)(s.store.Rooms(ctx, elizago.RoomQuery{WorldID: house, EntityID: ann}))
+	unordered(s, inside, outside)(s.store.Rooms(ctx, elizago.RoomQuery{}))
+	unordered(s, inside)(s.store.Rooms(ctx, elizago.RoomQuery{WorldID: house}))
+	unordered(s, outside)(s.store.Rooms(ctx, elizago.RoomQuery{EntityID: ann}))
+	s.want([]elizago.Room{})(s.store.Rooms(ctx, elizago.RoomQuery{WorldID: house, EntityID: ann}))
 
 	s.ok(s.store.DeleteRoom(ctx, attic))
 	s.notFound(s.store.Room(ctx, attic))
@@ -29,16 +27,15 @@ func rooms(s suite) {
 
 func participants(s suite) {
 	ctx := s.Context()
-	byEntity := func(p elizago.Participant) elizago.ID { return p.EntityID }
 	first, second := elizago.Participant{RoomID: lobby, EntityID: ann}, elizago.Participant{RoomID: lobby, EntityID: ben}
 	s.notFound(s.store.Participant(ctx, lobby, ann))
 	s.ok(s.store.PutParticipant(ctx, first), s.store.PutParticipant(ctx, second))
-	unordered(s, byEntity, first, second)(s.store.Participants(ctx, lobby))
+	unordered(s, first, second)(s.store.Participants(ctx, lobby))
 	first.Attention = elizago.Muted
 	s.ok(s.store.PutParticipant(ctx, first))
 	s.want(first)(s.store.Participant(ctx, lobby, ann))
 	s.ok(s.store.DeleteParticipant(ctx, lobby, ben))
-	unordered(s, byEntity, first)(s.store.Participants(ctx, lobby))
+	unordered(s, first)(s.store.Participants(ctx, lobby))
 }
 
 func deletingAWorld(s suite) {
@@ -54,7 +51,7 @@ func deletingAWorld(s suite) {
 
 	s.notFound(s.store.World(ctx, house))
 	s.notFound(s.store.Task(ctx, ben))
-	unordered(s, roomID, elizago.Room{ID: attic})(s.store.Rooms(ctx, elizago.RoomQuery{}))
+	unordered(s, elizago.Room{ID: attic})(s.store.Rooms(ctx, elizago.RoomQuery{}))
 	s.want([]elizago.Participant{})(s.store.Participants(ctx, lobby))
 	s.want([]string{})(texts(s.store.Memories(ctx, recent)))
 	s.want([]string{"kept"})(texts(s.store.Memories(ctx, elizago.MemoryQuery{})))

@@ -4,6 +4,7 @@ package storetest
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -73,11 +74,11 @@ func (s suite) ok(errs ...error) {
 }
 
 // want returns a check for the two results of a read.
-func (s suite) want(want any) func(got any, err error) {
+func (s suite) want(want any, options ...cmp.Option) func(got any, err error) {
 	return func(got any, err error) {
 		s.Helper()
 		s.ok(err)
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.Options(options)); diff != "" {
 			s.Errorf("(-want +got):\n%s", diff)
 		}
 	}
@@ -91,13 +92,6 @@ func (s suite) notFound(got any, err error) {
 }
 
 // unordered is want for a list whose order the contract leaves open.
-func unordered[T any](s suite, key func(T) elizago.ID, want ...T) func([]T, error) {
-	return func(got []T, err error) {
-		s.Helper()
-		s.ok(err)
-		byKey := cmpopts.SortSlices(func(a, b T) bool { return key(a) < key(b) })
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), byKey); diff != "" {
-			s.Errorf("(-want +got):\n%s", diff)
-		}
-	}
+func unordered[T any](s suite, want ...T) func(got any, err error) {
+	return s.want(want, cmpopts.SortSlices(func(a, b T) bool { return fmt.Sprint(a) < fmt.Sprint(b) }))
 }

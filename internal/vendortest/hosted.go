@@ -31,7 +31,7 @@ var OpenRouter = Vendor{
 		{name: "required fields", source: openRouterSDK + "models/chatrequest.d.ts", on: chat, check: required("messages")},
 		{name: "sampling", source: openRouterSDK + "models/chatrequest.d.ts", on: chat, check: sampling},
 		{name: "the maker's schemas", source: github + "cecli-dev/cecli/issues/281", on: chat, check: all(
-			when(model("^openai/"), checksOf(openAISchemas)),
+			when(model("^openai/"), Vendor{rules: openAISchemas}.judge),
 			when(model("^anthropic/"), all(atRoot(notAnObject), atRoot(keywords("oneOf", "anyOf", "allOf")), anywhere(invalid), atRoot(propertyNames))),
 			when(model("^google/"), anywhere(missingItems)))},
 		{name: "tool results", source: github + "FoundationAgents/OpenManus/issues/744", on: chat, check: chatResults},
@@ -42,14 +42,6 @@ var OpenRouter = Vendor{
 		{name: "context length", source: openRouterSDK + "models/model.d.ts", on: chat, check: fits(
 			"This endpoint's maximum context length is %[2]d tokens. However, you requested about %[1]d tokens.")},
 	},
-}
-
-func checksOf(rules []rule) check {
-	var checks []check
-	for _, rule := range rules {
-		checks = append(checks, rule.check)
-	}
-	return all(checks...)
 }
 
 // Groq refuses any field that it does not know.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,12 +32,7 @@ type file struct {
 func fileOf(m *models.Message) *file {
 	switch {
 	case len(m.Photo) > 0:
-		largest := m.Photo[0]
-		for _, photo := range m.Photo {
-			if photo.Width > largest.Width {
-				largest = photo
-			}
-		}
+		largest := slices.MaxFunc(m.Photo, func(a, b models.PhotoSize) int { return cmp.Compare(a.Width, b.Width) })
 		return &file{largest.FileID, "Photo", "image/jpeg", int64(largest.FileSize)}
 	case m.Voice != nil:
 		return &file{m.Voice.FileID, "Voice message", cmp.Or(m.Voice.MimeType, "audio/ogg"), m.Voice.FileSize}

@@ -3,7 +3,8 @@ package cue
 import (
 	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/elizago/elizago/plugins/internal/lazy"
 )
 
 // English has no form for an order, so one is told by what stands around it.
@@ -17,7 +18,7 @@ const (
 )
 
 func order(words string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(orderOpens + `(?:` + words + `) ` + orderEnds) })
+	return lazy.Pattern(orderOpens + `(?:` + words + `) ` + orderEnds)
 }
 
 var (

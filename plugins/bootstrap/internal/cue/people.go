@@ -1,11 +1,11 @@
 package cue
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/elizago/elizago/plugins/internal/lazy"
 )
 
 var (
@@ -23,9 +23,7 @@ var (
 		my, i m, i am, mi, mis, meu, minha, mon, ma, mio, mia, mein*, mijn, min, mitt, mój, moja, můj, benim, мой, моя, мою, мій, मेरा, मेरी, saya, tôi, 我的, 私の, 僕の, 내, 제`)
 
 	// statesAccount matches "my GitHub is sam" and "I am sam on GitHub", whose values have no shape of their own.
-	statesAccount = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^ (?:(?:\S+ ){0,2}(?:my|mi|meu|mon|mio|mein) (?:\S+ ){1,3}(?:is|es|e|est|ist) \S+|i (?:m|am) \S+ on \S+) $`)
-	})
+	statesAccount = lazy.Pattern(`^ (?:(?:\S+ ){0,2}(?:my|mi|meu|mon|mio|mein) (?:\S+ ){1,3}(?:is|es|e|est|ist) \S+|i (?:m|am) \S+ on \S+) $`)
 	// notAnAccount are the states that a phone or an inbox can be in.
 	notAnAccount = anyOf(`broken, dead, down, full, slow, lost, missing, old, new, empty, off, gone, hacked, dying, frozen, charging, ringing`)
 )
@@ -72,10 +70,8 @@ func hasPhoneNumber(text string) bool {
 }
 
 var (
-	sendOrder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(orderOpens + `(?:(?:send|forward|post|relay|announce|pass|say|share) (?:.* )?(?:to|in|into|message|dm) |(?:tell|dm|message|notify|ping) \S|let .* know )`)
-	})
-	send = anyOf(`
+	sendOrder = lazy.Pattern(orderOpens + `(?:(?:send|forward|post|relay|announce|pass|say|share) (?:.* )?(?:to|in|into|message|dm) |(?:tell|dm|message|notify|ping) \S|let .* know )`)
+	send      = anyOf(`
 		envía*, manda*, reenvía, dile, avisa, envie, envoie*, envoyez, transmets, dis à, invia*, schick*, sende, sag, stuur, skicka, wyślij, pošli, gönder*
 		отправь*, передай*, перешли, надішли, أرسل, שלח, भेज*, kirim*, gửi, ส่ง, 发送, 發送, 发给, 转告, 送って, 送信, 伝えて, 보내, 전해`)
 	toTheSpeaker = anyOf(`tell me, tell us, let me, let us, sag mir, tell a, tell another`)
