@@ -32,6 +32,17 @@ var lenient = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsW
 // After an error, value may be partly filled.
 func Unmarshal(data []byte, value any) error { return jsonv2.Unmarshal(data, value, lenient) }
 
+// Decode returns the value of a document, with each number as a [json.Number] that
+// keeps every digit. It returns nil for invalid JSON.
+func Decode(doc []byte) (value any) {
+	if json.Valid(doc) {
+		decoder := json.NewDecoder(bytes.NewReader(doc))
+		decoder.UseNumber()
+		_ = decoder.Decode(&value) // It is valid.
+	}
+	return value
+}
+
 // Convert turns a value into another type by way of its JSON.
 func Convert[To any](from any) (to To, err error) {
 	doc, err := Marshal(from)

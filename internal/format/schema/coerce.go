@@ -79,7 +79,7 @@ func (c *coercer) defaultOf(s *jsonschema.Schema) (any, bool) {
 	if s.Default == nil {
 		return nil, false
 	}
-	value := toType(decode(s.Default), c.types(s))
+	value := toType(jsonx.Decode(s.Default), c.types(s))
 	return value, c.validate(value, s) == nil
 }
 
@@ -223,7 +223,7 @@ func convert(value any, want string) (any, bool) {
 	parsed := value
 	text, isText := value.(string)
 	if isText {
-		parsed = decode([]byte(text))
+		parsed = jsonx.Decode([]byte(text))
 	}
 	switch want {
 	case "string":

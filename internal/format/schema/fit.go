@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +31,7 @@ func Compile(source json.RawMessage) (*Checker, error) {
 		return nil, errors.New("it is not JSON")
 	}
 	c := &Checker{}
-	repaired, err := jsonx.Marshal(repair(decode(source)))
+	repaired, err := jsonx.Marshal(repair(jsonx.Decode(source)))
 	if err != nil || json.Unmarshal(repaired, &c.root) != nil {
 		return nil, nil // Such as for a number that no float holds.
 	}
@@ -46,7 +45,7 @@ func (c *Checker) Fit(args json.RawMessage) (json.RawMessage, error) {
 	if len(args) == 0 || string(args) == "null" {
 		args = json.RawMessage("{}")
 	}
-	object, ok := decode(args).(map[string]any)
+	object, ok := jsonx.Decode(args).(map[string]any)
 	if !ok {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
@@ -65,7 +64,7 @@ func (c *Checker) Conform(doc json.RawMessage) (json.RawMessage, error) {
 	if c == nil {
 		return doc, nil
 	}
-	return c.fit(decode(doc))
+	return c.fit(jsonx.Decode(doc))
 }
 
 func (c *Checker) fit(value any) (json.RawMessage, error) {
@@ -117,18 +116,6 @@ func explainUnion(err, mismatch error) error {
 		}
 	}
 	return err
-}
-
-// decode returns nil for invalid JSON.
-func decode(data []byte) any {
-	if !json.Valid(data) {
-		return nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var value any
-	_ = decoder.Decode(&value) // It is valid.
-	return value
 }
 
 // checkers are shared, as agents mostly have the same actions, and their compiled schemas would be half of an agent's memory.

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // judge lists the ways in which a turn fell short.
@@ -61,10 +61,7 @@ func promptsOf(trace engine.Trace) string {
 }
 
 func (a action) judge(step elizago.Step) (problems []string) {
-	var args any
-	decoder := json.NewDecoder(bytes.NewReader(step.Args))
-	decoder.UseNumber()
-	if len(a.args) > 0 && (decoder.Decode(&args) != nil || !covers(args, a.args)) {
+	if len(a.args) > 0 && !covers(jsonx.Decode(step.Args), a.args) {
 		problems = append(problems, fmt.Sprintf("the arguments of %s should include %s, and are %s", a.name, encode(a.args), step.Args))
 	}
 	switch {
