@@ -40,8 +40,10 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 		return nil
 	}
 	if err == nil && found.item.Validate != nil {
-		if reason := t.agent.composer.validate(ctx, t.view(), found)[0]; reason != nil {
-			err = fmt.Errorf("it is not available now: %w", reason)
+		withheld := map[string]string{}
+		t.agent.composer.validate(ctx, t.view(), withheld, found)
+		if reason, out := withheld[step.Action]; out {
+			err = errors.New("it is not available now: " + reason)
 		}
 	}
 	if err == nil && t.Incoming.Call == nil && !t.isCleared() {

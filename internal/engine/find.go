@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -163,18 +164,10 @@ func foundActions(steps []elizago.Step) (names []string) {
 
 // valid drops the actions that cannot run now.
 func (k composer) valid(ctx context.Context, view *elizago.Turn, actions []elizago.Action) []elizago.Action {
-	var doubtful []action
-	for _, candidate := range k.agent.registry.snapshot().actions {
-		if candidate.item.Validate != nil && holds(actions, candidate.item) {
-			doubtful = append(doubtful, candidate)
-		}
-	}
-	for i, err := range k.validate(ctx, view, doubtful...) {
-		if err != nil {
-			actions = without(actions, doubtful[i].item.Name)
-		}
-	}
-	return actions
+	asked := slices.DeleteFunc(slices.Clone(k.agent.registry.snapshot().actions), func(known action) bool { return !holds(actions, known.item) })
+	withheld := map[string]string{}
+	k.validate(ctx, view, withheld, asked...)
+	return without(actions, slices.Collect(maps.Keys(withheld))...)
 }
 
 func without(actions []elizago.Action, names ...string) []elizago.Action {

@@ -18,19 +18,9 @@ func (k composer) offer(ctx context.Context, c *composition, view *elizago.Turn,
 	a := k.agent
 	start, span := time.Now(), Span{Kind: SpanOffer, Withheld: overlay(withheld, nil)}
 	actions := a.registry.snapshot().actions
-	var doubtful []action
-	for _, candidate := range actions {
-		if _, out := withheld[candidate.item.Name]; !out && candidate.item.Validate != nil {
-			doubtful = append(doubtful, candidate)
-		}
-	}
 	seen := *view
 	seen.State = withResults(c.state, view.Steps)
-	for i, err := range k.validate(ctx, &seen, doubtful...) {
-		if err != nil {
-			span.Withheld[doubtful[i].item.Name] = a.errorText(err)
-		}
-	}
+	k.validate(ctx, &seen, span.Withheld, actions...)
 	var valid []action
 	for _, candidate := range actions {
 		if _, out := span.Withheld[candidate.item.Name]; !out {
@@ -99,20 +89,27 @@ func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.
 	return kept
 }
 
-// validate asks actions that have a Validate function, all at once.
-func (k composer) validate(ctx context.Context, view *elizago.Turn, actions ...action) []error {
+// validate asks the actions, all at once, whether they can run, and adds the reasons of
+// those that cannot to withheld. One that is withheld already is not asked.
+func (k composer) validate(ctx context.Context, view *elizago.Turn, withheld map[string]string, actions ...action) {
+	var doubtful []action
+	for _, candidate := range actions {
+		if _, out := withheld[candidate.item.Name]; !out && candidate.item.Validate != nil {
+			doubtful = append(doubtful, candidate)
+		}
+	}
 	a := k.agent
 	s := a.scopeOf(ctx)
 	s.validating = true
-	attempts := guard.Parallel(withScope(ctx, s), a.limits.provider, len(actions), func(ctx context.Context, i int) (struct{}, error) {
-		return struct{}{}, actions[i].item.Validate(a.asPlugin(ctx, actions[i].plugin), snapshot(view))
+	attempts := guard.Parallel(withScope(ctx, s), a.limits.provider, len(doubtful), func(ctx context.Context, i int) (struct{}, error) {
+		return struct{}{}, doubtful[i].item.Validate(a.asPlugin(ctx, doubtful[i].plugin), snapshot(view))
 	})
-	errs := make([]error, len(actions))
 	for i, attempt := range attempts {
-		errs[i] = attempt.Err
 		if guard.Panicked(attempt.Err) {
-			guard.Warn(a.logger, "validation", actions[i].item.Name, attempt.Err)
+			guard.Warn(a.logger, "validation", doubtful[i].item.Name, attempt.Err)
+		}
+		if attempt.Err != nil {
+			withheld[doubtful[i].item.Name] = a.errorText(attempt.Err)
 		}
 	}
-	return errs
 }

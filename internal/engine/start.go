@@ -155,28 +155,24 @@ func (s startup) load(ctx context.Context, builtIn elizago.Store) error {
 }
 
 // chooseStore opens the store of the first plugin that brings one, if any does.
-func (s startup) chooseStore(ctx context.Context, builtIn elizago.Store) (data elizago.Store, err error) {
-	a, owner := s.agent, ""
-	for _, plugin := range a.plugins {
-		switch {
-		case plugin.OpenStore == nil:
-		case owner != "":
-			a.logger.Warn("two plugins bring a store; the first stays", "kept", owner, "dropped", plugin.Name)
-		default:
-			owner = plugin.Name
-			data, err = guard.Call(ctx, a.limits.startup, func(ctx context.Context) (elizago.Store, error) { return plugin.OpenStore(ctx, a) })
-			if err != nil {
-				return nil, fmt.Errorf("plugin %s: opening its store: %w", owner, err)
-			}
-			if data == nil {
-				return nil, fmt.Errorf("plugin %s: OpenStore returned no store", owner)
-			}
-			a.pluginStore, _ = data.(io.Closer)
-		}
-	}
-	if data == nil {
+func (s startup) chooseStore(ctx context.Context, builtIn elizago.Store) (elizago.Store, error) {
+	a := s.agent
+	owners := slices.DeleteFunc(slices.Clone(a.plugins), func(plugin elizago.Plugin) bool { return plugin.OpenStore == nil })
+	if len(owners) == 0 {
 		return builtIn, nil
 	}
+	owner := owners[0]
+	for _, other := range owners[1:] {
+		a.logger.Warn("two plugins bring a store; the first stays", "kept", owner.Name, "dropped", other.Name)
+	}
+	data, err := guard.Call(ctx, a.limits.startup, func(ctx context.Context) (elizago.Store, error) { return owner.OpenStore(ctx, a) })
+	if err != nil {
+		return nil, fmt.Errorf("plugin %s: opening its store: %w", owner.Name, err)
+	}
+	if data == nil {
+		return nil, fmt.Errorf("plugin %s: OpenStore returned no store", owner.Name)
+	}
+	a.pluginStore, _ = data.(io.Closer)
 	return data, nil
 }
 

@@ -100,13 +100,13 @@ value ::= ([^<] | "<" [^/])*
 word ::= [A-Za-z_] [A-Za-z0-9_.-]*
 `
 
-// xmlGrammar holds a model to the actions that are listed, and to their parameters.
+// xmlGrammar holds a model to the actions that are listed, and to their parameters. GBNF quotes text as Go does.
 func xmlGrammar(in Input) string {
 	var rules strings.Builder
 	var actions, blocks []string
 	for i, action := range in.Actions {
 		actions = append(actions, fmt.Sprint("action", i))
-		fmt.Fprintf(&rules, "action%d ::= %s %s\n", i, literal(action.Name+"</name><params>"), paramsRule(action))
+		fmt.Fprintf(&rules, "action%d ::= %s %s\n", i, strconv.Quote(action.Name+"</name><params>"), paramsRule(action))
 	}
 	if in.Crowded {
 		actions = append(actions, `[^<]+ "</name><params>" `+anyParams)
@@ -138,7 +138,7 @@ func paramsRule(action elizago.Action) string {
 		if !tagName.MatchString(name) {
 			return "value" // Only JSON can name it.
 		}
-		if element := literal("<"+name+">") + " value " + literal("</"+name+">"); slices.Contains(schema.Required, name) {
+		if element := strconv.Quote("<"+name+">") + " value " + strconv.Quote("</"+name+">"); slices.Contains(schema.Required, name) {
 			required = append(required, element)
 		} else {
 			optional = append(optional, "("+element+")?")
@@ -146,6 +146,3 @@ func paramsRule(action elizago.Action) string {
 	}
 	return strings.Join(append(required, optional...), " ")
 }
-
-// literal quotes text for GBNF, whose escapes are those of Go.
-func literal(text string) string { return strconv.Quote(text) }

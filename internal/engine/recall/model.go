@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"unicode/utf8"
+	"strings"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/vector"
@@ -108,11 +108,5 @@ func isOutage(err error) bool {
 
 // clip cuts text to size bytes or fewer, between characters.
 func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[size]); back++ {
-		size--
-	}
-	return text[:size]
+	return strings.ToValidUTF8(text[:min(len(text), size)], "")
 }
