@@ -20,9 +20,9 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// batcher sends spans in the background. When the collector cannot keep up,
-// spans are dropped and counted, so that no turn waits.
-type batcher struct {
+// tracer makes spans after the fact, by OpenTelemetry's conventions for generative AI, and sends them in
+// the background. When the collector cannot keep up, spans are dropped and counted, so that no turn waits.
+type tracer struct {
 	*config
 	queue   chan span
 	dropped *metrics.Counter
@@ -33,74 +33,63 @@ type batcher struct {
 	abandon         context.CancelFunc
 }
 
-func startBatcher(config *config, logger *slog.Logger, dropped *metrics.Counter) *batcher {
-	b := &batcher{
+func startTracer(config *config, logger *slog.Logger, dropped *metrics.Counter) *tracer {
+	t := &tracer{
 		config: config, queue: make(chan span, config.queueSize), dropped: dropped, logger: logger,
 		warning: rate.Sometimes{Interval: time.Minute}, closing: make(chan struct{}), closed: make(chan struct{}),
 	}
 	var ctx context.Context
-	ctx, b.abandon = context.WithCancel(context.Background())
-	go b.run(ctx)
-	return b
+	ctx, t.abandon = context.WithCancel(context.Background())
+	go t.run(ctx)
+	return t
 }
 
-func (b *batcher) add(s span) {
+func (t *tracer) add(s span) {
 	select {
-	case b.queue <- s:
+	case t.queue <- s:
 	default:
-		b.dropped.Inc()
+		t.dropped.Inc()
 	}
 }
 
-func (b *batcher) run(ctx context.Context) {
-	defer close(b.closed)
-	var batch []span
-	var due <-chan time.Time // nil while there is nothing to send
-	flush := func() {
-		b.send(ctx, batch)
-		batch, due = nil, nil
-	}
-	take := func(s span) {
-		batch = append(batch, s)
-		if len(batch) == b.batchSize {
-			flush()
-		} else if due == nil {
-			due = time.After(b.delay)
+func (t *tracer) run(ctx context.Context) {
+	defer close(t.closed)
+	for batch := t.gather(); len(batch) > 0; batch = t.gather() {
+		if err := t.collector.export(ctx, encode(t.resource, batch)); err != nil {
+			t.dropped.Add(len(batch))
+			t.warning.Do(func() {
+				t.logger.Warn("spans were dropped; check the collector, and OTEL_EXPORTER_OTLP_ENDPOINT and _PROTOCOL", "collector", t.collector.url.Host, "error", err)
+			})
 		}
 	}
-	for {
+}
+
+// gather waits until a batch is full or due. It returns an empty one only at the close, once the queue is empty.
+func (t *tracer) gather() (batch []span) {
+	var due <-chan time.Time
+	for len(batch) < t.batchSize {
 		select {
-		case s := <-b.queue:
-			take(s)
-		case <-due:
-			flush()
-		case <-b.closing:
-			for range len(b.queue) {
-				take(<-b.queue)
+		case s := <-t.queue:
+			batch = append(batch, s)
+			if due == nil {
+				due = time.After(t.delay)
 			}
-			flush()
-			return
+		case <-due:
+			return batch
+		case <-t.closing:
+			if len(t.queue) == 0 {
+				return batch
+			}
 		}
 	}
+	return batch
 }
 
-func (b *batcher) send(ctx context.Context, batch []span) {
-	if len(batch) == 0 {
-		return
-	}
-	if err := b.collector.export(ctx, encode(b.resource, batch)); err != nil {
-		b.dropped.Add(len(batch))
-		b.warning.Do(func() {
-			b.logger.Warn("spans were dropped; check the collector, and OTEL_EXPORTER_OTLP_ENDPOINT and _PROTOCOL", "collector", b.collector.url.Host, "error", err)
-		})
-	}
-}
-
-func (b *batcher) close() {
-	defer b.abandon()
-	defer time.AfterFunc(b.collector.timeout, b.abandon).Stop()
-	close(b.closing)
-	<-b.closed
+func (t *tracer) close() {
+	defer t.abandon()
+	defer time.AfterFunc(t.collector.timeout, t.abandon).Stop()
+	close(t.closing)
+	<-t.closed
 }
 
 const (

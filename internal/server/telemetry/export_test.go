@@ -173,7 +173,7 @@ func TestVariables(t *testing.T) {
 		}
 	}
 	for sampler, want := range map[string]int{"always_on": 256, "always_off": 0, "parentbased_traceidratio": 64} {
-		sampling, kept := tracer{&batcher{config: must(readConfig(environment(on+"OTEL_TRACES_SAMPLER_ARG=0.25 OTEL_TRACES_SAMPLER="+sampler), "v1", quiet))}}, 0
+		sampling, kept := tracer{config: must(readConfig(environment(on+"OTEL_TRACES_SAMPLER_ARG=0.25 OTEL_TRACES_SAMPLER="+sampler), "v1", quiet))}, 0
 		for i := range 256 {
 			if sampling.samples(span{traceID: [16]byte{8: byte(i)}}) {
 				kept++

@@ -33,9 +33,6 @@ type attribute struct {
 
 func text(key, value string) attribute { return attribute{key: key, text: clip(value)} }
 
-// tracer makes spans after the fact, by OpenTelemetry's conventions for generative AI.
-type tracer struct{ *batcher }
-
 // rootOf derives a turn's ids from its message. So a model call finds its
 // parent without any state, even after the turn has ended, or after a restart.
 func rootOf(turn engine.TurnRef) span {

@@ -30,7 +30,7 @@ func New(env settings.Environment, version string, logger *slog.Logger) (*Teleme
 	t := &Telemetry{Metrics: newMetrics(version)}
 	config, err := readConfig(env, version, logger)
 	if config != nil {
-		t.tracer = &tracer{startBatcher(config, logger, t.set.NewCounter("elizago_spans_dropped_total"))}
+		t.tracer = startTracer(config, logger, t.set.NewCounter("elizago_spans_dropped_total"))
 	}
 	return t, err
 }
