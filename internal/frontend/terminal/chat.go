@@ -22,7 +22,7 @@ const source = "terminal"
 type Chat struct {
 	screen *Screen
 	agent  *engine.Agent
-	// latest is set for a chat whose agent may be replaced.
+	// latest returns the agent to talk to, which may be replaced between lines.
 	latest       func() *engine.Agent
 	conversation string
 	user         elizago.ID
@@ -58,9 +58,9 @@ func (c *Chat) Plugin() elizago.Plugin {
 
 // Join enters the named conversation, which goes on where it was left.
 func (c *Chat) Join(ctx context.Context, agent *engine.Agent, conversation string) error {
-	c.conversation = conversation
 	agent.Drain() // What an earlier run left unanswered comes first.
-	return c.enter(ctx, agent)
+	c.Follow(func() *engine.Agent { return agent }, conversation)
+	return c.joinLatest(ctx)
 }
 
 // Follow is Join for whichever agent latest returns at the time of each line. That may be nil.
@@ -69,20 +69,13 @@ func (c *Chat) Follow(latest func() *engine.Agent, conversation string) {
 }
 
 func (c *Chat) joinLatest(ctx context.Context) error {
-	if c.latest == nil {
-		return nil
-	}
-	switch agent := c.latest(); agent {
+	agent := c.latest()
+	switch agent {
 	case nil:
 		return errors.New("no agent runs; mend the error above, and save")
 	case c.agent:
 		return nil
-	default:
-		return c.enter(ctx, agent)
 	}
-}
-
-func (c *Chat) enter(ctx context.Context, agent *engine.Agent) error {
 	id := func(name string) elizago.ID { return elizago.ScopedID(agent.AgentID(), source+":"+name) }
 	c.agent, c.user, c.room = agent, id("operator"), id("room:"+c.conversation)
 	return agent.Connect(ctx, elizago.Connection{
