@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -54,31 +55,22 @@ func (r *Redactor) Text(text string) string {
 	return text
 }
 
+// stringLiteral matches a string of JSON, even one that is cut off.
+var stringLiteral = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"?`)
+
 // JSON masks the secrets in the strings of a valid document, which stays valid.
 func (r *Redactor) JSON(doc []byte) []byte {
 	if !r.foundIn(doc) {
 		return doc
 	}
-	masked := make([]byte, 0, len(doc))
-	for {
-		start := bytes.IndexByte(doc, '"')
-		if start < 0 {
-			return append(masked, doc...)
-		}
-		end := start + 1
-		for ; end < len(doc)-1 && doc[end] != '"'; end++ {
-			if doc[end] == '\\' {
-				end++
-			}
-		}
-		literal := doc[start : end+1]
+	return stringLiteral.ReplaceAllFunc(doc, func(literal []byte) []byte {
 		if r.foundIn(literal) {
 			var text string
 			_ = json.Unmarshal(literal, &text) // A broken literal is dropped, which leaks nothing.
 			literal, _ = jsonx.Marshal(r.Text(text))
 		}
-		masked, doc = append(append(masked, doc[:start]...), literal...), doc[end+1:]
-	}
+		return literal
+	})
 }
 
 func (r *Redactor) foundIn(data []byte) bool {

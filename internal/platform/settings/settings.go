@@ -2,6 +2,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -86,15 +87,7 @@ func (s *Settings) Get(name string) elizago.Setting {
 			value = normalise(s.env[prefix+name])
 		}
 	}
-	if value == nil {
-		value = normalise(lookup(s.character, name))
-	}
-	if value == nil {
-		value = normalise(s.env[name])
-	}
-	if value == nil {
-		value = normalise(s.parameters[name].Default)
-	}
+	value = cmp.Or(value, normalise(lookup(s.character, name)), normalise(s.env[name]), normalise(s.parameters[name].Default))
 	return elizago.Setting{Name: name, Value: value}
 }
 
