@@ -90,17 +90,20 @@ func (s *Server) requireToken(shape api.ErrorShape, next http.Handler) http.Hand
 	})
 }
 
-// withoutToken keeps the server's token from plugins. Credentials of their own pass.
-func (s *Server) withoutToken(next http.Handler) http.Handler {
-	if s.host.Token == "" {
-		return next
-	}
+// forPlugin limits a request's body, and keeps the server's token from the plugin. Credentials of its own pass.
+func (s *Server) forPlugin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s.host.IsToken(r.Header.Get("X-Api-Key")) {
-			r.Header.Del("X-Api-Key")
+		if r.ContentLength > api.MaxUploadBytes {
+			api.ErrorObject.Write(w, api.Explain(&http.MaxBytesError{Limit: api.MaxUploadBytes}))
+			return
 		}
-		if s.host.IsToken(api.Bearer(r.Header)) {
-			r.Header.Del("Authorization")
+		if r.ContentLength != 0 {
+			r.Body = http.MaxBytesReader(w, r.Body, api.MaxUploadBytes)
+		}
+		for name, given := range map[string]string{"X-Api-Key": r.Header.Get("X-Api-Key"), "Authorization": api.Bearer(r.Header)} {
+			if given != "" && s.host.IsToken(given) {
+				r.Header.Del(name)
+			}
 		}
 		next.ServeHTTP(w, r)
 	})

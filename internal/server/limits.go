@@ -131,13 +131,10 @@ func (c *countedConn) Close() error {
 type surplusKey struct{}
 
 func markSurplus(ctx context.Context, conn net.Conn) context.Context {
-	if conn.(*countedConn).surplus {
-		return context.WithValue(ctx, surplusKey{}, true)
-	}
-	return ctx
+	return context.WithValue(ctx, surplusKey{}, conn.(*countedConn).surplus)
 }
 
-func isSurplus(ctx context.Context) bool { return ctx.Value(surplusKey{}) != nil }
+func isSurplus(ctx context.Context) bool { return ctx.Value(surplusKey{}) == true }
 
 // maxClients is how many clients are remembered. The one silent for longest is forgotten.
 const maxClients = 1 << 16

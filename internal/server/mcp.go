@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"reflect"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,12 +29,8 @@ type mcpAddress struct {
 
 func mcpRoutes(host *api.Host) api.Group {
 	e := &mcpEndpoint{Host: host, handlers: map[*engine.Agent]http.Handler{}}
-	post := api.Raw[json.RawMessage]("POST /mcp/{agent}", "Send an MCP message to an agent, by its name or id", e.serve).Also("POST /mcp").Sending(api.EventStream)
-	// The document shows the body, which the SDK reads.
-	post.In = reflect.TypeFor[struct {
-		mcpAddress
-		Body api.Object
-	}]()
+	post := api.Raw[json.RawMessage]("POST /mcp/{agent}", "Send an MCP message to an agent, by its name or id", e.serve).
+		Also("POST /mcp").Taking(api.Object{}).Sending(api.EventStream)
 	// Older clients ask for a stream of notifications, and take only this status for a no.
 	get := api.Raw[api.None]("GET /mcp/{agent}", "Learn that MCP is spoken by POST alone", refuseStream).Also("GET /mcp").Answering(http.StatusMethodNotAllowed)
 	return api.Group{Name: "mcp", Routes: []api.Route{post, get}}

@@ -117,9 +117,9 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 	}
 	for _, agent := range agents {
 		if handler, public := agent.Route(r); public {
-			return s.withoutToken(limitBody(handler))
+			return s.forPlugin(handler)
 		} else if handler != nil {
-			return s.requireToken(api.ErrorObject, s.withoutToken(limitBody(handler)))
+			return s.requireToken(api.ErrorObject, s.forPlugin(handler))
 		}
 	}
 	return s.refuse(api.ErrorObject, errNoRoute)
@@ -128,17 +128,4 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 // refuse tells only those with the token what exists.
 func (s *Server) refuse(shape api.ErrorShape, failure *api.Error) http.Handler {
 	return s.requireToken(shape, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { shape.Write(w, failure) }))
-}
-
-func limitBody(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength > api.MaxUploadBytes {
-			api.ErrorObject.Write(w, api.Explain(&http.MaxBytesError{Limit: api.MaxUploadBytes}))
-			return
-		}
-		if r.ContentLength != 0 {
-			r.Body = http.MaxBytesReader(w, r.Body, api.MaxUploadBytes)
-		}
-		next.ServeHTTP(w, r)
-	})
 }

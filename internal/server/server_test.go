@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -129,4 +130,19 @@ func TestBadSettingsAreNamed(t *testing.T) {
 			t.Errorf("%s gave %v", setting, err)
 		}
 	}
+}
+
+func TestBodiesAreChecked(t *testing.T) {
+	f := start(t, nil, nil)
+	post := func(path, body string) answer {
+		conn := f.send("POST "+path, "Content-Length: "+strconv.Itoa(len(body)))
+		must(io.WriteString(conn, body))
+		return read(conn)
+	}
+	const channels = "/api/messaging/channels"
+	f.want(post(channels, `{"name": "a", "metadata": {"topic": "oats"}}`), 201, `"topic":"oats"`)
+	f.want(post(channels, `{"name": "a", "metadata": {"topic": "`+strings.Repeat("a", 10<<10)+`"}}`), 400, "metadata is over the limit")
+	f.want(post(channels, `{"name": "a", "server_id": "7"}`), 400, "server_id: ")
+	f.want(post(channels, ""), 400, "name is required")
+	f.want(post("/v1/chat/completions", "{}"), 400, "model is required")
 }

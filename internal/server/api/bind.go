@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"math"
 	"net/http"
-	"net/url"
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -22,67 +20,37 @@ type Parameter struct {
 	Field reflect.StructField
 }
 
-// Input is how a route's input is read.
-type Input struct {
-	Parameters []Parameter
-	// Body is nil for a route that reads no JSON.
-	Body *reflect.StructField
-}
+// Metadata is an [Object] that is held to the limit of [CheckMetadata] as its body is read.
+type Metadata Object
 
-var inputs sync.Map // reflect.Type → Input
-
-// InputOf reads the tags of a route's input type.
-func InputOf(t reflect.Type) Input {
-	if known, ok := inputs.Load(t); ok {
-		return known.(Input)
-	}
-	var input Input
+// inputOf reads the tags of a route's input type. Body has no Type if there is none.
+func inputOf(t reflect.Type) (parameters []Parameter, body reflect.StructField) {
 	for _, field := range reflect.VisibleFields(t) {
 		for _, in := range []string{"path", "query"} {
 			if name, ok := field.Tag.Lookup(in); ok {
-				input.Parameters = append(input.Parameters, Parameter{name, in, field})
+				parameters = append(parameters, Parameter{name, in, field})
 			}
 		}
-		if field.Name == "Body" {
-			input.Body = &field
-		}
 	}
-	inputs.Store(t, input)
-	return input
+	body, _ = t.FieldByName("Body")
+	return parameters, body
 }
 
-// Bind fills the struct that in points to.
-//
-// A field tagged path:"name" or query:"name" is a string, an [elizago.ID], an int
-// that is not negative, a bool, a [time.Time] in Unix milliseconds, or a list of
-// strings. The field named Body is read from JSON. Among its own fields, ids are
-// checked, and one without omitempty or omitzero is required.
-func Bind(w http.ResponseWriter, r *http.Request, in any) error {
-	value := reflect.ValueOf(in).Elem()
-	input := InputOf(value.Type())
-	var query url.Values
-	if r.URL.RawQuery != "" {
-		query = r.URL.Query()
-	}
-	for _, parameter := range input.Parameters {
+// readURL fills the fields of a route's input that come from the URL.
+func readURL(r *http.Request, parameters []Parameter, in reflect.Value) error {
+	query := r.URL.Query()
+	for _, parameter := range parameters {
 		text := strings.Join(query[parameter.Name], ",")
 		if parameter.In == "path" {
 			text = r.PathValue(parameter.Name)
 		}
 		if text != "" {
-			if err := parse(parameter.Name, text, value.FieldByIndex(parameter.Field.Index).Addr().Interface()); err != nil {
+			if err := parse(parameter.Name, text, in.FieldByIndex(parameter.Field.Index).Addr().Interface()); err != nil {
 				return err
 			}
 		}
 	}
-	if input.Body == nil {
-		return nil
-	}
-	body := value.FieldByIndex(input.Body.Index)
-	if err := readJSON(w, r, body.Addr().Interface()); err != nil {
-		return err
-	}
-	return checkFields(body)
+	return nil
 }
 
 func parse(name, text string, into any) (err error) {
@@ -130,53 +98,37 @@ func parseTime(name, text string) (time.Time, error) {
 	return time.Time{}, Invalid("%s must be a time in Unix milliseconds or in ISO 8601", name)
 }
 
-// bodyField is a field of a body that is required, or holds ids.
-type bodyField struct {
-	name     string
-	index    []int
-	required bool
-}
-
-var bodies sync.Map // reflect.Type → []bodyField
-
-func fieldsOf(t reflect.Type) []bodyField {
-	if known, ok := bodies.Load(t); ok {
-		return known.([]bodyField)
-	}
-	var fields []bodyField
-	for _, field := range reflect.VisibleFields(t) {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name != "" && name != "-" {
-			fields = append(fields, bodyField{name, field.Index, options == ""})
-		}
-	}
-	bodies.Store(t, fields)
-	return fields
-}
-
 func checkFields(body reflect.Value) error {
 	if body.Kind() != reflect.Struct {
 		return nil
 	}
-	for _, field := range fieldsOf(body.Type()) {
-		value := body.FieldByIndex(field.index)
+	for _, field := range reflect.VisibleFields(body.Type()) {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" || name == "-" {
+			continue
+		}
+		value := body.FieldByIndex(field.Index)
 		if value.IsZero() {
-			if field.required {
-				return Invalid("%s is required", field.name)
+			if options == "" {
+				return Invalid("%s is required", name)
 			}
 			continue
 		}
 		var err error
-		switch ids := value.Addr().Interface().(type) {
+		switch given := value.Addr().Interface().(type) {
 		case *elizago.ID:
-			*ids, err = elizago.ParseID(string(*ids))
+			*given, err = elizago.ParseID(string(*given))
 		case *[]elizago.ID:
-			for i := 0; i < len(*ids) && err == nil; i++ {
-				(*ids)[i], err = elizago.ParseID(string((*ids)[i]))
+			for i := 0; i < len(*given) && err == nil; i++ {
+				(*given)[i], err = elizago.ParseID(string((*given)[i]))
+			}
+		case *Metadata:
+			if err := CheckMetadata(*given); err != nil {
+				return err
 			}
 		}
 		if err != nil {
-			return Invalid("%s: %v", field.name, err)
+			return Invalid("%s: %v", name, err)
 		}
 	}
 	return nil
@@ -203,8 +155,9 @@ type Extent struct {
 	HasMore bool `json:"hasMore"`
 }
 
-// Cut returns one page of items.
-func Cut[T any](items []T, limit, offset int) ([]T, Extent) {
+// Cut returns one page of items, within the limits that [Page.Bounds] takes.
+func Cut[T any](items []T, page Page, standard, most int) ([]T, Extent) {
+	limit, offset := page.Bounds(standard, most)
 	total := len(items)
 	return items[min(offset, total):min(offset+limit, total)], Extent{total, offset+limit < total}
 }

@@ -30,10 +30,13 @@ func readJSON(w http.ResponseWriter, r *http.Request, body any) error {
 		return Errorf(http.StatusBadRequest, "INVALID_CONTENT_TYPE", "send the body as application/json")
 	}
 	data, err := ReadBody(w, r, maxBodyBytes)
-	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+	if err != nil {
 		return err
 	}
-	return decode(data, body)
+	if len(bytes.TrimSpace(data)) == 0 {
+		data = []byte("null")
+	}
+	return Decode(data, body)
 }
 
 // ReadBody returns a request's body. One that is announced as over the limit is refused before it arrives.
@@ -48,15 +51,8 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	return data, err
 }
 
-// Decode reads JSON that came some other way than in a body, under the same rules.
+// Decode reads JSON under the rules for a body, which [Route] gives.
 func Decode(data []byte, into any) error {
-	if err := decode(data, into); err != nil {
-		return err
-	}
-	return checkFields(reflect.ValueOf(into).Elem())
-}
-
-func decode(data []byte, into any) error {
 	if nestedDeeper(data, maxNesting) {
 		return Errorf(http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the JSON is nested more than %d deep", maxNesting)
 	}
@@ -66,7 +62,7 @@ func decode(data []byte, into any) error {
 	} else if err != nil {
 		return Invalid("the body is not valid JSON: %v", err)
 	}
-	return nil
+	return checkFields(reflect.ValueOf(into).Elem())
 }
 
 var jsonTypes = map[reflect.Kind]string{

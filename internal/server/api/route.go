@@ -15,7 +15,12 @@ type Group struct {
 	Routes []Route
 }
 
-// Route is one method and path. Its handler is given a struct, which [Bind] fills.
+// Route is one method and path. Its handler is given a struct that is filled from the request.
+//
+// A field tagged path:"name" or query:"name" is a string, an [elizago.ID], an int
+// that is not negative, a bool, a [time.Time] in Unix milliseconds, or a list of
+// strings. The field named Body is read from JSON. Among its own fields, ids and
+// [Metadata] are checked, and one without omitempty or omitzero is required.
 type Route struct {
 	// Pattern is one of [http.ServeMux], with a method.
 	Pattern string
@@ -27,9 +32,10 @@ type Route struct {
 	Preferred bool
 
 	// Status is that of a success.
-	Status int
-	// In has the parameters and the body. Out is the JSON reply, if there is one.
-	In, Out reflect.Type
+	Status     int
+	Parameters []Parameter
+	// Body and Out are the types of the JSON request and the JSON reply, where there is one.
+	Body, Out reflect.Type
 	// Enveloped says that Out is sent as the data of {"success": true, "data": ...}.
 	Enveloped bool
 	// Upload says that the body is a multipart form with the field "file".
@@ -98,12 +104,19 @@ func Raw[Out, In any](pattern, summary string, handle func(http.ResponseWriter, 
 }
 
 func declare[In any](pattern, summary string, out reflect.Type, handle func(http.ResponseWriter, *http.Request, In, int) error) Route {
+	parameters, body := inputOf(reflect.TypeFor[In]())
 	return Route{
-		Pattern: pattern, Summary: summary, Status: http.StatusOK, In: reflect.TypeFor[In](), Out: out,
+		Pattern: pattern, Summary: summary, Status: http.StatusOK, Parameters: parameters, Body: body.Type, Out: out,
 		Serve: func(h *Host, w http.ResponseWriter, r *http.Request, status int) error {
 			var in In
-			if err := Bind(w, r, &in); err != nil {
+			fields := reflect.ValueOf(&in).Elem()
+			if err := readURL(r, parameters, fields); err != nil {
 				return err
+			}
+			if body.Type != nil {
+				if err := readJSON(w, r, fields.FieldByIndex(body.Index).Addr().Interface()); err != nil {
+					return err
+				}
 			}
 			if resolver, ok := any(&in).(Resolver); ok {
 				if err := resolver.Resolve(r.Context(), h); err != nil {
@@ -126,6 +139,9 @@ func (r Route) WithoutToken() Route { r.Public = true; return r }
 
 // First makes the route win over those that it overlaps with.
 func (r Route) First() Route { r.Preferred = true; return r }
+
+// Taking gives the document the type of a JSON body that the handler reads by itself.
+func (r Route) Taking(body any) Route { r.Body = reflect.TypeOf(body); return r }
 
 // TakingFile says that the body is an upload.
 func (r Route) TakingFile() Route { r.Upload = true; return r }

@@ -73,7 +73,6 @@ func WriteJSON(w http.ResponseWriter, status int, body any) error {
 		return fmt.Errorf("encoding the reply: %w", err)
 	}
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	Write(w, data)
 	return nil

@@ -71,29 +71,29 @@ func (r routes) list(ctx context.Context, in listInput) (list, error) {
 	return list{views}, nil
 }
 
+// inApproval is the input of a route that names a request of any running agent.
 type inApproval struct {
-	ID elizago.ID `path:"approvalId"`
+	ID       elizago.ID `path:"approvalId"`
+	agent    *engine.Agent
+	approval elizago.Approval
+}
+
+func (in *inApproval) Resolve(ctx context.Context, h *api.Host) error {
+	for _, agent := range h.Fleet.Running() {
+		if approval, err := agent.Approvals().Get(ctx, in.ID); !errors.Is(err, elizago.ErrNotFound) {
+			in.agent, in.approval = agent, approval
+			return err
+		}
+	}
+	return api.NotFound(noSuchApproval)
 }
 
 type detail struct {
 	Approval api.ApprovalView `json:"approval"`
 }
 
-func (r routes) get(ctx context.Context, in inApproval) (detail, error) {
-	agent, approval, err := r.find(ctx, in.ID)
-	if err != nil {
-		return detail{}, err
-	}
-	return detail{api.ViewApproval(agent.AgentID(), approval)}, nil
-}
-
-func (r routes) find(ctx context.Context, id elizago.ID) (*engine.Agent, elizago.Approval, error) {
-	for _, agent := range r.Fleet.Running() {
-		if approval, err := agent.Approvals().Get(ctx, id); !errors.Is(err, elizago.ErrNotFound) {
-			return agent, approval, err
-		}
-	}
-	return nil, elizago.Approval{}, api.NotFound(noSuchApproval)
+func (r routes) get(_ context.Context, in inApproval) (detail, error) {
+	return detail{api.ViewApproval(in.agent.AgentID(), in.approval)}, nil
 }
 
 type decisionInput struct {
@@ -122,17 +122,13 @@ func (r routes) deny(ctx context.Context, in decisionInput) (decided, error) {
 }
 
 func (r routes) decide(ctx context.Context, in decisionInput, approve bool) (decided, error) {
-	agent, _, err := r.find(ctx, in.ID)
-	if err != nil {
-		return decided{}, err
-	}
-	decision, decide := elizago.Decision{ApprovalID: in.ID, Approve: approve, Reason: in.Body.Reason}, agent.Approvals().DecideAsOperator
+	decision, decide := elizago.Decision{ApprovalID: in.ID, Approve: approve, Reason: in.Body.Reason}, in.agent.Approvals().DecideAsOperator
 	if in.Body.EntityID != nil {
-		decision.By, err = elizago.ParseID(*in.Body.EntityID)
+		by, err := elizago.ParseID(*in.Body.EntityID)
 		if err != nil {
 			return decided{}, api.Invalid("entityId: %v", err)
 		}
-		decide = agent.Decide
+		decision.By, decide = by, in.agent.Decide
 	}
 	run, err := decide(ctx, decision)
 	if err != nil {
@@ -142,7 +138,7 @@ func (r routes) decide(ctx context.Context, in decisionInput, approve bool) (dec
 	if err != nil && !errors.Is(err, elizago.ErrStopped) {
 		return decided{}, err
 	}
-	out := decided{detail: detail{api.ViewApproval(agent.AgentID(), *run.Message().Content.Approval)}, Status: outcome.Status, Text: outcome.Text()}
+	out := decided{detail: detail{api.ViewApproval(in.agent.AgentID(), *run.Message().Content.Approval)}, Status: outcome.Status, Text: outcome.Text()}
 	if outcome.Err != nil {
 		out.Error = outcome.Err.Error()
 	}

@@ -59,8 +59,9 @@ func (f *Feed) Follow(receive func(api.ApprovalView)) (stop func()) {
 func (f *Feed) Close() { close(f.closed) }
 
 func (r routes) follow(w http.ResponseWriter, request *http.Request, _ api.None) error {
-	backlog, overrun := make(chan api.ApprovalView, maxBacklog), make(chan struct{})
-	giveUp := sync.OnceFunc(func() { close(overrun) })
+	backlog := make(chan api.ApprovalView, maxBacklog)
+	following, giveUp := context.WithCancel(request.Context())
+	defer giveUp()
 	// Following comes before listing, so that a request is sent twice rather than never.
 	defer r.feed.Follow(func(view api.ApprovalView) {
 		select {
@@ -84,11 +85,9 @@ func (r routes) follow(w http.ResponseWriter, request *http.Request, _ api.None)
 			events.Send(api.ApprovalEvent, view)
 		case <-time.After(api.KeepAlive):
 			events.SendText(": following")
-		case <-overrun:
-			return nil
 		case <-r.feed.closed:
 			return nil
-		case <-request.Context().Done():
+		case <-following.Done():
 			return nil
 		}
 	}

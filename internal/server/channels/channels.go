@@ -60,7 +60,7 @@ func (s *service) listChannels(ctx context.Context, in listChannelsInput) (chann
 		channels = slices.DeleteFunc(channels, func(c store.Channel) bool { return !slices.Contains(c.Participants, in.Participant) })
 	}
 	slices.Reverse(channels)
-	page, extent := api.Cut(channels, min(cmp.Or(in.Limit, maxChannelsListed), maxChannelsListed), min(in.Offset, len(channels)))
+	page, extent := api.Cut(channels, api.Page{Limit: in.Limit, Offset: in.Offset}, maxChannelsListed, maxChannelsListed)
 	return channelList{api.Map(page, hub.View), extent.Total}, err
 }
 
@@ -70,15 +70,12 @@ type createChannelInput struct {
 		onServer
 		Type         elizago.RoomType `json:"type,omitempty"`
 		Participants []elizago.ID     `json:"participantCentralUserIds,omitempty"`
-		Metadata     api.Object       `json:"metadata,omitempty"`
+		Metadata     api.Metadata     `json:"metadata,omitempty"`
 	}
 }
 
 func (s *service) createChannel(ctx context.Context, in createChannelInput) (hub.ChannelView, error) {
 	body := in.Body
-	if err := api.CheckMetadata(body.Metadata); err != nil {
-		return hub.ChannelView{}, err
-	}
 	channel, err := s.hub.EnsureChannel(ctx, store.Channel{
 		ID: elizago.NewID(), ServerID: body.server(), Name: body.Name, Type: upper(body.Type), Participants: body.Participants, Metadata: body.Metadata,
 	})
@@ -117,15 +114,12 @@ type changeChannelInput struct {
 	Body struct {
 		Name         string       `json:"name,omitempty"`
 		Participants []elizago.ID `json:"participantCentralUserIds,omitempty"`
-		Metadata     api.Object   `json:"metadata,omitempty"`
+		Metadata     api.Metadata `json:"metadata,omitempty"`
 	}
 }
 
 func (s *service) changeChannel(ctx context.Context, in changeChannelInput) (channelReply, error) {
 	body := in.Body
-	if err := api.CheckMetadata(body.Metadata); err != nil {
-		return channelReply{}, err
-	}
 	channel, err := s.hub.EditChannel(ctx, in.Channel, func(channel *store.Channel) {
 		channel.Name = cmp.Or(body.Name, channel.Name)
 		if body.Participants != nil {

@@ -66,10 +66,10 @@ func (s *service) debugServers(ctx context.Context, none api.None) (debugReply, 
 
 type createServerInput struct {
 	Body struct {
-		Name       string     `json:"name"`
-		SourceType string     `json:"sourceType"`
-		SourceID   string     `json:"sourceId,omitempty"`
-		Metadata   api.Object `json:"metadata,omitempty"`
+		Name       string       `json:"name"`
+		SourceType string       `json:"sourceType"`
+		SourceID   string       `json:"sourceId,omitempty"`
+		Metadata   api.Metadata `json:"metadata,omitempty"`
 	}
 }
 
@@ -81,9 +81,6 @@ type createdServer struct {
 
 func (s *service) createServer(ctx context.Context, in createServerInput) (createdServer, error) {
 	body := in.Body
-	if err := api.CheckMetadata(body.Metadata); err != nil {
-		return createdServer{}, err
-	}
 	server, err := s.hub.CreateServer(ctx, store.MessageServer{Name: body.Name, SourceType: body.SourceType, SourceID: body.SourceID, Metadata: body.Metadata})
 	return createdServer{describeServer(server), describeServer(server)}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ func AudioRoutes(host *api.Host) api.Group {
 		"Write something, and hear the agent's answer; given a file, it does what /speech does", a.answerText).Sending(anySound)
 	return api.Group{Name: "audio", Routes: []api.Route{
 		takingFile(at+"transcriptions", "Turn speech into text", a.transcription),
-		takingFile(at+"audio-messages", "Say something, and read the agent's answer", a.audioMessage),
+		takingFile(at+"audio-messages", "Say something, and read the agent's answer", hear),
 		api.Raw[api.None](at+"speech/generate", "Turn text into speech", a.generate).Sending(anySound),
 		api.Raw[api.Envelope[speech]](at+"audio-messages/synthesize",
 			"Turn text into speech; given a messageId, it returns that message's speech in JSON", a.synthesize).Sending(anySound),
@@ -161,11 +162,7 @@ type Delivery struct {
 
 func (d Delivery) options() api.Object {
 	options := api.Object{"voice": d.Voice, "format": d.Format, "speed": d.Speed}
-	for name, value := range options {
-		if value == "" || value == 0.0 {
-			delete(options, name)
-		}
-	}
+	maps.DeleteFunc(options, func(_ string, value any) bool { return value == "" || value == 0.0 })
 	return options
 }
 
@@ -254,7 +251,6 @@ func writeSpoken(w http.ResponseWriter, r *http.Request, agent *engine.Agent, te
 	}
 	w.Header().Set("Content-Type", said.Metadata.ContentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(said.Audio)))
-	w.Header().Set("X-Content-Type-Options", "nosniff")
 	api.Write(w, said.Audio)
 	return nil
 }

@@ -71,8 +71,8 @@ type exchange struct {
 }
 
 // hear answers a form's file. The speaker is in the form's fields, or in the JSON of its field "metadata".
-func hear(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (exchange, error) {
-	text, file, err := listen(w, r, agent)
+func hear(w http.ResponseWriter, r *http.Request, in listeningAgent) (exchange, error) {
+	text, file, err := listen(w, r, in.agent)
 	if err != nil {
 		return exchange{}, err
 	} else if text == "" {
@@ -82,16 +82,12 @@ func hear(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (exchange
 	if err := api.Decode([]byte(cmp.Or(file.Field("metadata"), "{}")), &speaker); err != nil {
 		return exchange{}, api.Invalid("the field metadata: %v", err)
 	}
-	answer, err := converse(r.Context(), agent, speaker, text)
+	answer, err := converse(r.Context(), in.agent, speaker, text)
 	return exchange{text, answer}, err
 }
 
-func (a audio) audioMessage(w http.ResponseWriter, r *http.Request, in listeningAgent) (exchange, error) {
-	return hear(w, r, in.agent)
-}
-
 func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in talkingAgent) (said speech, err error) {
-	heard, err := hear(w, r, in.agent)
+	heard, err := hear(w, r, listeningAgent(in))
 	if err == nil && heard.Message != "" {
 		said, err = speak(r.Context(), in.agent, heard.Message, Delivery{})
 	}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -32,11 +34,18 @@ type memoryView struct {
 	Embedding []float32  `json:"embedding,omitempty"`
 }
 
-func viewMemory(agent *engine.Agent, memory elizago.Memory) (memoryView, error) {
-	return redacted(agent, memoryView{
+// viewMemory masks the secrets that the agent knows of.
+func viewMemory(agent *engine.Agent, memory elizago.Memory) (clean memoryView, err error) {
+	view := memoryView{
 		ID: memory.ID, Type: memory.Table, CreatedAt: memory.CreatedAt.UnixMilli(), Content: memory.Content, Unique: true,
 		EntityID: memory.EntityID, AgentID: agent.AgentID(), RoomID: memory.RoomID, WorldID: memory.WorldID, Metadata: api.Fields(memory.Metadata),
-	})
+	}
+	doc, err := jsonx.Marshal(view)
+	if changed := agent.RedactJSON(doc); !bytes.Equal(changed, doc) {
+		err = jsonx.Unmarshal(changed, &clean)
+		return clean, err
+	}
+	return view, err
 }
 
 type memoryFilter struct {
@@ -143,7 +152,7 @@ type memoryChange struct {
 	memoryPath
 	Body struct {
 		Content  *elizago.Content `json:"content,omitempty"`
-		Metadata api.Object       `json:"metadata,omitempty"`
+		Metadata api.Metadata     `json:"metadata,omitempty"`
 		EntityID elizago.ID       `json:"entityId,omitempty"`
 		RoomID   elizago.ID       `json:"roomId,omitempty"`
 		WorldID  elizago.ID       `json:"worldId,omitempty"`
@@ -156,9 +165,6 @@ type changedMemory struct {
 }
 
 func (r routes) updateMemory(ctx context.Context, in memoryChange) (changed changedMemory, err error) {
-	if err := api.CheckMetadata(in.Body.Metadata); err != nil {
-		return changed, err
-	}
 	done, err := r.editing(ctx, in.Agent)
 	if err != nil {
 		return changed, err

@@ -54,8 +54,7 @@ type roomList struct {
 
 func listRooms(ctx context.Context, in roomQuery) (roomList, error) {
 	rooms, err := in.Agent.Store().Rooms(ctx, elizago.RoomQuery{WorldID: in.WorldID})
-	limit, offset := in.Bounds(maxPage, maxPage)
-	rooms, extent := api.Cut(rooms, limit, offset)
+	rooms, extent := api.Cut(rooms, in.Page, maxPage, maxPage)
 	views := make([]roomView, len(rooms))
 	for i := 0; i < len(rooms) && err == nil; i++ {
 		views[i], err = viewRoom(ctx, in.Agent, rooms[i])
@@ -78,12 +77,12 @@ func getRoom(ctx context.Context, in roomPath) (roomView, error) {
 type newRoom struct {
 	api.AgentPath
 	Body struct {
-		Name            string     `json:"name"`
-		Type            string     `json:"type,omitempty"`
-		Source          string     `json:"source,omitempty"`
-		WorldID         elizago.ID `json:"worldId,omitempty"`
-		MessageServerID elizago.ID `json:"messageServerId,omitempty"`
-		Metadata        api.Object `json:"metadata,omitempty"`
+		Name            string       `json:"name"`
+		Type            string       `json:"type,omitempty"`
+		Source          string       `json:"source,omitempty"`
+		WorldID         elizago.ID   `json:"worldId,omitempty"`
+		MessageServerID elizago.ID   `json:"messageServerId,omitempty"`
+		Metadata        api.Metadata `json:"metadata,omitempty"`
 	}
 }
 
@@ -99,7 +98,7 @@ var roomTypes = []elizago.RoomType{
 
 func createRoom(ctx context.Context, in newRoom) (createdRoom, error) {
 	body, id := in.Body, elizago.NewID()
-	if err := cmp.Or(api.CheckLabel("name", body.Name), api.CheckMetadata(body.Metadata)); err != nil {
+	if err := api.CheckLabel("name", body.Name); err != nil {
 		return createdRoom{}, err
 	}
 	roomType := cmp.Or(elizago.RoomType(strings.ToUpper(body.Type)), elizago.RoomDM)

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"maps"
 	"reflect"
 	"strings"
@@ -13,19 +12,6 @@ import (
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 )
-
-// redacted returns a record without the secrets that the agent knows of.
-func redacted[T any](agent *engine.Agent, record T) (clean T, err error) {
-	doc, err := jsonx.Marshal(record)
-	if err != nil {
-		return clean, err
-	}
-	if changed := agent.RedactJSON(doc); !bytes.Equal(changed, doc) {
-		err = jsonx.Unmarshal(changed, &clean)
-		return clean, err
-	}
-	return record, nil
-}
 
 // masked returns a copy of a world's or a room's metadata without any value that
 // is named or declared as a secret, is encrypted, or is known to the agent as one.

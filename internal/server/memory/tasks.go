@@ -50,8 +50,7 @@ type taskList struct {
 
 func listTasks(ctx context.Context, in taskQuery) (taskList, error) {
 	all, err := in.Agent.Store().Tasks(ctx, elizago.TaskQuery{})
-	limit, offset := in.Bounds(taskPage, maxPage)
-	page, extent := api.Cut(all, limit, offset)
+	page, extent := api.Cut(all, in.Page, taskPage, maxPage)
 	return taskList{api.Map(page, func(task elizago.Task) taskView { return viewTask(in.Agent, task) }), extent}, err
 }
 

@@ -59,8 +59,7 @@ func (r routes) listWorlds(ctx context.Context, in worldQuery) (worldList, error
 			all = append(all, membership{agent, world})
 		}
 	}
-	limit, offset := in.Bounds(maxPage, maxPage)
-	page, extent := api.Cut(all, limit, offset)
+	page, extent := api.Cut(all, in.Page, maxPage, maxPage)
 	views := api.Map(page, func(m membership) worldView { return viewWorld(m.agent, m.world) })
 	return worldList{views, extent}, nil
 }
@@ -162,7 +161,7 @@ type newGroup struct {
 		AgentIDs    []elizago.ID `json:"agentIds,omitempty"`
 		WorldID     elizago.ID   `json:"worldId,omitempty"`
 		Source      string       `json:"source,omitempty"`
-		Metadata    api.Object   `json:"metadata,omitempty"`
+		Metadata    api.Metadata `json:"metadata,omitempty"`
 	}
 }
 
@@ -190,7 +189,7 @@ func (r routes) createGroup(ctx context.Context, in newGroup) (createdGroup, err
 		world.Metadata = api.Object{"description": body.Description}
 	}
 	agents, err := r.agents(body.AgentIDs)
-	err = cmp.Or(err, api.CheckLabel("name", body.Name), api.CheckMetadata(body.Metadata), api.CheckMetadata(world.Metadata))
+	err = cmp.Or(err, api.CheckLabel("name", body.Name), api.CheckMetadata(world.Metadata))
 	group := createdGroup{world.ID, make([]roomView, len(agents)), len(body.AgentIDs) > 0}
 	for i := 0; i < len(agents) && err == nil; i++ {
 		id := elizago.ScopedID(agents[i].AgentID(), string(in.ServerID))

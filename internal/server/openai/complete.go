@@ -54,8 +54,15 @@ func usageOf(tokens elizago.Usage) *usage {
 	return u
 }
 
-func (s server) complete(w http.ResponseWriter, r *http.Request, in chatRequest) error {
-	ctx, body := r.Context(), in.Body
+func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) error {
+	data, err := api.ReadBody(w, r, maxBodyBytes)
+	if err != nil {
+		return err
+	}
+	ctx, body := r.Context(), chatBody{}
+	if err := api.Decode(data, &body); err != nil {
+		return err
+	}
 	agent, err := s.find(body.Model)
 	if err != nil {
 		return err
@@ -115,8 +122,6 @@ func (c *conversation) await(ctx context.Context, run elizago.Run) (elizago.Outc
 	}
 	return outcome, nil
 }
-
-type chatRequest struct{ Body chatBody }
 
 // chatBody has the fields that are honoured or refused. All others are ignored.
 type chatBody struct {

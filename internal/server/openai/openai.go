@@ -23,27 +23,11 @@ type server struct {
 // Routes returns the group.
 func Routes(host *api.Host) api.Group {
 	s := server{host, &rooms{nodes: host.Data.Cluster()}}
-	chat := api.Raw[completion]("POST /v1/chat/completions", "Have an agent answer a conversation", s.complete).Sending(api.EventStream)
-	chat.Serve = func(_ *api.Host, w http.ResponseWriter, r *http.Request, _ int) error {
-		var in chatRequest
-		if err := readLargeBody(w, r, &in.Body); err != nil {
-			return err
-		}
-		return s.complete(w, r, in)
-	}
 	return api.Group{Name: "openai", Errors: api.ErrorOpenAI, Routes: []api.Route{
 		api.Bare("GET /v1/models", "List the running agents as models", s.listModels),
 		api.Bare("GET /v1/models/{model}", "Get an agent as a model, by its name or id", s.getModel),
-		chat,
+		api.Raw[completion]("POST /v1/chat/completions", "Have an agent answer a conversation", s.complete).Taking(chatBody{}).Sending(api.EventStream),
 	}}
-}
-
-func readLargeBody(w http.ResponseWriter, r *http.Request, body *chatBody) error {
-	data, err := api.ReadBody(w, r, maxBodyBytes)
-	if err != nil {
-		return err
-	}
-	return api.Decode(data, body)
 }
 
 type model struct {

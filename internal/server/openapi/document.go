@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"encoding"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"path"
 	"reflect"
 	"regexp"
@@ -37,6 +37,8 @@ type document struct {
 	// spellings has each path under its form without names, which OpenAPI wants unique.
 	spellings map[string]string
 	types     map[string]reflect.Type
+	// faults has the errors of the types that JSON Schema cannot describe.
+	faults []error
 }
 
 type requirement map[string][]string
@@ -66,15 +68,12 @@ func Generate(version string, groups []api.Group) ([]byte, error) {
 	for _, group := range groups {
 		for _, route := range group.Routes {
 			for _, pattern := range append([]string{route.Pattern}, route.Aliases...) {
-				op, err := d.describe(group, route, pattern)
-				if err != nil {
-					return nil, fmt.Errorf("describing %s: %w", pattern, err)
-				}
-				d.add(pattern, op)
+				d.add(pattern, d.describe(group, route, pattern))
 			}
 		}
 	}
-	if err := d.addPluginRoutes(); err != nil {
+	d.addPluginRoutes()
+	if err := errors.Join(d.faults...); err != nil {
 		return nil, err
 	}
 	return jsonx.Marshal(d)
@@ -119,20 +118,17 @@ func joinWords(text string) string {
 
 const schemaPrefix = "#/components/schemas/"
 
-func (d *document) schemaOf(t reflect.Type) (*jsonschema.Schema, error) {
-	inferred, err := jsonschema.ForType(t, nil)
-	if err != nil {
-		return &jsonschema.Schema{}, err
-	}
-	return d.refine(t, inferred), nil
-}
-
-// refine corrects an inferred schema where a type writes itself, and moves named
+// schemaOf infers a schema, corrects it where a type writes itself, and moves named
 // structs into the components. Objects stay open, so that a reply may gain keys,
 // and only a pointer is ever null.
-func (d *document) refine(t reflect.Type, s *jsonschema.Schema) *jsonschema.Schema {
+func (d *document) schemaOf(t reflect.Type) *jsonschema.Schema {
 	if t.Kind() == reflect.Pointer {
-		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{d.refine(t.Elem(), s), {Type: "null"}}}
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{d.schemaOf(t.Elem()), {Type: "null"}}}
+	}
+	s, err := jsonschema.ForType(t, nil)
+	if err != nil {
+		d.faults = append(d.faults, err)
+		return &jsonschema.Schema{}
 	}
 	if len(s.Types) > 0 {
 		s.Type, s.Types = s.Types[len(s.Types)-1], nil
@@ -154,9 +150,9 @@ func (d *document) refine(t reflect.Type, s *jsonschema.Schema) *jsonschema.Sche
 	}
 	switch t.Kind() {
 	case reflect.Slice, reflect.Array:
-		s.Items = d.refine(t.Elem(), s.Items)
+		s.Items = d.schemaOf(t.Elem())
 	case reflect.Map:
-		s.AdditionalProperties = d.refine(t.Elem(), s.AdditionalProperties)
+		s.AdditionalProperties = d.schemaOf(t.Elem())
 	case reflect.Struct:
 		return d.name(t, d.refineFields(t, s))
 	}
@@ -191,8 +187,7 @@ func (d *document) refineFields(t reflect.Type, s *jsonschema.Schema) *jsonschem
 		if optional && held.Kind() == reflect.Pointer {
 			held = held.Elem()
 		}
-		inferred, _ := jsonschema.ForType(held, nil) // It has been inferred once already, as a part of t.
-		s.Properties[key] = d.refine(held, inferred)
+		s.Properties[key] = d.schemaOf(held)
 		s.Properties[key].Description = field.Tag.Get("jsonschema")
 		// The fields of an embedded pointer are missing when it is nil.
 		if embedder := t.Field(field.Index[0]); !optional && (!embedder.Anonymous || embedder.Type.Kind() != reflect.Pointer) {

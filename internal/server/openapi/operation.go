@@ -2,7 +2,6 @@ package openapi
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"reflect"
 	"slices"
@@ -49,20 +48,13 @@ type mediaType struct {
 	Schema *jsonschema.Schema `json:"schema,omitempty"`
 }
 
-func (d *document) describe(group api.Group, route api.Route, pattern string) (*operation, error) {
-	var faults []error
-	schemaOf := func(t reflect.Type) *jsonschema.Schema {
-		schema, err := d.schemaOf(t)
-		faults = append(faults, err)
-		return schema
-	}
-	input := api.InputOf(route.In)
-	op := &operation{Tags: []string{group.Name}, Summary: route.Summary, Parameters: parameters(pattern, input)}
+func (d *document) describe(group api.Group, route api.Route, pattern string) *operation {
+	op := &operation{Tags: []string{group.Name}, Summary: route.Summary, Parameters: d.parameters(pattern, route)}
 	if pattern != route.Pattern {
 		op.Description = "The same as " + route.Pattern + "."
 	}
-	if input.Body != nil {
-		schema := schemaOf(input.Body.Type)
+	if route.Body != nil {
+		schema := d.schemaOf(route.Body)
 		op.RequestBody = &body{Required: len(d.resolve(schema).Required) > 0, Content: content{jsonType: {schema}}}
 	}
 	if route.Upload {
@@ -73,7 +65,7 @@ func (d *document) describe(group api.Group, route api.Route, pattern string) (*
 
 	success := body{Description: http.StatusText(route.Status), Content: content{}}
 	if route.Out != nil {
-		schema := schemaOf(route.Out)
+		schema := d.schemaOf(route.Out)
 		if route.Enveloped {
 			schema = object(map[string]*jsonschema.Schema{"success": {Type: "boolean"}, "data": schema}, "success", "data")
 		}
@@ -91,7 +83,7 @@ func (d *document) describe(group api.Group, route api.Route, pattern string) (*
 	}
 
 	errorOf := func(shape api.ErrorShape) *jsonschema.Schema {
-		return schemaOf(reflect.TypeOf(shape.Body(api.ErrInternal)))
+		return d.schemaOf(reflect.TypeOf(shape.Body(api.ErrInternal)))
 	}
 	failure := errorOf(group.Errors)
 	if group.Errors != api.ErrorObject { // What is refused before any route sees it has that shape.
@@ -101,9 +93,9 @@ func (d *document) describe(group api.Group, route api.Route, pattern string) (*
 	if route.Public {
 		op.Security = []requirement{}
 	} else {
-		op.Responses["401"] = body{Description: "The token is missing or wrong", Content: content{jsonType: {schemaOf(reflect.TypeOf(group.Errors.Unauthorized()))}}}
+		op.Responses["401"] = body{Description: "The token is missing or wrong", Content: content{jsonType: {d.schemaOf(reflect.TypeOf(group.Errors.Unauthorized()))}}}
 	}
-	return op, errors.Join(faults...)
+	return op
 }
 
 func object(properties map[string]*jsonschema.Schema, required ...string) *jsonschema.Schema {
@@ -111,36 +103,31 @@ func object(properties map[string]*jsonschema.Schema, required ...string) *jsons
 }
 
 // parameters lists those of the path first, and in order.
-func parameters(pattern string, input api.Input) (all []parameter) {
+func (d *document) parameters(pattern string, route api.Route) (all []parameter) {
 	names := wildcards(pattern)
 	for _, name := range names {
 		all = append(all, parameter{name, "path", true, &jsonschema.Schema{Type: "string"}})
 	}
-	for _, declared := range input.Parameters {
+	for _, declared := range route.Parameters {
 		if declared.In == "query" {
-			all = append(all, parameter{declared.Name, "query", false, parameterSchema(declared.Field)})
+			all = append(all, parameter{declared.Name, "query", false, d.parameterSchema(declared.Field)})
 		} else if i := slices.Index(names, declared.Name); i >= 0 {
-			all[i].Schema = parameterSchema(declared.Field)
+			all[i].Schema = d.parameterSchema(declared.Field)
 		}
 	}
 	return all
 }
 
-// parameterSchema covers what [api.Bind] reads from a URL.
-func parameterSchema(field reflect.StructField) *jsonschema.Schema {
-	schema := &jsonschema.Schema{Type: "string", Description: field.Tag.Get("jsonschema")}
+// parameterSchema covers what an [api.Route] reads from a URL.
+func (d *document) parameterSchema(field reflect.StructField) *jsonschema.Schema {
+	schema := d.schemaOf(field.Type)
 	switch field.Type {
-	case reflect.TypeFor[elizago.ID]():
-		schema.Format = "uuid"
-	case reflect.TypeFor[bool]():
-		schema.Type = "boolean"
 	case reflect.TypeFor[int]():
-		schema.Type, schema.Minimum = "integer", new(0.0)
+		schema.Minimum = new(0.0)
 	case reflect.TypeFor[time.Time]():
-		schema.Type, schema.Minimum, schema.Title = "integer", new(0.0), "Unix milliseconds"
-	case reflect.TypeFor[[]string]():
-		schema.Type, schema.Items = "array", &jsonschema.Schema{Type: "string"}
+		schema = &jsonschema.Schema{Type: "integer", Minimum: new(0.0), Title: "Unix milliseconds"}
 	}
+	schema.Description = field.Tag.Get("jsonschema")
 	return schema
 }
 
@@ -149,15 +136,11 @@ type pluginInput struct {
 }
 
 // addPluginRoutes describes the forms only, since plugins come and go with their agents.
-func (d *document) addPluginRoutes() error {
-	route := api.Route{Summary: "Call a plugin's route", Status: http.StatusOK, In: reflect.TypeFor[pluginInput](), Sends: []string{"*/*"}}
+func (d *document) addPluginRoutes() {
 	for _, prefix := range []string{"/api/agents/{agentId}/plugins", "/api", ""} {
 		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-			route.Pattern = method + " " + prefix + "/{plugin}/{path...}"
-			op, err := d.describe(api.Group{Name: "plugins"}, route, route.Pattern)
-			if err != nil {
-				return err
-			}
+			route := api.Raw[api.None, pluginInput](method+" "+prefix+"/{plugin}/{path...}", "Call a plugin's route", nil).Sending("*/*")
+			op := d.describe(api.Group{Name: "plugins"}, route, route.Pattern)
 			op.Description = "The path may hold slashes. A route that its plugin marks as public needs no token."
 			op.Security = append([]requirement{{}}, d.Security...)
 			op.Responses["default"] = body{Description: "The request failed", Content: content{"*/*": {}}}
@@ -167,5 +150,4 @@ func (d *document) addPluginRoutes() error {
 			d.add(route.Pattern, op)
 		}
 	}
-	return nil
 }

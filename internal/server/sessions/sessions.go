@@ -95,16 +95,13 @@ type createInput struct {
 	Body struct {
 		AgentID       elizago.ID    `json:"agentId"`
 		UserID        elizago.ID    `json:"userId"`
-		Metadata      api.Object    `json:"metadata,omitempty"`
+		Metadata      api.Metadata  `json:"metadata,omitempty"`
 		TimeoutConfig timeoutChange `json:"timeoutConfig,omitzero"`
 	}
 }
 
 func (s *service) create(ctx context.Context, in createInput) (sessionInfo, error) {
 	body, now := in.Body, time.Now()
-	if err := api.CheckMetadata(body.Metadata); err != nil {
-		return sessionInfo{}, err
-	}
 	if body.UserID == body.AgentID {
 		return sessionInfo{}, hub.ErrOwnID
 	}

@@ -202,14 +202,9 @@ func (c *client) followLog() (stop func()) {
 	})
 }
 
-type logFilters struct {
-	AgentName string `json:"agentName,omitempty"`
-	Level     string `json:"level,omitempty"`
-}
-
 // filterLogs changes only the filters that are given.
 func (c *client) filterLogs(_ context.Context, doc []byte) error {
-	filters := logFilters(*c.filter.Load())
+	filters := *c.filter.Load()
 	err := api.Decode(doc, &filters)
 	if level := strings.ToLower(filters.Level); err == nil && level != "" && level != logbook.All && logbook.Levels[level] == 0 {
 		err = api.Invalid("level must be all, or a least level such as debug, info, warn or error")
@@ -218,7 +213,7 @@ func (c *client) filterLogs(_ context.Context, doc []byte) error {
 		c.send("log_filters_updated", api.Object{"success": false, "error": err.Error()})
 		return nil
 	}
-	c.filter.Store(new(logbook.Filter(filters)))
+	c.filter.Store(&filters)
 	c.send("log_filters_updated", api.Object{"success": true, "filters": filters})
 	return nil
 }
