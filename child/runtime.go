@@ -1,11 +1,13 @@
 package child
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -62,4 +64,107 @@ func (rt *runtime) DialPublic(ctx context.Context, network, address string) (net
 		return nil, err
 	}
 	return policy.Dial(ctx, network, address)
+}
+
+// mirror is one copy of the agent's state. It never changes: the next one replaces it.
+type mirror struct {
+	wire.Mirror
+	outdated chan struct{}
+}
+
+// adopt takes a mirror from the host. Only the goroutine that reads the connection calls it.
+func (rt *runtime) adopt(next wire.Mirror) {
+	earlier := rt.mirror.Load()
+	if next.Character.Name == "" { // A host of the first release sends only components.
+		next.Character = earlier.Character
+	}
+	next.Character.Settings, next.Character.Dir = earlier.Character.Settings, next.CharacterDir
+	for name, value := range next.Settings {
+		rt.settings.Set(name, value)
+	}
+	rt.mirror.Store(&mirror{next, make(chan struct{})})
+	close(earlier.outdated)
+}
+
+func (rt *runtime) Snapshot() elizago.Snapshot {
+	m := rt.mirror.Load()
+	snapshot := elizago.Snapshot{Settings: m.Settings, Outdated: m.outdated}
+	for _, described := range m.Components {
+		if component := rt.proxy(described); component != nil {
+			snapshot.Components = append(snapshot.Components, elizago.Registration{Component: component, Plugin: described.Plugin})
+		}
+	}
+	return snapshot
+}
+
+// proxy returns one of the agent's components, whose functions go through the host. Services,
+// routes and event handlers have none, as only the agent calls those. An unknown kind gives nil.
+func (rt *runtime) proxy(c wire.Component) elizago.Component {
+	switch c.Kind {
+	case wire.Service:
+		return elizago.Service{Type: c.Type, Description: c.Description}
+	case wire.Route:
+		return elizago.Route{Method: c.Method, Path: c.Path, Name: c.Name, Public: c.Public}
+	case wire.Event:
+		return elizago.EventHandler{On: elizago.EventType(c.Type)}
+	}
+	proxy := wire.Proxy(c, func(ctx context.Context, in wire.Invocation, result any, onStream func(json.RawMessage)) error {
+		in.Kind, in.Name = c.Kind, c.Name
+		return rt.call(ctx, "invoke", in, result, onStream)
+	})
+	if model, ok := proxy.(elizago.Model); ok {
+		model.Handler = func(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+			request.Provider = c.Provider
+			return rt.UseModel(ctx, model.Type, request)
+		}
+		return model
+	}
+	return proxy
+}
+
+// listed returns the agent's components of one kind.
+func listed[T elizago.Component](rt *runtime, kind wire.Kind) []T {
+	var items []T
+	for _, component := range rt.mirror.Load().Components {
+		if component.Kind == kind {
+			items = append(items, rt.proxy(component).(T))
+		}
+	}
+	return items
+}
+
+func (rt *runtime) Actions() []elizago.Action { return listed[elizago.Action](rt, wire.Action) }
+func (rt *runtime) Evaluators() []elizago.Evaluator {
+	return listed[elizago.Evaluator](rt, wire.Evaluator)
+}
+func (rt *runtime) Senders() []elizago.Sender { return listed[elizago.Sender](rt, wire.Sender) }
+func (rt *runtime) TaskWorkers() []elizago.TaskWorker {
+	return listed[elizago.TaskWorker](rt, wire.Worker)
+}
+
+func (rt *runtime) Providers() []elizago.Provider {
+	providers := listed[elizago.Provider](rt, wire.Provider)
+	slices.SortStableFunc(providers, func(a, b elizago.Provider) int { return cmp.Compare(a.Position, b.Position) })
+	return providers
+}
+
+func (rt *runtime) Models(modelType elizago.ModelType) []elizago.Model {
+	models := slices.DeleteFunc(listed[elizago.Model](rt, wire.Model), func(m elizago.Model) bool { return m.Type != modelType })
+	slices.SortStableFunc(models, func(a, b elizago.Model) int { return cmp.Compare(b.Priority, a.Priority) })
+	return models
+}
+
+func (rt *runtime) Services() []elizago.ServiceStatus {
+	var services []elizago.ServiceStatus
+	for _, own := range rt.own.all() {
+		if status := own.service.Load(); status != nil {
+			services = append(services, *status)
+		}
+	}
+	for _, component := range rt.mirror.Load().Components {
+		if component.Kind == wire.Service && component.Plugin != rt.plugin.Name {
+			services = append(services, elizago.ServiceStatus{Type: component.Type, Plugin: component.Plugin, Value: seal.Elsewhere{}})
+		}
+	}
+	return services
 }

@@ -1,14 +1,17 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/trust"
 	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // maxAgents is the most agents in one installation, running or not.
@@ -134,4 +137,97 @@ func (f *Fleet) Adopt(ctx context.Context, c elizago.Character, start bool, fill
 		return f.save(ctx, r)
 	})
 	return adopted, err
+}
+
+// Edit is a change to a character that came over the API.
+type Edit interface {
+	Apply(current elizago.Character) (elizago.Character, error)
+	// Has reports whether the request itself holds a value, so that its sender knows it.
+	Has(value string) bool
+}
+
+// Change edits an agent's character. An agent that runs is restarted with it, and goes
+// back to the earlier one if that fails.
+func (f *Fleet) Change(ctx context.Context, id elizago.ID, edit Edit) (changed Record, err error) {
+	err = f.manage(ctx, id, func(ctx context.Context, m *member) error {
+		before, err := f.Record(ctx, id)
+		if err != nil {
+			return err
+		}
+		before.Character.ID = id // A new name must not give a new id.
+		after := before
+		after.Character, err = edit.Apply(before.Character)
+		if err != nil {
+			return err
+		}
+		after.Character.ID, after.Character.Dir, after.notes.Changed = id, before.Character.Dir, true
+		if !sameJSON(after.Character, before.Character) {
+			err = cmp.Or(f.starter.policy().Check(after.Character, after.granted()), f.starter.policy().CheckChange(after.Character, before.Character, edit.Has))
+			if err == nil {
+				err = f.replace(ctx, m, after)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		f.roster.add(after.Character)
+		changed, err = f.Record(ctx, id)
+		return err
+	})
+	return changed, err
+}
+
+// replace saves a record only once it has started, so that a crash never leaves one that cannot.
+func (f *Fleet) replace(ctx context.Context, m *member, r Record) error {
+	save := func() error { return f.save(ctx, r) }
+	if m.running.Load() == nil {
+		return save()
+	}
+	switch err := f.start(f.life, m, r, save); {
+	case err == nil:
+		m.running.Load().agent.Logger().Info("restarted with a changed character", "id", m.id)
+		return nil
+	case f.life.Err() != nil:
+		return context.Cause(f.life)
+	case m.running.Load() == nil:
+		f.logger.Error("an agent did not start again after a change failed", "error", err)
+		return fmt.Errorf("the change was not kept, and the agent is stopped: %w", err)
+	default:
+		return fmt.Errorf("the change was not kept, and the agent runs as it was: %w", err)
+	}
+}
+
+// Delete stops an agent, and removes all of its data and its files. The record goes
+// last, so a deletion that fails can be repeated.
+func (f *Fleet) Delete(ctx context.Context, id elizago.ID) error {
+	return f.manage(ctx, id, func(ctx context.Context, m *member) error {
+		r, err := f.stopForGood(ctx, m)
+		if err == nil {
+			recordChanged.BroadcastAndWait(ctx, f.installation.Cluster(), id) // No node may write while the data goes.
+			err = f.deleteBelongings(ctx, id)
+		}
+		if err == nil && r.isDefault() {
+			err = f.installation.Common().PutCache(ctx, defaultDeleted, []byte("true"))
+		}
+		if err == nil {
+			err = f.installation.DeleteAgent(ctx, id)
+		}
+		if err == nil {
+			f.roster.remove(m)
+			f.logger.Info("deleted", "agent", r.Character.Name, "id", id)
+		}
+		return err
+	})
+}
+
+// deleteBelongings removes what an agent has outside its store: its folders, and its sessions' channels.
+func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
+	files := f.installation.Uploads()
+	sessions, err := f.installation.Sessions(ctx)
+	for _, session := range sessions {
+		if session.AgentID == id {
+			err = errors.Join(err, files.Delete(ctx, session.RoomID, uploads.Channels), f.installation.Channels().DeleteChannel(ctx, session.RoomID))
+		}
+	}
+	return errors.Join(err, files.Delete(ctx, id, uploads.Agents, uploads.Generated), os.RemoveAll(f.config.pluginDir(id)))
 }

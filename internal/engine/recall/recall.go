@@ -3,10 +3,14 @@
 package recall
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"github.com/elizago/elizago"
 )
@@ -64,4 +68,100 @@ func (x *Index) Wake() {
 func (x *Index) Stop() {
 	x.cancel()
 	x.running.Wait()
+}
+
+const (
+	defaultLimit = 10
+	// maxResults is how far a search can page.
+	maxResults = 1000
+	// rankConstant is the usual one of reciprocal rank fusion. It lets a place
+	// in both lists outweigh the top of one.
+	rankConstant = 60
+)
+
+// Search implements [elizago.Runtime.Recall].
+func (x *Index) Search(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
+	start := min(max(query.Offset, 0), maxResults)
+	end := start + min(cmp.Or(max(query.Limit, 0), defaultLimit), maxResults-start)
+	// Each list goes deeper than the page, so that fusion can find where they agree.
+	query.Table, query.Offset, query.Limit = cmp.Or(query.Table, elizago.TableMessages), 0, 2*max(end, defaultLimit)
+
+	// Most turns ask for what is not there, such as the facts about a stranger.
+	first := query
+	first.Limit = 1
+	if some, err := x.store.Memories(ctx, first); err != nil || len(some) == 0 {
+		return nil, err
+	}
+	byWords, err := x.searchByWords(ctx, query, text)
+	if err != nil {
+		return nil, err
+	}
+	matches := fuse(x.searchByMeaning(ctx, query, text), byWords)
+	if len(byWords) > 0 {
+		promote(matches, byWords[0].Memory.ID)
+	}
+	return matches[min(start, len(matches)):min(end, len(matches))], nil
+}
+
+func (x *Index) searchByWords(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
+	words := keywords(text)
+	if words == "" {
+		return nil, nil
+	}
+	memories, err := x.store.SearchMemories(ctx, query, words)
+	matches := make([]elizago.Match, len(memories))
+	for i, memory := range memories {
+		matches[i].Memory = memory
+	}
+	return matches, err
+}
+
+// fuse merges rankings by reciprocal rank. The earliest list that has a memory
+// gives its match, and wins a tie.
+func fuse(rankings ...[]elizago.Match) []elizago.Match {
+	var fused []elizago.Match
+	scores := map[elizago.ID]float64{}
+	for _, ranking := range rankings {
+		for place, match := range ranking {
+			if scores[match.Memory.ID] == 0 {
+				fused = append(fused, match)
+			}
+			scores[match.Memory.ID] += 1 / float64(rankConstant+place+1)
+		}
+	}
+	slices.SortStableFunc(fused, func(a, b elizago.Match) int { return cmp.Compare(scores[b.Memory.ID], scores[a.Memory.ID]) })
+	return fused
+}
+
+// promote puts the best match by words second, unless it is first. Embeddings blur
+// names and numbers, so the one memory that has them could otherwise fall behind
+// a crowd that is merely on the same subject.
+func promote(matches []elizago.Match, id elizago.ID) {
+	for i := slices.IndexFunc(matches, func(match elizago.Match) bool { return match.Memory.ID == id }); i > 1; i-- {
+		matches[i-1], matches[i] = matches[i], matches[i-1]
+	}
+}
+
+// maxKeywordBytes is how much of a query is searched for.
+const maxKeywordBytes = 8000
+
+// stopWords are sorted, and include what is left of contractions.
+var stopWords = slices.Sorted(strings.FieldsSeq(`
+	a about after again all also am an and any are aren as at be because been before being both but by
+	can could couldn d did didn do does doesn doing don each for from had hadn has hasn have haven having
+	he her here hers him his how i if in into is isn it its just ll m me might more most much must my
+	no nor not of off on only or other our ours out over please re s shall she should shouldn so some such
+	t than that the their theirs them then there these they this those through to too up us ve very
+	was wasn we were weren what when where which while who whom whose why will with would wouldn
+	you your yours`))
+
+// keywords returns text without the English words that nearly every memory has.
+func keywords(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(clip(text, maxKeywordBytes)), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+	})
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool {
+		_, common := slices.BinarySearch(stopWords, word)
+		return common
+	}), " ")
 }

@@ -23,6 +23,7 @@ package handlebars
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -73,4 +74,43 @@ func (f *firstError) fail(offset int, format string, args ...any) {
 	line := 1 + strings.Count(before, "\n")
 	column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
 	f.err = fmt.Errorf("line %d, column %d: %w", line, column, fmt.Errorf(format, args...))
+}
+
+var templates = cache{maxEntries: 512, maxBytes: 1 << 20}
+
+// cache holds parsed templates. A program has few, so a full cache means that
+// they are being generated, and starting afresh serves as well as any eviction.
+type cache struct {
+	maxEntries int
+	maxBytes   int // of source text
+
+	mu     sync.RWMutex
+	bodies map[string][]node
+	bytes  int
+}
+
+func (c *cache) parse(source string) ([]node, error) {
+	if len(source) > c.maxBytes {
+		return parse(source)
+	}
+	c.mu.RLock()
+	body, ok := c.bodies[source]
+	c.mu.RUnlock()
+	if ok {
+		return body, nil
+	}
+
+	source = strings.Clone(source) // It may be a small part of a large string.
+	body, err := parse(source)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bodies == nil || len(c.bodies) == c.maxEntries || c.bytes+len(source) > c.maxBytes {
+		c.bodies, c.bytes = map[string][]node{}, 0
+	}
+	c.bodies[source] = body
+	c.bytes += len(source)
+	return body, nil
 }

@@ -2,7 +2,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -87,7 +86,15 @@ func (s *Settings) Get(name string) elizago.Setting {
 			value = normalise(s.env[prefix+name])
 		}
 	}
-	value = cmp.Or(value, normalise(lookup(s.character, name)), normalise(s.env[name]), normalise(s.parameters[name].Default))
+	if value == nil {
+		value = normalise(lookup(s.character, name))
+	}
+	if value == nil {
+		value = normalise(s.env[name])
+	}
+	if value == nil {
+		value = normalise(s.parameters[name].Default)
+	}
 	return elizago.Setting{Name: name, Value: value}
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -76,4 +77,103 @@ func unifiedDiff(changes []Change) string {
 		patch.WriteString(hunks)
 	}
 	return patch.String()
+}
+
+const backupFolder = ".before-migrate"
+
+// A transaction moves files, and can move them back.
+type transaction struct {
+	dir string
+	// backup takes the originals, and until their turn the new files.
+	backup string
+	moves  [][2]string
+}
+
+// writeAll makes all changes and then calls last, or leaves the folder as it was.
+// If it is to keep the originals, it returns their folder.
+func writeAll(dir string, changes []Change, keep bool, last func() error) (backup string, err error) {
+	t := transaction{dir: dir}
+	if err := t.begin(); err != nil {
+		return "", fmt.Errorf("%w; nothing was changed", err)
+	}
+	err = t.apply(changes)
+	if err == nil {
+		err = last()
+	}
+	if err != nil {
+		if failed := t.undo(); failed != nil {
+			return "", fmt.Errorf("%w\nThe originals could not be put back, and are in %s: %w", err, t.backup, failed)
+		}
+		return "", errors.Join(fmt.Errorf("%w; nothing was changed", err), os.RemoveAll(t.backup))
+	}
+	if !keep && os.RemoveAll(t.backup) == nil {
+		return "", nil
+	}
+	return t.backup, nil
+}
+
+// begin makes a folder that git ignores, as the originals may hold secrets. It never reuses one.
+func (t *transaction) begin() error {
+	t.backup = filepath.Join(t.dir, backupFolder)
+	for n := 2; ; n++ {
+		if err := os.Mkdir(t.backup, 0o700); err == nil {
+			return os.WriteFile(filepath.Join(t.backup, ".gitignore"), []byte("*\n"), 0o600)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		t.backup = filepath.Join(t.dir, backupFolder+"-"+strconv.Itoa(n))
+	}
+}
+
+// apply writes every new text before it touches the first file, so that only renames are left to fail.
+func (t *transaction) apply(changes []Change) error {
+	staged := func(i int) string { return filepath.Join(t.backup, ".new-"+strconv.Itoa(i)) }
+	for i, c := range changes {
+		if err := stage(staged(i), c); err != nil {
+			return err
+		}
+	}
+	for i, c := range changes {
+		file := filepath.Join(t.dir, c.File)
+		if c.Action != created {
+			original := filepath.Join(t.backup, c.File)
+			if err := os.MkdirAll(filepath.Dir(original), 0o700); err != nil {
+				return err
+			}
+			if err := t.move(file, original); err != nil {
+				return err
+			}
+		}
+		if c.Action != removed {
+			if err := t.move(staged(i), file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func stage(path string, c Change) error {
+	if c.Action == removed {
+		return nil
+	}
+	if err := os.WriteFile(path, []byte(c.after), 0o666); err != nil || c.Action == created { //nolint:gosec // A new source is as open as the umask says.
+		return err
+	}
+	return os.Chmod(path, c.mode)
+}
+
+func (t *transaction) move(from, to string) error {
+	err := os.Rename(from, to)
+	if err == nil {
+		t.moves = append(t.moves, [2]string{from, to})
+	}
+	return err
+}
+
+func (t *transaction) undo() (err error) {
+	for _, move := range slices.Backward(t.moves) {
+		err = errors.Join(err, os.Rename(move[1], move[0]))
+	}
+	return err
 }

@@ -16,8 +16,8 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/character"
-	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/format/jsonedit"
+	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/tooling/migrate/project"
 	"github.com/elizago/elizago/internal/tooling/migrate/verify"
 )

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/tooling/migrate/buntest"
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
-	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/tooling/migrate/rules"
 )
 

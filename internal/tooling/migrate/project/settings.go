@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/format/jsonedit"
+	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/tooling/migrate/syntax"
 )
 

@@ -6,8 +6,10 @@
 package reflection
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
@@ -65,5 +67,28 @@ func activeInterval(rt elizago.Runtime) (int, error) {
 		return 0, errNoModel
 	default:
 		return n, nil
+	}
+}
+
+// locks has a lock for every id, and takes room only for those that are held.
+type locks struct {
+	held sync.Map // elizago.ID → chan struct{}, which closes on release
+}
+
+// with runs f while it holds the lock.
+func (l *locks) with(ctx context.Context, id elizago.ID, f func() error) error {
+	released := make(chan struct{})
+	for {
+		holder, taken := l.held.LoadOrStore(id, released)
+		if !taken {
+			defer close(released)
+			defer l.held.Delete(id)
+			return f()
+		}
+		select {
+		case <-holder.(chan struct{}):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
 	}
 }
