@@ -210,8 +210,8 @@ func findMissing(cmd *cobra.Command, flags agentFlags) (missing []missingParamet
 	missing = []missingParameter{}
 	err = ui.New().Step("Loading the plugins", func() error {
 		return on.Each(cmd.Context(), blueprints, func(trial *fleet.ScratchAgent) {
-			for plugin, p := range trial.Unset {
-				missing = append(missing, missingParameter{p.Name, plugin, trial.Blueprint.Character.Name, p.Description})
+			for _, p := range trial.Unset() {
+				missing = append(missing, missingParameter{p.Name, p.Plugin, trial.Blueprint.Character.Name, p.Description})
 			}
 			absent = append(absent, trial.Children.Missing...)
 		})

@@ -97,7 +97,7 @@ func Start(t testing.TB, plugin elizago.Plugin, options ...Option) (*Harness, er
 	}
 	h := &Harness{
 		t:     t,
-		model: newScript(),
+		model: &script{answers: map[elizago.ModelType][]Answer{}, requests: map[elizago.ModelType][]elizago.ModelRequest{}},
 		User:  elizago.Entity{ID: elizago.DeriveID("plugintest user"), Names: []string{"User"}},
 		Room:  elizago.Room{ID: elizago.DeriveID("plugintest room"), Type: elizago.RoomDM, Source: source},
 	}

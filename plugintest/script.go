@@ -123,10 +123,6 @@ type script struct {
 	requests map[elizago.ModelType][]elizago.ModelRequest
 }
 
-func newScript() *script {
-	return &script{answers: map[elizago.ModelType][]Answer{}, requests: map[elizago.ModelType][]elizago.ModelRequest{}}
-}
-
 func (s *script) handler(modelType elizago.ModelType) elizago.Model {
 	return elizago.Model{
 		Type: modelType, Name: "scripted", Provider: source, Chat: true,

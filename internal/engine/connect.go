@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -99,7 +98,7 @@ func complete[T any](ctx context.Context, record *T, id elizago.ID, get func(con
 		switch {
 		case !found:
 			change = created
-		case sameJSON(*stored, *record):
+		case jsonx.Same(*stored, *record):
 			return errUnchanged
 		default:
 			change = updated
@@ -119,12 +118,6 @@ func complete[T any](ctx context.Context, record *T, id elizago.ID, get func(con
 		return unchanged, nil
 	}
 	return change, err
-}
-
-func sameJSON[T any](a, b T) bool {
-	first, errA := jsonx.Marshal(a)
-	second, errB := jsonx.Marshal(b)
-	return errA == nil && errB == nil && bytes.Equal(first, second)
 }
 
 // What a world's metadata holds, such as its roles, is not reset by the next connection.

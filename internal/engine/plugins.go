@@ -82,8 +82,8 @@ func (m MissingParameters) Error() string {
 	return text.String()
 }
 
-func checkParameters(plugins []elizago.Plugin, known *settings.Settings) error {
-	var missing MissingParameters
+// Missing lists the required parameters that have no value.
+func Missing(plugins []elizago.Plugin, known *settings.Settings) (missing MissingParameters) {
 	for _, plugin := range plugins {
 		for _, parameter := range plugin.Parameters {
 			if parameter.Required && !known.Get(parameter.Name).IsSet() {
@@ -91,8 +91,5 @@ func checkParameters(plugins []elizago.Plugin, known *settings.Settings) error {
 			}
 		}
 	}
-	if missing != nil {
-		return missing
-	}
-	return nil
+	return missing
 }

@@ -90,7 +90,10 @@ func (s startup) configure() (err error) {
 	if err != nil {
 		return err
 	}
-	return checkParameters(a.plugins, a.settings)
+	if missing := Missing(a.plugins, a.settings); missing != nil {
+		return missing
+	}
+	return nil
 }
 
 // assemble makes the parts. No plugin's code runs before they are all there.

@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Blueprint is an agent as the operator gives it.
@@ -42,7 +43,7 @@ func (b Blueprint) over(stored Record) (r Record, overruled bool) {
 		r.notes.Desired = stored.notes.Desired
 	}
 	// The default has no file. It differs only because the binary does.
-	if stored.notes.Changed && earlier != nil && (b.Default || sameJSON(earlier.Character, b.Character)) {
+	if stored.notes.Changed && earlier != nil && (b.Default || jsonx.Same(earlier.Character, b.Character)) {
 		r.Character, r.notes.Changed = stored.Character, true
 		r.Character.Dir = b.Character.Dir
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 const recordChanged cluster.Topic[elizago.ID] = "agent"
@@ -142,7 +143,7 @@ func (w follower) refresh(m *member, r Record) error {
 	if running.agent.Lost().Err() != nil {
 		return w.revive(m, r)
 	}
-	if sameJSON(r.Character, running.record.Character) {
+	if jsonx.Same(r.Character, running.record.Character) {
 		return nil
 	}
 	if err := f.start(f.life, m, r, nil); err != nil {

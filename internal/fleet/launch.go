@@ -8,6 +8,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // startsAtOnce keeps many agents from missing their deadlines by starting all together.
@@ -159,7 +160,7 @@ func (l launch) startBlueprints(ctx context.Context, blueprints []Blueprint) []a
 		stored, exists := l.stored[a.Character.AgentID()]
 		if _, isProject := errors.AsType[projectError](a.err); isProject && !exists {
 			l.roster.remove(members[i])
-		} else if !isProject && !sameJSON(a.notes, stored.notes) {
+		} else if !isProject && !jsonx.Same(a.notes, stored.notes) {
 			attempts[i].err = errors.Join(a.err, l.save(ctx, a.Record))
 		}
 	}

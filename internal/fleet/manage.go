@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/trust"
 	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
@@ -161,7 +162,7 @@ func (f *Fleet) Change(ctx context.Context, id elizago.ID, edit Edit) (changed R
 			return err
 		}
 		after.Character.ID, after.Character.Dir, after.notes.Changed = id, before.Character.Dir, true
-		if !sameJSON(after.Character, before.Character) {
+		if !jsonx.Same(after.Character, before.Character) {
 			err = cmp.Or(f.starter.policy().Check(after.Character, after.granted()), f.starter.policy().CheckChange(after.Character, before.Character, edit.Has))
 			if err == nil {
 				err = f.replace(ctx, m, after)

@@ -136,10 +136,3 @@ func (s records) desire(ctx context.Context, r Record, state desiredState) error
 	r.notes.Desired = state
 	return s.save(ctx, r)
 }
-
-// sameJSON compares values as they would be stored.
-func sameJSON[T any](a, b T) bool {
-	first, err := jsonx.Marshal(a)
-	second, _ := jsonx.Marshal(b) // If only this fails, they differ.
-	return err == nil && string(first) == string(second)
-}

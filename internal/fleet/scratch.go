@@ -101,17 +101,10 @@ func (a *ScratchAgent) Plugins() []elizago.Plugin {
 	return a.scratch.setup(a.Blueprint).choose(a.Blueprint.Character, a.Children)
 }
 
-// Unset yields each required parameter that has no value, with its plugin's name.
-func (a *ScratchAgent) Unset(yield func(string, elizago.Parameter) bool) {
+// Unset lists the required parameters that have no value.
+func (a *ScratchAgent) Unset() engine.MissingParameters {
 	plugins := a.Plugins()
-	values := settings.New(a.Blueprint.Character, a.scratch.Env, plugins...)
-	for _, plugin := range plugins {
-		for _, p := range plugin.Parameters {
-			if p.Required && !values.Get(p.Name).IsSet() && !yield(plugin.Name, p) {
-				return
-			}
-		}
-	}
+	return engine.Missing(plugins, settings.New(a.Blueprint.Character, a.scratch.Env, plugins...))
 }
 
 // Start runs the agent on an empty store.

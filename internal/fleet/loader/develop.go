@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
-	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Installed reports whether a plugin lies where packages are installed, rather than being linked from there.
@@ -17,16 +16,6 @@ func Installed(path string) bool {
 	}
 	folders := strings.Split(filepath.ToSlash(path), "/")
 	return slices.Contains(folders, "node_modules") || slices.Contains(folders, manifest.StoreDir)
-}
-
-// authoredEntry returns the source that a built package was made from, or "".
-func authoredEntry(dir string) string {
-	for _, entry := range []string{"src/index.ts", "index.ts", "src/index.js"} {
-		if path := filepath.Join(dir, entry); disk.Exists(path) {
-			return path
-		}
-	}
-	return ""
 }
 
 // Authored returns the folders and the programs from which the request's own plugins

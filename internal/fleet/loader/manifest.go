@@ -56,10 +56,16 @@ func (m packageJSON) built(dir string) bool {
 
 // sourceEntry returns the file to compile in a folder that is not built, or "".
 func sourceEntry(dir string) string {
-	for _, entry := range append(readManifest(dir).entries(), "src/index.ts", "index.ts", "src/index.js", "index.js", "index.mjs") {
-		if path := filepath.Join(dir, entry); disk.Exists(path) {
-			return path
-		}
+	return firstFile(dir, slices.Concat(readManifest(dir).entries(), authoredEntries, []string{"index.js", "index.mjs"}))
+}
+
+// authoredEntries are where the source of a built package begins.
+var authoredEntries = []string{"src/index.ts", "index.ts", "src/index.js"}
+
+// firstFile returns the path of the first of the names that dir has, or "".
+func firstFile(dir string, names []string) string {
+	if i := slices.IndexFunc(names, func(name string) bool { return disk.Exists(dir, name) }); i >= 0 {
+		return filepath.Join(dir, names[i])
 	}
 	return ""
 }

@@ -27,7 +27,7 @@ func (l *launcher) typeScriptHost(ctx context.Context, sources []source) (config
 			if !readManifest(s.path).built(s.path) {
 				entry = sourceEntry(s.path)
 			} else if l.FromSource && !Installed(s.path) {
-				entry = authoredEntry(s.path)
+				entry = firstFile(s.path, authoredEntries)
 			}
 		}
 		if entry != "" {

@@ -14,25 +14,30 @@ type Value any
 
 // Set gives an object's key a value. A new key comes last.
 func (n Node) Set(key string, value Value) {
-	object, ok := n.value.(*hujson.Object)
-	if !ok {
-		return
-	}
 	if member := n.member(key); member != nil {
 		member.Value.Value = n.encode(value)
-		return
+	} else if n.IsObject() {
+		n.Insert(len(n.Keys()), key, value)
 	}
+}
+
+// Insert gives an object a new key, at an index among those that it has.
+func (n Node) Insert(at int, key string, value Value) {
+	object := n.value.(*hujson.Object)
 	added := hujson.ObjectMember{
 		Name:  hujson.Value{Value: hujson.String(key)},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(n.document.colon), Value: n.encode(value)},
 	}
-	var last *hujson.Value
-	if len(object.Members) > 0 {
-		member := &object.Members[len(object.Members)-1]
-		last, added.Value.AfterExtra = &member.Name, trailingComma(member.Value)
+	switch {
+	case at < len(object.Members):
+		added.Name.BeforeExtra = n.makeRoom(&object.Members[at].Name, new(hujson.Extra))
+	case at > 0:
+		last := &object.Members[at-1]
+		added.Name.BeforeExtra, added.Value.AfterExtra = n.makeRoom(&last.Name, &object.AfterExtra), trailingComma(last.Value)
+	default:
+		added.Name.BeforeExtra = n.makeRoom(nil, &object.AfterExtra)
 	}
-	added.Name.BeforeExtra = n.makeRoom(last, &object.AfterExtra)
-	object.Members = append(object.Members, added)
+	object.Members = slices.Insert(object.Members, at, added)
 }
 
 // Default is Set for a key that has no value yet.

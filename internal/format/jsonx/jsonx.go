@@ -43,6 +43,13 @@ func Decode(doc []byte) (value any) {
 	return value
 }
 
+// Same reports whether two values have the same JSON.
+func Same[T any](a, b T) bool {
+	first, errA := Marshal(a)
+	second, errB := Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
+}
+
 // Convert turns a value into another type by way of its JSON.
 func Convert[To any](from any) (to To, err error) {
 	doc, err := Marshal(from)

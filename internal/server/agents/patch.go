@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,21 +26,13 @@ type patch api.Object
 func newPatch(fields map[string]json.RawMessage) patch {
 	p := patch{}
 	for name, doc := range fields {
-		p[name] = decode(doc)
+		p[name] = jsonx.Decode(doc)
 	}
 	// Clients send back all that they were shown.
 	for name := range (detail{}).state() {
 		delete(p, name)
 	}
 	return p
-}
-
-// decode reads valid JSON, and keeps every digit of a number such as a Discord id.
-func decode(doc []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(doc))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)
-	return value
 }
 
 // Has implements fleet.Edit.
@@ -69,7 +60,7 @@ func (p patch) Apply(current elizago.Character) (elizago.Character, error) {
 	if err != nil {
 		return current, err
 	}
-	fields, changes := decode(doc).(api.Object), jsonx.Clone(p)
+	fields, changes := jsonx.Decode(doc).(api.Object), jsonx.Clone(p)
 	if current.Name == "" {
 		delete(fields, "name")
 	}

@@ -129,9 +129,9 @@ func (d *doctor) checkAgent(ctx context.Context, trial *fleet.ScratchAgent) {
 
 func parameters(trial *fleet.ScratchAgent) Check {
 	c := Check{Name: "required parameters", Status: Pass}
-	for plugin, p := range trial.Unset {
+	for _, p := range trial.Unset() {
 		c.Status, c.Remedy = Fail, "Set each with elizago env set NAME."
-		c.Detail += fmt.Sprintf("%s, of the plugin %s, has no value. %s\n", p.Name, plugin, p.Description)
+		c.Detail += fmt.Sprintf("%s, of the plugin %s, has no value. %s\n", p.Name, p.Plugin, p.Description)
 	}
 	return c
 }

@@ -25,8 +25,6 @@ const (
 	maxBrackets   = 500_000
 )
 
-var byteOrderMark = []byte("\uFEFF")
-
 // Compatibility is the line of ElizaOS that a plugin is written for.
 type Compatibility string
 
