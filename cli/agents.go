@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,8 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/plugins/bootstrap"
+	"github.com/elizago/elizago/plugins/standard"
 )
 
 // agentFlags are those that start, chat and dev share.
@@ -104,4 +107,20 @@ func (f *agentFlags) runOne(ctx context.Context, env settings.Environment, logge
 		err = use(agent)
 	}
 	return errors.Join(err, agents.Stop(), agents.Close())
+}
+
+func newCatalog(linked []elizago.Plugin) catalog.Catalog {
+	return catalog.Catalog{First: bootstrap.Plugin(), Linked: slices.Concat(linked, standard.Plugins())}
+}
+
+// defaultCharacter is the agent when no file is given. It goes on no platform unasked.
+func defaultCharacter(available catalog.Catalog) elizago.Character {
+	character := elizago.Character{
+		Name:   "Eliza",
+		System: "You are Eliza, a helpful assistant. Be brief and honest, and say so when you do not know.",
+	}
+	for _, plugin := range available.OfKind(elizago.PluginGeneral) {
+		character.Plugins = append(character.Plugins, plugin.Name)
+	}
+	return character
 }

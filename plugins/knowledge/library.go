@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -90,4 +93,94 @@ func (l *library) readAll(r io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("%w; split it, or raise %s from %d bytes", errTooLarge, settingFileSize, l.settings.maxFileSize)
 	}
 	return data, nil
+}
+
+const (
+	logInterval = 5 * time.Second
+	// maxListedFailures bounds the status. The log names every failure.
+	maxListedFailures = 1000
+)
+
+// status describes the load that an agent's start began.
+type status struct {
+	Loading bool `json:"loading"`
+	// Found counts the strings and files, and Done those that have been looked at.
+	Found      int       `json:"found"`
+	Done       int       `json:"done"`
+	Stored     int       `json:"stored"`
+	Dropped    int       `json:"dropped"`
+	PassedOver int       `json:"passedOver"`
+	Failed     int       `json:"failed"`
+	Failures   []failure `json:"failures"`
+	// Error is why the load ended early.
+	Error string `json:"error,omitempty"`
+}
+
+type failure struct {
+	Source string `json:"source"`
+	Error  string `json:"error"`
+}
+
+// progress keeps the status, and logs it.
+type progress struct {
+	log *slog.Logger
+
+	mu      sync.Mutex
+	status  status
+	lastLog time.Time
+}
+
+func newProgress(log *slog.Logger) *progress {
+	return &progress{log: log, status: status{Loading: true, Failures: []failure{}}, lastLog: time.Now()}
+}
+
+func (p *progress) snapshot() status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.status
+	s.Failures = slices.Clone(s.Failures)
+	return s
+}
+
+func (p *progress) update(change func(*status)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(&p.status)
+}
+
+func (p *progress) advance() {
+	p.update(func(s *status) {
+		s.Done++
+		if time.Since(p.lastLog) >= logInterval {
+			p.lastLog = time.Now()
+			p.log.Info("loading knowledge", "done", s.Done, "of", s.Found)
+		}
+	})
+}
+
+func (p *progress) fail(source string, err error) {
+	p.log.Warn("a source of knowledge was not read", "source", source, "error", err)
+	p.update(func(s *status) {
+		s.Failed++
+		if len(s.Failures) < maxListedFailures {
+			s.Failures = append(s.Failures, failure{source, err.Error()})
+		}
+	})
+}
+
+func (p *progress) finish(err error) {
+	p.update(func(s *status) {
+		s.Loading = false
+		switch {
+		case errors.Is(err, context.Canceled):
+			if s.Done < s.Found {
+				p.log.Info("loading knowledge goes on at the next start", "done", s.Done, "of", s.Found)
+			}
+		case err != nil:
+			s.Error = err.Error()
+			p.log.Error("loading knowledge failed, and goes on at the next start", "error", err)
+		case s.Found+s.Dropped+s.PassedOver > 0:
+			p.log.Info("knowledge loaded", "found", s.Found, "stored", s.Stored, "dropped", s.Dropped, "failed", s.Failed, "passedOver", s.PassedOver)
+		}
+	})
 }
