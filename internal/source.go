@@ -14,7 +14,7 @@ import (
 //go:embed source.go
 //go:embed [^v]*/*[^t].go [^v]*/*[^s]t.go
 //go:embed */*/*[^t].go */*/*[^s]t.go */*/*[^e]st.go */*/*[^t]est.go
-//go:embed */*/*/*[^t].go */*/*/*[^s]t.go */*/*/*[^_]test.go
+//go:embed */*/*/*[^t].go */*/*/*[^s]t.go */*/*/*[^e]st.go */*/*/*[^_]test.go
 //go:embed remote/node/dist/host.mjs remote/node/src/core-stand-in.ts store/*/migrations server/web/dist
 //go:embed all:tooling/scaffold/templates tooling/migrate/code/exports.txt tooling/migrate/rules/compat/src
 var files embed.FS

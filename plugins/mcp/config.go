@@ -63,7 +63,7 @@ type config struct {
 
 	// Description is for people, and Unknown has the keys that mean nothing here.
 	Description any                       `json:"description"`
-	Unknown     map[string]jsontext.Value `json:",embed"`
+	Unknown     map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // It does not know this option.
 
 	name    string
 	trusted bool

@@ -26,15 +26,16 @@ type location struct {
 
 // locate reads github:OWNER/NAME, a git URL or a path. The host of api counts as GitHub too.
 func locate(text, api string) (location, error) {
-	if disk.IsFolder(text) {
+	switch {
+	case disk.IsFolder(text):
 		path, err := filepath.Abs(text)
 		if err != nil {
 			return location{}, err
 		}
 		text = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-	} else if strings.HasPrefix(text, "github.com/") {
+	case strings.HasPrefix(text, "github.com/"):
 		text = "https://" + text
-	} else if filepath.IsAbs(text) || strings.HasPrefix(text, ".") {
+	case filepath.IsAbs(text) || strings.HasPrefix(text, "."):
 		return location{}, fmt.Errorf("there is no repository at %s; make one with git init --bare", text)
 	}
 	repository, err := program.ParseRepository(text)

@@ -25,7 +25,7 @@ func Insert(index []byte, name, source string) ([]byte, error) {
 		var err error
 		file, err = jsonedit.Parse(string(index))
 		if err != nil {
-			return nil, fmt.Errorf(`the index must be JSON, as in {"NAME": "github:OWNER/REPO"}: %.200s`, ui.Line(err.Error()))
+			return nil, fmt.Errorf("the index is not JSON with an object of names: %.200s", ui.Line(err.Error()))
 		}
 	}
 	at := 0
