@@ -114,7 +114,9 @@ func insertMessage(message elizago.Memory, condition string, more ...any) (State
 
 func channelStatement(write *store.ChannelWrite) (Statement, error) {
 	if write.DateOnly {
-		return SQL(`UPDATE channel_messages SET created_at = $1 WHERE id = $2`, write.Message.CreatedAt.UnixMilli(), write.Message.ID), nil
+		// With a new seq it follows the reply before it, even within one millisecond.
+		return SQL(`UPDATE channel_messages SET created_at = $1, seq = {DEFAULT|(SELECT max(seq) + 1 FROM channel_messages)} WHERE id = $2`,
+			write.Message.CreatedAt.UnixMilli(), write.Message.ID), nil
 	}
 	return insertMessage(write.Message, channelExists)
 }

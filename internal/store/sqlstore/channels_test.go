@@ -41,6 +41,27 @@ func aChannelWriteSharesTheAgentsCommit(s suite) {
 	s.want([]elizago.Memory{})(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, ""))
 }
 
+func aRedatedMessageFollowsOthersOfItsMillisecond(s suite) {
+	ctx, channels := s.Context(), s.db.Channels()
+	channel, message := s.newChannel()
+	finds := func(text string, want ...elizago.Memory) {
+		s.Helper()
+		s.want(want)(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel, OldestFirst: true}, text))
+	}
+	first, waiting, reply := message("First"), message("A walrus"), message("To the first")
+	s.ok(channels.ImportMessages(ctx, first, waiting, reply))
+	finds("walrus", waiting)
+
+	waiting.CreatedAt = reply.CreatedAt
+	s.ok(channels.Commit(ctx, &store.ChannelWrite{Message: waiting, DateOnly: true}))
+	finds("", first, reply, waiting)
+	finds("walrus", waiting)
+
+	// Its words do not stay under its earlier row number, which one of these may get.
+	s.ok(channels.DeleteMessage(ctx, waiting.ID), channels.DeleteMessage(ctx, reply.ID), channels.ImportMessages(ctx, message("A seal"), message("A whale")))
+	finds("walrus")
+}
+
 func aChannelsSearchFollowsEveryChange(s suite) {
 	ctx, channels := s.Context(), s.db.Channels()
 	channel, message := s.newChannel()

@@ -51,6 +51,7 @@ func run(t *testing.T, db store.Database) {
 		{"AnyTextIsKeptAndFound", anyTextIsKeptAndFound},
 		{"Sessions", sessions},
 		{"AChannelWriteSharesTheAgentsCommit", aChannelWriteSharesTheAgentsCommit},
+		{"ARedatedMessageFollowsOthersOfItsMillisecond", aRedatedMessageFollowsOthersOfItsMillisecond},
 		{"AChannelsSearchFollowsEveryChange", aChannelsSearchFollowsEveryChange},
 		{"AnUpdateKeepsAPutThatCameBetween", anUpdateKeepsAPutThatCameBetween},
 		{"ABrokenChangeHarmsNothing", aBrokenChangeHarmsNothing},

@@ -38,6 +38,9 @@ CREATE VIRTUAL TABLE channel_words USING fts5 (
 CREATE TRIGGER channel_words_follow AFTER DELETE ON channel_messages BEGIN
   DELETE FROM channel_words WHERE rowid = old.seq;
 END;
+CREATE TRIGGER channel_words_follow_move AFTER UPDATE OF seq ON channel_messages BEGIN
+  DELETE FROM channel_words WHERE rowid = old.seq;
+END;
 
 CREATE TABLE channel_changes (
   agent_id TEXT NOT NULL,
