@@ -76,7 +76,8 @@ func (s subject) measure(ctx context.Context) (figures map[string]float64, err e
 		// Background work that outlasts the replies counts too.
 		cpuBefore, _ := s.usage()
 		began := time.Now()
-		if times, err = s.converse(ctx, all[1:], *turns); err != nil {
+		times, err = s.converse(ctx, all[1:], *turns)
+		if err != nil {
 			return err
 		}
 		answered := time.Since(began)

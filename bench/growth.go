@@ -31,7 +31,8 @@ func growth(ctx context.Context) (table, error) {
 			s.questions.Store(asked)
 			s.model.settle()
 			times, err := s.converse(ctx, one, soloTurns)
-			if asked = s.questions.Load(); err == nil {
+			asked = s.questions.Load()
+			if err == nil {
 				figures = map[string]float64{readyTime: millis(s.ready), turnTime: percentile(times, 50)}
 			}
 			return err
@@ -78,7 +79,8 @@ func fill(ctx context.Context, dir string, s session) (err error) {
 		if i%10 > 0 {
 			message.RoomID = elizago.DeriveID(fmt.Sprint("room ", i%1000))
 		}
-		if batch = append(batch, message); len(batch) == 5000 || i == *scale-1 {
+		batch = append(batch, message)
+		if len(batch) == 5000 || i == *scale-1 {
 			err, batch = store.PutMemories(ctx, batch...), batch[:0]
 		}
 	}
@@ -99,7 +101,8 @@ func crowd(ctx context.Context, agents int) (alone, crowded float64, err error) 
 		err = json.Unmarshal(character, &c)
 		for i := 1; i < agents && err == nil; i++ {
 			c["name"] = fmt.Sprint(agentName, i)
-			if _, err = s.send(ctx, http.MethodPost, "/api/agents", object{"characterJson": c}); err == nil {
+			_, err = s.send(ctx, http.MethodPost, "/api/agents", object{"characterJson": c})
+			if err == nil {
 				_, err = s.send(ctx, http.MethodPost, fmt.Sprintf("/api/agents/%s/start", elizago.DeriveID(fmt.Sprint(agentName, i))), nil)
 			}
 		}

@@ -62,7 +62,8 @@ func (s subject) with(ctx context.Context, use func(*server) error) error {
 	if err := running.launch(s); err != nil {
 		return err
 	}
-	if err = running.awaitReady(ctx); err == nil {
+	err = running.awaitReady(ctx)
+	if err == nil {
 		err = use(running)
 	}
 	for _, pid := range family(running.process.Process.Pid) {

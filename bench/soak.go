@@ -18,7 +18,8 @@ func soak(ctx context.Context) (table, error) {
 			for stage, done := 0, 0; stage < soakStages && err == nil; stage++ {
 				var times []float64
 				began := time.Now()
-				if times, err = s.converse(ctx, all, max(1, *soakTurns/soakStages/conversations)); err != nil {
+				times, err = s.converse(ctx, all, max(1, *soakTurns/soakStages/conversations))
+				if err != nil {
 					break
 				}
 				took := time.Since(began)

@@ -61,7 +61,8 @@ func talk(ctx context.Context, path string) error {
 type tally struct{ passed, all int }
 
 func (t *tally) add(passed bool) {
-	if t.all++; passed {
+	t.all++
+	if passed {
 		t.passed++
 	}
 }
