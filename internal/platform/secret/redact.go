@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -55,22 +54,31 @@ func (r *Redactor) Text(text string) string {
 	return text
 }
 
-// stringLiteral matches a string of JSON, even one that is cut off.
-var stringLiteral = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"?`)
-
 // JSON masks the secrets in the strings of a valid document, which stays valid.
 func (r *Redactor) JSON(doc []byte) []byte {
 	if !r.foundIn(doc) {
 		return doc
 	}
-	return stringLiteral.ReplaceAllFunc(doc, func(literal []byte) []byte {
+	masked := make([]byte, 0, len(doc))
+	for {
+		start := bytes.IndexByte(doc, '"')
+		if start < 0 {
+			return append(masked, doc...)
+		}
+		end := start + 1
+		for ; end < len(doc)-1 && doc[end] != '"'; end++ {
+			if doc[end] == '\\' {
+				end++
+			}
+		}
+		literal := doc[start : end+1]
 		if r.foundIn(literal) {
 			var text string
 			_ = json.Unmarshal(literal, &text) // A broken literal is dropped, which leaks nothing.
 			literal, _ = jsonx.Marshal(r.Text(text))
 		}
-		return literal
-	})
+		masked, doc = append(append(masked, doc[:start]...), literal...), doc[end+1:]
+	}
 }
 
 func (r *Redactor) foundIn(data []byte) bool {
