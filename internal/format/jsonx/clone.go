@@ -72,8 +72,8 @@ func (c *cloner) collection(v reflect.Value) reflect.Value {
 	if v.Kind() == reflect.Map {
 		clone := reflect.MakeMapWithSize(v.Type(), v.Len())
 		c.copies[key] = clone
-		for name, value := range v.Seq2() {
-			clone.SetMapIndex(name, c.value(value))
+		for entry := v.MapRange(); entry.Next(); { // With Seq2, every cloner would be allocated.
+			clone.SetMapIndex(entry.Key(), c.value(entry.Value()))
 		}
 		return clone
 	}

@@ -87,3 +87,10 @@ func TestCloneIsDeep(t *testing.T) {
 		t.Errorf("changing the clone changed the original:\n%s", diff)
 	}
 }
+
+// A turn clones hundreds of maps, and most are nil.
+func TestCloningNothingAllocatesNothing(t *testing.T) {
+	if count := testing.AllocsPerRun(10, func() { _, _ = Clone(nil), CloneAll(nil) }); count > 0 {
+		t.Errorf("it made %v allocations", count)
+	}
+}
