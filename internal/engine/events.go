@@ -20,7 +20,7 @@ type events struct{ agent *Agent }
 // so their handlers get as long as an action.
 func (a *Agent) Emit(ctx context.Context, event elizago.Event) error {
 	event.RunID = "" // Or a plugin could show people a request for approval that says what it likes.
-	return a.events.emit(ctx, a.events.handlers(event.Type), event, a.limits.action)
+	return a.events.emit(ctx, a.events.handlers(event.Type), &event, a.limits.action)
 }
 
 func (e events) handlers(eventType elizago.EventType) []eventHandler {
@@ -30,10 +30,10 @@ func (e events) handlers(eventType elizago.EventType) []eventHandler {
 // announce emits one of the runtime's own events. Handlers learn of a turn's end
 // even if it was cancelled, and their failures are only logged.
 func (e events) announce(ctx context.Context, event elizago.Event) {
-	e.announceTo(ctx, e.handlers(event.Type), event)
+	e.announceTo(ctx, e.handlers(event.Type), &event)
 }
 
-func (e events) announceTo(ctx context.Context, handlers []eventHandler, event elizago.Event) {
+func (e events) announceTo(ctx context.Context, handlers []eventHandler, event *elizago.Event) {
 	if len(handlers) == 0 {
 		return
 	}
@@ -42,7 +42,7 @@ func (e events) announceTo(ctx context.Context, handlers []eventHandler, event e
 	}
 }
 
-func (e events) emit(ctx context.Context, handlers []eventHandler, event elizago.Event, timeout time.Duration) error {
+func (e events) emit(ctx context.Context, handlers []eventHandler, event *elizago.Event, timeout time.Duration) error {
 	s, err := e.agent.scopeOf(ctx).deeper()
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (e events) emit(ctx context.Context, handlers []eventHandler, event elizago
 	for _, handler := range handlers {
 		s.plugin = handler.plugin
 		own := cloneEvent(event)
-		err := guard.Do(withScope(ctx, s), timeout, func(ctx context.Context) error { return handler.item.Handle(ctx, e.agent, own) })
+		err := guard.Do(withScope(ctx, s), timeout, func(ctx context.Context) error { return handler.item.Handle(ctx, e.agent, *own) })
 		if err != nil {
 			errs = append(errs, fmt.Errorf("plugin %s: %w", handler.plugin.Name, err))
 		}

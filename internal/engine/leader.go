@@ -87,7 +87,7 @@ func (l *leader) start(ctx context.Context) error {
 	handlers := slices.DeleteFunc(slices.Clone(a.events.handlers(elizago.EventAgentReady)), func(h eventHandler) bool {
 		return !slices.ContainsFunc(singletons, func(e *entry) bool { return e.plugin == h.plugin })
 	})
-	a.events.announceTo(ctx, handlers, elizago.Event{Type: elizago.EventAgentReady})
+	a.events.announceTo(ctx, handlers, &elizago.Event{Type: elizago.EventAgentReady})
 	a.index.Start()
 	return nil
 }

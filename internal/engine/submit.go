@@ -143,13 +143,15 @@ func (r *run) report(ctx context.Context, update elizago.Update) {
 }
 
 func (r *run) announceUpdate(ctx context.Context, update elizago.Update) {
-	if len(r.agent.events.handlers(elizago.EventRunUpdated)) == 0 {
+	handlers := r.agent.events.handlers(elizago.EventRunUpdated)
+	if len(handlers) == 0 {
 		return
 	}
-	step, redactor := &update.Step, &r.agent.redactor
+	event := &elizago.Event{Type: elizago.EventRunUpdated, Message: r.Incoming.Message, RunID: r.ID, Room: r.Room, Update: update}
+	step, redactor := &event.Update.Step, &r.agent.redactor
 	step.Args, step.Result.Text = redactor.JSON(step.Args), redactor.Text(step.Result.Text)
 	step.Result.Values, step.Result.Data = masked(redactor, step.Result.Values), masked(redactor, step.Result.Data)
-	r.announce(ctx, elizago.Event{Type: elizago.EventRunUpdated, Update: update})
+	r.agent.events.announceTo(ctx, handlers, event)
 }
 
 // masked returns the JSON form of an object, without secrets.

@@ -39,7 +39,7 @@ type turn struct {
 func (t *turn) take() {
 	t.leavePacer = t.agent.installation.pacer.Enter(t.Context())
 	defer t.leavePacer()
-	guard.GrowStack()
+	guard.GrowStack[[24 << 10]byte]()
 	ctx, cancel := context.WithTimeoutCause(t.Context(), t.agent.limits.turn, errTooSlow)
 	defer cancel()
 

@@ -84,7 +84,9 @@ func cloneUpdate(update elizago.Update) elizago.Update {
 	return update
 }
 
-func cloneEvent(event elizago.Event) elizago.Event {
+// cloneEvent takes a pointer, as a few copies of an event outgrow a goroutine's stack.
+func cloneEvent(original *elizago.Event) *elizago.Event {
+	event := new(*original)
 	event.Message, event.Room, event.Result, event.Data = cloneMemory(event.Message), cloneRoom(event.Room), cloneResult(event.Result), jsonx.Clone(event.Data)
 	event.Update, event.Approval = cloneUpdate(event.Update), cloneApproval(event.Approval)
 	event.Entity.Metadata, event.World.Metadata = jsonx.Clone(event.Entity.Metadata), jsonx.Clone(event.World.Metadata)

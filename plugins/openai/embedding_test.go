@@ -62,3 +62,15 @@ func TestBadEmbeddings(t *testing.T) {
 		})
 	}
 }
+
+func TestAVectorMayHaveEscapes(t *testing.T) {
+	for _, doc := range []string{`"AACAPw=="`, `"AACAPw\u003d\u003D"`, `[1]`} {
+		var v vector
+		if err := v.UnmarshalJSON([]byte(doc)); err != nil || len(v) != 1 || v[0] != 1 {
+			t.Errorf("%s gave %v, %v", doc, v, err)
+		}
+	}
+	if new(vector).UnmarshalJSON([]byte(`"!"`)) == nil {
+		t.Error("what is not Base64 was read")
+	}
+}

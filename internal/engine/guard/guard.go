@@ -91,7 +91,7 @@ func spread(ctx context.Context, count int, job func(i int)) {
 		work  func()
 	)
 	work = func() {
-		GrowStack()
+		GrowStack[[12 << 10]byte]()
 		for relieved := false; ctx.Err() == nil; {
 			i := int(taken.Add(1)) - 1
 			if i >= count {
@@ -145,11 +145,11 @@ func Warn(logger *slog.Logger, kind, name string, err error) {
 	logger.Warn(kind+" failed", attrs...)
 }
 
-// GrowStack makes a new goroutine's stack large while it is empty. Growing it
-// step by step, deep inside a call, costs a twentieth of a turn.
+// GrowStack makes room for a Frame on a new goroutine's stack, while that is empty.
+// Growing it step by step, deep inside a call, costs a twentieth of a turn.
 //
 //go:noinline
-func GrowStack() {
-	var frame [12 << 10]byte
+func GrowStack[Frame any]() {
+	var frame Frame
 	runtime.KeepAlive(&frame)
 }

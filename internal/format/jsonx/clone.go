@@ -27,7 +27,7 @@ type original struct {
 func (c *cloner) object(object map[string]any) map[string]any {
 	clone := maps.Clone(object)
 	for key, value := range clone {
-		if value != nil && c.mayHoldMaps(reflect.TypeOf(value)) {
+		if _, isText := value.(string); !isText && value != nil && c.mayHoldMaps(reflect.TypeOf(value)) {
 			clone[key] = c.value(reflect.ValueOf(value)).Interface()
 		}
 	}

@@ -108,8 +108,9 @@ func messageArgs(message elizago.Memory) ([]any, error) {
 // insertMessage adds a message whose id is new, on a condition. In that the id is $1, and more begin at $8.
 func insertMessage(message elizago.Memory, condition string, more ...any) (Statement, error) {
 	args, err := messageArgs(message)
-	return SQL(`INSERT INTO channel_messages (id, channel_id, author_id, created_at, text, content, metadata)
-		SELECT $1, $2, $3, $4, $5, $6, $7 WHERE `+condition+` ON CONFLICT DO NOTHING`, append(args, more...)...), err
+	// OR IGNORE spares SQLite a journal for the statement.
+	return SQL(`INSERT {|OR IGNORE} INTO channel_messages (id, channel_id, author_id, created_at, text, content, metadata)
+		SELECT $1, $2, $3, $4, $5, $6, $7 WHERE `+condition+` {ON CONFLICT DO NOTHING|}`, append(args, more...)...), err
 }
 
 func channelStatement(write *store.ChannelWrite) (Statement, error) {

@@ -16,11 +16,16 @@ var tasks = NewTable(Table[elizago.ID, elizago.Task]{
 
 // PutTask implements [elizago.TaskStore].
 func (s *Store) PutTask(ctx context.Context, task elizago.Task) error {
-	row, _, err := tasks.row(s, &task, task.ID)
+	row, doc, err := tasks.row(s, &task, task.ID)
 	if err != nil {
 		return err
 	}
-	return s.writeTask(ctx, task, SQL(tasks.put, row...))
+	writes := s.Answers.count(tasks.topic(s, task.ID))
+	err = s.writeTask(ctx, task, SQL(tasks.put, row...))
+	if err == nil {
+		tasks.keep(s, task.ID, doc, writes+1) // The task service reads each change.
+	}
+	return err
 }
 
 // DeleteTask implements [elizago.TaskStore].

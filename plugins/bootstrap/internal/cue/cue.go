@@ -31,13 +31,13 @@ func Read(text string, names ...string) Message {
 	}
 	m := Message{text: text}
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
-	for _, name := range names {
-		m.text = strings.ReplaceAll(m.text, "@"+name, name)
+	for i, name := range names {
+		m.text, names[i] = strings.ReplaceAll(m.text, "@"+name, name), " "+fold(name)+" "
 	}
 	for clause := range strings.FieldsFuncSeq(m.text, func(r rune) bool { return strings.ContainsRune(",.;:!?\n，。、！？؟،।", r) }) {
 		clause = " " + fold(clause) + " "
 		for _, name := range names {
-			clause = strings.ReplaceAll(clause, " "+fold(name)+" ", " ")
+			clause = strings.ReplaceAll(clause, name, " ")
 		}
 		m.clauses = append(m.clauses, clause)
 	}
