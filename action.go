@@ -28,7 +28,7 @@ type Action struct {
 	Validate func(ctx context.Context, turn *Turn) error
 	// Relevant, if set, keeps the action out of the prompt unless the message bears on
 	// it, since a small model calls whatever it is offered. It may miss a request: a
-	// larger model can still search for the action.
+	// larger model can still search for the action. It must not change the turn.
 	Relevant func(ctx context.Context, turn *Turn) bool
 	// Verbatim names the arguments that a model must not invent, such as an address.
 	// A call is refused unless their values stand in what people have said in the

@@ -13,7 +13,7 @@ type Provider struct {
 	Dynamic bool
 	// Relevant, if set, says whether the provider has anything to tell about the
 	// message. If not, the model is not invited to ask for a dynamic one, and a small
-	// model, which answers whatever it is shown, does not get the text.
+	// model, which answers whatever it is shown, does not get the text. It must not change the turn.
 	Relevant func(ctx context.Context, turn *Turn) bool
 	// Private providers run only when a plugin asks for them.
 	Private bool

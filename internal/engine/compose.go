@@ -219,16 +219,20 @@ func providerRelevance(p elizago.Provider) relevance { return p.Relevant }
 // relevant keeps the components that have no test of their relevance, or pass it.
 func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.Turn, components []registered[T], testOf func(T) relevance) []registered[T] {
 	var doubtful []int
+	turns := map[*elizago.Plugin]*elizago.Turn{} // These tests only read, so those of one plugin share a copy.
 	for i, component := range components {
 		if testOf(component.item) != nil {
 			doubtful = append(doubtful, i)
+			if turns[component.plugin] == nil {
+				turns[component.plugin] = snapshot(view)
+			}
 		}
 	}
 	s := a.scopeOf(ctx)
 	s.validating = true
 	verdicts := guard.Parallel(withScope(ctx, s), a.limits.provider, len(doubtful), func(ctx context.Context, i int) (bool, error) {
 		component := components[doubtful[i]]
-		return testOf(component.item)(a.asPlugin(ctx, component.plugin), snapshot(view)), nil
+		return testOf(component.item)(a.asPlugin(ctx, component.plugin), turns[component.plugin]), nil
 	})
 	kept := slices.Clone(components)
 	for i, verdict := range slices.Backward(verdicts) {
