@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/tooling/migrate/syntax"
@@ -30,7 +29,7 @@ type helper struct {
 	declaration *syntax.Node
 }
 
-var allHelpers = sync.OnceValues(func() ([]helper, error) {
+func allHelpers() ([]helper, error) {
 	paths, err := fs.Glob(helperSources, "compat/src/*.ts")
 	if err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ var allHelpers = sync.OnceValues(func() ([]helper, error) {
 		}
 	}
 	return all, nil
-})
+}
 
 func newHelper(statement *syntax.Node, comment string) helper {
 	declaration := statement
