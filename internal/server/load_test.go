@@ -58,6 +58,9 @@ func TestHijackedConnectionsCountUntilTheyClose(t *testing.T) {
 var impatient = settings.Environment{"SERVER_CLIENT_TIMEOUT_MS": "500"}
 
 func TestAStalledClientIsCutOff(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a timeout")
+	}
 	failures := make(chan error, 3)
 	f := start(t, impatient, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.RawQuery == "unread" {
@@ -92,6 +95,9 @@ func TestAStalledClientIsCutOff(t *testing.T) {
 }
 
 func TestASlowRouteIsNoStall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a timeout")
+	}
 	dawdle := func() { time.Sleep(700 * time.Millisecond) }
 	f := start(t, impatient, func(w http.ResponseWriter, r *http.Request) {
 		dawdle()

@@ -13,6 +13,9 @@ import (
 )
 
 func TestConnector(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits out rate limits")
+	}
 	ct.Run(t, spec(), func(t *testing.T) ct.Fake { return newBotAPI(t) })
 }
 

@@ -114,6 +114,9 @@ func TestASecondRunChangesNothing(t *testing.T) {
 }
 
 func TestLineEndsAndAByteOrderMarkSurvive(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it migrates every case again")
+	}
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	for _, c := range cases(t) {
 		t.Run(c.name, func(t *testing.T) {
