@@ -23,6 +23,9 @@ type Runtime interface {
 	// the environment, then the defaults of the plugins' parameters. A dotted name
 	// such as "example.enableFeatureX" reaches into an object.
 	Setting(name string) Setting
+	// OperatorSetting is Setting without what came over the API. Use it for a setting
+	// that grants something, which whoever may edit the agent must not grant themselves.
+	OperatorSetting(name string) Setting
 	// SetCharacter replaces the character, for every plugin, until the agent stops. The
 	// id, the settings and the secrets stay, as does the name if none is given.
 	SetCharacter(character Character)

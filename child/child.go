@@ -121,6 +121,7 @@ func (s server) method(name string) wire.Method {
 func (s server) load(_ context.Context, in wire.Load) (wire.Loaded, error) {
 	p := s.plugin
 	s.settings = settings.New(elizago.Character{Settings: in.Settings}, nil, p)
+	s.granted = settings.New(elizago.Character{Settings: in.OperatorSettings}, nil, p)
 	character := in.Character
 	character.ID, character.Secrets, character.Settings = in.AgentID, nil, settings.New(character, nil).Plain()
 	s.mirror.Store(&mirror{wire.Mirror{Character: character}, make(chan struct{})})
@@ -130,6 +131,8 @@ func (s server) load(_ context.Context, in wire.Load) (wire.Loaded, error) {
 		Name: p.Name, Description: p.Description, Dependencies: p.Dependencies, Priority: p.Priority,
 		Parameters: p.Parameters, Config: p.Config, Store: p.OpenStore != nil,
 		Singleton: slices.ContainsFunc(p.Services, func(service elizago.Service) bool { return service.Singleton }),
+		// All of a child's services start on the one node, so turns must need none of them.
+		Background: !slices.ContainsFunc(p.Services, func(service elizago.Service) bool { return !service.Background }),
 	}
 	for _, model := range p.Models {
 		manifest.Models = append(manifest.Models, model.Type)

@@ -27,9 +27,9 @@ type runtime struct {
 	peer   *rpc.Peer
 	token  string
 
-	// These two, and the first mirror, are set by load, before the plugin runs.
-	settings *settings.Settings
-	logger   *slog.Logger
+	// These, and the first mirror, are set by load, before the plugin runs.
+	settings, granted *settings.Settings
+	logger            *slog.Logger
 
 	own    components
 	mirror atomic.Pointer[mirror]
@@ -47,11 +47,12 @@ func (rt *runtime) call(ctx context.Context, method string, params, result any, 
 	return wire.Received(rt.peer.Call(ctx, method, params, result, onStream))
 }
 
-func (rt *runtime) AgentID() elizago.ID                 { return rt.Character().ID }
-func (rt *runtime) Character() elizago.Character        { return rt.mirror.Load().Character }
-func (rt *runtime) Setting(name string) elizago.Setting { return rt.settings.Get(name) }
-func (rt *runtime) Logger() *slog.Logger                { return rt.logger }
-func (rt *runtime) Sealed(seal.Token)                   {}
+func (rt *runtime) AgentID() elizago.ID                         { return rt.Character().ID }
+func (rt *runtime) Character() elizago.Character                { return rt.mirror.Load().Character }
+func (rt *runtime) Setting(name string) elizago.Setting         { return rt.settings.Get(name) }
+func (rt *runtime) OperatorSetting(name string) elizago.Setting { return rt.granted.Get(name) }
+func (rt *runtime) Logger() *slog.Logger                        { return rt.logger }
+func (rt *runtime) Sealed(seal.Token)                           {}
 
 func (rt *runtime) Store() elizago.Store {
 	// An agent's store is always atomic, also before the first mirror that knows of it.
@@ -81,6 +82,7 @@ func (rt *runtime) adopt(next wire.Mirror) {
 	next.Character.Settings, next.Character.Dir = earlier.Character.Settings, next.CharacterDir
 	for name, value := range next.Settings {
 		rt.settings.Set(name, value)
+		rt.granted.Set(name, value)
 	}
 	rt.mirror.Store(&mirror{next, make(chan struct{})})
 	close(earlier.outdated)

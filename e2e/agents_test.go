@@ -301,6 +301,23 @@ func TestCharactersFromTheAPIAreNotTrusted(t *testing.T) {
 	s.want(s.call("POST", agentAt("Cy")+"/start", nil), 403, trustSetting)
 }
 
+func TestAGoPluginTellsTheOperatorsSettingsFromTheAPIs(t *testing.T) {
+	for kind, load := range map[string]func(*server){
+		"linked":   func(s *server) { s.program, s.args = "elizago-conform", append(s.args, "--plugin", "conformance") },
+		"Go child": func(s *server) { s.withPlugin(installed(s.T, "conformance-child")) },
+	} {
+		t.Run(kind, func(t *testing.T) {
+			s := newServer(t).withCharacter("ada.json", `{"name": "Ada", "settings": {"MOOD": "calm"}}`)
+			load(s)
+			s.start().want(s.call("PATCH", agentAt("Ada"), object{"settings": object{"MOOD": "bold"}}), 200)
+			s.want(s.say(s.session("Ada"), "http", "[do:MOOD:{}]"), 201, "bold, given as calm")
+
+			s.env = append(s.env, trustSetting+"=true")
+			s.startAgain().want(s.say(s.session("Ada"), "http", "[do:MOOD:{}]"), 201, "bold, given as bold")
+		})
+	}
+}
+
 func TestTheAgentCommandManagesAServer(t *testing.T) {
 	s := newServer(t, "ELIZA_SERVER_AUTH_TOKEN=the-token").start()
 	s.header.Set("X-API-KEY", "the-token")

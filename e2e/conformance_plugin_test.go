@@ -125,6 +125,9 @@ func conformance() elizago.Plugin {
 		},
 		Actions: []elizago.Action{
 			process,
+			saying("MOOD", func(_ context.Context, turn *elizago.Turn) (string, error) {
+				return turn.Runtime.Setting("MOOD").String() + ", given as " + turn.Runtime.OperatorSetting("MOOD").String(), nil
+			}),
 			elizago.NewAction("ADD", "Add", func(ctx context.Context, turn *elizago.Turn, args addArgs) (elizago.Result, error) {
 				return elizago.Result{}, errors.Join(turn.Say(ctx, "adding"), turn.Say(ctx, fmt.Sprint(args.A+args.B)))
 			}),

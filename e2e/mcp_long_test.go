@@ -132,7 +132,6 @@ func TestMCPServersThatComeOverTheAPI(t *testing.T) {
 	s.want(s.call("PATCH", agentAt("Ada"), servers("new", object{"url": url})), 200)
 	s.wantToolResult("Ada", "OWN_ECHO", `{"message": "ahoy"}`, "Echo: ahoy")
 	s.wantToolResult("Ada", "NEW_ECHO", `{"message": "ahoy"}`, "no such action")
-	s.wantNone(s.want(s.call("GET", agentAt("Ada"), nil), 200), "MCP_TRUSTED_SERVERS")
 
 	s.env = append(s.env, "FETCH_ALLOWED_NETWORKS=127.0.0.1")
 	s.startAgain().wantToolResult("Ada", "NEW_ECHO", `{"message": "ahoy"}`, "Echo: ahoy")

@@ -34,6 +34,8 @@ import (
 // Config is what an agent is made of.
 type Config struct {
 	Character elizago.Character
+	// Granted is the character as the operator gave it. Nil means Character.
+	Granted *elizago.Character
 	// Plugins starts with bootstrap.
 	Plugins      []elizago.Plugin
 	Env          settings.Environment
@@ -51,6 +53,7 @@ type Agent struct {
 	character atomic.Pointer[elizago.Character]
 	plugins   []elizago.Plugin
 	settings  *settings.Settings
+	granted   *settings.Settings
 	limits    limits
 	redactor  secret.Redactor
 	logger    *slog.Logger
@@ -94,6 +97,9 @@ func (a *Agent) Character() elizago.Character { return *a.character.Load() }
 
 // Setting implements [elizago.Runtime].
 func (a *Agent) Setting(name string) elizago.Setting { return a.settings.Get(name) }
+
+// OperatorSetting implements [elizago.Runtime].
+func (a *Agent) OperatorSetting(name string) elizago.Setting { return a.granted.Get(name) }
 
 // Logger implements [elizago.Runtime].
 func (a *Agent) Logger() *slog.Logger { return a.logger }
@@ -187,6 +193,7 @@ func (a *Agent) SetSetting(name string, value any, secret bool) {
 	if secret {
 		a.redactor.Add(elizago.Setting{Value: value}.String())
 	}
+	a.granted.Set(name, value)
 	if changed := a.settings.Set(name, value); changed {
 		a.registry.outdate()
 	}

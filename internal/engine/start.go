@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,9 @@ func (s startup) run(ctx context.Context) error {
 func (s startup) configure() (err error) {
 	a, config := s.agent, s.config
 	a.settings = settings.New(config.Character, config.Env, config.Plugins...)
+	a.granted = settings.New(*cmp.Or(config.Granted, &config.Character), config.Env, config.Plugins...)
 	a.settings.Teach(&a.redactor)
+	a.granted.Teach(&a.redactor)
 	a.SetCharacter(config.Character)
 
 	a.limits, err = readLimits(a.settings)

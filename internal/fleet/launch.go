@@ -95,7 +95,7 @@ func (l launch) startNamed(ctx context.Context) ([]attempt, error) {
 	if l.starter.sole || !first.Default || l.wantsDefault(ctx, first) {
 		attempts = l.startBlueprints(ctx, blueprints)
 		cause = attempts[0].err
-	} else if children, err := l.starter.loadChildren(ctx, instance{character: first.Character, setup: l.starter.setup.Load()}, nil); err == nil {
+	} else if children, err := l.starter.loadChildren(ctx, instance{character: first.Character, granted: first.Character, setup: l.starter.setup.Load()}); err == nil {
 		children.Close() // They were started only to learn whether they are a project.
 	} else {
 		cause = err

@@ -44,9 +44,9 @@ type instance struct {
 	children *loader.Children
 
 	record Record
-	// character is the record's, confined.
-	character elizago.Character
-	setup     *setup
+	// character is the record's, confined, and granted is the operator's.
+	character, granted elizago.Character
+	setup              *setup
 	// spare says that its code is in the agent's second build folder.
 	spare bool
 }
@@ -83,9 +83,9 @@ func (s *starter) prepare(ctx context.Context, r Record, spare bool) (instance, 
 	if err := s.policy().Check(r.Character, r.granted()); err != nil {
 		return instance{}, fmt.Errorf("agent %s: %w", r.Character.Name, err)
 	}
-	c, untrusted := s.policy().Confine(r.Character, r.granted())
-	next := instance{record: r, character: c, setup: s.setup.Load(), spare: spare}
-	children, err := s.loadChildren(ctx, next, untrusted)
+	c, granted := s.policy().Confine(r.Character, r.granted())
+	next := instance{record: r, character: c, granted: granted, setup: s.setup.Load(), spare: spare}
+	children, err := s.loadChildren(ctx, next)
 	if err != nil {
 		return instance{}, StartError{err}
 	}
@@ -93,9 +93,9 @@ func (s *starter) prepare(ctx context.Context, r Record, spare bool) (instance, 
 	return next, nil
 }
 
-func (s *starter) loadChildren(ctx context.Context, i instance, untrusted []string) (_ *loader.Children, err error) {
+func (s *starter) loadChildren(ctx context.Context, i instance) (_ *loader.Children, err error) {
 	request := i.setup.request(i.character, i.record.project())
-	request.Untrusted, request.DataDir, request.FromSource = untrusted, s.config.DataDir, s.config.FromSource
+	request.Granted, request.DataDir, request.FromSource = &i.granted, s.config.DataDir, s.config.FromSource
 	if i.spare {
 		request.BuildDir, err = filepath.Abs(filepath.Join(s.config.pluginDir(i.character.AgentID()), "spare"))
 		if err != nil {
@@ -122,7 +122,7 @@ func (s *starter) loadChildren(ctx context.Context, i instance, untrusted []stri
 // run starts the agent of a prepared instance, or else closes its children.
 func (s *starter) run(ctx context.Context, i instance) (_ *instance, err error) {
 	i.agent, err = engine.Start(ctx, engine.Config{
-		Character: i.character, Plugins: slices.Insert(i.setup.choose(i.character, i.children), 1, s.frontEnd.Plugin), Hooks: s.frontEnd.Hooks,
+		Character: i.character, Granted: &i.granted, Plugins: slices.Insert(i.setup.choose(i.character, i.children), 1, s.frontEnd.Plugin), Hooks: s.frontEnd.Hooks,
 		Env: i.setup.env, Installation: s.installation, Logger: s.config.Logger, Sole: s.sole,
 	})
 	if err != nil {

@@ -20,11 +20,7 @@ import (
 	"github.com/elizago/elizago"
 )
 
-const (
-	maxServers = 64
-	// trustedSetting lists the servers that are the operator's. Unset, all are.
-	trustedSetting = "MCP_TRUSTED_SERVERS"
-)
+const maxServers = 64
 
 // The transports.
 const (
@@ -82,12 +78,12 @@ func (t *text) UnmarshalJSON(data []byte) error {
 
 // readConfigs returns the servers that are not disabled, by name. It reports all bad ones at once.
 func readConfigs(rt elizago.Runtime) ([]config, error) {
-	entries, err := readEntries(rt)
+	entries, err := readEntries(rt.Setting)
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
-	var trusted []string
-	if err := rt.Setting(trustedSetting).Decode(&trusted); err != nil {
+	trusted, err := trustedServers(entries, rt.Setting, rt.OperatorSetting)
+	if err != nil {
 		return nil, err
 	}
 	var (
@@ -95,7 +91,7 @@ func readConfigs(rt elizago.Runtime) ([]config, error) {
 		problems []error
 	)
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		c := config{name: name, trusted: trusted == nil || slices.Contains(trusted, name)}
+		c := config{name: name, trusted: slices.Contains(trusted, name)}
 		if err := c.read(rt, entries[name]); err != nil {
 			problems = append(problems, fmt.Errorf("server %q: %w", name, err))
 		} else if !c.Disabled {
@@ -105,7 +101,10 @@ func readConfigs(rt elizago.Runtime) ([]config, error) {
 	return configs, errors.Join(problems...)
 }
 
-func readEntries(rt elizago.Runtime) (map[string]jsontext.Value, error) {
+// settings looks a setting up.
+type settings func(name string) elizago.Setting
+
+func readEntries(setting settings) (map[string]jsontext.Value, error) {
 	var (
 		nested struct {
 			Servers map[string]jsontext.Value `json:"servers"`
@@ -113,10 +112,10 @@ func readEntries(rt elizago.Runtime) (map[string]jsontext.Value, error) {
 		}
 		entries = map[string]jsontext.Value{}
 	)
-	if s := rt.Setting("mcp"); s.IsSet() && (json.Unmarshal([]byte(s.String()), &nested) != nil || nested.Servers == nil && nested.Common == nil && s.String() != "{}") {
+	if s := setting("mcp"); s.IsSet() && (json.Unmarshal([]byte(s.String()), &nested) != nil || nested.Servers == nil && nested.Common == nil && s.String() != "{}") {
 		return nil, errors.New(`setting mcp must have the form {"servers": {"NAME": {"command": "..."}}}`)
 	}
-	if s := rt.Setting("mcpServers"); s.IsSet() && json.Unmarshal([]byte(s.String()), &entries) != nil {
+	if s := setting("mcpServers"); s.IsSet() && json.Unmarshal([]byte(s.String()), &entries) != nil {
 		return nil, errors.New(`setting mcpServers must have the form {"NAME": {"command": "..."}}`)
 	}
 	all := map[string]jsontext.Value{}
@@ -219,9 +218,11 @@ func (c *config) matches(pattern, tool string) bool {
 	})
 }
 
-// expand replaces ${NAME}, ${env:NAME} and ${NAME:-default} with settings.
+// reference matches ${NAME}, ${env:NAME} and ${NAME:-default}.
+var reference = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
+
+// expand replaces references with settings.
 func (c *config) expand(rt elizago.Runtime) (err error) {
-	reference := regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
 	lookUp := func(found string) string {
 		parts := reference.FindStringSubmatch(found)
 		switch setting := rt.Setting(parts[1]); {

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -33,9 +35,9 @@ type Request struct {
 	Provided []string
 
 	Env settings.Environment
-	// Untrusted names the character's settings that the operator did not choose. Like
-	// the server's variables, they are in a child's environment only if its code names them.
-	Untrusted []string
+	// Granted is the character as the operator gave it, and nil means Character. Settings that
+	// differ, like the server's variables, are in a child's environment only if its code names them.
+	Granted *elizago.Character
 	// Everyone lists the agents of this process. A child gets no other's variables.
 	Everyone []elizago.Character
 	DataDir  string
@@ -162,6 +164,8 @@ type launcher struct {
 	redactor secret.Redactor
 	// all and own are the settings for a child, and those among them that are the agent's alone.
 	all, own map[string]any
+	// granted is all without what came over the API.
+	granted map[string]any
 	// buildDir holds what is compiled for this agent.
 	buildDir string
 	base     remote.Config
@@ -177,9 +181,11 @@ func newLauncher(request Request) (*launcher, error) {
 		}
 	}
 	l.all, l.own = l.settings.Export(others...)
-	for _, name := range request.Untrusted {
-		delete(l.own, name)
-	}
+	granted := *cmp.Or(request.Granted, &request.Character)
+	l.granted, _ = settings.New(granted, request.Env).Export(others...)
+	_, now := settings.New(request.Character, nil).Export()
+	_, given := settings.New(granted, nil).Export()
+	maps.DeleteFunc(l.own, func(name string, _ any) bool { return now[name] != nil && !reflect.DeepEqual(now[name], given[name]) })
 
 	id := request.Character.AgentID()
 	dir, err := filepath.Abs(filepath.Join(request.DataDir, "plugins", string(id)))

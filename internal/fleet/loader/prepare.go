@@ -48,7 +48,7 @@ func (l *launcher) typeScriptHost(ctx context.Context, sources []source) (config
 func (l *launcher) goProgram(ctx context.Context, s source, number int) (remote.Config, error) {
 	config := l.base
 	config.Name, config.Command, config.Env = filepath.Base(s.path), []string{s.path}, environment(l.Env, l.all, l.own, nil)
-	config.Origin = s.path
+	config.Origin, config.Load.OperatorSettings = s.path, l.granted
 	if s.kind == executable {
 		return config, nil
 	}

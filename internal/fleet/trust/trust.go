@@ -4,9 +4,7 @@ package trust
 
 import (
 	"fmt"
-	"maps"
 	"path"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -84,11 +82,11 @@ func (p Policy) CheckChange(c, before elizago.Character, knows func(value string
 	return p.diverted(c, before, slices.DeleteFunc(p.keysOf(before), func(key leaf) bool { return knows(key.text()) }), nil).orNil()
 }
 
-// Confine returns a character that has passed Check as it should run, and the names
-// of the settings that should stay out of the environment of its child processes.
-func (p Policy) Confine(c, granted elizago.Character) (_ elizago.Character, untrusted []string) {
+// Confine returns a character that has passed Check as it should run, and the
+// character that counts as the operator's.
+func (p Policy) Confine(c, granted elizago.Character) (confined, operators elizago.Character) {
 	if p.Lifted() {
-		return c, nil
+		return c, c
 	}
 	c.Knowledge = slices.Clone(c.Knowledge)
 	for i, entry := range c.Knowledge {
@@ -97,10 +95,7 @@ func (p Policy) Confine(c, granted elizago.Character) (_ elizago.Character, untr
 			c.Knowledge[i].Text += "\n"
 		}
 	}
-	_, own := settings.New(c, nil).Export()
-	_, vouched := settings.New(granted, nil).Export()
-	maps.DeleteFunc(own, func(name string, value any) bool { return reflect.DeepEqual(value, vouched[name]) })
-	return p.confineServers(c, granted), slices.Collect(maps.Keys(own))
+	return c, granted
 }
 
 // fileIn returns the file or folder that an entry is plainly meant to name. It does

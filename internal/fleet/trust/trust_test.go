@@ -119,3 +119,13 @@ func TestWhatTheOperatorGaveMayStayButNotChange(t *testing.T) {
 		want(t, fields, policy.Check(ada(t, fields), granted), refusal)
 	}
 }
+
+func TestAnMCPServersKeyDoesNotFollowANewAddress(t *testing.T) {
+	for _, header := range []string{"Authorization", "X-API-Key", "Cookie"} {
+		server := func(url string) string {
+			return `"settings": {"mcpServers": {"shop": {"url": "` + url + `", "headers": {"` + header + `": "open-sesame"}}}}`
+		}
+		moved := server("https://other.example")
+		want(t, moved, policy.Check(ada(t, moved), ada(t, server("https://shop.example"))), "could send mcpServers.shop.headers."+header)
+	}
+}

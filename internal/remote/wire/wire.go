@@ -64,9 +64,11 @@ type Load struct {
 	AgentID   elizago.ID        `json:"agentId"`
 	Character elizago.Character `json:"character"`
 	Settings  map[string]any    `json:"settings"`
-	DataDir   string            `json:"dataDir"`
-	Sources   []Source          `json:"sources"`
-	Provided  []string          `json:"provided"`
+	// OperatorSettings leaves out what came over the API. Only a program gets it.
+	OperatorSettings map[string]any `json:"operatorSettings,omitempty"`
+	DataDir          string         `json:"dataDir"`
+	Sources          []Source       `json:"sources"`
+	Provided         []string       `json:"provided"`
 }
 
 // Source is a plugin's file or folder.
@@ -98,6 +100,7 @@ type Manifest struct {
 	Tests        []string            `json:"tests,omitempty"`
 	Store        bool                `json:"store,omitempty"`
 	Singleton    bool                `json:"singleton,omitempty"`
+	Background   bool                `json:"background,omitempty"`
 }
 
 // PluginCall is the params of init, test and openStore.
