@@ -116,7 +116,8 @@ func (c *Child) Plugins() []elizago.Plugin {
 		plugins = append(plugins, last)
 	}
 	last, singleton := &plugins[len(plugins)-1], slices.ContainsFunc(c.loaded.Plugins, func(m wire.Manifest) bool { return m.Singleton })
-	last.Services = []elizago.Service{{Type: c.config.Name + " process", Singleton: singleton, Start: c.startServices}}
+	background := !slices.ContainsFunc(c.loaded.Plugins, func(m wire.Manifest) bool { return !m.Background })
+	last.Services = []elizago.Service{{Type: c.config.Name + " process", Singleton: singleton, Background: background, Start: c.startServices}}
 	if singleton { // A node that does not start the services keeps the process ready all the same.
 		last.Events = []elizago.EventHandler{{On: elizago.EventAgentReady, Handle: func(context.Context, elizago.Runtime, elizago.Event) error {
 			c.keepRunning()

@@ -29,6 +29,9 @@ func TestMain(m *testing.M) {
 		if os.Getenv("NEIGHBOUR") != "" {
 			child.Serve(neighbour())
 		}
+		if marks := os.Getenv("BACKGROUND"); marks != "" {
+			child.Serve(withSingletons(marks))
+		}
 		child.Serve(guest())
 	}
 	os.Exit(m.Run())
@@ -125,6 +128,27 @@ func TestAChildCanBeTheStore(t *testing.T) {
 		}
 		return store
 	})
+}
+
+// withSingletons has a service for each letter of marks, which is in the background for a y.
+func withSingletons(marks string) elizago.Plugin {
+	plugin := guest()
+	service := plugin.Services[0]
+	plugin.Services = nil
+	for i, mark := range marks {
+		service.Type, service.Singleton, service.Background = fmt.Sprint("service ", i), true, mark == 'y'
+		plugin.Services = append(plugin.Services, service)
+	}
+	return plugin
+}
+
+func TestAChildIsInTheBackgroundIfAllItsServicesAre(t *testing.T) {
+	for marks, want := range map[string]bool{"yy": true, "yn": false} {
+		service := launch(t, remote.Config{Env: []string{"BACKGROUND=" + marks}}).Services[0]
+		if !service.Singleton || service.Background != want {
+			t.Errorf("%s: Singleton is %v and Background %v", marks, service.Singleton, service.Background)
+		}
+	}
 }
 
 func TestAChildsOwnTestsRunAgainstTheHost(t *testing.T) {
