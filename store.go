@@ -178,5 +178,6 @@ type AtomicStore interface {
 	UpdateWorld(ctx context.Context, id ID, change func(world *World, found bool) error) error
 	UpdateRoom(ctx context.Context, id ID, change func(room *Room, found bool) error) error
 	UpdateEntity(ctx context.Context, id ID, change func(entity *Entity, found bool) error) error
+	UpdateTask(ctx context.Context, id ID, change func(task *Task, found bool) error) error
 	UpdateCache(ctx context.Context, key string, change func(value *json.RawMessage, found bool) error) error
 }

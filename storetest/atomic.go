@@ -29,6 +29,14 @@ func updating(s suite, updates elizago.AtomicStore) {
 	moved := elizago.Room{ID: lobby, WorldID: house, Metadata: metadata}
 	updateRecord(s, lobby, updates.UpdateRoom, s.store.Room, elizago.Room{ID: lobby}, elizago.Room{ID: lobby, Name: "Lobby"}, moved)
 	s.want([]elizago.Room{moved})(s.store.Rooms(s.Context(), elizago.RoomQuery{WorldID: house}))
+
+	task := elizago.Task{ID: ann, Name: "job", RoomID: lobby}
+	inLobby := func(want ...elizago.Task) { s.want(want)(s.store.Tasks(s.Context(), elizago.TaskQuery{RoomID: lobby})) }
+	inLobby()
+	updateRecord(s, ann, updates.UpdateTask, s.store.Task, elizago.Task{ID: ann}, task)
+	inLobby(task)
+	s.ok(updates.UpdateTask(s.Context(), ann, func(task *elizago.Task, _ bool) error { task.RoomID = ""; return nil }))
+	inLobby()
 }
 
 // updateRecord takes a record that does not exist through its versions, each after an update that is refused.

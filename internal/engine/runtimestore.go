@@ -99,6 +99,14 @@ func (s runtimeStore) PutTask(ctx context.Context, task elizago.Task) error {
 	return s.afterTask(ctx, s.Store.PutTask(ctx, task), task.ID)
 }
 
+func (s runtimeStore) UpdateTask(ctx context.Context, id elizago.ID, change func(*elizago.Task, bool) error) error {
+	return s.afterTask(ctx, s.AtomicStore.UpdateTask(ctx, id, func(task *elizago.Task, found bool) error {
+		err := change(task, found)
+		task.LastError = s.agent.Redact(task.LastError)
+		return err
+	}), id)
+}
+
 func (s runtimeStore) DeleteTask(ctx context.Context, id elizago.ID) error {
 	return s.afterTask(ctx, s.Store.DeleteTask(ctx, id), id)
 }

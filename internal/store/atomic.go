@@ -36,6 +36,10 @@ func (s lockingStore) UpdateEntity(ctx context.Context, id elizago.ID, change fu
 	return updateLocked(ctx, s, id, elizago.Entity{ID: id}, s.data.Entity, s.data.PutEntity, change)
 }
 
+func (s lockingStore) UpdateTask(ctx context.Context, id elizago.ID, change func(*elizago.Task, bool) error) error {
+	return updateLocked(ctx, s, id, elizago.Task{ID: id}, s.data.Task, s.data.PutTask, change)
+}
+
 func (s lockingStore) UpdateCache(ctx context.Context, key string, change func(*json.RawMessage, bool) error) error {
 	put := func(ctx context.Context, value json.RawMessage) error { return s.data.PutCache(ctx, key, value) }
 	return updateLocked(ctx, s, key, nil, s.data.Cache, put, change)

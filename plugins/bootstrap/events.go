@@ -37,14 +37,14 @@ func recordWorld(ctx context.Context, rt elizago.Runtime, world elizago.World) e
 	if world.ID == "" {
 		return errors.New("the event names no world; set World.ID")
 	}
-	return ignoreUnchanged(atomicStore(rt).UpdateWorld(ctx, world.ID, func(stored *elizago.World, found bool) error {
+	return lookup.IgnoreUnchanged(lookup.Atomic(rt).UpdateWorld(ctx, world.ID, func(stored *elizago.World, found bool) error {
 		merged := elizago.World{ID: world.ID, Name: cmp.Or(world.Name, stored.Name), ServerID: cmp.Or(world.ServerID, stored.ServerID), Metadata: stored.Metadata}
 		if len(world.Metadata) > 0 {
 			merged.Metadata = maps.Clone(world.Metadata)
 			maps.Copy(merged.Metadata, stored.Metadata)
 		}
 		if found && reflect.DeepEqual(merged, *stored) {
-			return errUnchanged
+			return lookup.ErrUnchanged
 		}
 		*stored = merged
 		return nil
@@ -68,14 +68,14 @@ func syncWorld(ctx context.Context, rt elizago.Runtime, event elizago.Event) err
 		}
 	}
 	for _, entity := range entities {
-		err := atomicStore(rt).UpdateEntity(ctx, entity.ID, func(stored *elizago.Entity, found bool) error {
+		err := lookup.Atomic(rt).UpdateEntity(ctx, entity.ID, func(stored *elizago.Entity, found bool) error {
 			if found {
-				return errUnchanged
+				return lookup.ErrUnchanged
 			}
 			*stored = entity
 			return nil
 		})
-		if ignoreUnchanged(err) != nil {
+		if lookup.IgnoreUnchanged(err) != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"context"
-	"errors"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
@@ -16,9 +15,6 @@ func worldOf(ctx context.Context, turn *elizago.Turn) (elizago.World, error) {
 	return lookup.OrZero(turn.Runtime.Store().World(ctx, turn.Room.WorldID))
 }
 
-// atomicStore returns the atomic updates that the store of every runtime has.
-func atomicStore(rt elizago.Runtime) elizago.AtomicStore { return rt.Store().(elizago.AtomicStore) }
-
 // ownedWorld returns the world of a turn's room, if the asker owns it.
 func ownedWorld(ctx context.Context, turn *elizago.Turn) (elizago.World, error) {
 	world, err := worldOf(ctx, turn)
@@ -31,20 +27,10 @@ func ownedWorld(ctx context.Context, turn *elizago.Turn) (elizago.World, error) 
 // editOwnedWorld changes the world of a turn's room, if the asker owns it at that very
 // moment. Edit may be called more than once, and must not use the store.
 func editOwnedWorld(ctx context.Context, turn *elizago.Turn, edit func(*elizago.World) error) error {
-	return atomicStore(turn.Runtime).UpdateWorld(ctx, turn.Room.WorldID, func(world *elizago.World, _ bool) error {
+	return lookup.Atomic(turn.Runtime).UpdateWorld(ctx, turn.Room.WorldID, func(world *elizago.World, _ bool) error {
 		if world.Role(turn.Message.EntityID) != elizago.RoleOwner {
 			return errNotOwner
 		}
 		return edit(world)
 	})
-}
-
-// errUnchanged ends an update that has nothing to write, so that it causes no event.
-var errUnchanged = errors.New("the record is as it should be")
-
-func ignoreUnchanged(err error) error {
-	if errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return err
 }

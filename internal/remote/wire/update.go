@@ -39,6 +39,8 @@ func swapMethod(store elizago.AtomicStore, name string) Method {
 		return serveSwap(store.UpdateRoom)
 	case "UpdateEntity":
 		return serveSwap(store.UpdateEntity)
+	case "UpdateTask":
+		return serveSwap(store.UpdateTask)
 	case "UpdateCache":
 		return serveSwap(store.UpdateCache)
 	}
@@ -94,6 +96,10 @@ func (s remoteUpdates) UpdateRoom(ctx context.Context, id elizago.ID, change fun
 
 func (s remoteUpdates) UpdateEntity(ctx context.Context, id elizago.ID, change func(*elizago.Entity, bool) error) error {
 	return update(ctx, s.call, "UpdateEntity", id, change)
+}
+
+func (s remoteUpdates) UpdateTask(ctx context.Context, id elizago.ID, change func(*elizago.Task, bool) error) error {
+	return update(ctx, s.call, "UpdateTask", id, change)
 }
 
 func (s remoteUpdates) UpdateCache(ctx context.Context, key string, change func(*json.RawMessage, bool) error) error {

@@ -9,7 +9,7 @@ import (
 )
 
 var tasks = NewTable(Table[elizago.ID, elizago.Task]{
-	Name: "tasks", Kind: "task", Key: []string{"id"},
+	Name: "tasks", Kind: "task", Key: []string{"id"}, ID: func(t *elizago.Task) *elizago.ID { return &t.ID },
 	Columns: []string{"name", "room_id", "entity_id"}, Values: func(t *elizago.Task) []any { return []any{t.Name, t.RoomID, t.EntityID} },
 	Group: "tasks", Detach: func(t *elizago.Task) { t.Metadata, t.Tags = jsonx.Clone(t.Metadata), slices.Clone(t.Tags) },
 })
@@ -25,6 +25,20 @@ func (s *Store) PutTask(ctx context.Context, task elizago.Task) error {
 	if err == nil {
 		tasks.keep(s, task.ID, doc, writes+1) // The task service reads each change.
 	}
+	return err
+}
+
+// UpdateTask implements [elizago.AtomicStore].
+func (s *Store) UpdateTask(ctx context.Context, id elizago.ID, change func(*elizago.Task, bool) error) error {
+	var left, entered elizago.ID
+	err := tasks.Update(ctx, s, id, func(task *elizago.Task, found bool) error {
+		left = task.RoomID
+		err := change(task, found)
+		entered = task.RoomID
+		return err
+	})
+	tasks.invalidate(s, left)
+	tasks.invalidate(s, entered)
 	return err
 }
 

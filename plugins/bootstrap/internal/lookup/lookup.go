@@ -27,6 +27,20 @@ func IgnoreGone(err error) error {
 	return err
 }
 
+// Atomic returns the atomic updates that the store of every runtime has.
+func Atomic(rt elizago.Runtime) elizago.AtomicStore { return rt.Store().(elizago.AtomicStore) }
+
+// ErrUnchanged ends an update that has nothing to write, so that it causes no event.
+var ErrUnchanged = errors.New("the record is as it should be")
+
+// IgnoreUnchanged drops [ErrUnchanged].
+func IgnoreUnchanged(err error) error {
+	if errors.Is(err, ErrUnchanged) {
+		return nil
+	}
+	return err
+}
+
 // Entity gives someone who is not stored an entity with only an id.
 func Entity(ctx context.Context, rt elizago.Runtime, id elizago.ID) (elizago.Entity, error) {
 	entity, err := OrZero(rt.Store().Entity(ctx, id))

@@ -20,24 +20,30 @@ const cutOff = "the last run never ended; look in the log for a crash or a hang"
 // attempt runs a task if it is still due, and records how that went. Its error
 // is the store's. A worker that hangs gives up its slot, but not its task.
 func (s *service) attempt(ctx context.Context, id elizago.ID, freeSlot func()) error {
-	task, err := s.rt.Store().Task(ctx, id)
-	if err != nil || !scheduled(task) {
+	var (
+		task   elizago.Task
+		worker elizago.TaskWorker
+		begun  bool
+	)
+	err := s.update(ctx, id, func(stored *elizago.Task) bool {
+		due, err := dueAt(*stored, now())
+		worker, begun = s.worker(stored.Name)
+		switch {
+		case !scheduled(*stored) || err != nil || due.After(time.Now()) || !begun:
+			begun = false
+			return s.completeSchedule(stored)
+		case stored.Attempts >= s.limits.attempts:
+			stored.LastError = cmp.Or(stored.LastError, cutOff)
+			s.warn(*stored, errors.New(stored.LastError))
+			*stored, begun = moveOn(*stored), false
+		default: // Counted first, so that a run that ends the process counts too.
+			stored.DueAt, stored.Attempts, stored.LastError = due, stored.Attempts+1, ""
+			task = *stored
+		}
+		return true
+	})
+	if err != nil || !begun {
 		return lookup.IgnoreGone(err)
-	}
-	due, err := dueAt(task, now())
-	worker, ok := s.worker(task.Name)
-	if err != nil || due.After(time.Now()) || !ok {
-		return s.completeSchedule(ctx, task)
-	}
-	if task.Attempts >= s.limits.attempts {
-		task.LastError = cmp.Or(task.LastError, cutOff)
-		s.warn(task, errors.New(task.LastError))
-		return s.rt.Store().PutTask(ctx, moveOn(task))
-	}
-	// Counted first, so that a run that ends the process counts too.
-	task.DueAt, task.Attempts, task.LastError = due, task.Attempts+1, ""
-	if err := s.rt.Store().PutTask(ctx, task); err != nil {
-		return err
 	}
 
 	work, cancel := context.WithTimeoutCause(s.life, s.limits.timeout,
@@ -56,7 +62,21 @@ func (s *service) attempt(ctx context.Context, id elizago.ID, freeSlot func()) e
 	if work.Err() != nil && errors.Is(failure, work.Err()) {
 		failure = context.Cause(work)
 	}
-	return s.settle(ctx, id, due, failure)
+	return lookup.IgnoreGone(s.settle(ctx, id, task.DueAt, failure))
+}
+
+// update edits a task as it is stored now, so that it undoes nobody's change or
+// deletion. Edit reports whether there is anything to write.
+func (s *service) update(ctx context.Context, id elizago.ID, edit func(*elizago.Task) bool) error {
+	return lookup.IgnoreUnchanged(lookup.Atomic(s.rt).UpdateTask(ctx, id, func(task *elizago.Task, found bool) error {
+		if !found {
+			return elizago.ErrNotFound
+		}
+		if !edit(task) {
+			return lookup.ErrUnchanged
+		}
+		return nil
+	}))
 }
 
 // call runs a worker on a goroutine that can be left behind.
@@ -92,44 +112,44 @@ func await(ctx context.Context, result <-chan error) (returned bool, err error) 
 }
 
 func (s *service) noteHang(ctx context.Context, id elizago.ID, cause error) {
-	task, err := s.rt.Store().Task(ctx, id)
-	if err == nil {
+	err := s.update(ctx, id, func(task *elizago.Task) bool {
 		task.LastError = cause.Error()
-		err = s.rt.Store().PutTask(ctx, task)
-	}
+		return true
+	})
 	s.rt.Logger().Warn("a task worker ignores its context", "task", id, "error", errors.Join(cause, lookup.IgnoreGone(err)))
 }
 
-// settle records the end of the run that was due then. It starts from the task
-// as it is stored now, which the worker or anyone else may have changed.
+// settle records the end of the run that was due then. The worker, or anyone else, may have changed the task since.
 func (s *service) settle(ctx context.Context, id elizago.ID, due time.Time, failure error) error {
-	task, err := s.rt.Store().Task(ctx, id)
-	if err != nil {
-		return lookup.IgnoreGone(err)
-	}
-	rescheduled := task.DueAt.UnixMilli() != due.UnixMilli() || !scheduled(task)
-	switch {
-	case failure == nil && rescheduled:
-		// A queued task without a DueAt is held back only by its attempts.
-		if task.Attempts == 0 && task.LastError == "" || task.DueAt.IsZero() && tagged(task, tagQueue) {
-			return nil
+	var done bool
+	err := s.update(ctx, id, func(task *elizago.Task) bool {
+		rescheduled := task.DueAt.UnixMilli() != due.UnixMilli() || !scheduled(*task)
+		done = failure == nil && !rescheduled && !repeats(*task)
+		switch {
+		case failure == nil && rescheduled:
+			// A queued task without a DueAt is held back only by its attempts.
+			if task.Attempts == 0 && task.LastError == "" || task.DueAt.IsZero() && tagged(*task, tagQueue) {
+				return false
+			}
+			task.Attempts, task.LastError = 0, ""
+		case failure == nil:
+			task.LastError = ""
+			*task = moveOn(*task)
+		case s.life.Err() != nil: // Stopping is not the task's fault.
+			task.Attempts = max(task.Attempts-1, 0)
+		default:
+			s.warn(*task, failure)
+			task.LastError = failure.Error()
+			if !rescheduled {
+				*task = s.retry(*task)
+			}
 		}
-		task.Attempts, task.LastError = 0, ""
-	case failure == nil && repeats(task):
-		task.LastError = ""
-		task = moveOn(task)
-	case failure == nil:
+		return !done
+	})
+	if err == nil && done {
 		return s.rt.Store().DeleteTask(ctx, id)
-	case s.life.Err() != nil: // Stopping is not the task's fault.
-		task.Attempts = max(task.Attempts-1, 0)
-	default:
-		s.warn(task, failure)
-		task.LastError = failure.Error()
-		if !rescheduled {
-			task = s.retry(task)
-		}
 	}
-	return s.rt.Store().PutTask(ctx, task)
+	return err
 }
 
 func (s *service) retry(task elizago.Task) elizago.Task {

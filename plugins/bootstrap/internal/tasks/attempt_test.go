@@ -1,9 +1,11 @@
 package tasks_test
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -182,4 +184,52 @@ func TestStoppingCostsNoAttempt(t *testing.T) {
 		after.wantRuns(time.Minute + 10*time.Second)
 		after.wantGone()
 	})
+}
+
+// cancellingStore deletes the job just after the next read of it, once it is armed.
+type cancellingStore struct {
+	elizago.Store
+	elizago.AtomicStore
+	armed atomic.Bool
+}
+
+func (s *cancellingStore) cancel(ctx context.Context) error {
+	if s.armed.Swap(false) {
+		return s.DeleteTask(ctx, jobID)
+	}
+	return nil
+}
+
+func (s *cancellingStore) Task(ctx context.Context, id elizago.ID) (elizago.Task, error) {
+	task, err := s.Store.Task(ctx, id)
+	return task, cmp.Or(err, s.cancel(ctx))
+}
+
+func (s *cancellingStore) UpdateTask(ctx context.Context, id elizago.ID, change func(*elizago.Task, bool) error) error {
+	return s.AtomicStore.UpdateTask(ctx, id, func(task *elizago.Task, found bool) error {
+		return cmp.Or(s.cancel(ctx), change(task, found))
+	})
+}
+
+func TestATaskThatIsDeletedAsARunBeginsOrEndsStaysDeleted(t *testing.T) {
+	for name, runs := range map[string][]time.Duration{"begins": nil, "ends": {time.Hour}} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				lent := plugintest.New(t, elizago.Plugin{Name: "lender"}).Runtime.Store()
+				store := &cancellingStore{Store: lent, AtomicStore: lent.(elizago.AtomicStore)}
+				a := start(t, func(context.Context, elizago.Runtime, elizago.Task) error {
+					store.armed.Store(name == "ends")
+					return nil
+				}, plugintest.WithPlugins(elizago.Plugin{
+					Name: "cancelling", OpenStore: func(context.Context, elizago.Runtime) (elizago.Store, error) { return store, nil },
+				}))
+				a.put(elizago.Task{Every: time.Hour})
+				pass(time.Minute)
+				store.armed.Store(name == "begins")
+				pass(day)
+				a.wantRuns(runs...)
+				a.wantGone()
+			})
+		})
+	}
 }

@@ -106,35 +106,32 @@ func (s *service) expects(task elizago.Task) bool {
 }
 
 func (s *service) takeUp(ctx context.Context, id elizago.ID) {
-	// The writer waits for this handler, so its next change cannot be overwritten here.
-	if task, err := s.rt.Store().Task(ctx, id); err == nil {
-		if err := s.completeSchedule(ctx, task); err != nil {
-			s.rt.Logger().Warn("a task's schedule could not be stored", "task", id, "error", err)
-		}
+	if err := lookup.IgnoreGone(s.update(ctx, id, s.completeSchedule)); err != nil {
+		s.rt.Logger().Warn("a task's schedule could not be stored", "task", id, "error", err)
 	}
 	s.review(ctx, id)
 }
 
-// completeSchedule stores the time of a repeating task's first run, so that
-// restarts do not put it off, or else what is wrong with the schedule.
-func (s *service) completeSchedule(ctx context.Context, task elizago.Task) error {
-	if !scheduled(task) || !repeats(task) {
-		return nil
+// completeSchedule notes the time of a repeating task's first run, so that restarts do
+// not put it off, or else what is wrong with the schedule. It reports whether it did.
+func (s *service) completeSchedule(task *elizago.Task) bool {
+	if !scheduled(*task) || !repeats(*task) {
+		return false
 	}
 	first := dueAt
 	if s.isRunning(task.ID) {
 		first = nextRepeat // Or a worker that stores its "immediate" task anew would never rest.
 	}
-	switch due, err := first(task, now()); {
+	switch due, err := first(*task, now()); {
 	case err != nil && task.LastError != err.Error():
-		s.warn(task, err)
+		s.warn(*task, err)
 		task.LastError = err.Error()
 	case err == nil && task.DueAt.IsZero():
 		task.DueAt, task.LastError = due, ""
 	default:
-		return nil
+		return false
 	}
-	return s.rt.Store().PutTask(ctx, task)
+	return true
 }
 
 func (s *service) isRunning(id elizago.ID) bool {
