@@ -49,7 +49,8 @@ type Channels interface {
 	// UpdateMessage changes one that exists, but not its id or channel. Change must be brief, and use no store.
 	UpdateMessage(ctx context.Context, id elizago.ID, change func(*elizago.Memory) error) (elizago.Memory, error)
 	DeleteMessage(ctx context.Context, id elizago.ID) error
-	ClearMessages(ctx context.Context, channel elizago.ID) error
+	// ClearMessages calls first, and then deletes the messages that the channel had before that.
+	ClearMessages(ctx context.Context, channel elizago.ID, first func() error) error
 
 	// QueueChange keeps a change for an agent's next start. The same one twice is kept once.
 	QueueChange(ctx context.Context, change ChannelChange) error

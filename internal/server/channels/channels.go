@@ -134,7 +134,7 @@ func (s *service) changeChannel(ctx context.Context, in changeChannelInput) (cha
 }
 
 func (s *service) deleteChannel(ctx context.Context, in knownChannel) error {
-	return s.hub.DeleteChannel(ctx, in.channel)
+	return s.hub.DeleteChannel(ctx, in.channel.ID)
 }
 
 type syncInput struct {

@@ -68,7 +68,7 @@ func (s *service) listMessages(ctx context.Context, in historyInput) (messageLis
 }
 
 func (s *service) clear(ctx context.Context, in knownChannel) error {
-	return s.hub.Clear(ctx, in.channel)
+	return s.hub.Clear(ctx, in.channel.ID)
 }
 
 type inMessage struct {

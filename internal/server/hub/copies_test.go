@@ -50,8 +50,8 @@ func TestChangesReachAnAgentThatIsStopped(t *testing.T) {
 		must(f.hub.EditMessage(ctx, hub.MessageID(edited.ID, "say:one"), func(m *elizago.Memory) { m.Content.Text = "Edited" }))
 		f.check(f.hub.DeleteMessage(ctx, edited, reply.ID))
 		f.check(f.hub.RemoveParticipant(ctx, edited.ID, reader))
-		f.check(f.hub.Clear(ctx, cleared))
-		f.check(f.hub.DeleteChannel(ctx, must(f.hub.Channel(ctx, deleted.ID))))
+		f.check(f.hub.Clear(ctx, cleared.ID))
+		f.check(f.hub.DeleteChannel(ctx, deleted.ID))
 
 		wantFollowed := func() {
 			admin := must(f.host.Admin(ctx, ada))
@@ -118,9 +118,9 @@ func TestAChannelCannotClearARoomThatOnlyHasItsID(t *testing.T) {
 	f := start(t)
 	channel := must(f.hub.EnsureChannel(f.Context(), store.Channel{ID: ada, Participants: []elizago.ID{ada}}))
 	f.learn(ada, channel, "Her own")
-	f.check(f.hub.Clear(f.Context(), channel))
+	f.check(f.hub.Clear(f.Context(), channel.ID))
 	f.check(f.host.Fleet.StopAgent(f.Context(), ada))
-	f.check(f.hub.DeleteChannel(f.Context(), channel))
+	f.check(f.hub.DeleteChannel(f.Context(), channel.ID))
 	f.want(f.remembered(ada, channel, elizago.TableFacts), "Her own")
 }
 

@@ -36,23 +36,32 @@ func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id eliza
 	return nil
 }
 
-// Clear deletes all messages of a channel, for the agents and the clients alike.
-func (h *Hub) Clear(ctx context.Context, channel store.Channel) error {
+// Clear deletes all messages of a channel, for the agents and the clients alike. Posts wait for it.
+func (h *Hub) Clear(ctx context.Context, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
-	if err := h.clearCopies(ctx, channel, store.ChannelCleared); err != nil {
+	channel, unlock, err := h.quiesce(ctx, id)
+	defer unlock()
+	if err != nil {
 		return err
 	}
-	if err := h.store.ClearMessages(ctx, channel.ID); err != nil {
-		return err
+	// What comes meanwhile, through another node or from an agent, stays in the channel.
+	err = h.store.ClearMessages(ctx, id, func() error { return h.updateCopies(ctx, channel, store.ChannelCleared, "") })
+	if err == nil {
+		h.audience.Emit(id, "channelCleared", channelEvent{ChannelID: id})
 	}
-	h.audience.Emit(channel.ID, "channelCleared", channelEvent{ChannelID: channel.ID})
-	return nil
+	return err
 }
 
-// DeleteChannel deletes a channel with its messages, uploads and session, and the agents' copies.
-func (h *Hub) DeleteChannel(ctx context.Context, channel store.Channel) error {
+// DeleteChannel deletes a channel with its messages, uploads and session, and the copies of all agents but those that are spared.
+func (h *Hub) DeleteChannel(ctx context.Context, id elizago.ID, spared ...elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
-	if err := h.clearCopies(ctx, channel, store.ChannelDeleted); err != nil {
+	channel, unlock, err := h.quiesce(ctx, id)
+	defer unlock()
+	if err != nil {
+		return err
+	}
+	channel.Participants, channel.PastAgents = without(everyone(channel), spared), nil
+	if err := h.updateCopies(ctx, channel, store.ChannelDeleted, ""); err != nil {
 		return err
 	}
 	if channel.Session != "" {
@@ -81,9 +90,7 @@ func (h *Hub) DropAgent(ctx context.Context, agent elizago.ID) error {
 		err = errors.Join(err, failure)
 		for _, channel := range channels {
 			if channel.SessionAgent == agent {
-				// Its own copy goes with the rest of its data.
-				channel.Participants, channel.PastAgents = without(everyone(channel), []elizago.ID{agent}), nil
-				err = errors.Join(err, h.DeleteChannel(ctx, channel))
+				err = errors.Join(err, h.DeleteChannel(ctx, channel.ID, agent)) // Its own copy goes with the rest of its data.
 			} else if slices.Contains(channel.Participants, agent) {
 				err = errors.Join(err, h.RemoveParticipant(ctx, channel.ID, agent))
 			}
@@ -92,8 +99,17 @@ func (h *Hub) DropAgent(ctx context.Context, agent elizago.ID) error {
 	return err
 }
 
-// clearCopies ends all turns of a channel, and then empties or deletes the agents' copies.
-func (h *Hub) clearCopies(ctx context.Context, channel store.Channel, kind store.ChangeKind) error {
+// quiesce holds off the posts to a channel until unlock, which is never nil, and ends all of its turns.
+func (h *Hub) quiesce(ctx context.Context, id elizago.ID) (channel store.Channel, unlock func(), err error) {
+	unlock, _ = h.inUse.Lock(context.Background(), string(id)) // This context never ends.
+	channel, err = h.Channel(ctx, id)
+	if err == nil {
+		err = h.endAllTurns(ctx, channel)
+	}
+	return channel, unlock, err
+}
+
+func (h *Hub) endAllTurns(ctx context.Context, channel store.Channel) error {
 	agents := h.runningHolders(ctx, channel)
 	if err := endTurns(ctx, openRuns(agents, channel.ID, withID(""))); err != nil {
 		return err
@@ -109,10 +125,8 @@ func (h *Hub) clearCopies(ctx context.Context, channel store.Channel, kind store
 		if err := endTurns(ctx, runs); err != nil {
 			return err
 		}
-		if after, err := h.lastReply(ctx, channel.ID); err != nil {
+		if after, err := h.lastReply(ctx, channel.ID); err != nil || len(runs) == 0 && after == before {
 			return err
-		} else if len(runs) == 0 && after == before {
-			return h.updateCopies(ctx, channel, kind, "")
 		}
 	}
 }

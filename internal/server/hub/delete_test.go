@@ -1,9 +1,12 @@
 package hub_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/elizago/elizago"
@@ -35,7 +38,7 @@ func TestClearingTakesWaitingMessagesAndFactsToo(t *testing.T) {
 		f.hold(channel, "one")
 		must(f.send(channel, "hold:two"))
 		f.learn(ada, channel, "Keeps a walrus")
-		f.check(f.hub.Clear(f.Context(), channel))
+		f.check(f.hub.Clear(f.Context(), channel.ID))
 		f.want(f.history(channel))
 		f.want(f.remembered(ada, channel, elizago.TableMessages))
 		f.want(f.remembered(ada, channel, elizago.TableFacts))
@@ -52,7 +55,7 @@ func TestDeletingAChannelReachesAnAgentThatHasLeftIt(t *testing.T) {
 		f.say(channel, "say:one")
 		f.check(f.hub.RemoveParticipant(f.Context(), channel.ID, ada))
 		f.clients.take(channel)
-		f.check(f.hub.DeleteChannel(f.Context(), must(f.hub.Channel(f.Context(), channel.ID))))
+		f.check(f.hub.DeleteChannel(f.Context(), channel.ID))
 		f.want(f.clients.take(channel), "channelDeleted")
 		_, err := f.hub.Message(f.Context(), hub.MessageID(channel.ID, "say:one"))
 		f.wantStatus(err, http.StatusNotFound)
@@ -90,4 +93,49 @@ func TestAServerHasItsOwnAgentsAndChannels(t *testing.T) {
 	if servers := must(f.hub.Servers(f.Context())); len(servers) != 1 || servers[0].ID != hub.DefaultServer {
 		t.Errorf("the servers are %+v", servers)
 	}
+}
+
+// amidPosts makes a change while messages keep coming, and returns once all turns have ended.
+func (f *fixture) amidPosts(channel store.Channel, round int, change func(context.Context, elizago.ID) error) {
+	var posts sync.WaitGroup
+	for sender := range 4 {
+		posts.Go(func() {
+			for i := range 3 {
+				if _, err := f.send(channel, fmt.Sprintf("say:m%d_%d_%d", round, sender, i)); err != nil && !errors.Is(err, hub.ErrNoChannel) {
+					f.Error(err)
+				}
+			}
+		})
+	}
+	f.check(change(f.Context(), channel.ID))
+	posts.Wait()
+	f.agent(ada).Drain()
+}
+
+func TestAMessagePostedDuringAClearIsInBothPlacesOrNeither(t *testing.T) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
+		for round := range 10 {
+			f.amidPosts(channel, round, f.hub.Clear)
+			f.want(slices.Sorted(slices.Values(f.remembered(ada, channel, elizago.TableMessages))), slices.Sorted(slices.Values(f.history(channel)))...)
+		}
+	})
+}
+
+func TestAMessagePostedDuringADeletionLeavesNoMemory(t *testing.T) {
+	f := start(t)
+	for round := range 5 {
+		f.eachKind(func(f *fixture, channel store.Channel) {
+			f.amidPosts(channel, round, func(ctx context.Context, id elizago.ID) error { return f.hub.DeleteChannel(ctx, id) })
+			f.want(f.remembered(ada, channel, elizago.TableMessages))
+		})
+	}
+}
+
+func TestARetryDoesNotBringBackADeletedMessage(t *testing.T) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
+		f.say(channel, "say:one")
+		f.check(f.hub.DeleteMessage(f.Context(), channel, hub.MessageID(channel.ID, "say:one")))
+		f.say(channel, "say:one")
+		f.want(f.history(channel), "Ada says one")
+	})
 }

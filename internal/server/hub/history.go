@@ -28,25 +28,32 @@ func (h *Hub) History(ctx context.Context, channel elizago.ID, query elizago.Mem
 	limit := query.Limit
 	query.Limit++
 	page, err = h.store.Messages(ctx, query, "")
-	hasMore = len(page) > limit
-	if hasMore {
-		page = page[:cutPoint(page, limit)]
+	if len(page) > limit && page[0].CreatedAt.Equal(page[limit].CreatedAt) {
+		query.Limit = limit + maxSimultaneous
+		page, err = h.store.Messages(ctx, query, "")
 	}
+	end := cutPoint(page, limit)
+	page, hasMore = page[:end], end < len(page)
 	if query.OldestFirst {
 		slices.Reverse(page)
 	}
 	return page, hasMore, err
 }
 
-// cutPoint ends a page between two milliseconds if it can, since the next page
-// starts beyond the last one shown.
+// maxSimultaneous is by how many messages a page may exceed its limit, to hold all of one millisecond.
+const maxSimultaneous = 1000
+
+// cutPoint ends a page between two milliseconds, since the next page starts beyond the
+// last one shown. That is after the limit only if the first millisecond has more.
 func cutPoint(page []elizago.Memory, limit int) int {
-	for end := limit; end > 0; end-- {
-		if !page[end-1].CreatedAt.Equal(page[end].CreatedAt) {
-			return end
-		}
+	if len(page) <= limit {
+		return len(page)
 	}
-	return limit
+	simultaneous := func(m elizago.Memory) bool { return m.CreatedAt.Equal(page[limit].CreatedAt) }
+	if end := slices.IndexFunc(page, simultaneous); end > 0 {
+		return end
+	}
+	return len(page) - len(slices.DeleteFunc(slices.Clone(page), simultaneous))
 }
 
 // Details returns a message's metadata as a history has it, with all of its content but the text.
@@ -108,13 +115,18 @@ var errIDTaken = api.Errorf(http.StatusConflict, "ID_TAKEN", "a message elsewher
 // No agent takes a turn, and only a session's own remembers a new one.
 func (h *Hub) Publish(ctx context.Context, channel store.Channel, message elizago.Memory) error {
 	ctx = context.WithoutCancel(ctx)
-	agent, remembers := h.host.Fleet.Agent(channel.SessionAgent)
-	if remembers {
+	unlock, _ := h.inUse.Share(ctx, string(channel.ID)) // It fails only with ctx.
+	defer unlock()
+	agent, err := h.sessionAgent(channel)
+	if err != nil {
+		return err
+	}
+	if agent != nil {
 		if own, err := agent.Store().Memory(ctx, message.ID); err == nil && (own.RoomID != channel.ID || own.Table != elizago.TableMessages) {
 			return errIDTaken
 		}
 	}
-	_, err := h.store.UpdateMessage(ctx, message.ID, func(stored *elizago.Memory) error {
+	_, err = h.store.UpdateMessage(ctx, message.ID, func(stored *elizago.Memory) error {
 		if stored.RoomID != channel.ID {
 			return errIDTaken
 		}
@@ -130,7 +142,7 @@ func (h *Hub) Publish(ctx context.Context, channel store.Channel, message elizag
 		return err
 	}
 	h.announce(describe(channel, message))
-	if remembers {
+	if agent != nil {
 		return agent.Store().PutMemories(ctx, message)
 	}
 	return nil

@@ -28,6 +28,13 @@ func TestAPageEndsBetweenTwoMilliseconds(t *testing.T) {
 		f.want(page(elizago.MemoryQuery{Before: time.UnixMilli(3)}), "m2", "m1", "more: true")
 		f.want(page(elizago.MemoryQuery{After: time.UnixMilli(1)}), "m2", "m1", "more: true")
 		f.want(page(elizago.MemoryQuery{After: time.UnixMilli(2)}), "m3", "more: false")
+
+		third := message(channel, "m2 too")
+		third.CreatedAt = time.UnixMilli(2)
+		f.check(f.hub.Publish(f.Context(), channel, third))
+		f.want(page(elizago.MemoryQuery{Before: time.UnixMilli(3)}), "m2 too", "m2", "m1", "more: true")
+		f.want(page(elizago.MemoryQuery{After: time.UnixMilli(1)}), "m2 too", "m2", "m1", "more: true")
+		f.want(page(elizago.MemoryQuery{After: time.UnixMilli(1), Before: time.UnixMilli(3)}), "m2 too", "m2", "m1", "more: false")
 	})
 }
 

@@ -40,6 +40,8 @@ type Hub struct {
 	undelivered *lru.Cache[elizago.ID, store.Channel]
 	// posting is held for a message until all agents have it. A retry, an edit and a deletion wait for that.
 	posting cluster.Locks
+	// inUse is shared by the posts to a channel, and held alone while it is cleared or deleted.
+	inUse cluster.Locks
 	// copying lets one change at a time reach a channel's copies, so that an edit writes back nothing stale or deleted.
 	copying cluster.Locks
 }

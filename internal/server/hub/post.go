@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -36,7 +37,17 @@ type Post struct {
 // Post stores a message, announces it and submits it to the channel's agents. The run is
 // that of the target, or else of the first agent to accept, and nil if there is no agent.
 // A message that its target refuses, or that every agent does, is not stored.
-func (h *Hub) Post(ctx context.Context, post Post) (elizago.Memory, elizago.Run, error) {
+func (h *Hub) Post(ctx context.Context, post Post) (_ elizago.Memory, _ elizago.Run, err error) {
+	unlock, _ := h.inUse.Share(context.Background(), string(post.Channel.ID)) // This context never ends.
+	defer unlock()
+	post.Channel, err = h.Channel(ctx, post.Channel.ID) // It may have been deleted meanwhile.
+	if err != nil {
+		return elizago.Memory{}, nil, err
+	}
+	return h.post(ctx, post)
+}
+
+func (h *Hub) post(ctx context.Context, post Post) (elizago.Memory, elizago.Run, error) {
 	ctx = context.WithoutCancel(ctx) // All of the agents get it, whether or not the client stays.
 	post.Message.ID, post.Message.RoomID, post.Message.CreatedAt = cmp.Or(post.Message.ID, elizago.NewID()), post.Channel.ID, time.Now()
 	unlock, _ := h.posting.Lock(ctx, string(post.Message.ID)) // It fails only with ctx.
@@ -66,8 +77,10 @@ func (h *Hub) Post(ctx context.Context, post Post) (elizago.Memory, elizago.Run,
 		reportEnded(ctx, post, agents)
 	}
 	run, err := h.submitToAll(write.Share(ctx), post, channel, agents)
-	if err == nil {
+	if err == nil && run == nil {
 		err = h.store.Commit(ctx, write)
+	} else if err == nil && !write.Done { // The agents have had it before, and it has been deleted since.
+		reportEnded(ctx, post, agents)
 	}
 	return write.Message, run, err
 }
@@ -80,6 +93,9 @@ func (h *Hub) awaitPosted(id elizago.ID) {
 
 // route makes participants of a post's author and target, and lists the agents that get it, the target first.
 func (h *Hub) route(ctx context.Context, post Post) (store.Channel, []*engine.Agent, error) {
+	if _, err := h.sessionAgent(post.Channel); err != nil {
+		return post.Channel, nil, err
+	}
 	channel, err := h.AddParticipants(ctx, post.Channel, post.Message.EntityID, post.Target)
 	if err != nil {
 		return channel, nil, err
@@ -95,6 +111,16 @@ func (h *Hub) route(ctx context.Context, post Post) (store.Channel, []*engine.Ag
 		err = api.Invalid("the agent of metadata.targetAgentId does not answer in this channel; start it, or add it to the message server")
 	}
 	return channel, agents, err
+}
+
+// sessionAgent returns the agent of a session's channel, and nil for any other channel.
+// A session takes no new message while its agent is stopped, since that would never get it.
+func (h *Hub) sessionAgent(channel store.Channel) (*engine.Agent, error) {
+	agent, running := h.host.Fleet.Agent(channel.SessionAgent)
+	if channel.SessionAgent != "" && !running {
+		return nil, api.Errorf(http.StatusNotFound, "AGENT_NOT_FOUND", "the agent of this session is not running; start it")
+	}
+	return agent, nil
 }
 
 // fromPerson returns a posted message as its channel has it.
@@ -150,12 +176,14 @@ func (h *Hub) submit(ctx context.Context, agent *engine.Agent, channel store.Cha
 
 // PostToSession is Post for a session's own user. As in ElizaOS, it is not broadcast.
 func (h *Hub) PostToSession(ctx context.Context, agent *engine.Agent, message elizago.Memory, stream bool) (elizago.Run, error) {
+	unlock, _ := h.inUse.Share(context.Background(), string(message.RoomID)) // This context never ends.
+	defer unlock()
 	channel, err := h.Channel(ctx, message.RoomID)
 	if err != nil {
 		return nil, err
 	}
 	if !slices.Equal(channel.Participants, []elizago.ID{message.EntityID, agent.AgentID()}) {
-		_, run, err := h.Post(ctx, Post{Channel: channel, Message: message, Target: agent.AgentID(), Stream: stream, NeedsAgent: true})
+		_, run, err := h.post(ctx, Post{Channel: channel, Message: message, Target: agent.AgentID(), Stream: stream, NeedsAgent: true})
 		return run, err
 	}
 	// The journal, which is never a plugin's, makes the write unless it has had this id before.

@@ -147,3 +147,13 @@ func TestAnAgentLearnsOfFewOfACrowdAndIsNeverAlone(t *testing.T) {
 	must(f.hub.EditChannel(f.Context(), channel.ID, func(c *store.Channel) { c.Participants = []elizago.ID{sam, ada, people[9999]} }))
 	wantReaders(1, 1)
 }
+
+func TestASessionTakesNoMessageThatItsAgentWouldNeverGet(t *testing.T) {
+	f := start(t)
+	session := f.session()
+	f.check(f.host.Fleet.StopAgent(f.Context(), ada))
+	_, _, err := f.hub.Post(f.Context(), hub.Post{Channel: session, Message: message(session, "Anyone?")})
+	f.wantStatus(err, http.StatusNotFound)
+	f.wantStatus(f.hub.Publish(f.Context(), session, message(session, "Working")), http.StatusNotFound)
+	f.want(f.history(session))
+}

@@ -64,7 +64,7 @@ func (s channelStore) UpdateChannel(ctx context.Context, id elizago.ID, change f
 }
 
 func (s channelStore) DeleteChannel(ctx context.Context, id elizago.ID) error {
-	if err := s.ClearMessages(ctx, id); err != nil {
+	if err := s.ClearMessages(ctx, id, func() error { return nil }); err != nil {
 		return err
 	}
 	return channels.write(ctx, s.common, id, SQL(channels.remove, id), SQL(`DELETE FROM channel_messages WHERE channel_id = $1`, id))
@@ -247,8 +247,11 @@ func (s channelStore) DeleteMessage(ctx context.Context, id elizago.ID) error {
 }
 
 // ClearMessages counts them first, and so ends even while others go on writing.
-func (s channelStore) ClearMessages(ctx context.Context, channel elizago.ID) error {
+func (s channelStore) ClearMessages(ctx context.Context, channel elizago.ID, first func() error) error {
 	left, err := One(ctx, s.common.DB, ScanValue[int], `SELECT count(*) FROM channel_messages WHERE channel_id = $1`, channel)
+	if err == nil {
+		err = first()
+	}
 	for ; left > 0 && err == nil; left -= messageBatch {
 		err = Exec(ctx, s.common.DB, SQL(`DELETE FROM channel_messages WHERE seq IN
 			(SELECT seq FROM channel_messages WHERE channel_id = $1 ORDER BY created_at, seq LIMIT $2)`, channel, min(left, messageBatch)))

@@ -92,7 +92,10 @@ func aChannelsSearchFollowsEveryChange(s suite) {
 	s.ok(channels.DeleteMessage(ctx, last.ID), channels.ImportMessages(ctx, next))
 	finds("narwhal")
 	finds("beluga", next)
-	s.ok(channels.ClearMessages(ctx, channel))
+	late := message("An orca")
+	s.ok(channels.ClearMessages(ctx, channel, func() error { return channels.ImportMessages(ctx, late) }))
+	finds("", late)
+	s.ok(channels.DeleteMessage(ctx, late.ID))
 	finds("")
 	if _, err := channels.Message(ctx, next.ID); !errors.Is(err, elizago.ErrNotFound) {
 		s.Errorf("reading a cleared message gave %v", err)
