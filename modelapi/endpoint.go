@@ -192,7 +192,7 @@ const drainTimeout = 100 * time.Millisecond
 // to handle, until handle is done or the stream ends. Only the caller can tell
 // whether that end came too soon. The data is valid until handle returns.
 //
-// If the server answers with plain JSON instead, that is the one event.
+// If the answer has the Content-Type application/json instead, its body is the one event.
 func (e *Endpoint) Stream(ctx context.Context, request any, handle func(data []byte) (done bool, err error)) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()

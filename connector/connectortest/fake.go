@@ -11,7 +11,7 @@ import (
 // timeout only ends a test that has failed.
 const timeout = 30 * time.Second
 
-// The ids of two people and of their chats. Ann is an owner.
+// The ids of two people, whose names are "Ann" and "Bob", and of their chats. Ann is an owner.
 const (
 	Ann = "7"
 	Bob = "8"
@@ -28,7 +28,7 @@ const (
 type Fake interface {
 	// Settings connect an agent, and make Ann an owner.
 	Settings() map[string]string
-	// Only returns the settings that confine the bot to a chat.
+	// Only returns the settings that confine the bot to a chat and its threads, in sending too.
 	Only(chat string) map[string]string
 	// Write returns the id of the new message. It waits for the bot, however long that is away.
 	Write(message Message) string
