@@ -82,7 +82,7 @@ func (f *agentFlags) readBlueprints(logger *slog.Logger) ([]fleet.Blueprint, err
 
 // open reads the characters and opens the data. It starts no agent.
 func (f *agentFlags) open(ctx context.Context, env settings.Environment, logger *slog.Logger) (*fleet.Fleet, error) {
-	graceMillis, err := number(env, "SHUTDOWN_TIMEOUT_MS", 25_000, 0, math.MaxInt32)
+	graceMillis, err := settings.Between(env.Get("SHUTDOWN_TIMEOUT_MS"), 25_000, 0, math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}

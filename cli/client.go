@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server"
 )
 
@@ -49,7 +50,7 @@ func (c *client) locate() error {
 	}
 	local := c.url == ""
 	if local && c.port == 0 {
-		c.port, err = number(env, "SERVER_PORT", 3000, 0, 65535)
+		c.port, err = settings.Between(env.Get("SERVER_PORT"), 3000, 0, 65535)
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 // rehearseServer runs start up to its first agent, on other data and a free port, as the real ones may be in use.
 func rehearseServer(ctx context.Context, agents agentFlags, env settings.Environment, dataDir string, log slog.Handler) error {
 	_, badLog := newLogHandler(env, io.Discard, slog.HandlerOptions{})
-	_, badPort := number(env, "SERVER_PORT", 0, 0, 65535)
+	_, badPort := settings.Between(env.Get("SERVER_PORT"), 0, 0, 65535)
 	env, agents.data = maps.Clone(env), dataDir
 	delete(env, "POSTGRES_URL")
 	flags := startFlags{agentFlags: agents, host: "127.0.0.1", given: func(flag string) bool { return flag == "port" }}

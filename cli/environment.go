@@ -76,11 +76,3 @@ func newLogHandler(env settings.Environment, out io.Writer, options slog.Handler
 	}
 	return slog.NewTextHandler(out, &options), nil
 }
-
-// number reads a whole number within bounds.
-func number(env settings.Environment, name string, standard, low, high int) (int, error) {
-	if err := env.Get(name).Decode(&standard); err != nil || standard < low || standard > high {
-		return 0, fmt.Errorf("%s must be a whole number from %d to %d", name, low, high)
-	}
-	return standard, nil
-}

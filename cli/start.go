@@ -97,7 +97,7 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 		f.host = cmp.Or(env["SERVER_HOST"], f.host)
 	}
 	if !f.given("port") {
-		f.port, err = number(env, "SERVER_PORT", f.port, 0, 65535)
+		f.port, err = settings.Between(env.Get("SERVER_PORT"), f.port, 0, 65535)
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 	if host.Token == "" && !server.IsLoopback(f.host) {
 		return fmt.Errorf("anyone who reaches %q could drive the agents; set ELIZA_SERVER_AUTH_TOKEN, or listen on 127.0.0.1", f.host)
 	}
-	host.MaxMessageLength, err = number(env, "MAX_MESSAGE_LENGTH", 4000, 1, 250_000)
+	host.MaxMessageLength, err = settings.Between(env.Get("MAX_MESSAGE_LENGTH"), 4000, 1, 250_000)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/schedule"
@@ -29,7 +30,7 @@ func NewInstallation(db store.Database, keys *secret.Keyring) *Installation {
 
 // TraceRetention is how many of the newest runs keep their traces.
 func TraceRetention(env settings.Environment) (int, error) {
-	return settings.Positive(env.Get("TRACE_RETENTION"), 10_000)
+	return settings.Between(env.Get("TRACE_RETENTION"), 10_000, 1, math.MaxInt32)
 }
 
 // OpenInstallation creates or opens the data in dir.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -199,11 +200,8 @@ func (c Config) openPostgres(ctx context.Context) (*engine.Installation, error) 
 
 func (c Config) postgresConfig() (postgres.Config, error) {
 	keepTraces, badRetention := engine.TraceRetention(c.Env)
-	millis, badLease := settings.Positive(c.Env.Get("CLUSTER_LEASE_MS"), 10_000)
+	millis, badLease := settings.Between(c.Env.Get("CLUSTER_LEASE_MS"), 10_000, int(shortestLease.Milliseconds()), math.MaxInt32)
 	lease := time.Duration(millis) * time.Millisecond
-	if lease < shortestLease {
-		badLease = fmt.Errorf("setting CLUSTER_LEASE_MS must be at least %d", shortestLease.Milliseconds())
-	}
 	return postgres.Config{
 		URL: c.Env["POSTGRES_URL"], Salt: c.Env["SECRET_SALT"], DataDir: c.DataDir, KeepTraces: keepTraces, Lease: lease, Logger: c.Logger,
 	}, errors.Join(badRetention, badLease)

@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/trust"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
@@ -35,7 +36,7 @@ func (f *Fleet) CreateFrom(ctx context.Context, place string) (r Record, err err
 	switch {
 	case !f.starter.policy().Lifted():
 		return r, trust.Refusal{"characterPath would make the server read a file or a URL (send characterJson instead)"}
-	case character.IsURL(place):
+	case fetch.IsURL(place):
 		r.Character, _, err = character.Fetch(ctx, place)
 	default:
 		r.Character, _, err = character.Load(place)

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -40,28 +39,21 @@ type limits struct {
 
 // readLimits reports every bad setting at once.
 func readLimits(env settings.Environment, address net.Addr) (limits, error) {
-	var problems []error
-	count := func(name string, standard int) int {
-		n, err := settings.Positive(env.Get(name), standard)
-		problems = append(problems, err)
-		return n
+	r, rate := settings.Reader{Get: env.Get}, 0
+	if host, _, _ := net.SplitHostPort(address.String()); !IsLoopback(host) {
+		rate = 30_000
 	}
 	l := limits{
-		connections: count("SERVER_MAX_CONNECTIONS", 20_000),
-		requests:    count("SERVER_MAX_REQUESTS", 10_000),
-		patience:    time.Duration(count("SERVER_CLIENT_TIMEOUT_MS", 30_000)) * time.Millisecond,
-		window:      time.Duration(count("RATE_LIMIT_WINDOW_MS", 60_000)) * time.Millisecond,
-		notice:      time.Duration(count("SHUTDOWN_NOTICE_MS", 5000)) * time.Millisecond,
+		connections: r.Count("SERVER_MAX_CONNECTIONS", 20_000),
+		requests:    r.Count("SERVER_MAX_REQUESTS", 10_000),
+		patience:    r.Millis("SERVER_CLIENT_TIMEOUT_MS", 30*time.Second),
+		rate:        r.AtLeast(0, "RATE_LIMIT_REQUESTS", rate),
+		window:      r.Millis("RATE_LIMIT_WINDOW_MS", time.Minute),
+		notice:      r.Millis("SHUTDOWN_NOTICE_MS", 5*time.Second),
 
-		uploadMegabytes: count(media.SpaceSetting, 10<<10),
+		uploadMegabytes: r.Count(media.SpaceSetting, 10<<10),
 	}
-	if host, _, _ := net.SplitHostPort(address.String()); !IsLoopback(host) {
-		l.rate = 30_000
-	}
-	if err := env.Get("RATE_LIMIT_REQUESTS").Decode(&l.rate); err != nil || l.rate < 0 {
-		problems = append(problems, errors.New("setting RATE_LIMIT_REQUESTS must be a whole number, and 0 for no limit"))
-	}
-	return l, errors.Join(problems...)
+	return l, r.Err()
 }
 
 // load is what the server holds at this moment.

@@ -197,10 +197,9 @@ func newLauncher(request Request) (*launcher, error) {
 		Load:   wire.Load{AgentID: id, Character: request.Character, Settings: l.all, DataDir: filepath.Join(dir, "data"), Provided: request.Provided},
 		Logger: slog.New(l.redactor.Handler(request.Logger.Handler())).With("agent", request.Character.Name),
 	}
-	start, badStart := settings.Positive(l.settings.Get("STARTUP_TIMEOUT_MS"), 30_000)
-	hang, badHang := settings.Positive(l.settings.Get("PLUGIN_HANG_TIMEOUT_MS"), 5000)
-	l.base.StartTimeout, l.base.HangTimeout = time.Duration(start)*time.Millisecond, time.Duration(hang)*time.Millisecond
-	return l, errors.Join(badStart, badHang, os.MkdirAll(l.buildDir, 0o700))
+	r := settings.Reader{Get: l.settings.Get}
+	l.base.StartTimeout, l.base.HangTimeout = r.Millis("STARTUP_TIMEOUT_MS", 30*time.Second), r.Millis("PLUGIN_HANG_TIMEOUT_MS", 5*time.Second)
+	return l, r.Err(os.MkdirAll(l.buildDir, 0o700))
 }
 
 func (l *launcher) launchAll(ctx context.Context, sources []source, children *Children) error {

@@ -6,13 +6,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/fetch"
 )
 
 const (
@@ -31,7 +29,7 @@ func Load(path string) (elizago.Character, []Notice, error) {
 	if err != nil {
 		return elizago.Character{}, nil, fmt.Errorf("locate character file %s: %w", path, err)
 	}
-	data, err := readFile(path)
+	data, err := readAll(os.Open(path))
 	if err != nil {
 		return elizago.Character{}, nil, fmt.Errorf("%w; give the path of a readable character file", err)
 	}
@@ -42,9 +40,8 @@ func Load(path string) (elizago.Character, []Notice, error) {
 // They also come with an error, which is an [*Error] that lists every problem.
 func Parse(data []byte) (elizago.Character, []Notice, error) { return parse(data, "", "") }
 
-// readFile stops one byte past the limit, which is enough for parse to refuse it.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+// readAll stops one byte past the limit, which is enough for parse to refuse it.
+func readAll(file io.ReadCloser, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -64,34 +61,12 @@ func parse(data []byte, file, dir string) (character elizago.Character, notices 
 	return character, notices, nil
 }
 
-const fetchTimeout = 30 * time.Second
-
-// IsURL reports whether a character's place is one for [Fetch] rather than [Load].
-func IsURL(place string) bool {
-	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
-}
-
 // Fetch is [Parse] for a file on the web.
 func Fetch(ctx context.Context, address string) (elizago.Character, []Notice, error) {
-	data, err := download(ctx, address)
+	response, err := fetch.Trusted(ctx, address)
+	data, err := readAll(response.Body, err)
 	if err != nil {
 		return elizago.Character{}, nil, fmt.Errorf("fetching the character: %w; give the URL of a character file", err)
 	}
 	return Parse(data)
-}
-
-func download(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := (&http.Client{Timeout: fetchTimeout}).Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("its server answered %s", response.Status)
-	}
-	return io.ReadAll(io.LimitReader(response.Body, maxFileSize+1))
 }

@@ -1,4 +1,4 @@
-// Package fetch downloads URLs that strangers supply, without letting them reach
+// Package fetch downloads URLs. A [Policy] keeps those that strangers supply from reaching
 // this machine or its network.
 package fetch
 
@@ -36,25 +36,43 @@ type Response struct {
 	Body io.ReadCloser
 }
 
+// IsURL reports whether a place is on the web, and not a file.
+func IsURL(place string) bool {
+	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
+}
+
+// StatusError is the status of an answer that is not 200.
+type StatusError int
+
+func (e StatusError) Error() string { return fmt.Sprintf("its server answered %d", int(e)) }
+
+// Trusted is [Policy.Get] for a URL that the operator gave, which may be anywhere.
+func Trusted(ctx context.Context, link string) (Response, error) {
+	return get(ctx, &http.Client{Timeout: timeout}, link)
+}
+
 // Get requests an http or https URL. Its errors leave the URL out, as that may hold a token.
 func (p Policy) Get(ctx context.Context, link string) (Response, error) {
+	return get(ctx, &http.Client{Timeout: timeout, CheckRedirect: checkRedirect, Transport: &http.Transport{
+		// There is no Proxy, which would dial for us unchecked.
+		DialContext: p.Dial, DisableKeepAlives: true,
+		TLSHandshakeTimeout: timeout, MaxResponseHeaderBytes: maxHeaderBytes,
+	}}, link)
+}
+
+func get(ctx context.Context, client *http.Client, link string) (Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
 	if err != nil {
 		return Response{}, withoutURL(err)
 	}
 	request.Header.Set("User-Agent", "Elizago")
-	client := http.Client{Timeout: timeout, CheckRedirect: checkRedirect, Transport: &http.Transport{
-		// There is no Proxy, which would dial for us unchecked.
-		DialContext: p.Dial, DisableKeepAlives: true,
-		TLSHandshakeTimeout: timeout, MaxResponseHeaderBytes: maxHeaderBytes,
-	}}
 	response, err := client.Do(request)
 	if err != nil {
 		return Response{}, withoutURL(err)
 	}
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return Response{}, errors.Join(fmt.Errorf("its server answered %d", response.StatusCode), response.Body.Close())
+		return Response{}, errors.Join(StatusError(response.StatusCode), response.Body.Close())
 	case response.ContentLength > maxBytes:
 		return Response{}, errors.Join(errTooLarge, response.Body.Close())
 	}

@@ -2,13 +2,16 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -146,15 +149,38 @@ func normalise(value any) any {
 // Plain returns the character's settings without its secrets.
 func (s *Settings) Plain() map[string]any { return s.character }
 
-// Positive reads a count or a number of milliseconds.
-func Positive(setting elizago.Setting, standard int) (int, error) {
-	// An int32 of milliseconds cannot overflow a Duration.
-	n := int32(standard)
-	if err := setting.Decode(&n); err != nil || n <= 0 {
-		return standard, fmt.Errorf("setting %s must be a whole number from 1 to 2147483647", setting.Name)
+// Between reads a whole number within bounds.
+func Between(setting elizago.Setting, standard, low, high int) (int, error) {
+	n := standard
+	if err := setting.Decode(&n); err != nil || n < low || n > high {
+		return standard, fmt.Errorf("setting %s must be a whole number from %d to %d", setting.Name, low, high)
 	}
-	return int(n), nil
+	return n, nil
 }
+
+// Reader reads limits, and gathers what is wrong with them so that all is reported at once.
+type Reader struct {
+	Get      func(name string) elizago.Setting
+	Problems []error
+}
+
+// AtLeast reads a count. It fits an int32, so as milliseconds it cannot overflow a Duration.
+func (r *Reader) AtLeast(low int, name string, standard int) int {
+	n, err := Between(r.Get(name), standard, low, math.MaxInt32)
+	r.Problems = append(r.Problems, err)
+	return n
+}
+
+// Count reads a positive number.
+func (r *Reader) Count(name string, standard int) int { return r.AtLeast(1, name, standard) }
+
+// Millis reads a positive number of milliseconds.
+func (r *Reader) Millis(name string, standard time.Duration) time.Duration {
+	return time.Duration(r.Count(name, int(standard.Milliseconds()))) * time.Millisecond
+}
+
+// Err joins the problems, and any more.
+func (r *Reader) Err(more ...error) error { return errors.Join(append(r.Problems, more...)...) }
 
 // Overrule returns copies of env and character in which values win over every other source.
 // They are not made secrets, which would win too, but be masked wherever they show.

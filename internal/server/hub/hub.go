@@ -6,6 +6,7 @@ package hub
 
 import (
 	"context"
+	"math"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -48,7 +49,7 @@ type Hub struct {
 
 // New returns the hub of a host.
 func New(host *api.Host, audience Audience) (*Hub, error) {
-	replies, err := settings.Positive(host.Env.Get("CHANNEL_AGENT_REPLIES"), 6)
+	replies, err := settings.Between(host.Env.Get("CHANNEL_AGENT_REPLIES"), 6, 1, math.MaxInt32)
 	undelivered, _ := lru.New[elizago.ID, store.Channel](maxUndelivered) // The size is positive.
 	h := &Hub{host: host, store: host.Data.Channels(), audience: audience, agentReplies: replies, undelivered: undelivered}
 	changeQueued.Subscribe(host.Data.Cluster(), h.followOtherNode)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -34,30 +33,30 @@ type config struct {
 
 // variables gathers the faults of all that it reads, which never quote a value.
 type variables struct {
-	env    settings.Environment
-	faults []error
+	env settings.Environment
+	settings.Reader
 }
 
 // readConfig returns nil if tracing is off.
 func readConfig(env settings.Environment, version string, logger *slog.Logger) (*config, error) {
-	v := &variables{env: env}
+	v := &variables{env, settings.Reader{Get: env.Get}}
 	if env[v.exporter("ENDPOINT")] == "" || env.Get("OTEL_SDK_DISABLED").Bool() || env["OTEL_TRACES_EXPORTER"] == "none" {
 		return nil, nil
 	}
 	c := &config{
 		collector: v.collector(version, logger), resource: v.resource(version), ratio: v.ratio(logger),
-		queueSize: min(v.positive("OTEL_BSP_MAX_QUEUE_SIZE", 8192), maxQueueSize),
-		batchSize: v.positive("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", 512),
-		delay:     time.Duration(v.positive("OTEL_BSP_SCHEDULE_DELAY", 5000)) * time.Millisecond,
+		queueSize: min(v.Count("OTEL_BSP_MAX_QUEUE_SIZE", 8192), maxQueueSize),
+		batchSize: v.Count("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", 512),
+		delay:     v.Millis("OTEL_BSP_SCHEDULE_DELAY", 5*time.Second),
 	}
-	if err := errors.Join(v.faults...); err != nil {
+	if err := v.Err(); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
 func (v *variables) refuse(name, wanted string) {
-	v.faults = append(v.faults, fmt.Errorf("%s must be %s", name, wanted))
+	v.Problems = append(v.Problems, fmt.Errorf("%s must be %s", name, wanted))
 }
 
 // exporter names the variable for traces if that is set, and the general one otherwise.
@@ -66,12 +65,6 @@ func (v *variables) exporter(suffix string) string {
 		return name
 	}
 	return "OTEL_EXPORTER_OTLP_" + suffix
-}
-
-func (v *variables) positive(name string, standard int) int {
-	n, err := settings.Positive(v.env.Get(name), standard)
-	v.faults = append(v.faults, err)
-	return n
 }
 
 func (v *variables) pairs(name string) map[string]string {
@@ -122,7 +115,7 @@ func (v *variables) collector(version string, logger *slog.Logger) *collector {
 	c := &collector{
 		header:  http.Header{"User-Agent": {"elizago/" + version}},
 		gzip:    v.env[v.exporter("COMPRESSION")] == "gzip",
-		timeout: time.Duration(v.positive(v.exporter("TIMEOUT"), 10_000)) * time.Millisecond,
+		timeout: v.Millis(v.exporter("TIMEOUT"), 10*time.Second),
 		// Following a redirect could hand the headers to another host.
 		client: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}

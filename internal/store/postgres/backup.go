@@ -154,7 +154,7 @@ func (t table) restore(ctx context.Context, tx pgx.Tx, file *sql.DB) error {
 		}
 		err = rows.Scan(targets...)
 		if err == nil && t.convert != nil {
-			row, err = t.convert(row)
+			row = t.convert(row)
 		}
 		batch.Queue(insert, row...)
 		if err == nil && batch.Len() == restoreBatch {

@@ -16,7 +16,7 @@ type table struct {
 	// only limits what is read from the file.
 	only string
 	// convert changes a row of the file into the arguments of insert, and revert a row of ours into the file's.
-	convert func(row []any) ([]any, error)
+	convert func(row []any) []any
 	revert  func(row []any)
 	// insert and read are for a table whose columns differ here.
 	insert, read string
@@ -35,7 +35,7 @@ var tables = []table{
 		name: "memories", columns: "text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata",
 		insert: `INSERT INTO memories (text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata, words)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, to_tsvector('words', $12))`,
-		convert: func(row []any) ([]any, error) { return firstToBytes(append(row, sqlstore.PlainWords(row[0].(string)))) },
+		convert: func(row []any) []any { return firstToBytes(append(row, sqlstore.PlainWords(row[0].(string)))) },
 		revert:  firstToText,
 	},
 	{name: "embedding_models", columns: "agent, model, width"},
@@ -43,10 +43,10 @@ var tables = []table{
 	{
 		name: "vectors", columns: "codes, set_id, memory", only: "set_id IN (SELECT id FROM vector_sets WHERE model IS NOT NULL)",
 		insert: `INSERT INTO vectors (direction, set_id, memory) VALUES ($1, $2, $3)`, read: `SELECT direction, set_id, memory FROM vectors`,
-		convert: func(row []any) ([]any, error) {
+		convert: func(row []any) []any {
 			codes, _ := row[0].([]byte)
 			row[0] = vector.Decode(codes).Values()
-			return row, nil
+			return row
 		},
 		revert: func(row []any) {
 			if elements, ok := row[0].([]any); ok {
@@ -83,14 +83,14 @@ var tables = []table{
 	{name: "channel_changes", columns: "agent_id, id, doc"},
 }
 
-func firstToBytes(row []any) ([]any, error) {
+func firstToBytes(row []any) []any {
 	row[0] = []byte(row[0].(string))
-	return row, nil
+	return row
 }
 
-func firstToValidText(row []any) ([]any, error) {
+func firstToValidText(row []any) []any {
 	row[0] = asText(row[0].(string))
-	return row, nil
+	return row
 }
 
 func firstToText(row []any) { row[0] = string(row[0].([]byte)) }

@@ -18,8 +18,8 @@ import (
 
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/disk"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/tooling/program"
-	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -57,7 +57,7 @@ func (p Project) fetchPackage(ctx context.Context, d *draft, wanted, files strin
 			return fmt.Errorf("%.200q is no npm package and version", spec+"@"+wanted)
 		}
 		spec += "@" + cmp.Or(wanted, "latest")
-	} else if !registry.IsURL(spec) {
+	} else if !fetch.IsURL(spec) {
 		return unpackFile(d, p.path(spec), files)
 	}
 	output, err := p.npm(ctx, d.home, false, "pack", "--", spec)

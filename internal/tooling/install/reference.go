@@ -16,6 +16,7 @@ import (
 
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/disk"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/tooling/program"
 	"github.com/elizago/elizago/internal/tooling/registry"
 )
@@ -73,7 +74,7 @@ func (p Project) parse(text string) (reference, error) {
 }
 
 func parseRemote(text string) (reference, error) {
-	if address, err := url.Parse(text); err == nil && registry.IsURL(text) && tarballName.MatchString(address.Path) {
+	if address, err := url.Parse(text); err == nil && fetch.IsURL(text) && tarballName.MatchString(address.Path) {
 		if address.User != nil {
 			return reference{}, errors.New("the URL has credentials in it, which would be written down; put them in .npmrc")
 		}

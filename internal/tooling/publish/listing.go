@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago/internal/platform/disk"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/tooling/github"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -48,7 +49,7 @@ func newListing(j *job) (_ *listing, err error) {
 		return l, nil
 	}
 	l.place, err = locate(j.Registry, j.account.API)
-	if l.place.gitHub == "" && registry.IsURL(j.Registry) && !gitAddress.MatchString(j.Registry) {
+	if l.place.gitHub == "" && fetch.IsURL(j.Registry) && !gitAddress.MatchString(j.Registry) {
 		if j.NPM {
 			return nil, errors.New("--registry is a list of plugins, in a repository or a folder; to choose npm's server, set NPM_CONFIG_REGISTRY")
 		}

@@ -14,23 +14,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/elizago/elizago/internal/platform/disk"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/tooling/program"
 )
-
-const downloadTimeout = 20 * time.Second
 
 // indexFiles are what a registry's folder may hold. The second is made from the first.
 var indexFiles = []string{"index.json", "generated-registry.json"}
 
 var repositoryPlace = regexp.MustCompile(`^(github:|git\+|git://|ssh://|file://|[\w.-]+@[\w.-]+:)|^https?://[^?]*\.git/?(#|$)|^https://github\.com/[^/]+/[^/]+$`)
-
-// IsURL reports whether a place is on the web.
-func IsURL(place string) bool {
-	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
-}
 
 // listing is what one registry holds.
 type listing struct {
@@ -38,11 +31,11 @@ type listing struct {
 	Skipped []string
 }
 
-func fetch(ctx context.Context, place string) (listing, error) {
+func fetchListing(ctx context.Context, place string) (listing, error) {
 	switch {
 	case repositoryPlace.MatchString(place):
 		return fetchRepository(ctx, place)
-	case IsURL(place):
+	case fetch.IsURL(place):
 		return fetchURL(ctx, place)
 	case !disk.Exists(place):
 		return listing{}, errors.New("there is no such file or folder; a URL begins with https://")
@@ -96,23 +89,12 @@ func fetchURL(ctx context.Context, place string) (listing, error) {
 }
 
 func download(ctx context.Context, address *url.URL) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := (&http.Client{Timeout: downloadTimeout}).Do(request)
-	if err != nil {
-		return nil, errors.Unwrap(err) // Without the URL, which may hold a token.
-	}
-	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
-	}
-	_ = response.Body.Close()
+	response, err := fetch.Trusted(ctx, address.String())
 	// Object stores answer 403 for a file that is not there.
-	if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusForbidden {
-		return nil, fmt.Errorf("%w (HTTP %d)", fs.ErrNotExist, response.StatusCode)
+	if status, _ := errors.AsType[fetch.StatusError](err); status == http.StatusNotFound || status == http.StatusForbidden {
+		return nil, fmt.Errorf("%w (HTTP %d)", fs.ErrNotExist, int(status))
 	}
-	return nil, fmt.Errorf("the server answered with HTTP %d", response.StatusCode)
+	return response.Body, err
 }
 
 func read(file io.ReadCloser, err error) (listing, error) {

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -80,16 +81,16 @@ type cached struct {
 }
 
 func (s Sources) load(ctx context.Context, place string) (found listing, err error) {
-	switch isRemote := IsURL(place) || repositoryPlace.MatchString(place); {
+	switch isRemote := fetch.IsURL(place) || repositoryPlace.MatchString(place); {
 	case isRemote && s.CacheDir == "" && s.Offline:
 		return listing{}, errors.New("there is no cache folder for a copy of it")
 	case !isRemote || s.CacheDir == "":
-		return fetch(ctx, place)
+		return fetchListing(ctx, place)
 	}
 	path := filepath.Join(s.CacheDir, fmt.Sprintf("%x.json", sha256.Sum256([]byte(place))))
 	err = errors.New("it is not read with --offline")
 	if !s.Offline {
-		found, err = fetch(ctx, place)
+		found, err = fetchListing(ctx, place)
 	}
 	if err == nil {
 		if err := s.keep(path, found); err != nil {
