@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
@@ -116,15 +115,7 @@ type chooseArgs struct {
 var errNoChoice = errors.New("no task in this room waits for this person's choice")
 
 func chooseOption() elizago.Action {
-	var claiming sync.Mutex
-	action := elizago.NewAction("CHOOSE_OPTION", "Carry out the option that this person chose for a waiting task.",
-		func(ctx context.Context, turn *elizago.Turn, args chooseArgs) (elizago.Result, error) {
-			chosen, claimed, err := claimChoice(ctx, turn, &claiming, args)
-			if err != nil {
-				return elizago.Result{}, err
-			}
-			return chosen.carryOut(ctx, turn.Runtime, claimed, args.Option)
-		})
+	action := elizago.NewAction("CHOOSE_OPTION", "Carry out the option that this person chose for a waiting task.", choose)
 	action.Similes = []string{"SELECT_OPTION", "SELECT", "PICK", "CHOOSE"}
 	// The state dates from before the turn's actions, so the model is not invited
 	// to answer a question that one of them has only just raised.
@@ -151,27 +142,16 @@ func mayChoose(_ context.Context, turn *elizago.Turn) bool {
 	})
 }
 
-// claimChoice takes the tag off the stored task before any work is done, so that
-// neither a second request nor a restart finds it waiting.
-func claimChoice(ctx context.Context, turn *elizago.Turn, claiming *sync.Mutex, args chooseArgs) (chosen choice, claimed elizago.Task, err error) {
-	claiming.Lock()
-	defer claiming.Unlock()
+func choose(ctx context.Context, turn *elizago.Turn, args chooseArgs) (elizago.Result, error) {
 	choices, err := openChoices(ctx, turn)
 	if err != nil {
-		return choice{}, elizago.Task{}, err
+		return elizago.Result{}, err
 	}
-	chosen, err = findChoice(choices, args)
+	chosen, err := findChoice(choices, args)
 	if err != nil {
-		return choice{}, elizago.Task{}, err
+		return elizago.Result{}, err
 	}
-	store, claimed := turn.Runtime.Store(), chosen.task
-	claimed.Tags = slices.DeleteFunc(slices.Clone(claimed.Tags), func(tag string) bool { return tag == awaitingChoice })
-	if err := store.PutTask(ctx, claimed); err != nil {
-		return choice{}, elizago.Task{}, err
-	}
-	// As the store gives it back, to tell later whether the worker changed it.
-	claimed, err = store.Task(ctx, claimed.ID)
-	return chosen, claimed, err
+	return chosen.carryOut(ctx, turn.Runtime, args.Option)
 }
 
 func findChoice(choices []choice, args chooseArgs) (choice, error) {
@@ -197,7 +177,28 @@ func findChoice(choices []choice, args chooseArgs) (choice, error) {
 	return matches[0], nil
 }
 
-func (c choice) carryOut(ctx context.Context, rt elizago.Runtime, claimed elizago.Task, name string) (elizago.Result, error) {
+// claim takes the tag off the stored task before any work is done, so that
+// neither a second request nor a restart finds it waiting.
+func (c choice) claim(ctx context.Context, rt elizago.Runtime) (elizago.Task, error) {
+	err := lookup.Atomic(rt).UpdateTask(ctx, c.task.ID, func(task *elizago.Task, _ bool) error {
+		if !slices.Contains(task.Tags, awaitingChoice) || !reflect.DeepEqual(task.Metadata["options"], c.task.Metadata["options"]) {
+			return errNoChoice
+		}
+		task.Tags = slices.DeleteFunc(task.Tags, func(tag string) bool { return tag == awaitingChoice })
+		return nil
+	})
+	if err != nil {
+		return elizago.Task{}, err
+	}
+	// As the store gives it back, to tell later whether the worker changed it.
+	return rt.Store().Task(ctx, c.task.ID)
+}
+
+func (c choice) carryOut(ctx context.Context, rt elizago.Runtime, name string) (elizago.Result, error) {
+	claimed, err := c.claim(ctx, rt)
+	if err != nil {
+		return elizago.Result{}, err
+	}
 	values := map[string]any{"taskId": string(c.task.ID), "taskName": c.task.Name}
 	option, offered := c.option(name)
 	if !offered {
