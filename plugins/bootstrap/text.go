@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -42,11 +43,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // shorten cuts text after limit characters, and says so.
 func shorten(text string, limit int) string {
-	for at := range text {
-		if limit == 0 {
-			return text[:at] + " [...]"
-		}
-		limit--
+	if head := fmt.Sprintf("%.*s", limit, text); head != text {
+		return head + " [...]"
 	}
 	return text
 }

@@ -24,13 +24,15 @@ var (
 
 	// statesAccount matches "my GitHub is sam" and "I am sam on GitHub", whose values have no shape of their own.
 	statesAccount = lazy.Pattern(`^ (?:(?:\S+ ){0,2}(?:my|mi|meu|mon|mio|mein) (?:\S+ ){1,3}(?:is|es|e|est|ist) \S+|i (?:m|am) \S+ on \S+) $`)
+	// phoneNumber matches seven digits, with the marks that group them.
+	phoneNumber = lazy.Pattern(`\p{Nd}(?:[ .()-]*\p{Nd}){6}`)
 	// notAnAccount are the states that a phone or an inbox can be in.
 	notAnAccount = anyOf(`broken, dead, down, full, slow, lost, missing, old, new, empty, off, gone, hacked, dying, frozen, charging, ringing`)
 )
 
 // Contact matches a message that gives a contact detail to keep, or takes one back.
 func (m Message) Contact() bool {
-	address := slices.ContainsFunc(strings.Fields(m.text), isAddress) || hasPhoneNumber(m.text) && m.has(channels)
+	address := slices.ContainsFunc(strings.Fields(m.text), isAddress) || phoneNumber().MatchString(m.text) && m.has(channels)
 	switch {
 	case address && m.has(keep), address && m.Words() <= maxBareWords:
 		return true
@@ -50,23 +52,6 @@ const maxBareWords = 6
 func isAddress(word string) bool {
 	_, after, found := strings.Cut(word, "@")
 	return found && after != "" && unicode.IsLetter([]rune(after)[0])
-}
-
-const minPhoneDigits = 7
-
-func hasPhoneNumber(text string) bool {
-	digits := 0
-	for _, r := range text {
-		if unicode.IsDigit(r) {
-			digits++
-		} else if !strings.ContainsRune(" -.()", r) {
-			digits = 0
-		}
-		if digits == minPhoneDigits {
-			return true
-		}
-	}
-	return false
 }
 
 var (

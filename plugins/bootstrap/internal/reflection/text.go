@@ -2,6 +2,7 @@ package reflection
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,11 +17,8 @@ const maxNameRunes = 60
 // line puts text on one line of limited length, so that it cannot pass for another part of a prompt.
 func line(text string, maxRunes int) string {
 	text = strings.Join(strings.Fields(text), " ")
-	for i := range text {
-		if maxRunes == 0 {
-			return text[:i] + "…"
-		}
-		maxRunes--
+	if head := fmt.Sprintf("%.*s", maxRunes, text); head != text {
+		return head + "…"
 	}
 	return text
 }
