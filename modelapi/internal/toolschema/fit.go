@@ -98,11 +98,7 @@ func (f *fitter) fitChildren(s object, at place) {
 		case slices.Contains(schemaKeywords, m.name):
 			s[i].value = fit(m.value)
 		case slices.Contains(listKeywords, m.name):
-			children := list(m.value)
-			for j := range children {
-				children[j] = fit(children[j])
-			}
-			s[i].value = encode(children)
+			s[i].value = mapList(m.value, fit)
 		case slices.Contains(mapKeywords, m.name):
 			var children object
 			for _, child := range parse(m.value) {

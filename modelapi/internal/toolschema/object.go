@@ -2,6 +2,7 @@ package toolschema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -95,6 +96,15 @@ func as[T any](data json.RawMessage) T {
 
 func list(data json.RawMessage) []json.RawMessage { return as[[]json.RawMessage](data) }
 
+// mapList changes each item of a list.
+func mapList(data json.RawMessage, change func(json.RawMessage) json.RawMessage) json.RawMessage {
+	items := list(data)
+	for i := range items {
+		items[i] = change(items[i])
+	}
+	return encode(items)
+}
+
 func encode[T string | []string | []json.RawMessage](value T) json.RawMessage {
 	data, _ := jsonv2.Marshal(value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // These always have a JSON form.
 	return data
@@ -137,11 +147,7 @@ func (o *object) note(text string) {
 func (o *object) demote(keywords ...string) {
 	for _, keyword := range keywords {
 		if value := o.take(keyword); value != nil {
-			text := as[string](value)
-			if text == "" {
-				text = string(value)
-			}
-			o.note("(" + keyword + ": " + text + ")")
+			o.note("(" + keyword + ": " + cmp.Or(as[string](value), string(value)) + ")")
 		}
 	}
 }

@@ -81,11 +81,7 @@ func (f Fitted) restore(value json.RawMessage, depth int) json.RawMessage {
 		}
 		return members.json()
 	case value[0] == '[':
-		items := list(value)
-		for i := range items {
-			items[i] = f.restore(items[i], depth+1)
-		}
-		return encode(items)
+		return mapList(value, func(item json.RawMessage) json.RawMessage { return f.restore(item, depth+1) })
 	}
 	return value
 }

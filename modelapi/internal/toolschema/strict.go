@@ -47,11 +47,8 @@ func (c *closer) close(data json.RawMessage) json.RawMessage {
 	if s.has("items") {
 		s.set("items", c.close(s.get("items")))
 	}
-	if choices := list(s.get("anyOf")); choices != nil {
-		for i := range choices {
-			choices[i] = c.close(choices[i])
-		}
-		s.set("anyOf", encode(choices))
+	if choices := s.get("anyOf"); list(choices) != nil {
+		s.set("anyOf", mapList(choices, c.close))
 	}
 	if s.is("object") {
 		c.closeObject(&s)
