@@ -121,10 +121,7 @@ func (m *chatModel) newRequest(c call) *chatRequest {
 		r.Messages = append(r.Messages, message{Role: "system", Content: c.System})
 	}
 	for _, chat := range c.Messages {
-		r.Messages = append(r.Messages, newMessage(chat, m.recall(chat, c.quirks), c.quirks))
-	}
-	if m.negotiator.Dialect == modelapi.DialectOpenAI {
-		r.shortenCallIDs()
+		r.Messages = append(r.Messages, m.newMessage(chat, c.quirks))
 	}
 	if c.image != "" {
 		r.Messages = append(r.Messages, message{Role: "user", Content: []part{{Type: "text", Text: c.Prompt}, {Type: "image_url", Image: imageLink{c.image}}}})
@@ -147,19 +144,12 @@ func (m *chatModel) newRequest(c call) *chatRequest {
 	return r
 }
 
-// shortenCallIDs makes the ids of another vendor's calls acceptable, after a fallback.
-func (r *chatRequest) shortenCallIDs() {
-	shorten := func(id *string) {
-		if len(*id) > maxCallID {
-			*id = fmt.Sprintf("%x", sha256.Sum256([]byte(*id)))[:maxCallID]
-		}
+// callID makes the id of another vendor's call acceptable, after a fallback.
+func (m *chatModel) callID(id string) string {
+	if m.negotiator.Dialect == modelapi.DialectOpenAI && len(id) > maxCallID {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(id)))[:maxCallID]
 	}
-	for i := range r.Messages {
-		shorten(&r.Messages[i].ToolCallID)
-		for j := range r.Messages[i].ToolCalls {
-			shorten(&r.Messages[i].ToolCalls[j].ID)
-		}
-	}
+	return id
 }
 
 func (r *chatRequest) reason(effort string, quirks quirk) {
@@ -198,25 +188,26 @@ func (r *chatRequest) sample(s elizago.Sampling, quirks quirk) {
 	}
 }
 
-func newMessage(chat elizago.ChatMessage, kept state, quirks quirk) message {
-	m := message{Role: string(chat.Role), Content: chat.Text, ToolCallID: chat.ToolCallID, reasoning: kept.reasoning}
+func (m *chatModel) newMessage(chat elizago.ChatMessage, quirks quirk) message {
+	kept := m.recall(chat, quirks)
+	out := message{Role: string(chat.Role), Content: chat.Text, ToolCallID: m.callID(chat.ToolCallID), reasoning: kept.reasoning}
 	if chat.Text == "" && len(chat.ToolCalls) > 0 {
-		m.Content = nil
+		out.Content = nil
 	}
 	if quirks.Has(noReasoning) {
-		m.ReasoningContent, m.Plain = "", ""
+		out.ReasoningContent, out.Plain = "", ""
 	} else if quirks.Has(wantsReasoning) && chat.Role == elizago.ChatAssistant {
-		m.ReasoningContent = cmp.Or(m.ReasoningContent, " ") // The least that DeepSeek takes.
+		out.ReasoningContent = cmp.Or(out.ReasoningContent, " ") // The least that DeepSeek takes.
 	}
 	for i, call := range chat.ToolCalls {
-		sent := toolCall{ID: call.ID, Type: "function", Function: functionCall{Name: call.Name, Arguments: call.Arguments}}
+		sent := toolCall{ID: m.callID(call.ID), Type: "function", Function: functionCall{Name: call.Name, Arguments: call.Arguments}}
 		if len(kept.Signatures) == len(chat.ToolCalls) {
 			sent.ExtraContent = kept.Signatures[i]
 		}
 		if i == 0 && sent.ExtraContent == nil && quirks.Has(wantsSignatures) {
 			sent.ExtraContent = new(json.RawMessage(unsigned))
 		}
-		m.ToolCalls = append(m.ToolCalls, sent)
+		out.ToolCalls = append(out.ToolCalls, sent)
 	}
-	return m
+	return out
 }
