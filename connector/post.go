@@ -83,6 +83,9 @@ func fileOf(attachment elizago.Attachment) (*File, error) {
 	return file, err
 }
 
+// oddExtensions are those that differ from their media type's subtype.
+var oddExtensions = map[string]string{"text/plain": "txt", "audio/mpeg": "mp3", "application/octet-stream": "bin"}
+
 // fileName makes sure of an extension, by which the platforms choose how to show a file.
 func fileName(title, mediaType string) string {
 	name := cmp.Or(strings.Join(strings.FieldsFunc(title, func(r rune) bool { return r <= ' ' || r == '/' || r == '\\' }), "_"), "file")
@@ -91,13 +94,5 @@ func fileName(title, mediaType string) string {
 	}
 	_, extension, _ := strings.Cut(mediaType, "/")
 	extension, _, _ = strings.Cut(strings.TrimPrefix(extension, "x-"), "+")
-	switch mediaType {
-	case "text/plain":
-		extension = "txt"
-	case "audio/mpeg":
-		extension = "mp3"
-	case "application/octet-stream":
-		extension = "bin"
-	}
-	return fmt.Sprintf("%.50s.%s", name, cmp.Or(extension, "bin"))
+	return fmt.Sprintf("%.50s.%s", name, cmp.Or(oddExtensions[mediaType], extension, "bin"))
 }

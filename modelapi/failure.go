@@ -95,17 +95,14 @@ func (f *failure) impliedStatus() int {
 	if status, err := strconv.Atoi(f.Code); err == nil && http.StatusText(status) != "" && status >= http.StatusBadRequest {
 		return status
 	}
-	switch f.Type {
-	case "invalid_request_error":
-		return http.StatusBadRequest
-	case "authentication_error":
-		return http.StatusUnauthorized
-	case "permission_error":
-		return http.StatusForbidden
-	case "not_found_error":
-		return http.StatusNotFound
-	}
-	return 0
+	return statusOfType[f.Type]
+}
+
+var statusOfType = map[string]int{
+	"invalid_request_error": http.StatusBadRequest,
+	"authentication_error":  http.StatusUnauthorized,
+	"permission_error":      http.StatusForbidden,
+	"not_found_error":       http.StatusNotFound,
 }
 
 const maxFailureBody = 64 << 10

@@ -2,7 +2,6 @@ package vendortest
 
 import (
 	"cmp"
-	"maps"
 	"net/http"
 )
 
@@ -100,13 +99,11 @@ func (d dialect) call(a answer, i int, args string) object {
 }
 
 func detail(index int, thought Part) object {
-	detail := object{"type": "reasoning.text", "format": "anthropic-claude-v1", "index": index}
+	const format = "anthropic-claude-v1"
 	if thought.Redacted {
-		maps.Copy(detail, object{"type": "reasoning.encrypted", "data": thought.signature})
-		return detail
+		return object{"type": "reasoning.encrypted", "format": format, "index": index, "data": thought.signature}
 	}
-	maps.Copy(detail, object{"text": thought.Thought, "signature": thought.signature})
-	return detail
+	return object{"type": "reasoning.text", "format": format, "index": index, "text": thought.Thought, "signature": thought.signature}
 }
 
 func (d dialect) deltas(a answer) []object {

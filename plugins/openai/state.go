@@ -80,16 +80,10 @@ func (d *detail) get(field string) (value string) {
 	return value
 }
 
+var textFields = map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}
+
 // textField is empty for a kind that arrives in one piece.
-func (d *detail) textField() string {
-	switch d.get("type") {
-	case "reasoning.text":
-		return "text"
-	case "reasoning.summary":
-		return "summary"
-	}
-	return ""
-}
+func (d *detail) textField() string { return textFields[d.get("type")] }
 
 // extend adds a piece to the detail, unless it begins another.
 func (d *detail) extend(piece *detail) bool {
