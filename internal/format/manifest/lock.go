@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/elizago/elizago/internal/format/character"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 const (
@@ -98,13 +99,10 @@ func (p Pin) Runnable(home string) string {
 
 // Location is the folder or program to load, given the project's folder.
 func (p Pin) Location(project string) string {
-	switch {
-	case p.Kind != Path:
-		return p.Runnable(p.Home(project))
-	case filepath.IsAbs(p.Source):
-		return p.Source
+	if p.Kind == Path {
+		return disk.From(project, p.Source)
 	}
-	return filepath.Join(project, p.Source)
+	return p.Runnable(p.Home(project))
 }
 
 // Lock is elizago.lock, which pins the plugins of a project.

@@ -6,7 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
+
+// From returns an absolute path as it is, and joins any other to dir.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
 
 // Exists reports whether there is a file or a folder at the joined path.
 func Exists(path ...string) bool {
@@ -41,4 +50,24 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+// A Journal has a step to take back each change to files.
+type Journal []func() error
+
+// Move renames a file or a folder, and notes the way back.
+func (j *Journal) Move(from, to string) error {
+	err := os.Rename(from, to)
+	if err == nil {
+		*j = append(*j, func() error { return os.Rename(to, from) })
+	}
+	return err
+}
+
+// Undo takes the changes back, the last one first. It goes on after a failure.
+func (j *Journal) Undo() (err error) {
+	for _, step := range slices.Backward(*j) {
+		err = errors.Join(err, step())
+	}
+	return err
 }

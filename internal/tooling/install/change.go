@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/envfile"
@@ -41,7 +40,7 @@ type change struct {
 	// done and warnings are told to the user once the change has been made.
 	done, warnings []string
 
-	undo []func() error
+	journal disk.Journal
 }
 
 // An edit is made to what the file holds at the end, as an install can take minutes.
@@ -122,11 +121,11 @@ func (c *change) commit() error {
 		}
 		home := d.Home(c.Dir)
 		if disk.Exists(home) {
-			if err := c.move(home, d.home+".old"); err != nil {
+			if err := c.journal.Move(home, d.home+".old"); err != nil {
 				return err
 			}
 		}
-		if err := c.move(d.home, home); err != nil {
+		if err := c.journal.Move(d.home, home); err != nil {
 			return err
 		}
 	}
@@ -146,18 +145,10 @@ func (c *change) commit() error {
 	return envfile.Update(c.path(envfile.Name), c.answers)
 }
 
-func (c *change) move(from, to string) error {
-	err := os.Rename(from, to)
-	if err == nil {
-		c.undo = append(c.undo, func() error { return os.Rename(to, from) })
-	}
-	return err
-}
-
 func (c *change) rewrite(name string, revise func(old []byte) ([]byte, error)) error {
-	path := c.path(name)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	path, mode := c.path(name), fs.FileMode(0o644) // A new file is meant for version control.
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode()
 	}
 	old, err := os.ReadFile(path)
 	isNew := errors.Is(err, fs.ErrNotExist)
@@ -166,24 +157,21 @@ func (c *change) rewrite(name string, revise func(old []byte) ([]byte, error)) e
 	}
 	text, err := revise(old)
 	if err == nil && !bytes.Equal(text, old) {
-		err = atomic.WriteFile(path, bytes.NewReader(text))
+		err = disk.Replace(path, text, mode)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
-	} else if isNew {
-		c.undo = append(c.undo, func() error { return os.Remove(path) })
-		return os.Chmod(path, 0o644) //nolint:gosec // It is meant for version control.
 	}
-	c.undo = append(c.undo, func() error { return atomic.WriteFile(path, bytes.NewReader(old)) })
+	undo := func() error { return disk.Replace(path, old, mode) }
+	if isNew {
+		undo = func() error { return os.Remove(path) }
+	}
+	c.journal = append(c.journal, undo)
 	return nil
 }
 
 func (c *change) rollBack(cause error) error {
-	var failed error
-	for _, undo := range slices.Backward(c.undo) {
-		failed = errors.Join(failed, undo())
-	}
-	if failed != nil {
+	if failed := c.journal.Undo(); failed != nil {
 		return fmt.Errorf("%w\nSome files could not be put back: %w", cause, failed)
 	}
 	return fmt.Errorf("%w\nNothing has changed", cause)

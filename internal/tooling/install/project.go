@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -31,12 +32,7 @@ type Project struct {
 	Ask func(elizago.Parameter) (string, error)
 }
 
-func (p Project) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.Dir, name)
-}
+func (p Project) path(name string) string { return disk.From(p.Dir, name) }
 
 func (p Project) isBuiltIn(name string) bool { return len(p.Catalog.Unlinked([]string{name})) == 0 }
 

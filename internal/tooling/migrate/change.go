@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/tooling/migrate/project"
 )
 
@@ -86,7 +87,7 @@ type transaction struct {
 	dir string
 	// backup takes the originals, and until their turn the new files.
 	backup string
-	moves  [][2]string
+	disk.Journal
 }
 
 // writeAll makes all changes and then calls last, or leaves the folder as it was.
@@ -101,7 +102,7 @@ func writeAll(dir string, changes []Change, keep bool, last func() error) (backu
 		err = last()
 	}
 	if err != nil {
-		if failed := t.undo(); failed != nil {
+		if failed := t.Undo(); failed != nil {
 			return "", fmt.Errorf("%w\nThe originals could not be put back, and are in %s: %w", err, t.backup, failed)
 		}
 		return "", errors.Join(fmt.Errorf("%w; nothing was changed", err), os.RemoveAll(t.backup))
@@ -140,12 +141,12 @@ func (t *transaction) apply(changes []Change) error {
 			if err := os.MkdirAll(filepath.Dir(original), 0o700); err != nil {
 				return err
 			}
-			if err := t.move(file, original); err != nil {
+			if err := t.Move(file, original); err != nil {
 				return err
 			}
 		}
 		if c.Action != removed {
-			if err := t.move(staged(i), file); err != nil {
+			if err := t.Move(staged(i), file); err != nil {
 				return err
 			}
 		}
@@ -161,19 +162,4 @@ func stage(path string, c Change) error {
 		return err
 	}
 	return os.Chmod(path, c.mode)
-}
-
-func (t *transaction) move(from, to string) error {
-	err := os.Rename(from, to)
-	if err == nil {
-		t.moves = append(t.moves, [2]string{from, to})
-	}
-	return err
-}
-
-func (t *transaction) undo() (err error) {
-	for _, move := range slices.Backward(t.moves) {
-		err = errors.Join(err, os.Rename(move[1], move[0]))
-	}
-	return err
 }

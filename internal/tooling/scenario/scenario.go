@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Scenario is a conversation, with what should happen in it.
@@ -97,13 +98,8 @@ func (r *reader) scenario(node *yaml.Node, earlier int) Scenario {
 		s.Name += fmt.Sprintf(" #%d", earlier+1)
 	}
 	r.object(node, "a scenario", "turns", fields{
-		"name": func(n *yaml.Node) { s.Name = r.words(n) },
-		"character": func(n *yaml.Node) {
-			s.Character = r.words(n)
-			if !filepath.IsAbs(s.Character) {
-				s.Character = filepath.Join(filepath.Dir(r.file), s.Character)
-			}
-		},
+		"name":      func(n *yaml.Node) { s.Name = r.words(n) },
+		"character": func(n *yaml.Node) { s.Character = disk.From(filepath.Dir(r.file), r.words(n)) },
 		"settings": func(n *yaml.Node) {
 			for key, value := range r.pairs(n, "settings") {
 				s.Settings[key.Value] = r.text(value)

@@ -57,11 +57,8 @@ func (v *verification) installPackages(ctx context.Context, flags ...string) (ou
 				inWorkspace = true
 				list.Delete(name)
 			case protocol == "file" && filepath.IsLocal(name):
-				if !filepath.IsAbs(place) {
-					place = filepath.Join(v.dir, place)
-				}
-				folders[name] = place
-				list.Set(name, "file:"+place)
+				folders[name] = disk.From(v.dir, place)
+				list.Set(name, "file:"+folders[name])
 			}
 		}
 	}
