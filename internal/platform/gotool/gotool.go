@@ -20,9 +20,6 @@ const (
 	Version = "v0.0.0"
 )
 
-// errNoGo means that the go command is not installed.
-var errNoGo = errors.New("a Go plugin needs Go on PATH; install it from https://go.dev/dl")
-
 // Command returns a go command that works in dir, and changes no file of its module. Only
 // in the module of the working folder, it keeps the author's git-ignored go.work current.
 //
@@ -51,7 +48,7 @@ func Command(ctx context.Context, dir string, args ...string) (*exec.Cmd, error)
 func Bare(ctx context.Context, dir, workspace string, args ...string) (*exec.Cmd, error) {
 	cmd := exec.CommandContext(ctx, "go", args...) //nolint:gosec // The arguments are our own.
 	if cmd.Err != nil {
-		return nil, errNoGo
+		return nil, errors.New("a Go plugin needs Go on PATH; install it from https://go.dev/dl")
 	}
 	// Go compares the working folder with the workspace's by name.
 	dir, err := realPath(dir)

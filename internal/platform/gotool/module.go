@@ -181,9 +181,6 @@ func (m Module) Tidy(ctx context.Context, queries []string) error {
 // save writes go.mod and go.sum.
 func (m Module) save(sums []byte) error {
 	m.File.Cleanup()
-	goMod, err := m.File.Format()
-	if err != nil {
-		return err
-	}
+	goMod := modfile.Format(m.File.Syntax)
 	return errors.Join(disk.Replace(filepath.Join(m.Dir, "go.sum"), sums, 0o644), disk.Replace(filepath.Join(m.Dir, "go.mod"), goMod, 0o644))
 }

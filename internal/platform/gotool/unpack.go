@@ -2,7 +2,6 @@ package gotool
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -20,12 +19,19 @@ func Dir() (string, error) {
 		return "", fmt.Errorf("this program does not carry Elizago's source; import _ %q", Path+"/internal")
 	}
 	sum := sha256.New()
-	err := eachFile(func(name string, data []byte) error {
-		_, err := fmt.Fprintf(sum, "%s %d\n%s", name, len(data), data)
-		return err
-	})
-	if err != nil {
-		return "", err
+	for _, folder := range slices.Sorted(maps.Keys(source.Parts)) {
+		part := source.Parts[folder]
+		err := fs.WalkDir(part, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := part.ReadFile(name)
+			fmt.Fprintf(sum, "%s %d\n%s", filepath.Join(folder, name), len(data), data)
+			return err
+		})
+		if err != nil {
+			return "", err
+		}
 	}
 	dir, err := cachePath("sdk", sum.Sum(nil))
 	if err != nil || disk.Exists(dir, "go.mod") {
@@ -44,37 +50,14 @@ func unpack(dir string) error {
 		return err
 	}
 	defer os.RemoveAll(draft)
-	err = eachFile(func(name string, data []byte) error {
-		path := filepath.Join(draft, name)
-		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, data, 0o600))
-	})
-	if err != nil {
-		return err
+	for folder, part := range source.Parts {
+		if err := os.CopyFS(filepath.Join(draft, folder), part); err != nil {
+			return err
+		}
 	}
 	// Another process may have been quicker, with the same files.
 	if err := os.Rename(draft, dir); err != nil && !disk.Exists(dir, "go.mod") {
 		return fmt.Errorf("%w; delete that folder, and try again", err)
-	}
-	return nil
-}
-
-// eachFile visits the carried files, always in the same order.
-func eachFile(visit func(name string, data []byte) error) error {
-	for _, folder := range slices.Sorted(maps.Keys(source.Parts)) {
-		part := source.Parts[folder]
-		err := fs.WalkDir(part, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			data, err := part.ReadFile(name)
-			if err != nil {
-				return err
-			}
-			return visit(filepath.Join(folder, name), data)
-		})
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }

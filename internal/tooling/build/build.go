@@ -136,8 +136,7 @@ func (b Binary) requirements(sdk string) (goMod, sums []byte, err error) {
 		errs = append(errs, file.AddRequire(path, version), file.AddReplace(path, "", folder, ""))
 	}
 	file.Cleanup()
-	goMod, err = file.Format()
-	return goMod, sums, errors.Join(append(errs, err)...)
+	return modfile.Format(file.Syntax), sums, errors.Join(errs...)
 }
 
 // linked is the file that adds to the list in cmd/elizago.
