@@ -106,8 +106,7 @@ func read(file io.ReadCloser, err error) (listing, error) {
 	if err != nil {
 		return listing{}, err
 	}
-	entries, skipped, err := parse(data)
-	return listing{entries, skipped}, err
+	return parse(data)
 }
 
 var errNoIndex = errors.New("it has neither " + strings.Join(indexFiles, " nor "))

@@ -98,15 +98,15 @@ func parseTree(text []byte) (hujson.Value, error) {
 	return tree, nil
 }
 
-// parse reads either format. One bad entry does not spoil the others, and is named in skipped.
-func parse(data []byte) (entries []Entry, skipped []string, err error) {
+// parse reads either format. One bad entry does not spoil the others, and is named in Skipped.
+func parse(data []byte) (found listing, err error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return nil, nil, err
+		return listing{}, err
 	}
 	tree, err := parseTree(append(text, '\n'))
 	if err != nil {
-		return nil, nil, err
+		return listing{}, err
 	}
 	if inner := tree.Find("/registry"); inner != nil && inner.Value.Kind() == '{' {
 		tree = *inner
@@ -114,19 +114,19 @@ func parse(data []byte) (entries []Entry, skipped []string, err error) {
 	tree.Standardize()
 	var values map[string]json.RawMessage
 	if err := json.Unmarshal(tree.Pack(), &values); err != nil {
-		return nil, nil, err
+		return listing{}, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if entry, ok := parseEntry(strings.TrimSpace(name), values[name]); ok {
-			entries = append(entries, entry)
+			found.Entries = append(found.Entries, entry)
 		} else {
-			skipped = append(skipped, name)
+			found.Skipped = append(found.Skipped, name)
 		}
 	}
-	if len(entries) == 0 && len(skipped) > 0 {
-		return nil, nil, errors.New(`the file lists no plugins; an index looks like {"NAME": "github:OWNER/REPO"}`)
+	if len(found.Entries) == 0 && len(found.Skipped) > 0 {
+		return listing{}, errors.New(`the file lists no plugins; an index looks like {"NAME": "github:OWNER/REPO"}`)
 	}
-	return entries, skipped, nil
+	return found, nil
 }
 
 func parseEntry(name string, value json.RawMessage) (Entry, bool) {

@@ -36,9 +36,6 @@ func Configured(env settings.Environment) []string {
 
 const maxRegistries = 32
 
-// errNone means that no registry is named.
-var errNone = errors.New("no registry is set, and there is no default, as ElizaOS closed its own; name a URL, folder or git repository with --registry or " + Setting)
-
 // Sources says where to read.
 type Sources struct {
 	Places []string
@@ -52,7 +49,7 @@ type Sources struct {
 // Load returns the entries by name. Of two with one name, the earlier registry's stays.
 func (s Sources) Load(ctx context.Context) (Index, error) {
 	if len(s.Places) == 0 {
-		return nil, errNone
+		return nil, errors.New("no registry is set, and there is no default, as ElizaOS closed its own; name a URL, folder or git repository with --registry or " + Setting)
 	} else if len(s.Places) > maxRegistries {
 		return nil, fmt.Errorf("%d registries are named, and the limit is %d", len(s.Places), maxRegistries)
 	}
