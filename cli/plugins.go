@@ -14,6 +14,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/frontend/terminal"
 	"github.com/elizago/elizago/internal/tooling/install"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -93,23 +94,16 @@ func askForParameter(ctx context.Context, out *ui.UI, parameter elizago.Paramete
 		return "", err
 	}
 	out.Say("%s", strings.TrimSpace(parameter.Description+" (required; Enter leaves it for later)"))
-	var value string
-	answered := make(chan error, 1)
-	go func() {
-		var err error
+	value, err := terminal.Await(ctx, func() (string, error) {
 		if parameter.Sensitive {
-			value, err = out.AskSecret(parameter.Name)
-		} else {
-			value, err = out.Ask(parameter.Name, "")
+			return out.AskSecret(parameter.Name)
 		}
-		answered <- err
-	}()
-	select {
-	case err := <-answered:
-		return value, err
-	case <-ctx.Done(): // The echo may be off.
+		return out.Ask(parameter.Name, "")
+	})
+	if ctx.Err() != nil { // The echo may be off.
 		return "", errors.Join(ctx.Err(), term.Restore(int(os.Stdin.Fd()), before))
 	}
+	return value, err
 }
 
 func (f *pluginFlags) addCommand() *cobra.Command {

@@ -205,6 +205,12 @@ func (s *Screen) readLine(ctx context.Context) (string, error) {
 		defer restore()
 		read = s.readEdited
 	}
+	line, err := Await(ctx, read)
+	return strings.TrimSpace(line), err
+}
+
+// Await returns what read does, unless ctx ends first. A read of a terminal cannot be stopped, so it goes on.
+func Await(ctx context.Context, read func() (string, error)) (string, error) {
 	type result struct {
 		line string
 		err  error
@@ -216,7 +222,7 @@ func (s *Screen) readLine(ctx context.Context) (string, error) {
 	}()
 	select {
 	case r := <-done:
-		return strings.TrimSpace(r.line), r.err
+		return r.line, r.err
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
