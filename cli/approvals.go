@@ -25,24 +25,18 @@ func approvalsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *approver) pending(ctx context.Context) ([]api.ApprovalView, error) {
-	var list struct{ Approvals []api.ApprovalView }
-	err := a.call(ctx, http.MethodGet, "/api/approvals", nil, &list)
-	return list.Approvals, err
-}
-
 func (a *approver) listCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List the calls that wait, with their parameters", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			pending, err := a.pending(cmd.Context())
-			switch {
+			var pending struct{ Approvals []api.ApprovalView }
+			switch err := a.call(cmd.Context(), http.MethodGet, "/api/approvals", nil, &pending); {
 			case err != nil:
 				return err
 			case asJSON:
-				return writeJSON(cmd.OutOrStdout(), pending)
-			case len(pending) == 0:
+				return writeJSON(cmd.OutOrStdout(), pending.Approvals)
+			case len(pending.Approvals) == 0:
 				cmd.PrintErrln("No call waits for approval.")
 				return nil
 			}
@@ -51,7 +45,7 @@ func (a *approver) listCommand() *cobra.Command {
 			for _, agent := range agents {
 				names[agent.ID] = agent.Name
 			}
-			for _, view := range slices.Backward(pending) {
+			for _, view := range slices.Backward(pending.Approvals) {
 				fmt.Fprint(cmd.OutOrStdout(), terminal.Harmless(names[view.AgentID]+"  "+approvals.Entry(view.Approval)))
 			}
 			return err
@@ -99,14 +93,10 @@ func (a *approver) decideCommand(verb, short string) *cobra.Command {
 
 // complete turns the start of a pending request's id into all of it.
 func (a *approver) complete(ctx context.Context, prefix string) (elizago.ID, error) {
-	views, err := a.pending(ctx)
-	if err != nil {
+	var pending struct{ Approvals []elizago.Approval }
+	if err := a.call(ctx, http.MethodGet, "/api/approvals", nil, &pending); err != nil {
 		return "", err
 	}
-	pending := make([]elizago.Approval, len(views))
-	for i, view := range views {
-		pending[i] = view.Approval
-	}
-	approval, err := approvals.Pick(pending, prefix)
+	approval, err := approvals.Pick(pending.Approvals, prefix)
 	return approval.ID, err
 }
