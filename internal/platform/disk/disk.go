@@ -52,21 +52,21 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 	return os.Rename(draft.Name(), path)
 }
 
-// A Journal has a step to take back each change to files.
-type Journal []func() error
+// An UndoLog has a step to take back each change to files.
+type UndoLog []func() error
 
 // Move renames a file or a folder, and notes the way back.
-func (j *Journal) Move(from, to string) error {
+func (l *UndoLog) Move(from, to string) error {
 	err := os.Rename(from, to)
 	if err == nil {
-		*j = append(*j, func() error { return os.Rename(to, from) })
+		*l = append(*l, func() error { return os.Rename(to, from) })
 	}
 	return err
 }
 
 // Undo takes the changes back, the last one first. It goes on after a failure.
-func (j *Journal) Undo() (err error) {
-	for _, step := range slices.Backward(*j) {
+func (l *UndoLog) Undo() (err error) {
+	for _, step := range slices.Backward(*l) {
 		err = errors.Join(err, step())
 	}
 	return err

@@ -40,7 +40,7 @@ type change struct {
 	// done and warnings are told to the user once the change has been made.
 	done, warnings []string
 
-	journal disk.Journal
+	undoLog disk.UndoLog
 }
 
 // An edit is made to what the file holds at the end, as an install can take minutes.
@@ -121,11 +121,11 @@ func (c *change) commit() error {
 		}
 		home := d.Home(c.Dir)
 		if disk.Exists(home) {
-			if err := c.journal.Move(home, d.home+".old"); err != nil {
+			if err := c.undoLog.Move(home, d.home+".old"); err != nil {
 				return err
 			}
 		}
-		if err := c.journal.Move(d.home, home); err != nil {
+		if err := c.undoLog.Move(d.home, home); err != nil {
 			return err
 		}
 	}
@@ -166,12 +166,12 @@ func (c *change) rewrite(name string, revise func(old []byte) ([]byte, error)) e
 	if isNew {
 		undo = func() error { return os.Remove(path) }
 	}
-	c.journal = append(c.journal, undo)
+	c.undoLog = append(c.undoLog, undo)
 	return nil
 }
 
 func (c *change) rollBack(cause error) error {
-	if failed := c.journal.Undo(); failed != nil {
+	if failed := c.undoLog.Undo(); failed != nil {
 		return fmt.Errorf("%w\nSome files could not be put back: %w", cause, failed)
 	}
 	return fmt.Errorf("%w\nNothing has changed", cause)

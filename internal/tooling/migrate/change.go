@@ -87,7 +87,7 @@ type transaction struct {
 	dir string
 	// backup takes the originals, and until their turn the new files.
 	backup string
-	disk.Journal
+	disk.UndoLog
 }
 
 // writeAll makes all changes and then calls last, or leaves the folder as it was.
