@@ -38,7 +38,7 @@ var credentialName = regexp.MustCompile(`(?i)secret|passw|passphrase|mnemonic|cr
 func steering(entry jsontext.Value) (names []string) {
 	var c config
 	_ = json.Unmarshal(entry, &c) // A bad entry is refused when it is read.
-	fields := append(c.Args, text(c.Command), text(c.Cwd), text(c.URL))
+	fields := append([]text{text(c.Command), text(c.Cwd), text(c.URL)}, c.Args...)
 	for name, value := range c.Env {
 		if !credentialName.MatchString(name) {
 			fields = append(fields, value)
