@@ -95,7 +95,8 @@ func newDiscord(t *testing.T) *fakeDiscord {
 		d.locked(func() { _, _ = io.WriteString(w, d.files[r.PathValue("name")]) })
 	})
 	mux.HandleFunc("GET /socket/{kind}", d.serveGateway)
-	d.server = httptest.NewServer(mux)
+	d.server = httptest.NewUnstartedServer(mux)
+	d.server.Start() // After the assignment, which the handlers read.
 	t.Cleanup(d.server.Close)
 	return d
 }
