@@ -263,6 +263,7 @@ test("it reconnects by itself, and keeps what could not be sent", async (t) => {
   await cue("start");
   await page.getByText("The connection is lost").waitFor({ state: "detached" });
   await button(page, "Send").click();
-  await sees(transcript(page), "After.");
+  // A draft has the text too, before the reply is stored.
+  await button(transcript(page).getByRole("article").filter({ hasText: "After." }), "Retry").waitFor();
   assert.deepEqual(await history(item), ["[say:Before.]", "Before.", "[say:After.]", "After."]);
 });
