@@ -18,7 +18,12 @@ const (
 var boundaries = [][]string{{"\n\n"}, {"\n"}, {". ", "! ", "? ", "。", "！", "？"}, {" "}}
 
 // width is the length of a text in UTF-16 code units, which is how the platforms count.
-func width(text string) int { return len(utf16.Encode([]rune(text))) }
+func width(text string) (units int) {
+	for _, r := range text {
+		units += utf16.RuneLen(r)
+	}
+	return units
+}
 
 // fenceOf returns the backticks with which a line opens a code block, or "".
 func fenceOf(line string) string {

@@ -1,7 +1,6 @@
 package bootstrap
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -43,8 +42,11 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // shorten cuts text after limit characters, and says so.
 func shorten(text string, limit int) string {
-	if head := fmt.Sprintf("%.*s", limit, text); head != text {
-		return head + " [...]"
+	for at := range text {
+		if limit == 0 {
+			return text[:at] + " [...]"
+		}
+		limit--
 	}
 	return text
 }

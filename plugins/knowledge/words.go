@@ -3,6 +3,7 @@ package knowledge
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -12,20 +13,26 @@ import (
 const maxKeywords = 64
 
 // smallTalk holds the English words that say nothing of a message's subject.
-var smallTalk = strings.Fields(`
-	a about after again all also am an and any anything are aren as at be because been before being but by bye
-	can could d did didn do does doesn doing don each for from get give go going good goodbye got great
-	had has have he hello her here hey hi him his how i if in into is isn it its just know let like ll
-	m many may me might more most much must my need nice no nor not now of off oh ok okay on one or other our out over
-	please re s say she should so some something sure t tell than thank thanks that the their them then there these
-	they this those to too up us ve very want was wasn we well were what when where which while who whom whose why
-	will with would yeah yes you your`)
+var smallTalk = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsSeq(`
+		a about after again all also am an and any anything are aren as at be because been before being but by bye
+		can could d did didn do does doesn doing don each for from get give go going good goodbye got great
+		had has have he hello her here hey hi him his how i if in into is isn it its just know let like ll
+		m many may me might more most much must my need nice no nor not now of off oh ok okay on one or other our out over
+		please re s say she should so some something sure t tell than thank thanks that the their them then there these
+		they this those to too up us ve very want was wasn we well were what when where which while who whom whose why
+		will with would yeah yes you your`) {
+		words[word] = true
+	}
+	return words
+})
 
 // keywords returns the distinct words of text that could name its subject.
 func keywords(text string) []string {
 	var found []string
 	for _, word := range words(text) {
-		if len(found) < maxKeywords && !slices.Contains(smallTalk, word) && !slices.Contains(found, word) {
+		if len(found) < maxKeywords && !smallTalk()[word] && !slices.Contains(found, word) {
 			found = append(found, word)
 		}
 	}
@@ -35,7 +42,7 @@ func keywords(text string) []string {
 // mentions reports whether text has a form of one of the keywords.
 func mentions(text string, keywords []string) bool {
 	return slices.ContainsFunc(words(text), func(word string) bool {
-		return slices.ContainsFunc(keywords, func(keyword string) bool { return sameStem(word, keyword) }) && !slices.Contains(smallTalk, word)
+		return slices.ContainsFunc(keywords, func(keyword string) bool { return sameStem(word, keyword) }) && !smallTalk()[word]
 	})
 }
 

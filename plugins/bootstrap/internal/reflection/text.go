@@ -2,7 +2,6 @@ package reflection
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,8 +16,11 @@ const maxNameRunes = 60
 // line puts text on one line of limited length, so that it cannot pass for another part of a prompt.
 func line(text string, maxRunes int) string {
 	text = strings.Join(strings.Fields(text), " ")
-	if head := fmt.Sprintf("%.*s", maxRunes, text); head != text {
-		return head + "…"
+	for i := range text {
+		if maxRunes == 0 {
+			return text[:i] + "…"
+		}
+		maxRunes--
 	}
 	return text
 }
