@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -135,9 +134,9 @@ func (v *vector) UnmarshalJSON(data []byte) error {
 	if !bytes.HasPrefix(data, []byte(`"`)) {
 		return jsonv2.Unmarshal(data, (*[]float32)(v))
 	}
-	raw, err := base64.StdEncoding.AppendDecode(nil, bytes.Trim(data, `"`))
-	if err != nil && jsonv2.Unmarshal(data, &raw) != nil { // The second reads escapes too, at twice the cost.
-		return fmt.Errorf("an embedding is not Base64: %w", err)
+	var raw []byte
+	if err := jsonv2.Unmarshal(data, &raw); err != nil {
+		return err
 	}
 	if len(raw)%4 != 0 {
 		return fmt.Errorf("an embedding of %d bytes is not a list of floats", len(raw))
