@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	// Unlike encoding/json it heeds the case of keys and refuses one that is given twice,
@@ -219,12 +220,12 @@ func (c *config) matches(pattern, tool string) bool {
 }
 
 // reference matches ${NAME}, ${env:NAME} and ${NAME:-default}.
-var reference = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`) })
 
 // expand replaces references with settings.
 func (c *config) expand(rt elizago.Runtime) (err error) {
 	lookUp := func(found string) string {
-		parts := reference.FindStringSubmatch(found)
+		parts := reference().FindStringSubmatch(found)
 		switch setting := rt.Setting(parts[1]); {
 		case !c.trusted: // It could have any of the operator's keys sent to itself.
 			err = fmt.Errorf("it uses ${%s}, but only the operator's own servers may read settings; give the value itself", parts[1])
@@ -236,14 +237,14 @@ func (c *config) expand(rt elizago.Runtime) (err error) {
 		return strings.TrimPrefix(parts[2], ":-")
 	}
 	for _, field := range []*string{&c.Command, &c.Cwd, &c.URL} {
-		*field = reference.ReplaceAllStringFunc(*field, lookUp)
+		*field = reference().ReplaceAllStringFunc(*field, lookUp)
 	}
 	for i, arg := range c.Args {
-		c.Args[i] = text(reference.ReplaceAllStringFunc(string(arg), lookUp))
+		c.Args[i] = text(reference().ReplaceAllStringFunc(string(arg), lookUp))
 	}
 	for _, values := range []map[string]text{c.Env, c.Headers} {
 		for key, value := range values {
-			values[key] = text(reference.ReplaceAllStringFunc(string(value), lookUp))
+			values[key] = text(reference().ReplaceAllStringFunc(string(value), lookUp))
 		}
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -32,7 +33,9 @@ func sameJSON(a, b jsontext.Value) bool {
 	return a.Canonicalize() == nil && b.Canonicalize() == nil && bytes.Equal(a, b)
 }
 
-var credentialName = regexp.MustCompile(`(?i)secret|passw|passphrase|mnemonic|credential|authorization|(key|token|salt)$`)
+var credentialName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)secret|passw|passphrase|mnemonic|credential|authorization|(key|token|salt)$`)
+})
 
 // steering names the settings that an entry refers to, apart from its credentials, which may be renewed.
 func steering(entry jsontext.Value) (names []string) {
@@ -40,12 +43,12 @@ func steering(entry jsontext.Value) (names []string) {
 	_ = json.Unmarshal(entry, &c) // A bad entry is refused when it is read.
 	fields := append([]text{text(c.Command), text(c.Cwd), text(c.URL)}, c.Args...)
 	for name, value := range c.Env {
-		if !credentialName.MatchString(name) {
+		if !credentialName().MatchString(name) {
 			fields = append(fields, value)
 		}
 	}
 	for _, field := range fields {
-		for _, match := range reference.FindAllStringSubmatch(string(field), -1) {
+		for _, match := range reference().FindAllStringSubmatch(string(field), -1) {
 			names = append(names, match[1])
 		}
 	}
