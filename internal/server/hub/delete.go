@@ -57,7 +57,9 @@ func (h *Hub) DeleteChannel(ctx context.Context, id elizago.ID, spared ...elizag
 	ctx = context.WithoutCancel(ctx)
 	channel, unlock, err := h.quiesce(ctx, id)
 	defer unlock()
-	if err != nil {
+	if errors.Is(err, ErrNoChannel) {
+		return nil // Another deletion was quicker.
+	} else if err != nil {
 		return err
 	}
 	channel.Participants, channel.PastAgents = without(everyone(channel), spared), nil

@@ -139,3 +139,27 @@ func TestARetryDoesNotBringBackADeletedMessage(t *testing.T) {
 		f.want(f.history(channel), "Ada says one")
 	})
 }
+
+func TestAMessagePublishedToADeletedChannelLeavesNoMemory(t *testing.T) {
+	start(t).eachKind(func(f *fixture, channel store.Channel) {
+		f.check(f.hub.DeleteChannel(f.Context(), channel.ID))
+		f.wantStatus(f.hub.Publish(f.Context(), channel, message(channel, "Late")), http.StatusNotFound)
+		f.want(f.remembered(ada, channel, elizago.TableMessages))
+	})
+}
+
+func TestDroppingAnAgentPassesOverSessionsThatEndMeanwhile(t *testing.T) {
+	f := start(t)
+	for range 20 {
+		f.session()
+	}
+	var drops sync.WaitGroup
+	for range 2 {
+		drops.Go(func() {
+			if err := f.hub.DropAgent(f.Context(), ada); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	drops.Wait()
+}

@@ -53,7 +53,10 @@ func cutPoint(page []elizago.Memory, limit int) int {
 	if end := slices.IndexFunc(page, simultaneous); end > 0 {
 		return end
 	}
-	return len(page) - len(slices.DeleteFunc(slices.Clone(page), simultaneous))
+	if end := slices.IndexFunc(page, func(m elizago.Memory) bool { return !simultaneous(m) }); end > 0 {
+		return end
+	}
+	return len(page)
 }
 
 // Details returns a message's metadata as a history has it, with all of its content but the text.
@@ -115,8 +118,11 @@ var errIDTaken = api.Errorf(http.StatusConflict, "ID_TAKEN", "a message elsewher
 // No agent takes a turn, and only a session's own remembers a new one.
 func (h *Hub) Publish(ctx context.Context, channel store.Channel, message elizago.Memory) error {
 	ctx = context.WithoutCancel(ctx)
-	unlock, _ := h.inUse.Share(ctx, string(channel.ID)) // It fails only with ctx.
+	channel, unlock, err := h.use(ctx, channel.ID)
 	defer unlock()
+	if err != nil {
+		return err
+	}
 	agent, err := h.sessionAgent(channel)
 	if err != nil {
 		return err

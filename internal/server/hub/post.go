@@ -37,14 +37,21 @@ type Post struct {
 // Post stores a message, announces it and submits it to the channel's agents. The run is
 // that of the target, or else of the first agent to accept, and nil if there is no agent.
 // A message that its target refuses, or that every agent does, is not stored.
-func (h *Hub) Post(ctx context.Context, post Post) (_ elizago.Memory, _ elizago.Run, err error) {
-	unlock, _ := h.inUse.Share(context.Background(), string(post.Channel.ID)) // This context never ends.
+func (h *Hub) Post(ctx context.Context, post Post) (elizago.Memory, elizago.Run, error) {
+	channel, unlock, err := h.use(ctx, post.Channel.ID)
 	defer unlock()
-	post.Channel, err = h.Channel(ctx, post.Channel.ID) // It may have been deleted meanwhile.
 	if err != nil {
 		return elizago.Memory{}, nil, err
 	}
+	post.Channel = channel
 	return h.post(ctx, post)
+}
+
+// use reads a channel, and keeps it from being cleared or deleted until unlock, which is never nil.
+func (h *Hub) use(ctx context.Context, id elizago.ID) (channel store.Channel, unlock func(), err error) {
+	unlock, _ = h.inUse.Share(context.Background(), string(id)) // This context never ends.
+	channel, err = h.Channel(ctx, id)
+	return channel, unlock, err
 }
 
 func (h *Hub) post(ctx context.Context, post Post) (elizago.Memory, elizago.Run, error) {
@@ -176,9 +183,8 @@ func (h *Hub) submit(ctx context.Context, agent *engine.Agent, channel store.Cha
 
 // PostToSession is Post for a session's own user. As in ElizaOS, it is not broadcast.
 func (h *Hub) PostToSession(ctx context.Context, agent *engine.Agent, message elizago.Memory, stream bool) (elizago.Run, error) {
-	unlock, _ := h.inUse.Share(context.Background(), string(message.RoomID)) // This context never ends.
+	channel, unlock, err := h.use(ctx, message.RoomID)
 	defer unlock()
-	channel, err := h.Channel(ctx, message.RoomID)
 	if err != nil {
 		return nil, err
 	}

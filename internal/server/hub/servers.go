@@ -100,7 +100,7 @@ func (h *Hub) DeleteServer(ctx context.Context, id elizago.ID) error {
 		return err
 	}
 	for _, channel := range channels {
-		if err := h.DeleteChannel(ctx, channel.ID); err != nil && !errors.Is(err, ErrNoChannel) {
+		if err := h.DeleteChannel(ctx, channel.ID); err != nil {
 			return err
 		}
 	}
