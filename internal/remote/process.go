@@ -49,6 +49,7 @@ type process struct {
 	unwatched  chan struct{}
 	supervised atomic.Bool
 
+	lanes     lanes
 	bases     bases
 	mirroring sync.Mutex
 	// outdated belongs to the last mirror that was sent, and is nil before the first.
@@ -66,7 +67,7 @@ func (c *Child) spawn(ctx context.Context) (*process, error) {
 	}
 	defer listener.Close()
 	p := &process{
-		child: c, token: rand.Text(), started: time.Now(), output: newOutput(c.logger), bases: bases{byRoom: map[elizago.ID]*base{}},
+		child: c, token: rand.Text(), started: time.Now(), output: newOutput(c.logger), lanes: newLanes(), bases: bases{byRoom: map[elizago.ID]*base{}},
 		exited: make(chan struct{}), gone: make(chan struct{}), unwatched: make(chan struct{}), timedOut: make(chan struct{}, 1),
 	}
 	cmd := exec.Command(c.config.Command[0], c.config.Command[1:]...) //nolint:gosec // The operator named this plugin.

@@ -18,6 +18,9 @@ func (p *process) Serve(ctx context.Context, request rpc.Request) (any, error) {
 	if agent == nil {
 		return nil, errors.New("the runtime cannot be used before init")
 	}
+	if err := p.lanes.enter(ctx, request); err != nil {
+		return nil, err
+	}
 	defer p.mirror(ctx)
 	return wire.Answer(ctx, p.method(agent, request.Method), request)
 }

@@ -28,7 +28,7 @@ func (p *Peer) Call(ctx context.Context, method string, params, result any, onSt
 	}
 	c := &call{ctx: ctx, answer: make(chan frame, 1)}
 	id := p.open(c)
-	defer p.take(id)
+	defer p.forget(id, c)
 
 	members := fmt.Sprintf(`"id":%d,"method":%q,`, id, method)
 	if parent, ok := ctx.Value(servingKey{p}).(int64); ok {
@@ -104,10 +104,11 @@ func (p *Peer) open(c *call) int64 {
 	return p.lastID
 }
 
-func (p *Peer) find(id int64) *call {
+func (p *Peer) forget(id int64, c *call) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.calls[id]
+	delete(p.calls, id)
+	p.hold(-c.streamed)
 }
 
 func (p *Peer) take(id int64) *call {
@@ -127,12 +128,15 @@ func (p *Peer) answered(f frame) {
 }
 
 func (p *Peer) streamed(piece reference) error {
-	c := p.find(piece.ID)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c := p.calls[piece.ID]
 	if c == nil {
 		return nil
 	}
 	const overhead = 32 // So that empty pieces count too.
 	c.streamed += len(piece.Data) + overhead
+	p.hold(len(piece.Data) + overhead)
 	if c.streamed > maxFrame {
 		return fmt.Errorf("one answer streamed more than %d MiB", maxFrame>>20)
 	}

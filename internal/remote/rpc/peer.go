@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
@@ -20,7 +22,8 @@ const (
 	maxFrame = 64 << 20
 	// maxServing is how many of the other side's requests run at once.
 	maxServing = 10_000
-	sendQueue  = 256
+	// maxHeld is how many bytes of its open requests and its streams are kept.
+	maxHeld = 4 * maxFrame
 )
 
 // ErrClosed is wrapped by the error of every call that the end of the connection cut off.
@@ -32,6 +35,8 @@ type Request struct {
 	Params json.RawMessage
 	// Stream sends a piece of the answer.
 	Stream func(data any)
+	// Defer runs a function once the answer has been queued, and so is no longer the handler's to hold.
+	Defer func(func())
 }
 
 // Handler serves the other side.
@@ -47,7 +52,7 @@ type Handler interface {
 type Peer struct {
 	conn    io.ReadWriteCloser
 	handler Handler
-	outbox  chan []byte
+	outbox  outbox
 	life    context.Context
 	end     context.CancelCauseFunc
 
@@ -55,11 +60,14 @@ type Peer struct {
 	lastID  int64
 	calls   map[int64]*call
 	serving map[int64]context.CancelFunc
+	// unanswered counts the other side's requests, the cancelled ones too, and held its bytes.
+	unanswered, held int
 }
 
 // New returns a peer that can send. It receives once Run is called.
 func New(conn io.ReadWriteCloser, handler Handler) *Peer {
-	p := &Peer{conn: conn, handler: handler, outbox: make(chan []byte, sendQueue), calls: map[int64]*call{}, serving: map[int64]context.CancelFunc{}}
+	p := &Peer{conn: conn, handler: handler, calls: map[int64]*call{}, serving: map[int64]context.CancelFunc{}}
+	p.outbox.lines, p.outbox.room = make(chan []byte, sendQueue), semaphore.NewWeighted(maxQueued)
 	p.life, p.end = context.WithCancelCause(context.Background())
 	go p.write()
 	return p
@@ -72,6 +80,8 @@ func (p *Peer) Run() error {
 	for lines.Scan() {
 		if err := p.receive(lines.Bytes()); err != nil {
 			p.Close(fmt.Errorf("it sent a bad frame: %w", err))
+		}
+		if p.Err() != nil {
 			return p.Err()
 		}
 	}
@@ -88,39 +98,16 @@ func (p *Peer) Close(cause error) {
 	_ = p.conn.Close() // It may be closed already.
 }
 
+// hold counts bytes of the other side's that are kept, or with a negative size let go. The caller has the lock.
+func (p *Peer) hold(size int) {
+	p.held += size
+	if p.held > maxHeld {
+		p.Close(fmt.Errorf("it has more than %d MiB of requests and streams open", maxHeld>>20))
+	}
+}
+
 // Err is nil until the peer is closed.
 func (p *Peer) Err() error { return context.Cause(p.life) }
-
-// write has a goroutine of its own, so that a side that has stopped reading
-// blocks no caller beyond its context.
-func (p *Peer) write() {
-	out := bufio.NewWriter(p.conn)
-	for {
-		select {
-		case line := <-p.outbox:
-			_, err := out.Write(line)
-			if err == nil && len(p.outbox) == 0 {
-				err = out.Flush()
-			}
-			if err != nil {
-				p.Close(io.EOF)
-			}
-		case <-p.life.Done():
-			return
-		}
-	}
-}
-
-func (p *Peer) send(ctx context.Context, line []byte) error {
-	select {
-	case p.outbox <- line:
-		return nil
-	case <-p.life.Done():
-		return p.Err()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
 
 // Notify sends a message that has no answer.
 func (p *Peer) Notify(ctx context.Context, method string, params any) error {
@@ -159,7 +146,7 @@ func (p *Peer) receive(line []byte) error {
 	case f.Method == "":
 		p.answered(f)
 	case f.ID != nil:
-		return p.serve(f)
+		p.serve(f)
 	case f.Method == "cancel" || f.Method == "stream":
 		var ref reference
 		if err := jsonx.Unmarshal(f.Params, &ref); err != nil {

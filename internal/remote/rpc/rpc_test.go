@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 type serveFunc func(ctx context.Context, self *Peer, request Request) (any, error)
@@ -154,5 +156,54 @@ func FuzzFrames(f *testing.F) {
 		if first, _, _ := strings.Cut(input, "\n"); !errors.Is(err, ErrClosed) || input != "" && !json.Valid([]byte(first)) && errors.Is(err, io.EOF) {
 			t.Errorf("got %v", err)
 		}
+	})
+}
+
+func TestTheBytesInFlightAreLimited(t *testing.T) {
+	large := json.RawMessage(`"` + strings.Repeat("x", 8<<20) + `"`)
+	serve := func(ctx context.Context, _ *Peer, request Request) (any, error) {
+		if request.Method == "wait" {
+			<-ctx.Done()
+		}
+		return nil, nil
+	}
+	t.Run("requests", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			left, right := net.Pipe()
+			peer := start(t, left, serve)
+			peer.mu.Lock()
+			peer.held = maxHeld - 2*len(large) // As if it had sent that much, which would only take longer.
+			peer.mu.Unlock()
+			go io.Copy(io.Discard, right) //nolint:errcheck // It ends with the pipe.
+			for id, method := range []string{"quick", "quick", "wait", "wait", "wait"} {
+				if peer.Err() != nil {
+					t.Fatalf("closed before request %d: %v", id, peer.Err())
+				}
+				fmt.Fprintf(right, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", id, method, large)
+				synctest.Wait()
+			}
+			if err := peer.Err(); err == nil || !strings.Contains(err.Error(), "256 MiB of requests") {
+				t.Errorf("got %v", err)
+			}
+		})
+	})
+	t.Run("answers", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			left, _ := net.Pipe() // Nobody reads.
+			peer := start(t, left, serve)
+			for range maxQueued / len(large) {
+				peer.sendAnswer(large)
+			}
+			// A call of our own only waits: the other side did not ask for it.
+			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+			defer cancel()
+			if err := peer.send(ctx, large); !errors.Is(err, context.DeadlineExceeded) || peer.Err() != nil {
+				t.Fatalf("got %v and %v", err, peer.Err())
+			}
+			peer.sendAnswer(large)
+			if err := peer.Err(); err == nil || !strings.Contains(err.Error(), "64 MiB of answers unread") {
+				t.Errorf("got %v", err)
+			}
+		})
 	})
 }

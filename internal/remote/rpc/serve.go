@@ -14,12 +14,17 @@ type servingKey struct{ peer *Peer }
 // Serving reports whether ctx comes from a request of the other side.
 func (p *Peer) Serving(ctx context.Context) bool { return ctx.Value(servingKey{p}) != nil }
 
-func (p *Peer) serve(f frame) error {
+func (p *Peer) serve(f frame) {
 	id := *f.ID
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.serving) >= maxServing {
-		return fmt.Errorf("it has more than %d requests open", maxServing)
+	p.unanswered++
+	if p.unanswered > maxServing {
+		p.Close(fmt.Errorf("it has more than %d requests open", maxServing))
+	}
+	p.hold(len(f.Params))
+	if p.Err() != nil {
+		return
 	}
 	ctx := context.Background()
 	if parent := p.calls[f.Parent]; parent != nil {
@@ -31,16 +36,25 @@ func (p *Peer) serve(f frame) error {
 	}
 	ctx, p.serving[id] = context.WithCancel(context.WithValue(ctx, servingKey{p}, id)) //nolint:gosec // The answer cancels it.
 	go p.answer(ctx, id, f)
-	return nil
 }
 
 func (p *Peer) answer(ctx context.Context, id int64, f frame) {
-	defer p.stopServing(id)
+	var deferred []func()
+	defer func() {
+		for _, run := range deferred {
+			run()
+		}
+		p.stopServing(id)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.unanswered--
+		p.hold(-len(f.Params))
+	}()
 	defer context.AfterFunc(p.life, func() { p.stopServing(id) })()
 	stream := func(data any) {
 		_ = p.Notify(ctx, "stream", map[string]any{"id": id, "data": data}) // The response says how it ended.
 	}
-	result, err := p.handle(ctx, Request{f.Method, f.Params, stream})
+	result, err := p.handle(ctx, Request{f.Method, f.Params, stream, func(run func()) { deferred = append(deferred, run) }})
 	var line []byte
 	if err == nil {
 		line, err = encode(fmt.Sprintf(`"id":%d,"result":`, id), result)
@@ -56,7 +70,7 @@ func (p *Peer) answer(ctx context.Context, id int64, f frame) {
 			return
 		}
 	}
-	_ = p.send(p.life, line) // It fails only if the connection has closed.
+	p.sendAnswer(line)
 }
 
 func (p *Peer) handle(ctx context.Context, request Request) (result any, err error) {

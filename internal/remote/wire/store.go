@@ -43,6 +43,13 @@ func StoreMethod(store elizago.Store, name string) Method {
 	return nil
 }
 
+// ReadsStore reports whether a method answers with what a store holds.
+func ReadsStore(name string) bool {
+	name, isStore := strings.CutPrefix(name, storePrefix)
+	method, found := reflect.TypeFor[elizago.Store]().MethodByName(name)
+	return isStore && (!found || method.Type.NumOut() > 1)
+}
+
 // methodOf looks in the interface S, which keeps an implementation's other methods out of reach.
 func methodOf[S any](store S, name string) Method {
 	method, found := reflect.TypeFor[S]().MethodByName(name)
