@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 		"elizago-front":     func() { cli.Main(frontEndPlugin()) },
 		"elizago-pages":     func() { cli.Main(pagesPlugin("pages"), pagesPlugin("v1"), pagesPlugin("media")) },
 		"pages-child":       func() { child.Serve(pagesPlugin("pages")) },
+		"elizago-tally":     func() { cli.Main(tally()) },
 		"elizago-beacon":    func() { cli.Main(probe(), beacon()) },
 		"rogue-child":       rogue,
 		"unruly-child":      func() { child.Serve(unruly()) },

@@ -77,6 +77,7 @@ function locate(dirs) {
 }
 
 // src/values.ts
+import { EventEmitter } from "node:events";
 function isObject(value) {
   return typeof value === "object" && value !== null;
 }
@@ -104,20 +105,45 @@ function toBuffer(value) {
   if (value instanceof ArrayBuffer) return Buffer.from(value);
   return ArrayBuffer.isView(value) ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : void 0;
 }
-var maxDepth = 64;
-var maxValues = 1e6;
+var inPassing = {
+  levels: 64,
+  parts: 1e6,
+  isLive: (instance) => hasMethods(Object.getPrototypeOf(instance))
+};
+var inFull = { levels: 256, parts: 5e6, isLive: isConnected };
 function plain(value) {
-  return new Copier().copy(value) ?? null;
+  return new Copier(inPassing).copy(value) ?? null;
 }
-function plainObject(value) {
-  const copy = plain(value);
+function whole(value) {
+  const copier = new Copier(inFull);
+  const copy = copier.copy(value) ?? null;
+  if (copier.cutShort) {
+    throw new RangeError(
+      `a value may have ${inFull.levels} levels and ${inFull.parts} parts: split it, or store it as text`
+    );
+  }
+  return copy;
+}
+function wholeObject(value) {
+  const copy = whole(value);
   return isPlainObject(copy) ? copy : void 0;
 }
 var Copier = class {
+  constructor(rules) {
+    this.rules = rules;
+  }
+  rules;
   #path = [];
-  #budget = maxValues;
+  #parts = 0;
+  #tooDeep = false;
+  get cutShort() {
+    return this.#tooDeep || this.#isSpent();
+  }
+  #isSpent() {
+    return this.#parts > this.rules.parts;
+  }
   copy(value) {
-    this.#budget--;
+    this.#parts++;
     switch (typeof value) {
       case "string":
       case "boolean":
@@ -133,7 +159,11 @@ var Copier = class {
     }
   }
   #descend(value) {
-    if (this.#budget < 0 || this.#path.length >= maxDepth || this.#path.includes(value)) return void 0;
+    if (this.#isSpent() || this.#path.includes(value)) return void 0;
+    if (this.#path.length >= this.rules.levels) {
+      this.#tooDeep = true;
+      return void 0;
+    }
     this.#path.push(value);
     try {
       return this.#object(value);
@@ -145,8 +175,8 @@ var Copier = class {
   }
   #object(value) {
     if (Array.isArray(value)) return this.#list(value);
+    if (isRuntime(value)) return void 0;
     if (!isPlainObject(value)) return this.#instance(value);
-    if ("getSetting" in value && typeof value.getSetting === "function") return void 0;
     return hasToJSON(value) ? this.copy(value.toJSON()) : this.#fields(value);
   }
   #instance(value) {
@@ -157,12 +187,12 @@ var Copier = class {
     const bytes = toBuffer(value);
     if (bytes) return bytes.toString("base64");
     if (hasToJSON(value)) return this.copy(value.toJSON());
-    return hasBehaviour(Object.getPrototypeOf(value)) ? void 0 : this.#fields(value);
+    return this.rules.isLive(value) ? void 0 : this.#fields(value);
   }
   #list(items) {
     const copy = [];
     for (const item of items) {
-      if (this.#budget < 0) break;
+      if (this.#isSpent()) break;
       copy.push(this.copy(item) ?? null);
     }
     return copy;
@@ -170,9 +200,11 @@ var Copier = class {
   #fields(value) {
     const copy = {};
     for (const key of Object.keys(value)) {
-      if (this.#budget < 0) break;
-      const field = key === "__proto__" ? void 0 : this.copy(Reflect.get(value, key));
-      if (field !== void 0) copy[key] = field;
+      if (this.#isSpent()) break;
+      const field = this.copy(Reflect.get(value, key));
+      if (field === void 0) continue;
+      if (key === "__proto__") Object.defineProperty(copy, key, { value: field, enumerable: true });
+      else copy[key] = field;
     }
     return copy;
   }
@@ -180,9 +212,23 @@ var Copier = class {
 function hasToJSON(value) {
   return "toJSON" in value && typeof value.toJSON === "function";
 }
-function hasBehaviour(prototype) {
+function isRuntime(value) {
+  return isObject(value) && typeof value.getSetting === "function";
+}
+function isConnected(instance) {
+  try {
+    JSON.stringify(instance, (_key, part) => {
+      if (isRuntime(part) || part instanceof EventEmitter) throw new TypeError("a live object");
+      return typeof part === "bigint" ? null : part;
+    });
+    return false;
+  } catch {
+    return true;
+  }
+}
+function hasMethods(prototype) {
   if (prototype === null || prototype === Object.prototype) return false;
-  return Reflect.ownKeys(prototype).length > 1 || hasBehaviour(Object.getPrototypeOf(prototype));
+  return Reflect.ownKeys(prototype).length > 1 || hasMethods(Object.getPrototypeOf(prototype));
 }
 
 // src/loader/describe.ts
@@ -444,8 +490,8 @@ function texts(value) {
   return items.map(text).filter((item) => item !== void 0);
 }
 function count(value) {
-  const whole = Math.trunc(Number(value));
-  return whole > 0 && Number.isSafeInteger(whole) ? whole : 0;
+  const whole2 = Math.trunc(Number(value));
+  return whole2 > 0 && Number.isSafeInteger(whole2) ? whole2 : 0;
 }
 function timeToWire(value) {
   if (typeof value !== "number" && typeof value !== "string" && !(value instanceof Date)) return void 0;
@@ -457,7 +503,7 @@ function timeFromWire(wire) {
   return time >= earliest ? time : void 0;
 }
 function pack(metadata, rest) {
-  const packed = plainObject(metadata);
+  const packed = wholeObject(metadata);
   const extra = nonEmpty(rest);
   return extra ? { ...packed, [restKey]: extra } : packed;
 }
@@ -467,7 +513,7 @@ function unpack(packed) {
   return { metadata, rest: isPlainObject(rest) ? rest : void 0 };
 }
 function nonEmpty(value) {
-  const copy = plainObject(value);
+  const copy = wholeObject(value);
   return isEmpty(copy) ? void 0 : copy;
 }
 function patched(record, patch) {
@@ -521,7 +567,7 @@ import { createHash } from "node:crypto";
 
 // src/data/content.ts
 function contentToWire(content) {
-  const copy = plain(content);
+  const copy = whole(content);
   if (!isPlainObject(copy)) return { text: text(copy) };
   const { mentionContext, attachments, ...fields } = copy;
   const wire = fields;
@@ -614,7 +660,7 @@ function entityFromWire(wire, agentId) {
   return { ...rest, id: wire.id, agentId, names: wire.names?.length ? wire.names : ["User"], metadata };
 }
 function componentToWire(component) {
-  const data = plainObject(component.data);
+  const data = wholeObject(component.data);
   return {
     id: text(component.id) ?? "",
     entityId: text(component.entityId) ?? "",
@@ -769,6 +815,10 @@ var Store = class {
   create(kind, record) {
     return this.#swap(kind, record.id, (stored) => stored ? void 0 : record);
   }
+  /** Changes a record, if it exists. */
+  update(kind, id, change) {
+    return this.#swap(kind, id, (stored) => stored && change(stored));
+  }
   /** Gives the calls on one kind of record, in ElizaOS's form. */
   table(kind, toWire, fromWire) {
     const read = (wire) => fromWire(wire, this.agentId);
@@ -782,7 +832,7 @@ var Store = class {
         return id;
       },
       /** Changes the given fields of a record, if it exists. */
-      update: (patch) => this.#swap(kind, patch.id, (wire) => wire && toWire(patched(read(wire), patch)))
+      update: (patch) => this.update(kind, patch.id, (wire) => toWire(patched(read(wire), patch)))
     };
   }
   /** Repeats a change until no other plugin or node has written in between. Undefined writes nothing. */
@@ -904,7 +954,7 @@ function cacheMethods(store) {
       return await store.find("Cache", key);
     },
     async setCache(key, value) {
-      await store.write("PutCache", key, plain(value));
+      await store.write("PutCache", key, whole(value));
       return true;
     },
     async deleteCache(key) {
@@ -1066,7 +1116,7 @@ function logMethods(store) {
   return {
     getLogsByIds,
     log({ body, entityId, roomId, type }) {
-      const content = { type: text(type), body: plain(body) };
+      const content = { type: text(type), body: whole(body) };
       return store.write("PutMemories", [
         { id: randomUUID4(), table, entityId: text(entityId), roomId: text(roomId), content }
       ]);
@@ -1395,9 +1445,15 @@ function relationshipMethods(store) {
   async function relationshipsOf(entityId) {
     return (await store.list("Relationships", entityId)).map((wire) => relationshipFromWire(wire, store.agentId));
   }
+  async function noteSource(pair) {
+    const key = sourceKey(idOf(pair));
+    if (!await store.find("Cache", key)) await store.write("PutCache", key, pair.sourceEntityId);
+  }
   async function getRelationship(pair) {
     const id = idOf(pair);
-    return (await relationshipsOf(pair.sourceEntityId)).find((relationship) => relationship.id === id) ?? null;
+    const relationship = (await relationshipsOf(pair.sourceEntityId)).find((stored) => stored.id === id);
+    if (relationship) await noteSource(relationship);
+    return relationship ?? null;
   }
   async function getRelationshipById(id) {
     const source = await store.find("Cache", sourceKey(id));
@@ -1407,8 +1463,8 @@ function relationshipMethods(store) {
   function createRelationship(relationship) {
     const id = idOf(relationship);
     return store.exclusively(id, async () => {
-      await store.write("PutCache", sourceKey(id), relationship.sourceEntityId);
       if (await getRelationship(relationship)) return false;
+      await noteSource(relationship);
       const createdAt = (/* @__PURE__ */ new Date()).toISOString();
       await store.write("PutRelationship", relationshipToWire({ ...relationship, createdAt }));
       return true;
@@ -1425,7 +1481,9 @@ function relationshipMethods(store) {
       const tagged = distinct.filter(
         (relationship) => !tags?.length || tags.some((tag) => relationship.tags.includes(tag))
       );
-      return page(tagged, limit, offset);
+      const selected = page(tagged, limit, offset);
+      await each(selected, noteSource);
+      return selected;
     },
     createRelationships(relationships) {
       return each(relationships, (relationship) => createRelationship(relationship).then(() => idOf(relationship)));
@@ -1485,13 +1543,10 @@ function taskMethods(store) {
   const fromWire = (wire) => taskFromWire(wire, store.agentId);
   return {
     /** Leaves a task that already has the id as it is. */
-    createTask(task) {
+    async createTask(task) {
       const id = task.id ?? randomUUID6();
-      return store.exclusively(id, async () => {
-        if (task.id && await store.find("Task", id)) return id;
-        await store.write("PutTask", taskToWire({ ...task, id, updatedAt: Date.now() }));
-        return id;
-      });
+      await store.create("Task", taskToWire({ ...task, id, updatedAt: Date.now() }));
+      return id;
     },
     async getTask(id) {
       const wire = await store.find("Task", id);
@@ -1507,11 +1562,9 @@ function taskMethods(store) {
       return name ? (await store.list("Tasks", { name })).map(fromWire) : [];
     },
     updateTask(id, patch) {
-      return store.exclusively(id, async () => {
-        const stored = await store.find("Task", id);
-        if (!stored) return;
+      return store.update("Task", id, (stored) => {
         const task = { ...patched(fromWire(stored), patch), id, updatedAt: Date.now() };
-        await store.write("PutTask", { ...stored, ...taskToWire(task) });
+        return { ...stored, ...taskToWire(task) };
       });
     },
     deleteTask: (id) => store.exclusively(id, () => store.write("DeleteTask", id))
@@ -1976,9 +2029,9 @@ async function drain(stream, onPiece) {
     text3 += piece;
     await onPiece(piece);
   }
-  const [whole, usage, finishReason] = await summary;
+  const [whole2, usage, finishReason] = await summary;
   return {
-    text: text3 || whole,
+    text: text3 || whole2,
     truncated: finishReason === "length",
     usage: usage && { input: usage.promptTokens ?? 0, output: usage.completionTokens ?? 0 }
   };
@@ -2475,7 +2528,7 @@ function extendResponse(response) {
     header: set,
     get: (name) => response.getHeader(name),
     type: (type) => set("content-type", type.includes("/") ? type : mediaType(type)),
-    json: (value) => finish("json", JSON.stringify(plain(value)) ?? ""),
+    json: (value) => finish("json", JSON.stringify(whole(value)) ?? ""),
     sendStatus: (code) => extended.status(code).send(""),
     status(code) {
       response.statusCode = code;

@@ -1,5 +1,7 @@
 // Reads the values that plugins supply, whatever their declared types say, and copies them as JSON.
 
+import { EventEmitter } from "node:events";
+
 export type Fields = Record<string, unknown>;
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
@@ -45,32 +47,69 @@ export function toBuffer(value: unknown): Buffer | undefined {
   return ArrayBuffer.isView(value) ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : undefined;
 }
 
-const maxDepth = 64;
-// Shared references can make a small graph expand without end.
-const maxValues = 1_000_000;
+interface Rules {
+  levels: number;
+  /** Shared references can make a small graph expand without end. */
+  parts: number;
+  /** Tells which instances of classes are left out. */
+  isLive(instance: object): boolean;
+}
+
+const inPassing: Rules = {
+  levels: 64,
+  parts: 1_000_000,
+  isLive: (instance) => hasMethods(Object.getPrototypeOf(instance)),
+};
+const inFull: Rules = { levels: 256, parts: 5_000_000, isLive: isConnected };
 
 /**
  * Copies any value as JSON, and never throws. Dates become RFC 3339, BigInts
  * digits, bytes base64, Errors `{name, message}`, Maps objects and Sets lists.
  * What has no JSON form is left out, or is null in a list or on its own:
- * functions, live objects, cycles, and whatever lies beyond the bounds.
+ * functions, objects with methods, cycles, and whatever lies beyond the bounds.
  */
 export function plain(value: unknown): Json {
-  return new Copier().copy(value) ?? null;
+  return new Copier(inPassing).copy(value) ?? null;
 }
 
-/** Is `plain` for a place where Go takes only an object. */
-export function plainObject(value: unknown): JsonObject | undefined {
-  const copy = plain(value);
+/**
+ * Is `plain` for a copy that takes the original's place, as a stored one does. An instance
+ * of a class keeps its fields, as in JSON.stringify, and a value beyond the bounds throws.
+ */
+export function whole(value: unknown): Json {
+  const copier = new Copier(inFull);
+  const copy = copier.copy(value) ?? null;
+  if (copier.cutShort) {
+    throw new RangeError(
+      `a value may have ${inFull.levels} levels and ${inFull.parts} parts: split it, or store it as text`,
+    );
+  }
+  return copy;
+}
+
+/** Is `whole` for a place where Go takes only an object. */
+export function wholeObject(value: unknown): JsonObject | undefined {
+  const copy = whole(value);
   return isPlainObject(copy) ? copy : undefined;
 }
 
 class Copier {
   readonly #path: object[] = [];
-  #budget = maxValues;
+  #parts = 0;
+  #tooDeep = false;
+
+  constructor(private readonly rules: Rules) {}
+
+  get cutShort(): boolean {
+    return this.#tooDeep || this.#isSpent();
+  }
+
+  #isSpent(): boolean {
+    return this.#parts > this.rules.parts;
+  }
 
   copy(value: unknown): Json | undefined {
-    this.#budget--;
+    this.#parts++;
     switch (typeof value) {
       case "string":
       case "boolean":
@@ -87,7 +126,11 @@ class Copier {
   }
 
   #descend(value: object): Json | undefined {
-    if (this.#budget < 0 || this.#path.length >= maxDepth || this.#path.includes(value)) return undefined;
+    if (this.#isSpent() || this.#path.includes(value)) return undefined;
+    if (this.#path.length >= this.rules.levels) {
+      this.#tooDeep = true;
+      return undefined;
+    }
     this.#path.push(value);
     try {
       return this.#object(value);
@@ -101,9 +144,8 @@ class Copier {
 
   #object(value: object): Json | undefined {
     if (Array.isArray(value)) return this.#list(value);
+    if (isRuntime(value)) return undefined;
     if (!isPlainObject(value)) return this.#instance(value);
-    // The runtime rides along in events and states, and holds every secret.
-    if ("getSetting" in value && typeof value.getSetting === "function") return undefined;
     return hasToJSON(value) ? this.copy(value.toJSON()) : this.#fields(value);
   }
 
@@ -115,13 +157,13 @@ class Copier {
     const bytes = toBuffer(value);
     if (bytes) return bytes.toString("base64");
     if (hasToJSON(value)) return this.copy(value.toJSON());
-    return hasBehaviour(Object.getPrototypeOf(value)) ? undefined : this.#fields(value);
+    return this.rules.isLive(value) ? undefined : this.#fields(value);
   }
 
   #list(items: Iterable<unknown>): Json[] {
     const copy: Json[] = [];
     for (const item of items) {
-      if (this.#budget < 0) break;
+      if (this.#isSpent()) break;
       copy.push(this.copy(item) ?? null);
     }
     return copy;
@@ -130,9 +172,12 @@ class Copier {
   #fields(value: object): JsonObject {
     const copy: JsonObject = {};
     for (const key of Object.keys(value)) {
-      if (this.#budget < 0) break;
-      const field = key === "__proto__" ? undefined : this.copy(Reflect.get(value, key));
-      if (field !== undefined) copy[key] = field;
+      if (this.#isSpent()) break;
+      const field = this.copy(Reflect.get(value, key));
+      if (field === undefined) continue;
+      // Assigning to this key would set the prototype.
+      if (key === "__proto__") Object.defineProperty(copy, key, { value: field, enumerable: true });
+      else copy[key] = field;
     }
     return copy;
   }
@@ -142,8 +187,25 @@ function hasToJSON(value: object): value is { toJSON(): unknown } {
   return "toJSON" in value && typeof value.toJSON === "function";
 }
 
-/** Distinguishes a client, a stream or a service from an instance that only carries data. */
-function hasBehaviour(prototype: object | null): boolean {
+/** The runtime rides along in events and states, and holds every secret. */
+function isRuntime(value: unknown): boolean {
+  return isObject(value) && typeof value.getSetting === "function";
+}
+
+/** Tells a client, a stream or a service by what it leads to: the runtime, a source of events, or itself. */
+function isConnected(instance: object): boolean {
+  try {
+    JSON.stringify(instance, (_key, part) => {
+      if (isRuntime(part) || part instanceof EventEmitter) throw new TypeError("a live object");
+      return typeof part === "bigint" ? null : part;
+    });
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function hasMethods(prototype: object | null): boolean {
   if (prototype === null || prototype === Object.prototype) return false;
-  return Reflect.ownKeys(prototype).length > 1 || hasBehaviour(Object.getPrototypeOf(prototype));
+  return Reflect.ownKeys(prototype).length > 1 || hasMethods(Object.getPrototypeOf(prototype));
 }

@@ -1,4 +1,4 @@
-import { plain } from "../values.ts";
+import { whole } from "../values.ts";
 import type { Store } from "./store.ts";
 
 export function cacheMethods(store: Store) {
@@ -8,7 +8,7 @@ export function cacheMethods(store: Store) {
     },
 
     async setCache<T>(key: string, value: T): Promise<boolean> {
-      await store.write("PutCache", key, plain(value));
+      await store.write("PutCache", key, whole(value));
       return true;
     },
 

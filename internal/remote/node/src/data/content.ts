@@ -1,5 +1,5 @@
 import type { Content } from "@elizaos/core";
-import { isPlainObject, type Json, type JsonObject, plain } from "../values.ts";
+import { isPlainObject, type Json, type JsonObject, whole } from "../values.ts";
 import type * as Wire from "../wire.ts";
 import { nonEmpty, restKey, text, texts } from "./fields.ts";
 
@@ -10,7 +10,7 @@ interface NestedRest {
 }
 
 export function contentToWire(content: Content | string | null | undefined): Wire.Content {
-  const copy = plain(content);
+  const copy = whole(content);
   if (!isPlainObject(copy)) return { text: text(copy) };
 
   const { mentionContext, attachments, ...fields } = copy;

@@ -3,7 +3,7 @@
 
 import { createHash } from "node:crypto";
 import type { Component, Entity, Memory, Relationship, Room, Task, UUID, World } from "@elizaos/core";
-import { plainObject } from "../values.ts";
+import { wholeObject } from "../values.ts";
 import type * as Wire from "../wire.ts";
 import { contentFromWire, contentToWire } from "./content.ts";
 import { pack, text, texts, timeFromWire, timeToWire, unpack } from "./fields.ts";
@@ -52,7 +52,7 @@ export function entityFromWire(wire: Wire.Entity, agentId: UUID): Entity {
 }
 
 export function componentToWire(component: Component): Wire.Component {
-  const data = plainObject(component.data);
+  const data = wholeObject(component.data);
   return {
     id: text(component.id) ?? "",
     entityId: text(component.entityId) ?? "",

@@ -1,7 +1,7 @@
 // Plugins are untyped at run time, and Go's decoder refuses a whole record for
 // one mistyped field. These give each field its type, or leave it out.
 
-import { isEmpty, isPlainObject, type JsonObject, plainObject } from "../values.ts";
+import { isEmpty, isPlainObject, type JsonObject, wholeObject } from "../values.ts";
 
 /** Holds, inside a record's metadata or content, the keys that Go has no field for. */
 export const restKey = "_elizaos";
@@ -45,7 +45,7 @@ export function timeFromWire(wire: string | undefined): number | undefined {
 
 /** Returns a record's metadata with its other keys, `rest`, tucked inside. */
 export function pack(metadata: unknown, rest: object): JsonObject | undefined {
-  const packed = plainObject(metadata);
+  const packed = wholeObject(metadata);
   const extra = nonEmpty(rest);
   return extra ? { ...packed, [restKey]: extra } : packed;
 }
@@ -59,7 +59,7 @@ export function unpack(packed: JsonObject | undefined): { metadata: JsonObject; 
 
 /** Copies an object as JSON, unless that leaves nothing in it. */
 export function nonEmpty(value: object): JsonObject | undefined {
-  const copy = plainObject(value);
+  const copy = wholeObject(value);
   return isEmpty(copy) ? undefined : copy;
 }
 

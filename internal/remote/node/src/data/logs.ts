@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { Log, LogBody, UUID } from "@elizaos/core";
-import { plain } from "../values.ts";
+import { whole } from "../values.ts";
 import type * as Wire from "../wire.ts";
 import { count, text } from "./fields.ts";
 import { type Filter, scan } from "./scan.ts";
@@ -23,7 +23,7 @@ export function logMethods(store: Store) {
     getLogsByIds,
 
     log({ body, entityId, roomId, type }: NewLog): Promise<void> {
-      const content = { type: text(type), body: plain(body) };
+      const content = { type: text(type), body: whole(body) };
       return store.write("PutMemories", [
         { id: randomUUID(), table, entityId: text(entityId), roomId: text(roomId), content },
       ]);

@@ -6,7 +6,7 @@ export type Pair = Pick<Relationship, "sourceEntityId" | "targetEntityId">;
 
 type Selection = Partial<Query<"getRelationships">> & { entityIds?: UUID[] };
 
-// Go finds a relationship by its ends, so the cache remembers the source of each id.
+// Go finds a relationship by its ends, so the cache remembers the source of each id that a plugin is given.
 const sourceKey = (id: UUID) => `elizaos:relationship:${id}`;
 
 export function relationshipMethods(store: Store) {
@@ -14,9 +14,16 @@ export function relationshipMethods(store: Store) {
     return (await store.list("Relationships", entityId)).map((wire) => relationshipFromWire(wire, store.agentId));
   }
 
+  async function noteSource(pair: Pair): Promise<void> {
+    const key = sourceKey(idOf(pair));
+    if (!(await store.find("Cache", key))) await store.write("PutCache", key, pair.sourceEntityId);
+  }
+
   async function getRelationship(pair: Pair): Promise<Relationship | null> {
     const id = idOf(pair);
-    return (await relationshipsOf(pair.sourceEntityId)).find((relationship) => relationship.id === id) ?? null;
+    const relationship = (await relationshipsOf(pair.sourceEntityId)).find((stored) => stored.id === id);
+    if (relationship) await noteSource(relationship);
+    return relationship ?? null;
   }
 
   async function getRelationshipById(id: UUID): Promise<Relationship | undefined> {
@@ -29,8 +36,8 @@ export function relationshipMethods(store: Store) {
   function createRelationship(relationship: NewRelationship): Promise<boolean> {
     const id = idOf(relationship);
     return store.exclusively(id, async () => {
-      await store.write("PutCache", sourceKey(id), relationship.sourceEntityId);
       if (await getRelationship(relationship)) return false;
+      await noteSource(relationship);
       const createdAt = new Date().toISOString();
       await store.write("PutRelationship", relationshipToWire({ ...relationship, createdAt }));
       return true;
@@ -49,7 +56,9 @@ export function relationshipMethods(store: Store) {
       const tagged = distinct.filter(
         (relationship) => !tags?.length || tags.some((tag) => relationship.tags.includes(tag)),
       );
-      return page(tagged, limit, offset);
+      const selected = page(tagged, limit, offset);
+      await each(selected, noteSource);
+      return selected;
     },
 
     createRelationships(relationships: NewRelationship[]): Promise<UUID[]> {

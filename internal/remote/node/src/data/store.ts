@@ -41,7 +41,6 @@ interface Writes {
   DeleteRoom: [id: string];
   PutParticipant: [participant: Wire.Participant];
   DeleteParticipant: [room: string, entity: string];
-  PutTask: [task: Wire.Task];
   DeleteTask: [id: string];
   PutCache: [key: string, value: Json];
   DeleteCache: [key: string];
@@ -52,6 +51,7 @@ interface Records {
   Entity: Wire.Entity;
   World: Wire.World;
   Room: Wire.Room;
+  Task: Wire.Task;
 }
 
 /** What plugins pass to one of ElizaOS's queries. Version 2.0 added `limit`, which wins over `count`, and `offset`. */
@@ -100,6 +100,11 @@ export class Store {
     return this.#swap(kind, record.id, (stored) => (stored ? undefined : record));
   }
 
+  /** Changes a record, if it exists. */
+  update<K extends keyof Records>(kind: K, id: string, change: (stored: Records[K]) => Records[K]): Promise<void> {
+    return this.#swap(kind, id, (stored) => stored && change(stored));
+  }
+
   /** Gives the calls on one kind of record, in ElizaOS's form. */
   table<K extends keyof Records, T extends { id?: UUID }>(
     kind: K,
@@ -119,8 +124,7 @@ export class Store {
       },
 
       /** Changes the given fields of a record, if it exists. */
-      update: (patch: T & { id: UUID }) =>
-        this.#swap(kind, patch.id, (wire) => wire && toWire(patched(read(wire), patch))),
+      update: (patch: T & { id: UUID }) => this.update(kind, patch.id, (wire) => toWire(patched(read(wire), patch))),
     };
   }
 

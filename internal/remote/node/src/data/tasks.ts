@@ -10,13 +10,10 @@ export function taskMethods(store: Store) {
 
   return {
     /** Leaves a task that already has the id as it is. */
-    createTask(task: TimedTask): Promise<UUID> {
+    async createTask(task: TimedTask): Promise<UUID> {
       const id = task.id ?? randomUUID();
-      return store.exclusively(id, async () => {
-        if (task.id && (await store.find("Task", id))) return id;
-        await store.write("PutTask", taskToWire({ ...task, id, updatedAt: Date.now() }));
-        return id;
-      });
+      await store.create("Task", taskToWire({ ...task, id, updatedAt: Date.now() }));
+      return id;
     },
 
     async getTask(id: UUID): Promise<Task | null> {
@@ -37,12 +34,10 @@ export function taskMethods(store: Store) {
     },
 
     updateTask(id: UUID, patch: Partial<TimedTask>): Promise<void> {
-      return store.exclusively(id, async () => {
-        const stored = await store.find("Task", id);
-        if (!stored) return;
+      return store.update("Task", id, (stored) => {
         const task = { ...patched(fromWire(stored), patch), id, updatedAt: Date.now() };
         // Over the stored task, to keep the parts of Go's schedule that plugins cannot see.
-        await store.write("PutTask", { ...stored, ...taskToWire(task) });
+        return { ...stored, ...taskToWire(task) };
       });
     },
 

@@ -2,7 +2,7 @@
 
 import type { ServerResponse } from "node:http";
 import { messageOf } from "../errors.ts";
-import { plain } from "../values.ts";
+import { whole } from "../values.ts";
 import { mediaType, sendFile } from "./files.ts";
 import { HttpError } from "./request.ts";
 
@@ -28,7 +28,7 @@ export function extendResponse(response: ServerResponse) {
     header: set,
     get: (name: string) => response.getHeader(name),
     type: (type: string) => set("content-type", type.includes("/") ? type : mediaType(type)),
-    json: (value: unknown) => finish("json", JSON.stringify(plain(value)) ?? ""),
+    json: (value: unknown) => finish("json", JSON.stringify(whole(value)) ?? ""),
     sendStatus: (code: number) => extended.status(code).send(""),
 
     status(code: number) {
