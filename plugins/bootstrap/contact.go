@@ -133,8 +133,8 @@ func contactsOf(ctx context.Context, turn *elizago.Turn, person elizago.ID) ([]e
 
 // describeOwnContacts has nothing to say where others could read it.
 func describeOwnContacts(ctx context.Context, turn *elizago.Turn) ([]string, error) {
-	if !turn.Room.Type.Direct() {
-		return nil, nil
+	if audience, err := turn.Audience(ctx); !audience.Private {
+		return nil, err
 	}
 	contacts, err := contactsOf(ctx, turn, turn.Message.EntityID)
 	var lines []string

@@ -162,13 +162,17 @@ const (
 )
 
 // interactions returns what the asker and the agent said to each other in other
-// rooms, oldest first. In a group it returns nothing, since others would read it.
+// rooms, oldest first. Where others would read it, it returns nothing.
 func interactions(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, error) {
 	rt, asker, found := turn.Runtime, turn.Message.EntityID, []elizago.Memory{}
-	if !turn.Room.Type.Direct() || asker == "" || asker == rt.AgentID() || !showsInteractions(rt.Character()) {
+	if !showsInteractions(rt.Character()) {
 		return found, nil
 	}
-	rooms, err := rt.Store().Rooms(ctx, elizago.RoomQuery{EntityID: asker})
+	audience, err := turn.Audience(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rooms, err := audience.Rooms(ctx, rt.Store())
 	if err != nil {
 		return nil, err
 	}

@@ -105,3 +105,23 @@ func TestHistoryIsLongEnoughAndItsStartStaysPut(t *testing.T) {
 		t.Errorf("the history had %d starts in %d turns", len(starts), turns)
 	}
 }
+
+func TestOnlyAPrivateRoomShowsWhatWasSaidElsewhere(t *testing.T) {
+	g := newGuild(t, withTemplate("postCreationTemplate", "{{recentMessageInteractions}}"))
+	g.world.Metadata["settings"] = fields{"SHOP": fields{"name": "Shop", "value": "shop-9"}}
+	g.must(g.store.PutWorld(t.Context(), g.world))
+	g.room("war-room", elizago.RoomGroup, g.olga)
+	g.as(g.olga, g.room("", elizago.RoomDM, g.olga))
+	g.equal(g.ask("my email is o@example.org", "UPDATE_CONTACT", fields{"platform": "email", "field": "address", "value": "o@example.org"}), "")
+	g.Send("The safe opens with 4711.")
+	shown := func(room elizago.Room) string {
+		state := g.as(g.olga, room).compose("ENTITIES", "WORLD")
+		return state.Text + state.Values["recentMessageInteractions"].(string) + g.ask("send it", "SEND_MESSAGE", fields{"to": "nowhere", "text": "hi"})
+	}
+	private := []string{"4711", "email address: o@example.org", "shop-9", "war-room"}
+	for _, room := range []elizago.Room{g.hall, g.room("", elizago.RoomDM, g.olga, g.mel)} {
+		g.lacks(shown(room), private...)
+		g.has(g.ask("use x", "UPDATE_SETTINGS", fields{"key": "SHOP", "value": "x"}), "in private")
+	}
+	g.has(shown(g.room("", elizago.RoomDM, g.olga)), private...)
+}

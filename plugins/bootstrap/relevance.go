@@ -18,3 +18,9 @@ func messageOf(turn *elizago.Turn) cue.Message {
 }
 
 func inGroup(_ context.Context, turn *elizago.Turn) bool { return !turn.Room.Type.Direct() }
+
+// inPrivate is false if that cannot be told.
+func inPrivate(ctx context.Context, turn *elizago.Turn) bool {
+	audience, _ := turn.Audience(ctx)
+	return audience.Private
+}

@@ -68,11 +68,12 @@ func findDestination(ctx context.Context, turn *elizago.Turn, name string) (dest
 			matches = append(matches, candidate)
 		}
 	}
+	private := inPrivate(ctx, turn)
 	list := func(destinations []destination) string {
-		if !turn.Room.Type.Direct() {
-			// Everyone here reads the answer, so it names no private room, and none of another world.
+		if !private {
+			// Others read the answer, so it names only the groups of this world that the speaker has named.
 			destinations = slices.DeleteFunc(slices.Clone(destinations), func(d destination) bool {
-				return d.room.Type.Direct() || d.room.WorldID != turn.Room.WorldID
+				return d.room.Type.Direct() || d.room.WorldID != turn.Room.WorldID || !isAmong(name, d.names)
 			})
 		}
 		if len(destinations) == 0 {

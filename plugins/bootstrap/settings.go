@@ -43,7 +43,7 @@ var settingsProvider = elizago.Provider{
 			return elizago.ProviderResult{}, err
 		}
 		settings := declaredSettings(world)
-		configuring := turn.Room.Type.Direct() && world.Role(turn.Message.EntityID) == elizago.RoleOwner
+		configuring := len(settings) > 0 && world.Role(turn.Message.EntityID) == elizago.RoleOwner && inPrivate(ctx, turn)
 		if !configuring {
 			settings = slices.DeleteFunc(settings, func(s worldSetting) bool { return !s.Public || s.Secret || !s.isSet() })
 		}
@@ -101,8 +101,8 @@ type settingArgs struct {
 }
 
 var (
-	errNotDirect  = errors.New("settings are changed in private; write to the agent directly")
-	errNoSettings = errors.New("this world declares no settings that this person may change")
+	errNotPrivate = errors.New("settings are changed in private; write to the agent directly")
+	errNoSettings = errors.New("this world declares no settings that this person may change here; an owner changes them in private")
 )
 
 // updateSettings gives the whole answer itself, so that the model has no occasion to repeat a secret.
@@ -120,11 +120,11 @@ func updateSettings() elizago.Action {
 	action.Similes = []string{"UPDATE_SETTING", "SAVE_SETTING", "SET_CONFIGURATION", "CONFIGURE"}
 	action.SuppressInitialMessage, action.Verbatim = true, []string{"value"}
 	action.Validate = func(ctx context.Context, turn *elizago.Turn) error {
-		if !turn.Room.Type.Direct() {
-			return errNotDirect
-		}
 		if shown, _ := turn.State.Providers[settingsProvider.Name].Data["settings"].(map[string]worldSetting); len(shown) == 0 {
 			return errNoSettings
+		}
+		if !inPrivate(ctx, turn) {
+			return errNotPrivate
 		}
 		_, err := ownedWorld(ctx, turn)
 		return err

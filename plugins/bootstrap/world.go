@@ -55,9 +55,10 @@ var worldProvider = elizago.Provider{
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
-		info := join("\n",
-			fmt.Sprintf("This is the room %s in %s, with %d participants.", describeRoom(turn.Room), cmp.Or(oneLine(world.Name), "a nameless world"), len(participants)),
-			sentence("The speaker's rooms here:", describeEach(first(rooms, maxWorldRooms), describeRoom)))
+		info := fmt.Sprintf("This is the room %s in %s, with %d participants.", describeRoom(turn.Room), cmp.Or(oneLine(world.Name), "a nameless world"), len(participants))
+		if inPrivate(ctx, turn) { // Others may not know of the speaker's rooms.
+			info = join("\n", info, sentence("The speaker's rooms here:", describeEach(first(rooms, maxWorldRooms), describeRoom)))
+		}
 		values["worldInfo"] = info
 		return elizago.ProviderResult{
 			Text:   section("World", info),

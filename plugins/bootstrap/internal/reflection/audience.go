@@ -2,14 +2,11 @@ package reflection
 
 import (
 	"context"
-	"slices"
 
 	"github.com/elizago/elizago"
 )
 
-// audience is the person for whom a prompt is written, and where. It sees only
-// what that person has said: anywhere if nobody else is listening, and otherwise
-// in this room.
+// audience narrows an [elizago.Audience] to what its speaker has said.
 type audience struct {
 	rt      elizago.Runtime
 	person  elizago.ID
@@ -18,16 +15,8 @@ type audience struct {
 }
 
 func audienceOf(ctx context.Context, rt elizago.Runtime, person elizago.ID, room elizago.Room) (audience, error) {
-	a := audience{rt: rt, person: person, room: room}
-	if !room.Type.Direct() {
-		return a, nil
-	}
-	// A direct room can hold several people, as a group chat does that a connector calls a DM.
-	participants, err := rt.Store().Participants(ctx, room.ID)
-	a.private = err == nil && !slices.ContainsFunc(participants, func(p elizago.Participant) bool {
-		return p.EntityID != person && p.EntityID != rt.AgentID()
-	})
-	return a, err
+	readers, err := elizago.AudienceOf(ctx, rt, person, room)
+	return audience{rt: rt, person: person, room: room, private: readers.Private}, err
 }
 
 func (a audience) maySee(teller, room elizago.ID) bool {

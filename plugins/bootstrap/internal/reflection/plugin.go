@@ -1,8 +1,8 @@
 // Package reflection learns facts and relationships from what people say, and
 // brings them back in later prompts.
 //
-// cursor.go decides when to reflect, reflect.go does it, and audience.go holds
-// the rule on who may see what was learnt.
+// cursor.go decides when to reflect, reflect.go does it, and audience.go applies
+// the rule of privacy to what was learnt.
 package reflection
 
 import (

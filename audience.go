@@ -1,0 +1,44 @@
+package elizago
+
+import (
+	"context"
+	"slices"
+)
+
+// Audience is who may read the agent's answer to a speaker, and so decides what a prompt may hold.
+//
+// There is one rule. In a room that holds only the speaker and the agent, what the speaker
+// took part in may be used. In any other room, only what was said in that room.
+type Audience struct {
+	Speaker ID
+	Room    Room
+	// Private says that nobody but the speaker and the agent is in the room.
+	Private bool
+}
+
+// AudienceOf applies the rule of [Audience]. After an error the audience is not private.
+func AudienceOf(ctx context.Context, rt Runtime, speaker ID, room Room) (Audience, error) {
+	audience := Audience{Speaker: speaker, Room: room}
+	// A group can have readers who never spoke, and whom the agent does not know.
+	if !room.Type.Direct() || room.ID == "" || speaker == "" || speaker == rt.AgentID() {
+		return audience, nil
+	}
+	// A direct room can hold several people, as a group chat does that its platform calls a DM.
+	participants, err := rt.Store().Participants(ctx, room.ID)
+	isThird := func(p Participant) bool { return p.EntityID != speaker && p.EntityID != rt.AgentID() }
+	audience.Private = err == nil && !slices.ContainsFunc(participants, isThird)
+	return audience, err
+}
+
+// Audience is [AudienceOf] for the message being answered.
+func (t *Turn) Audience(ctx context.Context) (Audience, error) {
+	return AudienceOf(ctx, t.Runtime, t.Message.EntityID, t.Room)
+}
+
+// Rooms returns those whose contents may be used before this audience.
+func (a Audience) Rooms(ctx context.Context, store RoomStore) ([]Room, error) {
+	if !a.Private {
+		return []Room{a.Room}, nil
+	}
+	return store.Rooms(ctx, RoomQuery{EntityID: a.Speaker})
+}
