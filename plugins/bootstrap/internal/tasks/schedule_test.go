@@ -2,6 +2,7 @@ package tasks_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/tasks"
 	"github.com/elizago/elizago/plugintest"
 )
 
@@ -159,6 +161,21 @@ func TestAnIdleAgentDoesNothing(t *testing.T) {
 	})
 }
 
+func TestATaskThatFellDueWhileTheMachineSleptRunsWithinAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, watched := watchStore(t)
+		a := start(t, succeed, watched)
+		a.put(elizago.Task{DueAt: epoch.Add(day)})
+		pass(0)
+		// The bubble's clock cannot jump, so the task moves instead, unannounced.
+		if err := errors.Join(store.PutTask(t.Context(), elizago.Task{ID: jobID, Name: job, DueAt: epoch}), tasks.Suspend(a.Runtime, day)); err != nil {
+			t.Fatal(err)
+		}
+		pass(time.Hour)
+		a.wantRuns(time.Minute)
+	})
+}
+
 func TestAStoreOutageOnlyDelaysATask(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store, watched := watchStore(t)
@@ -177,4 +194,16 @@ func TestBadSettingsStopTheStart(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "TASK_CONCURRENCY") || !strings.Contains(err.Error(), "TASK_TIMEOUT_MS") {
 		t.Errorf("got %v, want both settings named", err)
 	}
+}
+
+func TestAWorkersErrorIsStoredWithoutSecrets(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const key = "door-key-0123"
+		a := start(t, func(context.Context, elizago.Runtime, elizago.Task) error { return errors.New("refused " + key) }, setting("DOOR_KEY", key))
+		a.put(elizago.Task{DueAt: epoch})
+		pass(0)
+		if got := a.stored().LastError; got != "refused [redacted]" {
+			t.Errorf("the task has the error %q", got)
+		}
+	})
 }

@@ -140,6 +140,9 @@ func (s *service) isRunning(id elizago.ID) bool {
 	return s.running[id]
 }
 
+// clockCheck is how often the time of day is looked at, since a timer stands still while the machine sleeps.
+const clockCheck = time.Minute
+
 // change runs edit under the lock, and then starts what is due and sets the timer.
 func (s *service) change(edit func()) {
 	s.mu.Lock()
@@ -154,7 +157,7 @@ func (s *service) change(edit func()) {
 			return
 		}
 		if next.at.After(time.Now()) {
-			s.timer = time.AfterFunc(time.Until(next.at), func() { s.change(func() {}) })
+			s.timer = time.AfterFunc(min(time.Until(next.at), clockCheck), func() { s.change(func() {}) })
 			return
 		}
 		s.agenda.remove(next.task)
