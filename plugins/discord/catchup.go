@@ -84,7 +84,13 @@ func (l *listener) catchUpGuild(ctx context.Context, g guild) (failures error) {
 	s := l.remember(g)
 	since, seenBefore := l.progress.Guilds[g.ID]
 	newest := g.ID
-	for _, c := range slices.Concat(g.Channels, g.Threads) {
+	channels := slices.Concat(g.Channels, g.Threads)
+	if seenBefore {
+		var archived []channel
+		archived, failures = l.archivedThreads(ctx, g)
+		channels = append(channels, archived...)
+	}
+	for _, c := range channels {
 		s.note(c)
 		newest = max(newest, c.LastMessageID)
 		if seenBefore && c.LastMessageID > since && c.Type != channelForum && c.Type != channelMedia && l.reads(roomOf(c)) {
@@ -100,6 +106,33 @@ func (l *listener) catchUpGuild(ctx context.Context, g guild) (failures error) {
 		l.save(ctx)
 	}
 	return failures
+}
+
+// archivedThreads returns the latest of each channel, which a guild's description leaves out.
+func (l *listener) archivedThreads(ctx context.Context, g guild) (threads []channel, failures error) {
+	for _, c := range g.Channels {
+		if !l.reads(roomOf(c)) {
+			continue
+		}
+		for _, list := range archives[c.Type] {
+			var page struct {
+				Threads []channel `json:"threads"`
+			}
+			err := l.retrying.get(ctx, fmt.Sprintf("/channels/%s/%s?limit=%d", c.ID, list, pageSize), &page)
+			if !isRefusal(err) { // The bot may not see every channel.
+				failures = errors.Join(failures, err)
+			}
+			threads = append(threads, page.Threads...)
+		}
+	}
+	return threads, failures
+}
+
+const publicArchive, joinedArchive = "threads/archived/public", "users/@me/threads/archived/private"
+
+// archives has the lists of archived threads for each type of channel.
+var archives = map[int][]string{
+	channelText: {publicArchive, joinedArchive}, channelAnnouncement: {publicArchive}, channelForum: {publicArchive}, channelMedia: {publicArchive},
 }
 
 // catchUp receives a channel's messages after since, and returns the id of the last.

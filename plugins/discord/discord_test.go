@@ -151,6 +151,20 @@ func TestLongAbsenceIsReadFromTheHistory(t *testing.T) {
 	}
 }
 
+func TestThreadsThatWereArchivedDuringAnAbsenceAreRead(t *testing.T) {
+	d, agent := prepare(t)
+	h := agent.StartEchoing()
+	for _, thread := range []string{closedThread, privateThread} {
+		d.mention(ct.Group, "here")
+		d.Expect(t, "@Tester here")
+		h.Stop()
+		d.expire()
+		d.mention(thread, "missed")
+		h = agent.StartEchoing()
+		d.Expect(t, "@Tester missed")
+	}
+}
+
 func TestLastSessionsOfTheDayAreSpared(t *testing.T) {
 	d, agent := prepare(t)
 	d.sessionsLeft = spareSessions

@@ -143,16 +143,8 @@ func (d *fakeDiscord) identify(conn *websocket.Conn, g greeting) {
 	d.dispatch("READY", object{
 		"v": 10, "user": botUser, "session_id": d.sessionID, "resume_gateway_url": d.socketURL("resume"), "guilds": []object{{"id": guildID, "unavailable": true}},
 	})
-	describe := func(id string) object {
-		c := maps.Clone(channels[id])
-		c["last_message_id"] = nil
-		if history := d.history[id]; len(history) > 0 {
-			c["last_message_id"] = history[len(history)-1]["id"]
-		}
-		return c
-	}
 	created := maps.Clone(theGuild)
-	created["channels"], created["threads"] = []object{describe(ct.Group), describe(ct.Elsewhere)}, []object{describe(ct.Thread)}
+	created["channels"], created["threads"] = []object{d.describe(ct.Group), d.describe(ct.Elsewhere)}, []object{d.describe(ct.Thread)}
 	d.dispatch("GUILD_CREATE", created)
 	d.announce()
 }

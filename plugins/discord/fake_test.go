@@ -19,6 +19,9 @@ import (
 
 const token, guildID, botRole, otherBot = "fake.bot.token", "50", "51", "9"
 
+// These threads of the group are archived, so the guild's description lacks them.
+const closedThread, privateThread = "61", "62"
+
 type object = map[string]any
 
 var (
@@ -29,9 +32,11 @@ var (
 	}
 	theGuild = object{"id": guildID, "name": "Team", "roles": []object{{"id": guildID}, {"id": botRole, "tags": object{"bot_id": "42"}}}}
 	channels = map[string]object{
-		ct.Group:     {"id": ct.Group, "type": 0, "name": "general", "guild_id": guildID, "parent_id": nil},
-		ct.Thread:    {"id": ct.Thread, "type": 11, "name": "Plans", "guild_id": guildID, "parent_id": ct.Group},
-		ct.Elsewhere: {"id": ct.Elsewhere, "type": 0, "name": "others", "guild_id": guildID, "parent_id": nil},
+		ct.Group:      {"id": ct.Group, "type": 0, "name": "general", "guild_id": guildID, "parent_id": nil},
+		ct.Thread:     {"id": ct.Thread, "type": 11, "name": "Plans", "guild_id": guildID, "parent_id": ct.Group},
+		ct.Elsewhere:  {"id": ct.Elsewhere, "type": 0, "name": "others", "guild_id": guildID, "parent_id": nil},
+		closedThread:  {"id": closedThread, "type": 11, "name": "Solved", "guild_id": guildID, "parent_id": ct.Group},
+		privateThread: {"id": privateThread, "type": 12, "name": "Ticket", "guild_id": guildID, "parent_id": ct.Group},
 	}
 )
 
@@ -83,6 +88,8 @@ func newDiscord(t *testing.T) *fakeDiscord {
 	get("/guilds/"+guildID, func(*http.Request) any { return theGuild })
 	get("/channels/{channel}", func(r *http.Request) any { return channels[r.PathValue("channel")] })
 	get("/channels/{channel}/messages", d.page)
+	get("/channels/{channel}/threads/archived/public", func(r *http.Request) any { return d.archived(r, closedThread) })
+	get("/channels/{channel}/users/@me/threads/archived/private", func(r *http.Request) any { return d.archived(r, privateThread) })
 	get("/gateway/bot", d.locateGateway)
 	route("POST", "/channels/{channel}/messages", d.create)
 	route("PATCH", "/channels/{channel}/messages/{id}", d.edit)
@@ -178,6 +185,23 @@ func (d *fakeDiscord) page(r *http.Request) any {
 		}
 	}
 	return page
+}
+
+func (d *fakeDiscord) describe(id string) object {
+	c := maps.Clone(channels[id])
+	c["last_message_id"] = nil
+	if history := d.history[id]; len(history) > 0 {
+		c["last_message_id"] = history[len(history)-1]["id"]
+	}
+	return c
+}
+
+func (d *fakeDiscord) archived(r *http.Request, thread string) object {
+	threads := []object{}
+	if channels[thread]["parent_id"] == r.PathValue("channel") {
+		threads = append(threads, d.describe(thread))
+	}
+	return object{"threads": threads, "members": []object{}, "has_more": false}
 }
 
 type createParams struct {

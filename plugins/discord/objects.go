@@ -58,6 +58,8 @@ type guild struct {
 
 // Types of channel.
 const (
+	channelText               = 0
+	channelAnnouncement       = 5
 	channelAnnouncementThread = 10
 	channelPrivateThread      = 12
 	channelForum              = 15
