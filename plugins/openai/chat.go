@@ -95,11 +95,13 @@ func (m *chatModel) complete(ctx context.Context, c call) (elizago.ModelResponse
 		c.software = m.hosted(ctx).software
 	}
 	response, err := m.negotiator.Send(c.ModelRequest, func(request elizago.ModelRequest, quirks quirk) (elizago.ModelResponse, error) {
-		c.ModelRequest, c.quirks = request, quirks
-		if usesResponses(quirks) {
-			return m.respond(ctx, c)
-		}
-		return m.chat(ctx, c)
+		return stopping(request, func(request elizago.ModelRequest) (elizago.ModelResponse, error) {
+			c.ModelRequest, c.quirks = request, quirks
+			if usesResponses(quirks) {
+				return m.respond(ctx, c)
+			}
+			return m.chat(ctx, c)
+		})
 	})
 	failure, _ := errors.AsType[*elizago.ModelError](err)
 	if m.hosting != nil && (m.hosting.last().idle || failure != nil && failure.Fault == elizago.FaultPromptTooLong) {
