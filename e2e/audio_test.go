@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +59,27 @@ func TestSpeechRunsATurn(t *testing.T) {
 	s.want(s.call("POST", audioRoutes+"speech/conversation", object{"text": "[do:IGNORE:{}]"}), 204)
 	s.want(s.call("POST", audioRoutes+"speech/conversation", object{"text": "[status:401]"}), 500, "[redacted]")
 	s.want(s.sayAloud("speech", " "), 422, "NO_SPEECH")
+}
+
+func TestSpeakersWithoutAnIDAreToldApart(t *testing.T) {
+	s := newServer(t, mediaModels...).start()
+	// A speaker's id decides who has which facts, and their room who has which history.
+	seen := map[string]bool{}
+	for i, speaker := range []object{{"name": "Ann"}, {"name": "Bo"}, {"userName": "cy"}, {"entityId": "Ann"}, {"roomId": "hall"}, {"roomId": "attic"}, {}} {
+		speaker["text"] = fmt.Sprintf("speaker%d", i)
+		for range 2 {
+			s.want(s.call("POST", audioRoutes+"speech/conversation", speaker), 200)
+		}
+		if heard := regexp.MustCompile(`speaker\d`).FindAllString(s.model.lastPrompt(), -1); !slices.Equal(heard, slices.Repeat([]string{speaker["text"].(string)}, 2)) {
+			t.Errorf("the prompt for %v has %q", speaker, heard)
+		}
+		found := s.want(s.call("GET", fmt.Sprintf("/api/memory/%s/memories?search=%s", elizago.DeriveID("Eliza"), speaker["text"]), nil), 200)
+		id := found.str("data.memories.0.entityId")
+		if id == "" || seen[id] {
+			t.Errorf("%v has the id %q, want one of their own", speaker, id)
+		}
+		seen[id] = true
+	}
 }
 
 func TestAudioNamesTheModelThatIsMissing(t *testing.T) {

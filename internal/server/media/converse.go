@@ -3,6 +3,7 @@ package media
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -20,17 +21,30 @@ type Speaker struct {
 	UserName string `json:"userName,omitempty"`
 }
 
+// identity tells a speaker without an id from others by all else that is given.
+func (s Speaker) identity() string {
+	switch {
+	case s.EntityID != "":
+		return s.EntityID
+	case s.Name != "" || s.UserName != "":
+		return fmt.Sprintf("named %q %q", s.UserName, s.Name)
+	case s.RoomID != "":
+		return fmt.Sprintf("nameless in %q", s.RoomID)
+	}
+	return ""
+}
+
 // connection gives each speaker a room of their own, unless they name one.
 func (s Speaker) connection(agent elizago.ID) elizago.Connection {
 	scoped := func(kind, name string) elizago.ID { return elizago.ScopedID(agent, "audio "+kind+" "+name) }
 	room := scoped("room", s.RoomID)
 	if s.RoomID == "" {
-		room = scoped("speaker's room", s.EntityID)
+		room = scoped("speaker's room", s.identity())
 	}
 	// A UUID is the same person as in sessions and channels.
 	entity, err := elizago.ParseID(s.EntityID)
 	if err != nil {
-		entity = scoped("speaker", s.EntityID)
+		entity = scoped("speaker", s.identity())
 	}
 	return elizago.Connection{
 		Entity: elizago.Entity{ID: entity, Names: []string{s.Name, s.UserName}},
