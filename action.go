@@ -33,6 +33,7 @@ type Action struct {
 	// Verbatim names the arguments that a model must not invent, such as an address.
 	// A call is refused unless their values stand in what people have said in the
 	// conversation, or in a result of this turn. Case and punctuation are ignored.
+	// Only these get a known secret that the speaker has typed, which the model sees masked.
 	Verbatim []string
 	// Handler is given a JSON object that has passed Schema. An error or a panic
 	// ends the planned list of actions and is shown to the model, with the result's

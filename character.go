@@ -26,7 +26,7 @@ type Character struct {
 	Templates map[string]string `json:"templates,omitempty"`
 	Plugins   []string          `json:"plugins,omitempty"`
 	Settings  map[string]any    `json:"settings,omitempty"`
-	// Secrets are settings that are kept out of logs, traces and API replies.
+	// Secrets are settings that are kept out of prompts, replies, logs, traces and the API.
 	Secrets map[string]string `json:"secrets,omitempty"`
 
 	// Extra keeps the keys that have no field here.

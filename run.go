@@ -9,7 +9,7 @@ import (
 	"github.com/elizago/elizago/internal/seal"
 )
 
-// Reasons why [Runtime.Submit] refuses a message, which is then not stored.
+// Reasons why [Runtime.Submit] refuses a message, which is then not stored. [Runtime.Send] gives the last too.
 var (
 	ErrBusy    = errors.New("too many messages are waiting")
 	ErrStopped = errors.New("the agent is not running")

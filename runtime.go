@@ -30,14 +30,14 @@ type Runtime interface {
 	// id, the settings and the secrets stay, as does the name if none is given.
 	SetCharacter(character Character)
 	// SetSetting overrides every other source of a setting, for every plugin, until the agent
-	// stops. The value must have a JSON form, and nil unsets it. A secret is kept out of logs, traces and errors.
+	// stops. The value must have a JSON form, and nil unsets it. A secret is masked wherever it shows.
 	SetSetting(name string, value any, secret bool)
 	// Logger removes the agent's secrets from what it writes.
 	Logger() *slog.Logger
 	// Store is always an [AtomicStore] too, and a [VectorStore] if it keeps vectors.
 	Store() Store
 	// Encrypt returns a secret in a form that is safe to store, and Decrypt
-	// reverses it. From then on both keep it out of logs, traces and errors.
+	// reverses it. After either, it is masked wherever it shows.
 	Encrypt(secret string) string
 	Decrypt(encrypted string) (string, error)
 
@@ -50,7 +50,8 @@ type Runtime interface {
 	// From inside a turn of the same room, the message is answered before Submit returns.
 	Submit(ctx context.Context, incoming Incoming) (Run, error)
 	// Send stores a message from the agent and delivers it to a room. It never
-	// waits for the room's queue.
+	// waits for the room's queue. Known secrets are masked. The text may have 1 MiB,
+	// the attachments' data: URLs 16 MiB together, and all else 1 MiB.
 	Send(ctx context.Context, room ID, content Content) (Memory, error)
 	// Decide settles a pending [Approval], and returns once that is on disk. The run
 	// tells the room and, if the call was approved, makes it. It refuses whoever is
@@ -58,7 +59,7 @@ type Runtime interface {
 	Decide(ctx context.Context, decision Decision) (Run, error)
 
 	// UseModel calls the model of that type with the highest priority. It retries
-	// a temporary fault, and falls back to the next provider.
+	// a temporary fault, and falls back to the next provider. Known secrets are masked.
 	UseModel(ctx context.Context, modelType ModelType, request ModelRequest) (ModelResponse, error)
 	// ComposeState runs providers for a message.
 	ComposeState(ctx context.Context, message Memory, compose Compose) (State, error)

@@ -15,7 +15,7 @@ type Parameter struct {
 	Description string `json:"description,omitempty"`
 	// Required stops the agent from starting without a value.
 	Required bool `json:"required,omitempty"`
-	// Sensitive keeps the value out of logs, traces and errors.
+	// Sensitive keeps the value out of prompts, replies, logs, traces and errors.
 	Sensitive bool `json:"sensitive,omitempty"`
 	// Default is the value when no other source has one.
 	Default string `json:"default,omitempty"`

@@ -38,6 +38,7 @@ func TestMain(m *testing.M) {
 		"pages-child":       func() { child.Serve(pagesPlugin("pages")) },
 		"elizago-tally":     func() { cli.Main(tally()) },
 		"elizago-beacon":    func() { cli.Main(probe(), beacon()) },
+		"elizago-careless":  func() { cli.Main(careless()) },
 		"rogue-child":       rogue,
 		"unruly-child":      func() { child.Serve(unruly()) },
 	})

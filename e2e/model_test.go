@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -25,6 +26,7 @@ type object = map[string]any
 //	[say:TEXT]        replies TEXT
 //	[hold:TEXT:N]     signals held, waits for release, and replies TEXT, N times if N is given
 //	[do:A,B:ARGS]     calls the tools, one in each round, and then replies "Afterwards."
+//	[echo:TEXT:N]     replies TEXT, which is in Base64, N times if N is given
 //	[cut:TEXT]        streams TEXT, and breaks off
 //	[status:CODE]     fails, quoting the key that it was given
 //
@@ -42,12 +44,14 @@ type model struct {
 	released chan struct{}
 	mu       sync.Mutex
 	prompts  []string
+	// bodies has every request as it came, to any route.
+	bodies strings.Builder
 }
 
 // mediaModels turns on what an agent does not assume of a server other than OpenAI's.
 var mediaModels = []string{"OPENAI_IMAGE_DESCRIPTION_MODEL=eyes", "OPENAI_TRANSCRIPTION_MODEL=ears", "OPENAI_TTS_MODEL=mouth"}
 
-var order = regexp.MustCompile(`\[(say|cut|hold|do|status):([^]:]*):?([^]]*)\]`)
+var order = regexp.MustCompile(`\[(say|echo|cut|hold|do|status):([^]:]*):?([^]]*)\]`)
 
 func newModel(t testing.TB) *model {
 	m := &model{held: make(chan struct{}, 16), reports: make(chan string, 16), released: make(chan struct{})}
@@ -65,10 +69,33 @@ func newModel(t testing.TB) *model {
 		text, _ := io.ReadAll(r.Body)
 		m.reports <- string(text)
 	})
-	m.Server = httptest.NewServer(vendortest.OpenAI.Without("key").Guard(t, mux))
+	m.Server = httptest.NewServer(m.record(vendortest.OpenAI.Without("key").Guard(t, mux)))
 	t.Cleanup(m.Close)
 	t.Cleanup(m.release)
 	return m
+}
+
+func (m *model) record(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		m.mu.Lock()
+		m.bodies.Write(body)
+		m.mu.Unlock()
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (m *model) received() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.bodies.String()
+}
+
+func (m *model) calls() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.prompts)
 }
 
 func (m *model) hold(r *http.Request) {
@@ -120,6 +147,10 @@ func (m *model) chat(w http.ResponseWriter, r *http.Request) {
 		m.hold(r)
 		times, _ := strconv.Atoi(last[3])
 		text = strings.Repeat(text, max(times, 1))
+	case "echo":
+		decoded, _ := base64.StdEncoding.DecodeString(text)
+		times, _ := strconv.Atoi(last[3])
+		text = strings.Repeat(string(decoded), max(times, 1))
 	case "status":
 		status, _ := strconv.Atoi(last[2])
 		w.WriteHeader(status)

@@ -47,7 +47,7 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 		}
 	}
 	if err == nil && t.Incoming.Call == nil && !t.isCleared() {
-		err = checkVerbatim(found.item, step.Args, t.givenTexts)
+		err = t.checkVerbatim(found.item, &step.Call)
 	}
 	switch {
 	case err != nil:
@@ -114,7 +114,9 @@ func (t *turn) resolve(call *elizago.Call) (action, error) {
 func (t *turn) skips(call elizago.Call) bool {
 	reason := ""
 	repeats := func(step planner.Step) bool { return step.Error == "" && planner.SameCall(step.Call, call) }
-	said := func(reply elizago.Memory) bool { return reply.Content.Text == planner.ReplyText(call) }
+	said := func(reply elizago.Memory) bool {
+		return reply.Content.Text == t.agent.screen.Text(planner.ReplyText(call))
+	}
 	switch isReply := call.Action == planner.Reply; {
 	case isReply && t.Unread:
 		reason = "it was written before the results were known"
@@ -169,8 +171,7 @@ func (t *turn) reportDirectCall(ctx context.Context) error {
 	case step.Error != "":
 		return fmt.Errorf("%s: %s", step.Action, step.Error)
 	case len(t.said()) == 0 && step.Result.Text != "":
-		// The plugin wrote this for the model, and did not choose to say it.
-		_, err := t.view().Reply(ctx, elizago.Content{Text: t.agent.Redact(step.Result.Text), Actions: []string{step.Action}})
+		_, err := t.view().Reply(ctx, elizago.Content{Text: step.Result.Text, Actions: []string{step.Action}})
 		return err
 	}
 	return nil

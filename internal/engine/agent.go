@@ -22,6 +22,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/engine/attachments"
 	"github.com/elizago/elizago/internal/engine/models"
+	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/schedule"
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -56,6 +57,7 @@ type Agent struct {
 	granted   *settings.Settings
 	limits    limits
 	redactor  secret.Redactor
+	screen    screen
 	logger    *slog.Logger
 	hooks     Hooks
 
@@ -174,7 +176,7 @@ func (a *Agent) errorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	return a.redactor.Text(err.Error())
+	return planner.Clip(a.redactor.Text(err.Error()), maxErrorBytes)
 }
 
 // SetCharacter implements [elizago.Runtime].

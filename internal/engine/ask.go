@@ -18,6 +18,8 @@ const planAttempts = 3
 
 var errUnanswered = fmt.Errorf("%w: the message is a question to you, and it has no answer yet", planner.ErrNoReply)
 
+var errLongAnswer = fmt.Errorf("%w: the model's answer is over the limit of %d bytes; set TEXT_LARGE_MAX_TOKENS to end it sooner", elizago.ErrTooLong, maxMessageBytes)
+
 // inquiry gets one usable plan from a model.
 type inquiry struct {
 	turn *turn
@@ -47,7 +49,7 @@ func ask(ctx context.Context, t *turn, in planner.Input) (planner.Plan, error) {
 	for attempt := 1; ; {
 		response, err := q.call(ctx)
 		// A stream that has begun gets no fallback, but ours is only a draft.
-		if err != nil && q.draft.Len() > 0 && ctx.Err() == nil {
+		if err != nil && q.draft.Len() > 0 && ctx.Err() == nil && !errors.Is(err, errLongAnswer) {
 			q.stream = false
 			continue
 		}
@@ -83,21 +85,34 @@ func ask(ctx context.Context, t *turn, in planner.Input) (planner.Plan, error) {
 	}
 }
 
+// call stops a model that writes more than a message may hold.
 func (q *inquiry) call(ctx context.Context) (elizago.ModelResponse, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var onText func(string)
 	q.draft.Reset()
 	if q.stream {
 		onText = func(piece string) {
 			q.draft.WriteString(piece)
-			if !q.outOfCharacter {
+			if q.draft.Len() > maxMessageBytes {
+				stop(errLongAnswer)
+			} else if !q.outOfCharacter {
 				q.turn.outbox.preview(ctx, q.dialect.Preview(q.listed, q.draft.String()))
 			}
 		}
 	}
-	return q.turn.agent.models.UseFitted(ctx, elizago.TextLarge, onText, func(fit models.Fit) (elizago.ModelRequest, error) {
+	response, err := q.turn.agent.models.UseFitted(ctx, elizago.TextLarge, onText, func(fit models.Fit) (elizago.ModelRequest, error) {
 		q.tailor(ctx, fit)
 		return q.dialect.Request(q.listed)
 	})
+	size := len(response.Text)
+	for _, call := range response.ToolCalls {
+		size += len(call.Arguments)
+	}
+	if max(size, q.draft.Len()) > maxMessageBytes {
+		return elizago.ModelResponse{}, errLongAnswer
+	}
+	return response, err
 }
 
 // read's error says what was wrong, in words that the model can act on.

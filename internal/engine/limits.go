@@ -20,6 +20,8 @@ const (
 	maxReplies      = 1000
 	maxCallsPerPlan = 64
 	maxMessageBytes = 1 << 20
+	maxFileBytes    = 16 << 20
+	maxErrorBytes   = 16 << 10
 	maxOpaqueBytes  = 256 << 10
 	maxRecoveries   = 3
 	deliveryGrace   = 5 * time.Second

@@ -79,8 +79,11 @@ func (o *outbox) failure() error {
 func (o *outbox) reply(ctx context.Context, content elizago.Content) (elizago.Memory, error) {
 	o.sending.Add(1)
 	defer o.sending.Add(-1)
-	message := newMessage(o.run.agent.id, o.run.Room, content)
-	if err := o.store(ctx, &message); err != nil {
+	message, err := o.run.agent.newMessage(o.run.Room, content)
+	if err == nil {
+		err = o.store(ctx, &message)
+	}
+	if err != nil {
 		return elizago.Memory{}, err
 	}
 	return message, o.deliver(ctx, message)
@@ -105,7 +108,7 @@ func (o *outbox) store(ctx context.Context, message *elizago.Memory) error {
 	}
 	message.ID, message.CreatedAt = o.nextID(), store.Now()
 	stored := *message
-	if opaque := a.scopeOf(ctx).opaque; len(opaque) > 0 && len(opaque) <= maxOpaqueBytes {
+	if opaque := a.scopeOf(ctx).opaque; len(opaque) > 0 && len(opaque) <= maxOpaqueBytes && !a.screen.isIn(opaque) {
 		stored.Metadata = map[string]any{elizago.MetadataOpaque: base64.StdEncoding.EncodeToString(opaque)}
 	}
 	if err := put(stored); err != nil {
@@ -129,7 +132,7 @@ func (o *outbox) preview(ctx context.Context, text string) {
 	o.mu.Lock()
 	defer o.unlockAndReport(ctx)
 	if o.run.isLive() {
-		o.streamUpTo(text)
+		o.streamUpTo(o.run.agent.screen.Draft(text))
 	}
 }
 
@@ -203,19 +206,24 @@ func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Con
 	if _, ok := a.registry.sender(room.Source); !ok && room.Source != "" {
 		return elizago.Memory{}, fmt.Errorf("no plugin can send to the source %q; load the one that made the room", room.Source)
 	}
-	message := newMessage(a.id, room, content)
-	if err := a.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{a, room, message}, Outgoing: true}); err != nil {
+	message, err := a.newMessage(room, content)
+	if err == nil {
+		err = a.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{a, room, message}, Outgoing: true})
+	}
+	if err != nil {
 		return elizago.Memory{}, err
 	}
 	return message, a.deliver(ctx, room, message, nil)
 }
 
-func newMessage(agent elizago.ID, room elizago.Room, content elizago.Content) elizago.Memory {
+// newMessage makes every message that the agent sends.
+func (a *Agent) newMessage(room elizago.Room, content elizago.Content) (elizago.Memory, error) {
 	content.Source = cmp.Or(content.Source, room.Source)
+	content, err := a.screen.reply(content)
 	return cloneMemory(elizago.Memory{
-		ID: elizago.NewID(), Table: elizago.TableMessages, EntityID: agent, RoomID: room.ID, WorldID: room.WorldID,
+		ID: elizago.NewID(), Table: elizago.TableMessages, EntityID: a.id, RoomID: room.ID, WorldID: room.WorldID,
 		Content: content, CreatedAt: store.Now(),
-	})
+	}), err
 }
 
 // deliver hands a stored message to callback, or else to the room's sender, if any.

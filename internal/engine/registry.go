@@ -201,13 +201,15 @@ func (r *registry) newEntry(component elizago.Component, plugin *elizago.Plugin)
 		return e, need("service", c.Type, "Type", c.Start != nil, "Start")
 	case elizago.Model:
 		c.Provider, c.Priority = cmp.Or(c.Provider, plugin.Name), cmp.Or(c.Priority, plugin.Priority)
-		e.component, e.model = c, &models.Handler{Model: r.asItsPlugin(c, plugin)}
+		screened := r.agent.screen.model(c)
+		e.component, e.model = screened, &models.Handler{Model: r.asItsPlugin(screened, plugin)}
 		return e, need("model", string(c.Type), "Type", c.Handler != nil, "Handler")
 	case elizago.EventHandler:
 		return e, need("event handler", string(c.On), "On", c.Handle != nil, "Handle")
 	case elizago.Route:
 		return e, need("route", c.Path, "Path", c.Handler != nil, "Handler")
 	case elizago.Sender:
+		e.component = r.agent.screen.sender(c)
 		return e, need("sender", c.Source, "Source", c.Send != nil, "Send")
 	case elizago.TaskWorker:
 		return e, need("task worker", c.Name, "Name", c.Run != nil, "Run")

@@ -3,9 +3,11 @@ package engine_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/elizago/elizago"
@@ -65,5 +67,33 @@ func TestSecretsStayOutOfLogsTracesErrorsAndFiles(t *testing.T) {
 		saved, err := f.data.Character(agents[0])
 		must(t, err)
 		equal(t, saved.Secrets, f.character.Secrets)
+	})
+}
+
+func TestSignedReasoningIsReplayedWholeOrNotAtAll(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.env["SOME_API_KEY"] = "hunter2-env"
+		f.start()
+		reasoning := json.RawMessage(`{"signed":"I saw hunter2-env"}`)
+		calls := []elizago.ToolCall{{Name: "LOGIN", Arguments: `{"key":"hunter2-env"}`}}
+		f.model.will(raw("ok"))
+		_, err := f.UseModel(t.Context(), elizago.TextLarge, elizago.ModelRequest{Messages: []elizago.ChatMessage{
+			{Role: elizago.ChatAssistant, Text: "Hello.", Opaque: reasoning}, {Role: elizago.ChatAssistant, ToolCalls: calls, Opaque: reasoning},
+		}})
+		must(t, err)
+		sent := f.model.requests.all()[0].Messages
+		equal(t, []json.RawMessage{sent[0].Opaque, sent[1].Opaque}, []json.RawMessage{nil, reasoning})
+		lists(t, []string{sent[1].ToolCalls[0].Arguments, calls[0].Arguments}, `{"key":"[redacted]"}`, `{"key":"hunter2-env"}`)
+	})
+}
+
+func TestACutLeavesNoPartOfASecret(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, f *fixture) {
+		const key = "QQQQ0QQQQ1QQQQ2QQQQ3QQQQ4QQQQ5QQQQ6QQQQ7"
+		f.env["SOME_API_KEY"], f.env["PROMPT_TOKEN_BUDGET"] = key, "2000"
+		f.start(provider("LONG", 0, strings.Repeat(key+" ", 1000)))
+		f.ask("hi", say("hello"))
+		mentions(t, f.model.prompt(0), "[...]")
+		omits(t, f.model.prompt(0), "QQ")
 	})
 }

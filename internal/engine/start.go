@@ -30,6 +30,7 @@ func Start(ctx context.Context, config Config) (*Agent, error) {
 		return nil, errors.New("the character has no name")
 	}
 	a := &Agent{id: config.Character.AgentID(), installation: config.Installation, hooks: config.Hooks}
+	a.screen = screen{&a.redactor.Talk}
 	a.logger = slog.New(a.redactor.Handler(config.Logger.Handler())).With("agent", config.Character.Name)
 	a.life, a.abandon = context.WithCancelCause(context.Background())
 	if err := (startup{a, config}).run(ctx); err != nil {

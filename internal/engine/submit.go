@@ -148,14 +148,14 @@ func (r *run) announceUpdate(ctx context.Context, update elizago.Update) {
 		return
 	}
 	event := &elizago.Event{Type: elizago.EventRunUpdated, Message: r.Incoming.Message, RunID: r.ID, Room: r.Room, Update: update}
-	step, redactor := &event.Update.Step, &r.agent.redactor
+	step, redactor := &event.Update.Step, &r.agent.redactor.Filter
 	step.Args, step.Result.Text = redactor.JSON(step.Args), redactor.Text(step.Result.Text)
 	step.Result.Values, step.Result.Data = masked(redactor, step.Result.Values), masked(redactor, step.Result.Data)
 	r.agent.events.announceTo(ctx, handlers, event)
 }
 
 // masked returns the JSON form of an object, without secrets.
-func masked(redactor *secret.Redactor, object map[string]any) (plain map[string]any) {
+func masked(redactor *secret.Filter, object map[string]any) (plain map[string]any) {
 	if len(object) > 0 {
 		doc, _ := jsonx.Marshal(jsonx.Encodable(object)) // What could not be encoded has been left out.
 		_ = jsonx.Unmarshal(redactor.JSON(doc), &plain)

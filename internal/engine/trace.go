@@ -81,9 +81,15 @@ func (r *recorder) add(start time.Time, took time.Duration, span Span) {
 		used := span.Response.Usage
 		r.usage = elizago.Usage{Input: r.usage.Input + used.Input, CachedInput: r.usage.CachedInput + used.CachedInput, Output: r.usage.Output + used.Output}
 		r.bytes += planner.Size(*span.Request) + len(span.Response.Text)
+		for _, call := range span.Response.ToolCalls {
+			r.bytes += len(call.Arguments)
+		}
 		if r.bytes > maxTracedBytes {
 			span.Request, span.Response = nil, &elizago.ModelResponse{Usage: used}
 		}
+	}
+	if len(span.Args)+len(span.Result.Text) > maxMessageBytes {
+		span.Args, span.Result = nil, elizago.Result{Text: planner.Clip(span.Result.Text, maxErrorBytes)}
 	}
 	if len(r.trace.Spans) < maxSpans {
 		span.At, span.Took = start.Sub(r.trace.StartedAt), took

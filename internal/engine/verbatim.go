@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -9,17 +10,29 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/secret"
 )
 
 // checkVerbatim refuses a call with an argument that the model has made up.
-func checkVerbatim(action elizago.Action, args json.RawMessage, given func() []string) error {
+func (t *turn) checkVerbatim(action elizago.Action, call *elizago.Call) error {
 	if len(action.Verbatim) == 0 {
 		return nil
 	}
 	var values map[string]json.RawMessage
-	_ = json.Unmarshal(args, &values) // They have been fitted, so they are an object.
-	sources := given()
+	_ = json.Unmarshal(call.Args, &values) // They have been fitted, so they are an object.
+	sources := t.givenTexts()
 	for _, name := range action.Verbatim {
+		if bytes.Contains(values[name], []byte(secret.Mask)) {
+			// The model was shown a mask for a known secret. The speaker may pass on one that they have just typed.
+			typed := slices.Compact(t.agent.screen.Find(t.message.Content.Text))
+			if len(typed) != 1 {
+				return fmt.Errorf("nothing was done, because that %s is hidden from you; ask for it again, in a message with no other secret", name)
+			}
+			quoted, _ := jsonx.Marshal(typed[0]) // A string always encodes, as does what was JSON.
+			values[name] = bytes.ReplaceAll(values[name], []byte(secret.Mask), quoted[1:len(quoted)-1])
+			call.Args, _ = jsonx.Marshal(values)
+		}
 		for _, value := range scalars(values[name]) {
 			if !slices.ContainsFunc(sources, func(text string) bool { return quotes(text, value) }) {
 				return fmt.Errorf("nothing was done, because nobody gave that %s; copy it exactly from the conversation, or ask for it", name)

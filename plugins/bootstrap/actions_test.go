@@ -163,6 +163,14 @@ func TestUpdateSettings(t *testing.T) {
 	g.must(err)
 	g.equal(plain, secret)
 
+	// It is known by now, so the model is shown a mask, and can only give that.
+	g.has(g.ask("use the earlier one", "UPDATE_SETTINGS", fields{"key": "KEY", "value": "[redacted]"}), "ask for it again")
+	g.equal(update("KEY", "another-secret")+g.ask("go back to "+secret, "UPDATE_SETTINGS", fields{"key": "KEY", "value": "[redacted]"}), "")
+	g.lacks(g.Prompt(), secret)
+	plain, err = g.Runtime.Decrypt(g.storedWorld().Metadata["settings"].(fields)["KEY"].(fields)["value"].(string))
+	g.must(err)
+	g.equal(plain, secret)
+
 	g.as(g.ann, g.room("", elizago.RoomDM, g.ann))
 	g.has(update("MOTTO", "x"), "only an owner")
 	g.has(g.Prompt(), "onward")

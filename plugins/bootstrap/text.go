@@ -40,10 +40,16 @@ func describeEach[T any](items []T, describe func(T) string) []string {
 // oneLine keeps a user's text from passing for a heading or another entry of a list.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// shorten cuts text after limit characters, and says so.
+// maxWord is the longest word that is never cut in two. Half of a secret would not be known for one.
+const maxWord = 256
+
+// shorten cuts text to at most limit characters, and says so.
 func shorten(text string, limit int) string {
 	for at := range text {
 		if limit == 0 {
+			if space := strings.LastIndexAny(text[:at+1], " \n"); space >= max(at-maxWord, 1) {
+				at = space
+			}
 			return text[:at] + " [...]"
 		}
 		limit--

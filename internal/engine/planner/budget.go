@@ -58,7 +58,7 @@ func gather(in Input, overhead int) material {
 	}
 	if limit, over := fairShare(sizes, max(in.Budget-overhead, in.Budget/4)); over {
 		for _, part := range parts {
-			*part = clip(*part, limit)
+			*part = Clip(*part, limit)
 		}
 		m.conversation = newest(m.conversation, limit)
 	}
@@ -85,17 +85,32 @@ func fairShare(sizes []int, budget int) (limit int, over bool) {
 	return 0, false
 }
 
-// clip cuts the middle out of text, since both its start and its end tend to matter.
-func clip(text string, limit int) string {
+// Clip cuts the middle out of text, since both its start and its end tend to matter.
+func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
 	keep := max(limit-len(elision), 0) / 2
-	return strings.ToValidUTF8(text[:keep], "") + elision + tail(text, keep)
+	end := keep
+	if space := strings.LastIndexAny(text[:keep+1], wordBreaks); keep-space <= maxWord {
+		end = max(space, 0)
+	}
+	return strings.ToValidUTF8(text[:end], "") + elision + tail(text, keep)
 }
+
+// A cut spares no part of a word, as half of a secret would not be known for one.
+const (
+	wordBreaks = " \n\t\",&?"
+	maxWord    = 256
+)
 
 func tail(text string, limit int) string {
 	start := max(len(text)-limit, 0)
+	if start > 0 {
+		if space := strings.IndexAny(text[start-1:], wordBreaks); space >= 0 && space <= maxWord {
+			start += space
+		}
+	}
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++
 	}
@@ -114,7 +129,7 @@ func newest(conversation Section, limit int) Section {
 	for len(messages) > 1 && messagesSize(messages) > limit {
 		messages = messages[min(historyBlock, len(messages)/2):]
 	}
-	messages[0].Text = clip(messages[0].Text, limit)
+	messages[0].Text = Clip(messages[0].Text, limit)
 	conversation.Messages = messages
 	return conversation
 }

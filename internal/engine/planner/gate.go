@@ -30,7 +30,7 @@ func GateRequest(in Input) (elizago.ModelRequest, error) {
 		if err != nil {
 			return elizago.ModelRequest{}, fmt.Errorf("the character's %s: %w", GateTemplate, err)
 		}
-		return elizago.ModelRequest{Prompt: clip(prompt, in.Budget)}, nil
+		return elizago.ModelRequest{Prompt: Clip(prompt, in.Budget)}, nil
 	}
 	rules := fmt.Sprintf(gateRules, in.Character.Name)
 	m := gather(in, len(rules)+len(gateCue))

@@ -1,17 +1,11 @@
 package secret
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
-	"net/url"
-	"slices"
+	"regexp"
 	"strings"
-	"sync"
-
-	"github.com/elizago/elizago/internal/format/jsonx"
 )
 
 // Mask stands in for a secret.
@@ -23,70 +17,43 @@ const minLength = 6
 
 // Redactor removes known secrets from text. The zero value knows none.
 type Redactor struct {
-	mu      sync.RWMutex
-	secrets []string // longest first, since one may contain another
+	// Filter is for logs, traces and errors, where masking too much does no harm.
+	Filter
+	// Talk is for prompts and replies, where it does.
+	Talk Filter
 }
 
-// Add teaches it a secret, and the forms that it takes in JSON and in a URL.
-func (r *Redactor) Add(secret string) {
+var (
+	// everyday is a word or a small number, such as the password "postgres".
+	everyday = regexp.MustCompile(`^([A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,7})$`)
+	// plainAddress is a URL with no room for a credential.
+	plainAddress = regexp.MustCompile(`^\w+://[\w.:-]+(/[a-z.-]{0,12}\d?)*$`)
+	// publicName is that of a setting which people keep among the secrets, and which the agent may have to say.
+	publicName = regexp.MustCompile(`(?i)(^|_)(public_?key|address|username|handle|model|host|region)$`)
+	// longToken is a part that gives a secret away by itself: what follows "Bearer", or a line of a private key.
+	longToken = regexp.MustCompile(`^[\w+/=.~-]{20,}$`)
+)
+
+// Add teaches it a secret.
+func (r *Redactor) Add(secret string) { r.AddNamed("", secret) }
+
+// AddNamed is Add for a setting that is only taken for a secret, which its name or its value may belie.
+func (r *Redactor) AddNamed(name, secret string) {
 	secret = strings.TrimSpace(secret)
 	if len(secret) < minLength {
 		return
 	}
-	quoted, _ := jsonx.Marshal(secret) // A string always encodes.
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, form := range []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret)} {
-		if !slices.Contains(r.secrets, form) {
-			r.secrets = append(r.secrets, form)
-		}
+	r.add(secret, false)
+	if name == "" || !publicName.MatchString(name) && !plainAddress.MatchString(secret) {
+		r.Talk.add(secret, everyday.MatchString(secret))
 	}
-	slices.SortFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })
-}
-
-// Text masks the secrets in text.
-func (r *Redactor) Text(text string) string {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for _, secret := range r.secrets {
-		text = strings.ReplaceAll(text, secret, Mask)
-	}
-	return text
-}
-
-// JSON masks the secrets in the strings of a valid document, which stays valid.
-func (r *Redactor) JSON(doc []byte) []byte {
-	if !r.foundIn(doc) {
-		return doc
-	}
-	masked := make([]byte, 0, len(doc))
-	for {
-		start := bytes.IndexByte(doc, '"')
-		if start < 0 {
-			return append(masked, doc...)
-		}
-		end := start + 1
-		for ; end < len(doc)-1 && doc[end] != '"'; end++ {
-			if doc[end] == '\\' {
-				end++
+	if words := strings.Fields(secret); len(words) > 1 {
+		for _, word := range words {
+			if longToken.MatchString(word) {
+				r.AddNamed(name, word)
 			}
 		}
-		literal := doc[start : end+1]
-		if r.foundIn(literal) {
-			var text string
-			_ = json.Unmarshal(literal, &text) // A broken literal is dropped, which leaks nothing.
-			literal, _ = jsonx.Marshal(r.Text(text))
-		}
-		masked, doc = append(append(masked, doc[:start]...), literal...), doc[end+1:]
 	}
-}
-
-func (r *Redactor) foundIn(data []byte) bool {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return len(data) >= minLength && slices.ContainsFunc(r.secrets, func(secret string) bool {
-		return len(data) >= len(secret) && bytes.Contains(data, []byte(secret))
-	})
 }
 
 // Error masks the secrets in an error's message, and keeps it as the cause.

@@ -19,8 +19,9 @@ func (s *Settings) IsSecret(name string) bool {
 
 // Teach gives the redactor every value that is filed, declared or named as a secret.
 func (s *Settings) Teach(redactor *secret.Redactor) {
-	for _, value := range s.secrets {
-		redactor.Add(value)
+	for name, value := range s.secrets {
+		redactor.AddNamed(name, value)
+		s.teach(redactor, "", value)
 	}
 	for name, parameter := range s.parameters {
 		if parameter.Sensitive {
@@ -45,7 +46,7 @@ func (s *Settings) teach(redactor *secret.Redactor, name string, value any) {
 		}
 	case string:
 		if s.IsSecret(name) {
-			redactor.Add(value)
+			redactor.AddNamed(name, value)
 		}
 		if address, err := url.Parse(value); err == nil {
 			s.teachURL(redactor, address)
