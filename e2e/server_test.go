@@ -69,6 +69,9 @@ func (s *server) usePostgres(url string) *server {
 }
 
 func (s *server) onlyOnSQLite() *server {
+	if onPostgres {
+		s.Skip("it would repeat the first run")
+	}
 	s.env = append(s.env, "POSTGRES_URL=")
 	return s
 }
