@@ -94,8 +94,12 @@ func TestRoomsAndGroups(t *testing.T) {
 	session, _ := s.sessionAndRoom("ann")
 	s.want(s.call("PATCH", elizaMemory+"/memories/"+s.runOf(session, "pelicans"), object{"roomId": room}), 200)
 	s.want(s.call("GET", elizaMemory+"/memories?channelId="+server, nil), 200, "pelicans")
+	// An agent that is stopped loses the world too, but never its own.
+	s.want(s.call("POST", agentAt("Eliza")+"/stop", nil), 200)
 	s.want(s.call("DELETE", group+"/memories", nil), 200, `"deleted":1`)
 	s.want(s.call("DELETE", group, nil), 204)
+	s.want(s.call("DELETE", "/api/memory/groups/"+string(elizago.DeriveID("Eliza")), nil), 400, "own world")
+	s.want(s.call("POST", agentAt("Eliza")+"/start", nil), 200)
 	s.wantNone(s.call("GET", "/api/agents/worlds", nil), "Guild")
 	s.want(s.call("GET", elizaMemory+"/rooms/"+room, nil), 404)
 	s.want(s.call("DELETE", group, nil), 404)

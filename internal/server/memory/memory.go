@@ -36,8 +36,8 @@ func Routes(host *api.Host) api.Group {
 	}
 	return api.Group{Name: "memory", Routes: append(aliased,
 		api.Data("POST /api/memory/groups/{serverId}", "Give agents a world, and a room in it", r.createGroup).Answering(http.StatusCreated).First(),
-		api.Empty("DELETE /api/memory/groups/{worldId}", "Delete a world, with its rooms and their memories, for all running agents", r.deleteWorld).First(),
-		api.Data("DELETE /api/memory/groups/{worldId}/memories", "Delete the memories of a world's rooms, for all running agents", r.clearWorld).First(),
+		api.Empty("DELETE /api/memory/groups/{worldId}", "Delete a world, with its rooms and their memories, for all agents", r.deleteWorld).First(),
+		api.Data("DELETE /api/memory/groups/{worldId}/memories", "Delete the memories of a world's rooms, for all agents", r.clearWorld).First(),
 		api.Data("GET /api/agents/worlds", "List the worlds of all running agents", r.listWorlds),
 		api.Data("POST /api/agents/{agentId}/worlds", "Create a world, or join another agent's", r.createWorld).Answering(http.StatusCreated),
 		api.Data("PATCH /api/agents/{agentId}/worlds/{worldId}", "Change a world's name, metadata or settings", updateWorld),

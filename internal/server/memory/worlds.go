@@ -224,22 +224,37 @@ type worldPath struct {
 }
 
 func (r routes) clearWorld(ctx context.Context, in worldPath) (deletion, error) {
-	count, err := r.emptyWorld(ctx, in.WorldID, func(*engine.Agent) error { return nil })
+	count, err := r.emptyWorld(ctx, in.WorldID, func(*engine.Admin) error { return nil })
 	return deleted(count), err
 }
 
 func (r routes) deleteWorld(ctx context.Context, in worldPath) error {
-	if _, isAgent := r.Fleet.Agent(in.WorldID); isAgent {
+	if _, err := r.Data.Agent(ctx, in.WorldID); err == nil {
 		return api.Invalid("an agent's own world lasts as long as the agent; delete its memories instead")
 	}
-	_, err := r.emptyWorld(ctx, in.WorldID, func(agent *engine.Agent) error { return agent.Store().DeleteWorld(ctx, in.WorldID) })
+	_, err := r.emptyWorld(ctx, in.WorldID, func(agent *engine.Admin) error { return agent.Store().DeleteWorld(ctx, in.WorldID) })
 	return err
 }
 
-// emptyWorld clears the rooms of a world for each agent that knows it, and then calls after.
-func (r routes) emptyWorld(ctx context.Context, world elizago.ID, after func(*engine.Agent) error) (total int, err error) {
+func (r routes) admin(ctx context.Context, id elizago.ID) (*engine.Admin, error) {
+	if agent, running := r.Fleet.Agent(id); running {
+		return agent.Admin(), nil
+	}
+	return r.Data.Admin(ctx, id)
+}
+
+// emptyWorld clears the rooms of a world for each agent that knows it, running or not, and then calls after.
+func (r routes) emptyWorld(ctx context.Context, world elizago.ID, after func(*engine.Admin) error) (total int, err error) {
+	stored, err := r.Data.Agents(ctx)
+	if err != nil {
+		return 0, err
+	}
 	known := false
-	for _, agent := range r.Fleet.Running() {
+	for _, record := range stored {
+		agent, err := r.admin(ctx, record.ID)
+		if err != nil {
+			return total, err
+		}
 		rooms, err := agent.Store().Rooms(ctx, elizago.RoomQuery{WorldID: world})
 		if err == nil && len(rooms) == 0 {
 			_, err = agent.Store().World(ctx, world)
@@ -250,7 +265,7 @@ func (r routes) emptyWorld(ctx context.Context, world elizago.ID, after func(*en
 			return total, err
 		}
 		ids := api.Map(rooms, func(room elizago.Room) elizago.ID { return room.ID })
-		count, err := agent.Admin().ClearRooms(ctx, ids...)
+		count, err := agent.ClearRooms(ctx, ids...)
 		if err == nil {
 			err = after(agent)
 		}
