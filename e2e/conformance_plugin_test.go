@@ -207,7 +207,7 @@ func conformance() elizago.Plugin {
 				return "announced", turn.Runtime.Emit(ctx, elizago.Event{Type: "OWN_EVENT", Data: map[string]any{"word": "news"}})
 			}),
 			saying("POST", func(ctx context.Context, turn *elizago.Turn) (string, error) {
-				_, err := turn.Runtime.Send(ctx, elsewhere, elizago.Content{Text: "a letter"})
+				_, err := turn.Runtime.Send(ctx, elsewhere, elizago.Content{Text: "a letter with " + turn.Runtime.Setting("DOOR").String()})
 				return "posted", err
 			}),
 		},

@@ -90,7 +90,7 @@ func conform(s *server) {
 	turn("[do:LEAK:{}]", "Afterwards.", "the door refused "+secret.Mask, "")
 	turn("[do:SCHEDULE:{}]", "scheduled", "", "did sweep")
 	turn("[do:ANNOUNCE:{}]", "announced", "", "heard news")
-	turn("[do:POST:{}]", "posted", "", "flew a letter")
+	turn("[do:POST:{}]", "posted", "", "flew a letter with "+secret.Mask)
 	turn("[say:Watched.]", "Watched.", "", "saw Watched.")
 	turn("Judge [say:Fair.]", "Fair.", "", "judged Fair.")
 	turn("[do:COUNT:{}]", "count 1", "", "")

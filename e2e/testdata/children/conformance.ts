@@ -172,7 +172,8 @@ export default {
       return "announced";
     }),
     saying("POST", async (runtime) => {
-      await runtime.sendMessageToTarget({ source: "pigeon", roomId: elsewhere }, { text: "a letter" });
+      const text = `a letter with ${runtime.getSetting("DOOR")}`;
+      await runtime.sendMessageToTarget({ source: "pigeon", roomId: elsewhere }, { text });
       return "posted";
     }),
   ],

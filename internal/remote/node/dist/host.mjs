@@ -2627,10 +2627,15 @@ function isSameSecret(given, expected) {
 import { randomUUID as randomUUID7 } from "node:crypto";
 function createSenders({ peer: peer2, registry, runtime }) {
   const handlers = /* @__PURE__ */ new Map();
+  const targets = /* @__PURE__ */ new Map();
   registry.serve("send", async (source, params) => {
     const room = roomFromWire(params.room, runtime.agentId);
     const target = { source, roomId: room.id, channelId: room.channelId, serverId: room.serverId };
-    await handlers.get(source)?.(runtime, target, contentFromWire(params.message.content));
+    await handlers.get(source)?.(
+      runtime,
+      targets.get(params.message.id) ?? target,
+      contentFromWire(params.message.content)
+    );
   });
   return {
     registerSendHandler(source, handler2) {
@@ -2639,9 +2644,8 @@ function createSenders({ peer: peer2, registry, runtime }) {
     },
     async sendMessageToTarget(target, content) {
       const { source, channelId } = target;
-      const handler2 = handlers.get(source);
-      if (handler2) return handler2(runtime, target, content);
-      if (!registry.mirrored("sender").some((sender) => sender.name === source)) {
+      if (handlers.has(source)) await registry.sync();
+      else if (!registry.mirrored("sender").some((sender) => sender.name === source)) {
         throw new Error(`no send handler is registered for the source ${source}: add that platform's plugin`);
       }
       const stored = target.roomId && await runtime.getRoom(target.roomId);
@@ -2651,7 +2655,8 @@ function createSenders({ peer: peer2, registry, runtime }) {
         ...channelId && { channelId }
       };
       const message = { id: randomUUID7(), entityId: runtime.agentId, roomId: target.roomId, content };
-      await peer2.call("invoke", { method: "send", name: source, room, message: memoryToWire(message, "messages") });
+      targets.set(message.id, target);
+      await peer2.call("invoke", { method: "send", name: source, room, message: memoryToWire(message, "messages") }).finally(() => targets.delete(message.id));
     }
   };
 }
