@@ -3,6 +3,7 @@ package elizago
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/elizago/elizago/internal/format/schema"
@@ -90,7 +91,14 @@ type Step struct {
 	Result Result `json:"result,omitzero"`
 	// Error is empty if the action succeeded.
 	Error string `json:"error,omitempty"`
+	// Uncertain says that Error is no failure: the action was cut off, and may or may not have taken effect.
+	Uncertain bool `json:"uncertain,omitempty"`
 }
+
+// ErrUncertain is for an action to wrap when it cannot tell whether its work was done, as when a
+// connection breaks after a payment has been sent. Its step is then [Step.Uncertain]. So is that of
+// an action which runs out of time, or whose turn is stopped.
+var ErrUncertain = errors.New("it may or may not have taken effect")
 
 // NewAction returns an action whose schema comes from the struct type Args.
 //

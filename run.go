@@ -78,7 +78,7 @@ const (
 // Outcome is how a turn ended.
 type Outcome struct {
 	Status Status
-	// Err is the cause of a failed or interrupted turn.
+	// Err is the cause of a failed or interrupted turn. A cancelled one has it if a step is uncertain.
 	Err     error
 	Replies []Memory
 	Steps   []Step

@@ -56,7 +56,7 @@ func TestAChildThatEndsOrHangsIsRestarted(t *testing.T) {
 	withEachUnrulyChild(t, []string{"ACTION_TIMEOUT_MS=3000", "PLUGIN_HANG_TIMEOUT_MS=500"}, func(s *server) {
 		session, other := s.session("Ada"), s.session("Bob")
 		bystander := s.pid(other, "PID")
-		for action, cause := range map[string]string{"EXIT": "exit status 7", "HANG": "timed out"} {
+		for action, cause := range map[string]string{"EXIT": "exit status 7, so it may or may not", "HANG": "timed out after 3s, so it may or may not"} {
 			before, spawned := s.pid(session, "PID"), s.pid(session, "SPAWN")
 			if reply, prompt := s.do(session, action), s.model.lastPrompt(); reply != "Afterwards." || !strings.Contains(prompt, cause) {
 				s.Errorf("%s gave %q after:\n%s", action, reply, prompt)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -76,10 +77,13 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 		}
 	}
 	before := len(t.outbox.sent())
-	step.Result, err = t.runHandler(ctx, found, step.Call)
-	step.Error = t.agent.errorText(err)
+	step.Step, err = t.runHandler(ctx, found, step.Call)
 	if err != nil {
-		t.withhold(step.Action, "it failed earlier in this turn, and is not tried twice")
+		reason := "it failed earlier in this turn, and is not tried twice"
+		if step.Uncertain {
+			reason = "it is not tried twice: it was cut off earlier in this turn, so " + elizago.ErrUncertain.Error()
+		}
+		t.withhold(step.Action, reason)
 		// One that ran out of time may have been left behind in the middle of a delivery.
 		if t.outbox.sending.Load() > 0 {
 			t.outbox.fail(fmt.Errorf("%w: %w", errUndelivered, err))
@@ -131,7 +135,7 @@ func (t *turn) skips(call elizago.Call) bool {
 	return true
 }
 
-func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) (elizago.Result, error) {
+func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) (elizago.Step, error) {
 	a, start, view := t.agent, time.Now(), t.view()
 	t.report(ctx, elizago.Update{Kind: elizago.UpdateActionStarted, Step: elizago.Step{Call: call}})
 	t.announce(ctx, elizago.Event{Type: elizago.EventActionStarted, Name: call.Action})
@@ -141,23 +145,32 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 	if answer := t.Answers[t.Round]; call.Action == planner.Reply && len(answer.ToolCalls) == 0 {
 		s.opaque = answer.Opaque
 	}
+	var began atomic.Bool
 	result, err := guard.Call(withScope(ctx, s), a.limits.action, func(ctx context.Context) (elizago.Result, error) {
+		began.Store(true)
 		result, err := found.handler(ctx, fullSnapshot(view), slices.Clone(call.Args))
+		if err != nil && ctx.Err() != nil {
+			err = ctx.Err() // However it words that, it was cut off.
+		}
 		return cloneResult(result), err
 	})
 	if err != nil && ctx.Err() == nil {
 		guard.Warn(a.logger, "action", call.Action, err)
 	}
+	cutOff := err != nil && began.Load() && (ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded))
+	if cutOff && call.Action != planner.Reply && !errors.Is(err, elizago.ErrUncertain) {
+		err = uncertain(err)
+	}
 
-	step := elizago.Step{Call: call, Result: result, Error: a.errorText(err)}
+	step := elizago.Step{Call: call, Result: result, Error: a.errorText(err), Uncertain: errors.Is(err, elizago.ErrUncertain)}
 	t.traceStep(start, step)
 	t.announce(ctx, elizago.Event{Type: elizago.EventActionCompleted, Name: call.Action, Result: result, Error: step.Error})
 	t.report(ctx, elizago.Update{Kind: elizago.UpdateActionEnded, Step: step})
-	return result, err
+	return step, err
 }
 
 func (t *turn) traceStep(start time.Time, step elizago.Step) {
-	t.tracing.add(start, time.Since(start), Span{Kind: SpanAction, Name: step.Action, Args: step.Args, Result: planner.Storable(step.Result), Error: step.Error})
+	t.tracing.add(start, time.Since(start), Span{Kind: SpanAction, Name: step.Action, Args: step.Args, Result: planner.Storable(step.Result), Error: step.Error, Uncertain: step.Uncertain})
 }
 
 // reportDirectCall gives the operator the result of an action that did not speak.

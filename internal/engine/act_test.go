@@ -70,7 +70,7 @@ func TestFailedActionEndsTheListAndIsNeverRetried(t *testing.T) {
 				f.start(f.action("PAY", does(func() error { return fault(f) })), f.action("SHIP", silent))
 				replied(t, f.ask("buy", call("PAY", "SHIP"), call(`PAY{"again":true}`), say("sorry")), "sorry")
 				lists(t, f.notes.all(), "PAY")
-				mentions(t, f.model.prompt(1), "Failed: "+cause)
+				mentions(t, f.model.prompt(1), cause)
 				omits(t, f.model.prompt(1), "Does PAY")
 
 				f.ask("hi", say("hello"))

@@ -208,12 +208,12 @@ func (f approvalFlow) reportResult(ctx context.Context, cause error) error {
 		return cause
 	}
 	if t.isCleared() {
-		problem := "it was not run: " + t.agent.errorText(cmp.Or(context.Cause(ctx), cause))
+		step := elizago.Step{Call: t.clearance.call, Error: "it was not run: " + t.agent.errorText(cmp.Or(context.Cause(ctx), cause))}
 		if t.Running {
-			problem = cutOff
+			step = cutOffByRestart(step.Call)
 		}
-		t.Pending = []planner.Call{{Call: t.clearance.call}}
-		t.record(planner.Step{Step: elizago.Step{Call: t.clearance.call, Error: problem}, Round: t.Round}, true)
+		t.Pending = []planner.Call{{Call: step.Call}}
+		t.record(planner.Step{Step: step, Round: t.Round}, true)
 	}
 	// Once the room has been told, no restart may go on with the plan.
 	ctx, release := t.untilAbandoned(ctx)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
 )
@@ -90,7 +91,7 @@ func (p *progress) lastFailure() string {
 		return ""
 	}
 	last := p.Steps[len(p.Steps)-1]
-	return "; " + last.Action + " failed: " + last.Error
+	return "; " + approvals.ResultText(last.Step)
 }
 
 // interruption is the cause of a turn that was answered although an action was cut off.
@@ -98,7 +99,7 @@ func (p *progress) interruption() error {
 	if p.CutOff == "" {
 		return nil
 	}
-	return fmt.Errorf("%w: %s was running, and was not run again", errInterrupted, p.CutOff)
+	return fmt.Errorf("%w: %s was running, and was not run again; %w", errInterrupted, p.CutOff, elizago.ErrUncertain)
 }
 
 // save writes the progress to the journal. Running says that an action is about to begin.
@@ -116,7 +117,10 @@ func (t *turn) save(ctx context.Context, running bool) error {
 
 var errInterrupted = errors.New("interrupted by a restart")
 
-const cutOff = "a restart interrupted it, so it may or may not have taken effect"
+// cutOffByRestart is the step of a call that was running when the process ended.
+func cutOffByRestart(call elizago.Call) elizago.Step {
+	return elizago.Step{Call: call, Error: uncertain(errors.New("a restart interrupted it")).Error(), Uncertain: true}
+}
 
 // recovery puts a turn that was cut off back where it was. No action that had begun runs again.
 type recovery struct{ turn *turn }
@@ -140,6 +144,13 @@ func (r recovery) resume(ctx context.Context, replies []elizago.Memory) (err err
 	if err := (approvalFlow{t}).resumeRequest(ctx, replies); err != nil {
 		return err
 	}
+	if t.Running {
+		call := t.Pending[0]
+		step := planner.Step{Step: cutOffByRestart(call.Call), Tool: call.Tool, Round: t.Round}
+		t.CutOff = call.Action
+		t.traceStep(time.Now(), step.Step)
+		t.record(step, false)
+	}
 	if err := r.check(); err != nil {
 		return err
 	}
@@ -156,11 +167,6 @@ func (r recovery) resume(ctx context.Context, replies []elizago.Memory) (err err
 		case len(t.Pending) > 0 && t.Pending[0].Is(planner.Reply):
 			t.record(planner.Step{Step: elizago.Step{Call: t.Pending[0].Call}, Tool: t.Pending[0].Tool, Round: t.Round}, true)
 		}
-	}
-	if t.Running {
-		call := t.Pending[0]
-		t.CutOff = call.Action
-		t.record(planner.Step{Step: elizago.Step{Call: call.Call, Error: cutOff}, Tool: call.Tool, Round: t.Round}, false)
 	}
 	// The model might ask for a finished action again, in other words.
 	for _, step := range t.Steps {

@@ -32,6 +32,8 @@ type Span struct {
 	Took  time.Duration `json:"took"`
 	Note  string        `json:"note,omitempty"`
 	Error string        `json:"error,omitempty"`
+	// Uncertain is as in [elizago.Step].
+	Uncertain bool `json:"uncertain,omitempty"`
 
 	Offered []string `json:"offered,omitempty"`
 	// Unlisted has those of the offered that a crowded prompt leaves out.

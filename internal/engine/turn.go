@@ -47,6 +47,9 @@ func (t *turn) take() {
 	if !t.isAbandoned() {
 		t.live.Store(true)
 		err = t.answer(ctx)
+		if !errors.Is(err, errAwaiting) && !t.isAbandoned() {
+			t.tellOfDoubts(ctx)
+		}
 		t.outbox.close()
 		if t.Cancelled() {
 			t.outbox.awaitDeliveries()
@@ -167,8 +170,11 @@ func (t *turn) compose(ctx context.Context) error {
 func (t *turn) end(ctx context.Context, cause error) {
 	a := t.agent
 	outcome := elizago.Outcome{Status: t.status(cause), Replies: t.outbox.sent(), Steps: t.publicSteps(), Usage: t.tracing.tokens()}
-	if outcome.Status == elizago.StatusFailed || outcome.Status == elizago.StatusInterrupted {
+	switch outcome.Status {
+	case elizago.StatusFailed:
 		outcome.Err = a.redactor.Error(cause)
+	case elizago.StatusInterrupted, elizago.StatusCancelled:
+		outcome.Err = a.redactor.Error(t.withDoubt(cause))
 	}
 	ending := store.Ending{Status: outcome.Status, Error: a.errorText(outcome.Err), Usage: outcome.Usage}
 	err := t.retry(a.life, "the end of a turn", func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON()) })
@@ -177,7 +183,7 @@ func (t *turn) end(ctx context.Context, cause error) {
 		return
 	}
 	if outcome.Err != nil {
-		a.logger.Error("turn "+string(outcome.Status), "message", t.ID, "error", cause)
+		a.logger.Error("turn "+string(outcome.Status), "message", t.ID, "error", outcome.Err)
 	}
 	t.Ended(outcome.Steps)
 	if a.hooks.Tracer != nil {
@@ -221,7 +227,7 @@ func (t *turn) status(cause error) elizago.Status {
 		return elizago.StatusAwaitingApproval
 	case errors.Is(cause, schedule.ErrCancelled):
 		return elizago.StatusCancelled
-	case errors.Is(cause, errInterrupted):
+	case errors.Is(cause, errInterrupted), slices.ContainsFunc(t.Steps, isUncertain):
 		return elizago.StatusInterrupted
 	}
 	return elizago.StatusFailed

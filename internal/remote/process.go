@@ -179,7 +179,9 @@ func (p *process) call(ctx context.Context, method string, params, result any, o
 		params = in
 	}
 	err := p.peer.Call(ctx, method, params, result, onStream)
-	if errors.Is(err, rpc.ErrClosed) {
+	if errors.Is(err, rpc.ErrClosed) && method == "act" {
+		return fmt.Errorf("plugin process %s: %w, so %w", p.child.config.Name, p.ending(), elizago.ErrUncertain)
+	} else if errors.Is(err, rpc.ErrClosed) {
 		return fmt.Errorf("plugin process %s: %w", p.child.config.Name, p.ending())
 	}
 	return wire.Received(err)

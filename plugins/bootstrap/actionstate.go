@@ -22,15 +22,17 @@ var actionStateProvider = elizago.Provider{
 }
 
 func actionStateValues(steps []elizago.Step) map[string]any {
-	failed := 0
+	completed, failed := 0, 0
 	for _, step := range steps {
-		if step.Error != "" {
+		if step.Error == "" {
+			completed++
+		} else if !step.Uncertain {
 			failed++
 		}
 	}
 	return map[string]any{
 		"actionResults": describeSteps(steps), "hasActionResults": len(steps) > 0,
-		"completedActions": len(steps) - failed, "failedActions": failed,
+		"completedActions": completed, "failedActions": failed,
 		// Plugins are not shown the rest of the plan.
 		"hasActionPlan": false, "currentActionStep": 0, "totalActionSteps": 0,
 	}
@@ -39,6 +41,9 @@ func actionStateValues(steps []elizago.Step) map[string]any {
 // describeSteps leaves out the arguments, which may hold a secret.
 func describeSteps(steps []elizago.Step) string {
 	return section("Results of actions", bullets(describeEach(steps, func(step elizago.Step) string {
+		if step.Uncertain {
+			return attribute(step.Action+" has an unknown outcome", step.Error)
+		}
 		if step.Error != "" {
 			return attribute(step.Action+" failed", step.Error)
 		}

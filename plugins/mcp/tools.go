@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -142,8 +143,11 @@ func call[P, R any](ctx context.Context, s *server, method func(*sdk.ClientSessi
 		return result, nil
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
-	case errors.Is(err, context.Canceled), errors.Is(err, sdk.ErrConnectionClosed):
+	case errors.Is(err, context.Canceled), errors.Is(err, sdk.ErrConnectionClosed), errors.Is(err, io.EOF):
 		err = errDisconnected
+	}
+	if _, acts := any(params).(*sdk.CallToolParams); acts && l != nil && (ctx.Err() != nil || errors.Is(err, errDisconnected)) {
+		err = fmt.Errorf("%w, so %w", err, elizago.ErrUncertain)
 	}
 	return result, fmt.Errorf("MCP server %s: %w", s.name, withoutURL(err))
 }

@@ -46,9 +46,12 @@ func DecisionText(approval elizago.Approval, decider string) string {
 	return text
 }
 
-// ResultText says how an approved call went.
+// ResultText says how a call went.
 func ResultText(step elizago.Step) string {
-	if step.Error != "" {
+	switch {
+	case step.Uncertain:
+		return "The outcome of " + step.Action + " is unknown: " + step.Error + ". Check before you ask for it again."
+	case step.Error != "":
 		return step.Action + " failed: " + step.Error
 	}
 	return step.Action + " has run."

@@ -21,6 +21,9 @@ func paragraphs(parts ...string) string {
 
 // DescribeResult is what the model is told of a step.
 func DescribeResult(step elizago.Step) string {
+	if step.Uncertain {
+		return paragraphs("The outcome is unknown: "+step.Error+". Say so, and that it should be checked before it is tried again.", step.Result.Text)
+	}
 	if step.Error != "" {
 		return paragraphs("Failed: "+step.Error, step.Result.Text)
 	}

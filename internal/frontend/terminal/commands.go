@@ -77,7 +77,9 @@ func describeSpan(span engine.Span) string {
 	if span.Response != nil {
 		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", span.Response.Usage.Input, span.Response.Usage.Output))
 	}
-	if span.Error != "" {
+	if span.Uncertain {
+		parts = append(parts, span.Error)
+	} else if span.Error != "" {
 		parts = append(parts, "failed: "+span.Error)
 	}
 	text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ")

@@ -171,6 +171,9 @@ func (s *Screen) follow(speaker string, updates iter.Seq[elizago.Update], direct
 		case update.Kind == elizago.UpdateActionStarted:
 			endLine()
 			s.aside(redact("  ▸ " + step.Action + " " + strings.TrimPrefix(string(step.Args), "{}")))
+		case update.Kind == elizago.UpdateActionEnded && step.Uncertain:
+			endLine()
+			s.aside("  ? " + step.Action + ": " + step.Error)
 		case update.Kind == elizago.UpdateActionEnded && step.Error != "" && !direct:
 			endLine()
 			s.aside("  ✗ " + step.Action + ": " + step.Error)

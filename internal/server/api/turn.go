@@ -177,11 +177,13 @@ type ActionResult struct {
 	Values  Object `json:"values,omitempty"`
 	Data    Object `json:"data,omitempty"`
 	Error   string `json:"error,omitempty"`
+
+	Uncertain bool `json:"uncertain,omitempty" jsonschema:"it was cut off, and may or may not have taken effect"`
 }
 
-// ViewResult takes the error of the call, which is empty for a success.
-func ViewResult(result elizago.Result, failure string) *ActionResult {
-	return &ActionResult{failure == "", result.Text, result.Values, result.Data, failure}
+// ViewResult describes how a step went.
+func ViewResult(step elizago.Step) *ActionResult {
+	return &ActionResult{step.Error == "", step.Result.Text, step.Result.Values, step.Result.Data, step.Error, step.Uncertain}
 }
 
 // ApprovalEvent is the name under which streams and sockets get an [ApprovalView].

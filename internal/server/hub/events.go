@@ -175,9 +175,11 @@ func describeStep(agent elizago.Runtime, turn elizago.Event) Broadcast {
 		Text: "Executing action: " + step.Action, Actions: []string{step.Action}, Status: "executing", Parameters: step.Args,
 	}
 	if turn.Update.Kind == elizago.UpdateActionEnded {
-		progress.Result = api.ViewResult(step.Result, step.Error)
+		progress.Result = api.ViewResult(step)
 		progress.Status = "completed"
-		if step.Error != "" {
+		if step.Uncertain {
+			progress.Status = "interrupted"
+		} else if step.Error != "" {
 			progress.Status = "failed"
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -91,7 +92,7 @@ func (s *service) settle(ctx context.Context, j *job) error {
 	switch ending.Status {
 	case elizago.StatusQueued, elizago.StatusCancelled:
 		if time.Now().UnixMilli() >= j.ExpiresAt {
-			j.Status, j.Error = timedOut, "the agent did not answer within timeoutMs"
+			j.Status, j.Error = timedOut, strings.TrimSuffix("the agent did not answer within timeoutMs: "+ending.Error, ": ")
 		}
 		return nil
 	case elizago.StatusCompleted, elizago.StatusAwaitingApproval:

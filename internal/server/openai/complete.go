@@ -110,7 +110,7 @@ func (c *conversation) await(ctx context.Context, run elizago.Run) (elizago.Outc
 	if err != nil {
 		return outcome, err
 	}
-	if outcome.Status == elizago.StatusCancelled {
+	if outcome.Status == elizago.StatusCancelled && outcome.Err == nil {
 		outcome.Err = errors.New("the turn was cancelled")
 	}
 	c.end(ctx, run.Message(), outcome)

@@ -88,7 +88,7 @@ func (r run) events() []event {
 
 func (r run) describe(s step) details {
 	d := details{RunID: r.ID, MessageID: r.ID, Error: s.Error, Success: new(s.Error == ""), ExecutionTime: new(s.Took.Milliseconds())}
-	outcome := api.ViewResult(s.Result, s.Error)
+	outcome := api.ViewResult(elizago.Step{Result: s.Result, Error: s.Error, Uncertain: s.Uncertain})
 	switch s.Kind {
 	case engine.SpanAction:
 		d.ActionID, d.Action, d.ActionName, d.Params, d.Result = logID(r.Number, s.index), s.Name, s.Name, s.Args, outcome

@@ -3,7 +3,7 @@ import { link, route } from "../lib/route";
 import type { Agent } from "../lib/types";
 import { Icon } from "../ui/icon";
 import { Markdown } from "../ui/markdown";
-import { Badge } from "../ui/states";
+import { Badge, failureOf } from "../ui/states";
 import { Exchange, inline } from "../ui/values";
 import { ApprovalCard } from "./approval";
 import { AttachmentView } from "./attachment";
@@ -61,7 +61,7 @@ function StepCard({ entry, transcript }: Props<Step>) {
       <summary>
         <code class="name">{action}</code>
         <code class="muted clip grow">{inline(args)}</code>
-        <Badge state={error ? "failed" : result ? "ran" : unfinished} />
+        <Badge state={error ? failureOf(error) : result ? "ran" : unfinished} />
         {(error || result?.text) && <span class={`gist clip ${error ? "bad" : "muted"}`}>{error || result?.text}</span>}
       </summary>
       <div class="stack tight">

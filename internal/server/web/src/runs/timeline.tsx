@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { dotted, duration, number } from "../lib/format";
 import { pretty } from "../lib/json";
 import type { Span, ToolCall } from "../lib/types";
+import { failureOf } from "../ui/states";
 import { Exchange, Verbatim } from "../ui/values";
 
 export function Timeline({ spans }: { spans: Span[] }) {
@@ -35,7 +36,7 @@ function Row({ span, whole }: { span: Span; whole: number }) {
         <span class="track">
           <span style={{ marginLeft: share(span.at), width: share(span.took) }} />
         </span>
-        <span class="took">{span.error ? "failed" : duration(span.took / 1e6)}</span>
+        <span class="took">{span.error ? failureOf(span.error) : duration(span.took / 1e6)}</span>
       </summary>
       {open && <Details span={span} />}
     </details>

@@ -1,7 +1,7 @@
 import type { Span } from "../lib/types";
-import { Badge } from "../ui/states";
+import { Badge, failureOf } from "../ui/states";
 
-const states = ["failed", "ran", "pending", "skipped", "withheld", "offered", "unlisted"] as const;
+const states = ["failed", "uncertain", "ran", "pending", "skipped", "withheld", "offered", "unlisted"] as const;
 
 interface Verdict {
   action: string;
@@ -10,7 +10,7 @@ interface Verdict {
 }
 
 function verdictOf({ name: action = "", error, note }: Span): Verdict {
-  if (error) return { action, state: "failed", why: error };
+  if (error) return { action, state: failureOf(error), why: error };
   if (note?.startsWith("skipped: ")) return { action, state: "skipped", why: note.slice("skipped: ".length) };
   if (note) return { action, state: "pending", why: "It needs approval. The decision begins a run of its own." };
   return { action, state: "ran" };

@@ -46,8 +46,22 @@ export function Await<T>({ value, children }: { value: Loaded<T>; children: (dat
 const tones = {
   good: ["ok", "completed", "ran", "approved", "set", "running", "scheduled"],
   bad: ["failed", "interrupted", "down", "denied", "missing", "not found", "gave up"],
-  warn: ["degraded", "withheld", "pending", "awaiting_approval", "queued", "executing", "retrying", "no worker"],
+  warn: [
+    "degraded",
+    "withheld",
+    "pending",
+    "awaiting_approval",
+    "queued",
+    "executing",
+    "retrying",
+    "no worker",
+    "uncertain",
+  ],
 };
+
+/** The state of a step that has an error. One that was cut off has not failed. */
+export const failureOf = (error: string) =>
+  error.includes("may or may not have taken effect") ? "uncertain" : "failed";
 
 /** A state in a word, and in the colour of its kind. */
 export function Badge({ state }: { state: string }) {
