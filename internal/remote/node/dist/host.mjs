@@ -110,7 +110,7 @@ var inPassing = {
   parts: 1e6,
   isLive: (instance) => hasMethods(Object.getPrototypeOf(instance))
 };
-var inFull = { levels: 256, parts: 5e6, isLive: isConnected };
+var inFull = { levels: 256, parts: 5e6, isLive: isHandle };
 function plain(value) {
   return new Copier(inPassing).copy(value) ?? null;
 }
@@ -215,7 +215,8 @@ function hasToJSON(value) {
 function isRuntime(value) {
   return isObject(value) && typeof value.getSetting === "function";
 }
-function isConnected(instance) {
+function isHandle(instance) {
+  if (Object.keys(instance).length === 0) return hasMethods(Object.getPrototypeOf(instance));
   try {
     JSON.stringify(instance, (_key, part) => {
       if (isRuntime(part) || part instanceof EventEmitter) throw new TypeError("a live object");

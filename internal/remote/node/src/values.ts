@@ -60,7 +60,7 @@ const inPassing: Rules = {
   parts: 1_000_000,
   isLive: (instance) => hasMethods(Object.getPrototypeOf(instance)),
 };
-const inFull: Rules = { levels: 256, parts: 5_000_000, isLive: isConnected };
+const inFull: Rules = { levels: 256, parts: 5_000_000, isLive: isHandle };
 
 /**
  * Copies any value as JSON, and never throws. Dates become RFC 3339, BigInts
@@ -192,8 +192,9 @@ function isRuntime(value: unknown): boolean {
   return isObject(value) && typeof value.getSetting === "function";
 }
 
-/** Tells a client, a stream or a service by what it leads to: the runtime, a source of events, or itself. */
-function isConnected(instance: object): boolean {
+/** Tells a client, a stream or a service from data: it shows no fields, or leads to the runtime, to events or to itself. */
+function isHandle(instance: object): boolean {
+  if (Object.keys(instance).length === 0) return hasMethods(Object.getPrototypeOf(instance));
   try {
     JSON.stringify(instance, (_key, part) => {
       if (isRuntime(part) || part instanceof EventEmitter) throw new TypeError("a live object");
