@@ -23,8 +23,8 @@ type Runtime interface {
 	// the environment, then the defaults of the plugins' parameters. A dotted name
 	// such as "example.enableFeatureX" reaches into an object.
 	Setting(name string) Setting
-	// OperatorSetting is Setting without what came over the API. Use it for a setting
-	// that grants something, which whoever may edit the agent must not grant themselves.
+	// OperatorSetting is Setting without what came over the API, or from a plugin. Use it for a
+	// setting that grants something, which whoever may edit the agent must not grant themselves.
 	OperatorSetting(name string) Setting
 	// SetCharacter replaces the character, for every plugin, until the agent stops. The
 	// id, the settings and the secrets stay, as does the name if none is given.
@@ -70,6 +70,9 @@ type Runtime interface {
 	// DialPublic is [net.Dialer.DialContext] for an address that a stranger chose. It
 	// reaches only the public internet, and the operator's FETCH_ALLOWED_NETWORKS.
 	DialPublic(ctx context.Context, network, address string) (net.Conn, error)
+	// RunProgram runs a command in the sandbox until it exits, or until ctx ends. Nothing that it
+	// starts outlives the call. From a plugin that is in a sandbox already, it runs in that one.
+	RunProgram(ctx context.Context, program Program) error
 	// Emit runs the handlers of an event, and returns their errors.
 	Emit(ctx context.Context, event Event) error
 

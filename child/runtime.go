@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/platform/fetch"
@@ -67,6 +68,19 @@ func (rt *runtime) DialPublic(ctx context.Context, network, address string) (net
 	return policy.Dial(ctx, network, address)
 }
 
+// RunProgram starts no sandbox: the program is in this process's, and has its home.
+func (rt *runtime) RunProgram(ctx context.Context, program elizago.Program) error {
+	cmd := program.Cmd
+	cmd.Env = append([]string{"HOME=" + os.Getenv("HOME"), "TMPDIR=" + os.TempDir()}, cmd.Env...)
+	cmd.WaitDelay = time.Second // What it leaves behind may hold its output open.
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
+	err := cmd.Wait()
+	return cmp.Or(context.Cause(ctx), err)
+}
+
 // mirror is one copy of the agent's state. It never changes: the next one replaces it.
 type mirror struct {
 	wire.Mirror
@@ -82,7 +96,6 @@ func (rt *runtime) adopt(next wire.Mirror) {
 	next.Character.Settings, next.Character.Dir = earlier.Character.Settings, next.CharacterDir
 	for name, value := range next.Settings {
 		rt.settings.Set(name, value)
-		rt.granted.Set(name, value)
 	}
 	rt.mirror.Store(&mirror{next, make(chan struct{})})
 	close(earlier.outdated)

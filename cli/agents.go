@@ -91,7 +91,7 @@ func (f *agentFlags) open(ctx context.Context, env settings.Environment, logger 
 		return nil, err
 	}
 	return fleet.Open(ctx, fleet.Config{
-		Blueprints: blueprints, Plugins: f.pluginNames(), Catalog: f.available, Env: env, DataDir: f.data, Logger: logger,
+		Blueprints: blueprints, CharacterFiles: f.characterFiles(), Plugins: f.pluginNames(), Catalog: f.available, Env: env, DataDir: f.data, Logger: logger,
 		Grace: time.Duration(graceMillis) * time.Millisecond, FromSource: f.fromSource,
 	})
 }

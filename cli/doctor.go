@@ -49,7 +49,7 @@ func doctorCommand(available catalog.Catalog) *cobra.Command {
 
 func (f *doctorFlags) examine(ctx context.Context, out io.Writer) error {
 	config := doctor.Config{
-		Scratch: fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames()}, DataDir: f.data, Timeout: f.timeout,
+		Scratch: fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames(), CharacterFiles: f.characterFiles()}, DataDir: f.data, Timeout: f.timeout,
 		Console: ui.New(), Out: out,
 	}
 	if f.asJSON {

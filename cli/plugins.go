@@ -50,7 +50,8 @@ func (f *pluginFlags) characterFlag(cmd *cobra.Command) {
 }
 
 func (f *pluginFlags) installFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.options.Scripts, "allow-scripts", false, "run the install scripts of the plugin and its dependencies")
+	cmd.Flags().BoolVar(&f.options.Scripts, "allow-scripts", false, "run the install scripts of the plugin and its dependencies, outside the sandbox")
+	cmd.Flags().BoolVar(&f.options.Paths, "allow-paths", false, "let the plugin reach the paths that its manifest asks for")
 	cmd.Flags().StringVar(&f.options.Core, "core", "", "`version` of @elizaos/core (default: the first that the plugin can import)")
 }
 
@@ -83,6 +84,10 @@ func (f *pluginFlags) run(work func(ctx context.Context, p install.Project, args
 		}
 		if p.Console.CanAsk() {
 			p.Ask = func(parameter elizago.Parameter) (string, error) { return askForParameter(ctx, p.Console, parameter) }
+			p.Confirm = func(question string) (bool, error) {
+				answer, err := terminal.Await(ctx, func() (string, error) { return p.Console.Choose(question, "no", "yes") })
+				return answer == "yes", err
+			}
 		}
 		return work(ctx, p, args)
 	})
@@ -111,7 +116,7 @@ func (f *pluginFlags) addCommand() *cobra.Command {
 		Use:   "add PLUGIN...",
 		Short: "Install plugins, and list them in the character",
 		Long: "Install plugins, check that they load, pin them in " + manifest.LockName + " and list them in the character.\n" +
-			"If any step fails, nothing changes. A plugin runs as your user, so add only those that you trust.",
+			"If any step fails, nothing changes. A plugin runs in a sandbox, and is given more only if you agree.",
 		Example: `  elizago plugins add pdf                              # a registry's name
   elizago plugins add @elizaos/plugin-pdf@1.0.2        # an npm package
   elizago plugins add github.com/you/plugin-tides      # a Go module

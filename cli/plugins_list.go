@@ -96,6 +96,7 @@ func infoRows(info install.Info) [][]string {
 		{"Name", info.Name}, {"Version", info.Version}, {"Description", info.Description}, {"Status", string(info.Status)},
 		{"Compatibility", string(info.Compatibility)}, {"Listed in", strings.Join(info.Characters, ", ")},
 		{"Source", info.Source}, {"Follows", info.Follows}, {"Revision", info.Revision}, {"Checksum", info.Checksum}, {"Core", info.Core},
+		{"Asks to", install.DescribePaths(info.Asks)}, {"May", install.DescribePaths(info.Allowed)},
 		{"Homepage", info.Homepage}, {"Topics", strings.Join(info.Topics, ", ")}, {"Registry", info.Registry},
 	}, func(row []string) bool { return row[1] == "" })
 	if info.Stars > 0 {

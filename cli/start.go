@@ -19,6 +19,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/platform/logbook"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox/kernel"
 	"github.com/elizago/elizago/internal/server"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/telemetry"
@@ -132,6 +133,9 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 		return fmt.Errorf("%w; choose another --port or --host", err)
 	}
 	defer listener.Close()
+	if host.Token == "" { // Another command, such as plugins add, may run a stranger's code meanwhile.
+		defer kernel.ClosePort(listener.Addr().(*net.TCPAddr).Port)()
+	}
 	frontEnd, err := server.New(host, listener.Addr(), reports)
 	if err != nil {
 		return err

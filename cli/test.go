@@ -129,5 +129,5 @@ func scratchOf(f agentFlags) (fleet.Scratch, []fleet.Blueprint, error) {
 	quiet := slog.New(slog.DiscardHandler)
 	env, badEnv := readEnvironment()
 	blueprints, err := f.readBlueprints(quiet)
-	return fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames(), Env: env, Logger: quiet}, blueprints, errors.Join(badEnv, err)
+	return fleet.Scratch{Catalog: f.available, Plugins: f.pluginNames(), CharacterFiles: f.characterFiles(), Env: env, Logger: quiet}, blueprints, errors.Join(badEnv, err)
 }

@@ -28,6 +28,8 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 	"github.com/elizago/elizago/internal/seal"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -43,6 +45,8 @@ type Config struct {
 	Installation *Installation
 	Logger       *slog.Logger
 	Hooks        Hooks
+	// Sandbox runs the programs of its plugins. Nil means one around the installation's folder.
+	Sandbox *sandbox.Sandbox
 	// Sole keeps the agent from running on any other node.
 	Sole bool
 }
@@ -55,6 +59,7 @@ type Agent struct {
 	plugins   []elizago.Plugin
 	settings  *settings.Settings
 	granted   *settings.Settings
+	sandbox   *sandbox.Sandbox
 	limits    limits
 	redactor  secret.Redactor
 	screen    screen
@@ -133,6 +138,15 @@ func (a *Agent) DialPublic(ctx context.Context, network, address string) (net.Co
 	return a.attachments.Policy.Dial(ctx, network, address)
 }
 
+// RunProgram implements [elizago.Runtime].
+func (a *Agent) RunProgram(ctx context.Context, program elizago.Program) error {
+	logger := a.logger.With("program", program.Name)
+	return a.sandbox.Run(ctx, program.Cmd, sandbox.Program{
+		Name: program.Name, Home: program.Name, Logger: func() *slog.Logger { return logger },
+		Wants: access.Wants{Code: program.Code, Asked: access.Paths{Write: program.Paths}},
+	})
+}
+
 // Encrypt implements [elizago.Runtime].
 func (a *Agent) Encrypt(plain string) string {
 	a.redactor.Add(plain)
@@ -195,7 +209,6 @@ func (a *Agent) SetSetting(name string, value any, secret bool) {
 	if secret {
 		a.redactor.Add(elizago.Setting{Value: value}.String())
 	}
-	a.granted.Set(name, value)
 	if changed := a.settings.Set(name, value); changed {
 		a.registry.outdate()
 	}

@@ -21,11 +21,13 @@ type Installation struct {
 	store.Database
 	keys  *secret.Keyring
 	pacer schedule.Pacer
+	// dir is the data folder, if [OpenInstallation] opened it.
+	dir string
 }
 
 // NewInstallation takes over an open database.
 func NewInstallation(db store.Database, keys *secret.Keyring) *Installation {
-	return &Installation{db, keys, schedule.NewPacer(db.Saturated)}
+	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated)}
 }
 
 // TraceRetention is how many of the newest runs keep their traces.
@@ -47,7 +49,9 @@ func OpenInstallation(ctx context.Context, dir string, env settings.Environment)
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return NewInstallation(db, keys), nil
+	installation := NewInstallation(db, keys)
+	installation.dir = dir
+	return installation, nil
 }
 
 // Register saves an agent's character and opens its data. It encrypts the character whole, since people put keys anywhere in it.

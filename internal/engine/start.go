@@ -20,6 +20,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/schedule"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -83,6 +84,12 @@ func (s startup) configure() (err error) {
 	a.limits, err = readLimits(a.settings)
 	if err != nil {
 		return err
+	}
+	if a.sandbox = config.Sandbox; a.sandbox == nil {
+		a.sandbox, err = sandbox.New(sandbox.Server{DataDir: a.installation.dir}, a.id, a.granted.Get)
+		if err != nil {
+			return err
+		}
 	}
 	// The environment alone counts: a character must not open the network to itself.
 	policy, err := fetch.ParsePolicy(config.Env[fetch.Setting])

@@ -27,6 +27,8 @@ import (
 type Config struct {
 	// Blueprints are the agents that the command line asks for. There is at least one.
 	Blueprints []Blueprint
+	// CharacterFiles has the files of the blueprints, which no child may read.
+	CharacterFiles []string
 	// Plugins are loaded by every agent, besides its character's.
 	Plugins []string
 	Catalog catalog.Catalog
@@ -43,6 +45,8 @@ type Config struct {
 type FrontEnd struct {
 	Plugin elizago.Plugin
 	Hooks  engine.Hooks
+	// OpenPort is where it takes any caller for the operator, or 0.
+	OpenPort int
 }
 
 // Fleet starts, changes, stops and deletes the agents of this process. Once launched it is

@@ -13,6 +13,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 )
 
 // stopTimeout is how long [ScratchAgent.Close] waits for turns that have not ended.
@@ -26,6 +27,8 @@ type Scratch struct {
 	Plugins []string
 	Env     settings.Environment
 	Logger  *slog.Logger
+	// CharacterFiles has the files of the blueprints, which no child may read.
+	CharacterFiles []string
 	// Dir is an empty folder, as an absolute path, which the caller removes.
 	Dir string
 }
@@ -71,7 +74,8 @@ func (s Scratch) Load(ctx context.Context, b Blueprint) (*ScratchAgent, error) {
 		return nil, err
 	}
 	request := s.setup(b).request(b.Character, b.Project)
-	request.DataDir, request.BuildDir, request.FromSource = dataDir, filepath.Join(s.Dir, "build"), true
+	request.Server = sandbox.Server{DataDir: dataDir, Characters: s.CharacterFiles}
+	request.BuildDir, request.FromSource = filepath.Join(s.Dir, "build"), true
 	children, err := loader.Load(ctx, request)
 	return &ScratchAgent{Blueprint: b, Children: children, scratch: s, dataDir: dataDir}, err
 }
@@ -115,6 +119,7 @@ func (a *ScratchAgent) Start(ctx context.Context, plugins []elizago.Plugin) (_ *
 	}
 	a.agent, err = engine.Start(ctx, engine.Config{
 		Character: a.Blueprint.Character, Plugins: plugins, Env: a.scratch.Env, Installation: a.installation, Logger: a.scratch.Logger,
+		Sandbox: a.Children.Sandbox,
 	})
 	return a.agent, err
 }

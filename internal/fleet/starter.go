@@ -14,6 +14,8 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/fleet/trust"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 )
 
 // setup is what decides an agent's plugins, besides its character. It never changes: a reload replaces it.
@@ -29,7 +31,7 @@ type setup struct {
 func (s setup) request(c elizago.Character, project *loader.Project) loader.Request {
 	return loader.Request{
 		Character: c, Project: project, Named: s.catalog.Unlinked(c.Plugins), Required: s.catalog.Unlinked(s.plugins),
-		Provided: s.catalog.Provided(), Env: s.env, Logger: s.logger,
+		Provided: s.catalog.Provided(), Env: s.env, Judge: trust.Child{}, Logger: s.logger,
 	}
 }
 
@@ -80,10 +82,18 @@ func (s *starter) policy() trust.Policy {
 // prepare builds and loads an agent's plugins, and disturbs no instance that runs.
 func (s *starter) prepare(ctx context.Context, r Record, spare bool) (instance, error) {
 	// At every start, as the operator's choice and the server's keys may have changed.
-	if err := s.policy().Check(r.Character, r.granted()); err != nil {
+	policy, granted := s.policy(), r.granted()
+	// Any plugin can turn out to be a project, and so write its own character.
+	isStrangers := r.project() != nil && access.Real(r.project().Path) != access.Real(r.Character.Dir)
+	if isStrangers {
+		granted = elizago.Character{ID: granted.ID, Name: granted.Name}
+	}
+	if err := policy.Check(r.Character, granted); err != nil && isStrangers {
+		return instance{}, fmt.Errorf("agent %s: a project is trusted when it is run from its own folder, and %s is not: %w", r.Character.Name, r.project().Path, err)
+	} else if err != nil {
 		return instance{}, fmt.Errorf("agent %s: %w", r.Character.Name, err)
 	}
-	c, granted := s.policy().Confine(r.Character, r.granted())
+	c, granted := policy.Confine(r.Character, granted)
 	next := instance{record: r, character: c, granted: granted, setup: s.setup.Load(), spare: spare}
 	children, err := s.loadChildren(ctx, next)
 	if err != nil {
@@ -95,7 +105,8 @@ func (s *starter) prepare(ctx context.Context, r Record, spare bool) (instance, 
 
 func (s *starter) loadChildren(ctx context.Context, i instance) (_ *loader.Children, err error) {
 	request := i.setup.request(i.character, i.record.project())
-	request.Granted, request.DataDir, request.FromSource = &i.granted, s.config.DataDir, s.config.FromSource
+	request.Granted, request.FromSource = &i.granted, s.config.FromSource
+	request.Server = sandbox.Server{DataDir: s.config.DataDir, Characters: s.config.CharacterFiles, Port: s.frontEnd.OpenPort}
 	if i.spare {
 		request.BuildDir, err = filepath.Abs(filepath.Join(s.config.pluginDir(i.character.AgentID()), "spare"))
 		if err != nil {
@@ -123,7 +134,7 @@ func (s *starter) loadChildren(ctx context.Context, i instance) (_ *loader.Child
 func (s *starter) run(ctx context.Context, i instance) (_ *instance, err error) {
 	i.agent, err = engine.Start(ctx, engine.Config{
 		Character: i.character, Granted: &i.granted, Plugins: slices.Insert(i.setup.choose(i.character, i.children), 1, s.frontEnd.Plugin), Hooks: s.frontEnd.Hooks,
-		Env: i.setup.env, Installation: s.installation, Logger: s.config.Logger, Sole: s.sole,
+		Env: i.setup.env, Installation: s.installation, Logger: s.config.Logger, Sole: s.sole, Sandbox: i.children.Sandbox,
 	})
 	if err != nil {
 		i.children.Close()

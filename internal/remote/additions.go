@@ -60,6 +60,9 @@ func (p *process) addOne(scope context.Context, component wire.Component) error 
 	if proxy == nil {
 		return fmt.Errorf("there is no kind of component %q; upgrade Elizago", component.Kind)
 	}
+	if err := c.footprint.note("component "+component.ID, component); err != nil {
+		return err
+	}
 	// The id is known first, so that no mirror shows the component as another process's.
 	c.added.put(&addition{component, p, func(context.Context) error { return nil }})
 	remove, err := c.agent().Add(scope, proxy)

@@ -31,7 +31,7 @@ func (p *process) mirror(ctx context.Context) <-chan struct{} {
 	}
 	mirror := wire.Mirror{
 		Components: make([]wire.Component, len(snapshot.Components)), Character: wire.Editable(character), CharacterDir: character.Dir,
-		Settings: jsonx.Encodable(snapshot.Settings), Store: wire.AbilitiesOf(agent.Store()),
+		Settings: p.child.settings.around(jsonx.Encodable(snapshot.Settings)), Store: wire.AbilitiesOf(agent.Store()),
 	}
 	for i, registration := range snapshot.Components {
 		component := wire.Describe(registration.Component)
@@ -43,6 +43,13 @@ func (p *process) mirror(ctx context.Context) <-chan struct{} {
 		p.outdated = snapshot.Outdated
 	}
 	return snapshot.Outdated
+}
+
+// outdate has the next mirror sent, though the agent has not changed.
+func (p *process) outdate() {
+	p.mirroring.Lock()
+	defer p.mirroring.Unlock()
+	p.outdated = nil
 }
 
 // replay shows the child the character that its first run began with, until done is called.

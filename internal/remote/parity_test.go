@@ -16,6 +16,8 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/remote"
 	"github.com/elizago/elizago/internal/remote/node"
+	"github.com/elizago/elizago/internal/remote/sandbox"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 	"github.com/elizago/elizago/internal/remote/wire"
 	"github.com/elizago/elizago/plugintest"
 )
@@ -106,12 +108,13 @@ func nodeNeighbour(t *testing.T) elizago.Plugin {
 	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("install node to run this test")
 	}
-	command, err := node.Command(t.Context(), "node", t.TempDir())
+	dir := t.TempDir()
+	host, err := node.Prepare(t.Context(), "node", dir, 512)
 	script, pathErr := filepath.Abs("testdata/neighbour.mjs")
 	if err := errors.Join(err, pathErr); err != nil {
 		t.Fatal(err)
 	}
-	return launch(t, remote.Config{Command: command, Load: wire.Load{Sources: []wire.Source{{Path: script}}}})
+	return launch(t, remote.Config{Command: host.Command, Program: sandbox.Program{Wants: access.Wants{Code: []string{dir, script}}}, Load: wire.Load{Sources: []wire.Source{{Path: script}}}})
 }
 
 func eachKind(t *testing.T, test func(*testing.T, *plugintest.Harness), kinds ...string) {

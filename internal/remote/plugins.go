@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
@@ -25,6 +26,14 @@ type Config struct {
 	Command []string
 	Env     []string
 	Load    wire.Load
+	// Reserved has the secrets that the child gets only if a plugin declares them, and
+	// Withheld names the variables that it never gets.
+	Reserved map[string]any
+	Withheld []string
+	Judge    Judge
+	Sandbox  *sandbox.Sandbox
+	// Program says what the child needs there. Its name and its logger are filled in.
+	Program sandbox.Program
 	// Logger serves until an agent has taken the plugins. It must hide that agent's secrets.
 	Logger *slog.Logger
 	// StartTimeout is for each step of starting, and HangTimeout for a ping.
@@ -44,8 +53,10 @@ type Child struct {
 	workers    sync.WaitGroup
 	supervised sync.Once
 
-	gate  gate
-	added additions
+	gate      gate
+	added     additions
+	settings  ownSettings
+	footprint footprint
 
 	mu sync.Mutex
 	// steps are the calls that have brought the child this far, to repeat after a crash.
@@ -67,6 +78,7 @@ type step struct {
 // Launch starts a child and has it load its plugins. The caller must Close it.
 func Launch(ctx context.Context, config Config) (*Child, error) {
 	c := &Child{config: config, scopes: map[string]context.Context{}}
+	c.config.Program.Name, c.config.Program.Logger = config.Name, c.logger
 	c.life, c.end = context.WithCancel(context.Background())
 	first, loaded, err := c.launch(ctx)
 	if err != nil {
@@ -74,6 +86,7 @@ func Launch(ctx context.Context, config Config) (*Child, error) {
 		return nil, err
 	}
 	c.loaded = loaded
+	c.grantDeclared()
 	c.gate.open(first)
 	return c, nil
 }
@@ -136,6 +149,7 @@ func (c *Child) plugin(manifest wire.Manifest) elizago.Plugin {
 			c.mu.Lock()
 			c.scopes[name] = context.WithoutCancel(ctx)
 			c.mu.Unlock()
+			c.withhold(config, manifest)
 			return c.advance(ctx, rt, step{"init", wire.PluginCall{Plugin: name, Config: config}}, nil)
 		},
 	}

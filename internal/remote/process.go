@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/remote/rpc"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
@@ -36,8 +38,8 @@ type process struct {
 	started time.Time
 	output  *output
 	peer    *rpc.Peer
-	// killAll ends the process and all that it has started.
-	killAll func()
+	// confined is the process with all that it has started.
+	confined *sandbox.Process
 
 	// exited is closed when the process has exited with exit, and gone when its
 	// connection and all that it had started have ended too.
@@ -76,20 +78,20 @@ func (c *Child) spawn(ctx context.Context) (*process, error) {
 	})
 	// What the child has started may keep its output open.
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.output, p.output, exitGrace/10
-	p.killAll, err = startTethered(cmd)
+	p.confined, err = c.config.Sandbox.Start(cmd, c.config.Program)
 	if err != nil {
 		return nil, err
 	}
 	go func() {
 		_ = cmd.Wait() // The state says the same, and also of a clean exit.
 		p.output.flush()
-		p.exit = fmt.Errorf("it ended with %s", cmd.ProcessState)
+		p.exit = cmp.Or(p.confined.Exceeded(), fmt.Errorf("it ended with %s", cmd.ProcessState))
 		close(p.exited)
 	}()
 
 	conn, err := p.accept(ctx, listener)
 	if err != nil {
-		p.killAll()
+		p.confined.Kill()
 		<-p.exited
 		return nil, err
 	}
@@ -106,7 +108,7 @@ func (c *Child) spawn(ctx context.Context) (*process, error) {
 			case <-time.After(exitGrace):
 			}
 		}
-		p.killAll()
+		p.confined.Kill()
 		<-p.exited
 	}()
 	return p, nil

@@ -15,8 +15,12 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/child"
+	"github.com/elizago/elizago/internal/fleet/trust"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote"
 	"github.com/elizago/elizago/internal/remote/node"
+	"github.com/elizago/elizago/internal/remote/sandbox"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 	"github.com/elizago/elizago/internal/remote/wire"
 	"github.com/elizago/elizago/internal/store/sqlite"
 	"github.com/elizago/elizago/plugintest"
@@ -61,9 +65,9 @@ func guest() elizago.Plugin {
 		Services: []elizago.Service{{Type: "lodging", Start: func(context.Context, elizago.Runtime) (elizago.Stopper, error) { return lodging{}, nil }}},
 		Tests:    []elizago.Test{{Name: "uses the host", Run: useTheHost}},
 	}
-	if dir := os.Getenv("STORE_DIR"); dir != "" {
+	if os.Getenv("OWN_STORE") != "" {
 		plugin.OpenStore = func(ctx context.Context, rt elizago.Runtime) (elizago.Store, error) {
-			db, err := sqlite.Open(ctx, dir, 1)
+			db, err := sqlite.Open(ctx, os.Getenv("HOME"), 1)
 			if err != nil {
 				return nil, err
 			}
@@ -109,6 +113,11 @@ func launch(t testing.TB, config remote.Config) elizago.Plugin {
 	}
 	config.Name, config.Logger, config.StartTimeout, config.HangTimeout = "guest", slog.New(slog.DiscardHandler), time.Minute, time.Minute
 	config.Load.AgentID, config.Load.Character.Name = elizago.DeriveID("Tester"), "Tester"
+	box, err := sandbox.New(sandbox.Server{DataDir: t.TempDir()}, config.Load.AgentID, settings.Environment{}.Get)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.Sandbox, config.Judge = box, trust.Child{}
 	launched, err := remote.Launch(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
@@ -120,7 +129,7 @@ func launch(t testing.TB, config remote.Config) elizago.Plugin {
 func TestAChildCanBeTheStore(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) elizago.Store {
 		t.Parallel()
-		h := plugintest.New(t, launch(t, remote.Config{Env: []string{"STORE_DIR=" + t.TempDir()}}))
+		h := plugintest.New(t, launch(t, remote.Config{Env: []string{"OWN_STORE=1"}}))
 		// The suite wants none of what an agent stores about itself and its test user.
 		store, ctx := h.Runtime.Store(), t.Context()
 		if err := errors.Join(store.DeleteWorld(ctx, h.Runtime.AgentID()), store.DeleteRoom(ctx, h.Room.ID)); err != nil {
@@ -198,11 +207,14 @@ func BenchmarkCall(b *testing.B) {
 			}
 			script := filepath.Join(b.TempDir(), "echo.mjs")
 			source := `export default {name: "guest", actions: [{name: "ECHO", validate: async () => true, handler: async (_, message) => ({success: true, text: message.content.text})}]}`
-			command, err := node.Command(b.Context(), runtime, b.TempDir())
+			host, err := node.Prepare(b.Context(), runtime, filepath.Dir(script), 512)
 			if err := errors.Join(err, os.WriteFile(script, []byte(source), 0o600)); err != nil {
 				b.Fatal(err)
 			}
-			callEcho(b, launch(b, remote.Config{Command: command, Load: wire.Load{Settings: map[string]any{}, Provided: []string{}, Sources: []wire.Source{{Path: script}}}}))
+			callEcho(b, launch(b, remote.Config{
+				Command: host.Command, Program: sandbox.Program{Wants: access.Wants{Code: []string{filepath.Dir(script)}}},
+				Load: wire.Load{Settings: map[string]any{}, Provided: []string{}, Sources: []wire.Source{{Path: script}}},
+			}))
 		})
 	}
 }

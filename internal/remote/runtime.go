@@ -39,7 +39,26 @@ func (p *process) method(agent elizago.Runtime, name string) wire.Method {
 	case "add":
 		return wire.Does(p.add)
 	case "remove":
-		return wire.Does(func(ctx context.Context, in wire.Remove) error { return p.child.added.drop(ctx, in.IDs...) })
+		return wire.Does(func(ctx context.Context, in wire.Remove) error {
+			for _, id := range in.IDs {
+				_ = p.child.footprint.note("component "+id, nil) // Less always fits.
+			}
+			return p.child.added.drop(ctx, in.IDs...)
+		})
+	case "setSetting":
+		return wire.Does(func(_ context.Context, in wire.SetSetting) error { return p.setSetting(agent, in) })
+	case "setCharacter":
+		return wire.Does(func(_ context.Context, character elizago.Character) error {
+			agent.SetCharacter(p.child.config.Judge.WithoutFiles(character, agent.Character()))
+			return nil
+		})
+	case "encrypt": // The agent keeps each secret, to mask it.
+		return wire.With(func(_ context.Context, plain string) (string, error) {
+			if err := p.child.footprint.note("secret "+string(elizago.DeriveID(plain)), plain); err != nil {
+				return "", err
+			}
+			return agent.Encrypt(plain), nil
+		})
 	case "submit":
 		return wire.Streaming(p.submit)
 	case "decide":

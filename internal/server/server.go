@@ -46,6 +46,8 @@ type Server struct {
 	load      load
 	routes    []api.Group
 	handler   http.Handler
+	// openPort is the port if it needs no token, and else 0.
+	openPort int
 }
 
 // New prepares the API for an address. The agents need not be running yet.
@@ -60,6 +62,9 @@ func New(host *api.Host, address net.Addr, reports *telemetry.Telemetry) (*Serve
 	}
 	sockets.Hub = messages
 	s := &Server{host: host, approvals: feed, sockets: sockets, telemetry: reports, origins: origins, limits: limits}
+	if tcp, ok := address.(*net.TCPAddr); ok && host.Token == "" {
+		s.openPort = tcp.Port
+	}
 	reports.Gauge("elizago_http_connections", s.load.connections.Load)
 	reports.Gauge("elizago_http_requests_in_flight", s.load.requests.Load)
 	s.routes = []api.Group{
@@ -80,7 +85,7 @@ func (s *Server) newHandler(sockets http.Handler) http.Handler {
 func (s *Server) ForAgents() fleet.FrontEnd {
 	plugin := s.sockets.Hub.Plugin()
 	plugin.Events = append(plugin.Events, elizago.EventHandler{On: elizago.EventApprovalChanged, Handle: s.approvals.Publish})
-	return fleet.FrontEnd{Plugin: plugin, Hooks: engine.Hooks{Tracer: s.telemetry, ShareWrite: s.sockets.Hub.ShareWrite}}
+	return fleet.FrontEnd{Plugin: plugin, OpenPort: s.openPort, Hooks: engine.Hooks{Tracer: s.telemetry, ShareWrite: s.sockets.Hub.ShareWrite}}
 }
 
 // Serve answers until ctx ends. Then it stops listening, stops the agents, and

@@ -3,10 +3,12 @@ package mcp
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
@@ -14,19 +16,22 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/elizago/elizago"
 )
 
 const (
-	// exitGrace is how long a program has to exit, after its input has closed and again after SIGTERM.
+	// exitGrace is how long a program has to exit, after its input has closed.
 	exitGrace      = time.Second
 	lastWordsBytes = 1 << 10
 )
 
 // inherited names the variables that a program gets unasked. The agent's keys are not among them.
-var inherited = strings.Fields(`PATH HOME USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR
+var inherited = strings.Fields(`PATH USER LOGNAME SHELL TERM LANG LC_ALL TZ
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy
 	NODE_USE_ENV_PROXY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
-	APPDATA LOCALAPPDATA USERPROFILE USERNAME HOMEDRIVE HOMEPATH SYSTEMDRIVE SYSTEMROOT PROGRAMFILES COMSPEC PATHEXT TEMP TMP`)
+	NPM_CONFIG_REGISTRY npm_config_registry UV_DEFAULT_INDEX PIP_INDEX_URL
+	APPDATA LOCALAPPDATA USERNAME SYSTEMDRIVE SYSTEMROOT PROGRAMFILES COMSPEC PATHEXT`)
 
 // startProgram runs the server's command. Release ends it, with all that it has
 // started, and adds its exit status and last words to the cause.
@@ -34,20 +39,20 @@ func (s *server) startProgram() (_ sdk.Transport, release func(cause error) erro
 	cmd := s.command()
 	remarks := &remarks{server: s}
 	output, outputEnd := io.Pipe()
-	// What the program has started may keep its output open.
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = outputEnd, remarks, exitGrace/4
+	cmd.Stdout, cmd.Stderr = outputEnd, remarks
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, nil, fmt.Errorf("%w; check its command and cwd", err)
-	}
+	program := elizago.Program{Name: "mcp-" + s.name, Cmd: cmd}
+	program.Code, program.Paths = s.paths()
+	life, end := context.WithCancel(context.Background())
+	var exit error
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // The state says the same, and also of a clean exit.
+		exit = s.rt.RunProgram(life, program)
 		close(exited)
-		_ = outputEnd.Close()
+		_, _ = input.Close(), outputEnd.Close()
 	}()
 	messages, messagesEnd := io.Pipe()
 	go func() {
@@ -57,15 +62,15 @@ func (s *server) startProgram() (_ sdk.Transport, release func(cause error) erro
 
 	release = func(cause error) error {
 		_, _ = input.Close(), messages.Close()
-		willing := within(exitGrace, exited)
-		if !willing {
-			terminate(cmd.Process)
-			within(exitGrace, exited)
-		}
-		kill(cmd.Process)
+		within(exitGrace, exited)
+		end()
 		<-exited
-		if willing && !cmd.ProcessState.Success() {
-			cause = fmt.Errorf("it ended with %s", cmd.ProcessState)
+		switch {
+		case exit == nil || errors.Is(exit, context.Canceled):
+		case cmd.ProcessState == nil || errors.Is(exit, fs.ErrNotExist):
+			cause = fmt.Errorf("%w; check its command and cwd", exit)
+		default:
+			cause = fmt.Errorf("it ended: %w", exit)
 		}
 		return remarks.explain(cause)
 	}
@@ -74,7 +79,7 @@ func (s *server) startProgram() (_ sdk.Transport, release func(cause error) erro
 
 func (s *server) command() *exec.Cmd {
 	cmd := exec.Command(s.Command) //nolint:gosec // The operator named it.
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.Cwd, []string{}, ownGroup()
+	cmd.Dir = s.Cwd
 	for _, arg := range s.Args {
 		cmd.Args = append(cmd.Args, string(arg))
 	}

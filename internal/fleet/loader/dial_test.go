@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/child"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/remote/wire"
 	"github.com/elizago/elizago/plugintest"
 )
@@ -40,7 +41,7 @@ func TestOnlyTheOperatorAllowsAChildMoreNetworks(t *testing.T) {
 	for _, test := range []struct{ operator, character string }{{operator: "127.0.0.1"}, {character: "127.0.0.1"}} {
 		children, err := Load(t.Context(), Request{
 			Character: elizago.Character{Name: "Tester", Settings: map[string]any{"TARGET": listener.Addr().String(), fetch.Setting: test.character}},
-			Required:  []string{program}, Env: settings.Environment{fetch.Setting: test.operator}, DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler),
+			Required:  []string{program}, Env: settings.Environment{fetch.Setting: test.operator}, Server: sandbox.Server{DataDir: t.TempDir()}, Logger: slog.New(slog.DiscardHandler),
 		})
 		if err != nil {
 			t.Fatal(err)

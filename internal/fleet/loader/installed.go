@@ -36,7 +36,7 @@ func OnlyInstalled(name string, character elizago.Character) bool {
 		return err == nil || errors.Is(err, errUnknown)
 	}
 	name = strings.TrimPrefix(name, "npm:")
-	if installed, _ := resolve("npm:"+name, dirs); installed != found {
+	if installed, _ := resolve("npm:"+name, dirs); installed.path != found.path {
 		return false // A file or a folder has the name.
 	}
 	// Most of node_modules is libraries and tools that nobody chose, and importing one runs it.
@@ -88,7 +88,7 @@ func (r Request) Authored() (folders, programs []string) {
 // Again starts the same children anew, from what was built for them, whatever has
 // happened to the sources since. An error may hold secrets.
 func (c *Children) Again(ctx context.Context) (*Children, error) {
-	again := &Children{}
+	again := &Children{Sandbox: c.Sandbox}
 	if err := again.launch(ctx, c.configs); err != nil {
 		again.Close()
 		return nil, err

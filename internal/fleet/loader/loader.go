@@ -9,10 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"time"
 
@@ -21,6 +19,7 @@ import (
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/remote/wire"
 )
 
@@ -40,8 +39,10 @@ type Request struct {
 	Granted *elizago.Character
 	// Everyone lists the agents of this process. A child gets no other's variables.
 	Everyone []elizago.Character
-	DataDir  string
-	Logger   *slog.Logger
+	Server   sandbox.Server
+	// Judge vets what the children change about their agent. They may change nothing before its start.
+	Judge  remote.Judge
+	Logger *slog.Logger
 
 	// BuildDir, an absolute path, replaces the agent's own folder for what is compiled.
 	BuildDir string
@@ -70,6 +71,9 @@ type Children struct {
 	// Origins has the path of each plugin that was asked for, by its name. Dependencies have none.
 	Origins map[string]string
 
+	// Sandbox is theirs, and that of any program which a linked plugin runs.
+	Sandbox *sandbox.Sandbox
+
 	running []*remote.Child
 	configs []remote.Config
 }
@@ -92,12 +96,16 @@ func (c *Children) Conditions() []remote.Condition {
 
 // Load starts no process unless a plugin needs one. All TypeScript plugins share one.
 func Load(ctx context.Context, request Request) (*Children, error) {
-	children := &Children{}
+	box, err := sandbox.New(request.Server, request.Character.AgentID(), settings.New(request.granted(), request.Env).Get)
+	children := &Children{Sandbox: box}
+	if err != nil {
+		return children, err
+	}
 	sources, err := request.resolve(children)
 	if err != nil || len(sources) == 0 {
 		return children, err
 	}
-	l, err := newLauncher(request)
+	l, err := newLauncher(request, box)
 	if err != nil {
 		return children, err
 	}
@@ -107,6 +115,8 @@ func Load(ctx context.Context, request Request) (*Children, error) {
 	}
 	return children, nil
 }
+
+func (r Request) granted() elizago.Character { return *cmp.Or(r.Granted, &r.Character) }
 
 func (r Request) resolve(children *Children) ([]source, error) {
 	workingDir, err := os.Getwd()
@@ -128,7 +138,7 @@ func (r Request) resolve(children *Children) ([]source, error) {
 			children.Missing = append(children.Missing, name)
 		case err != nil:
 			return nil, fmt.Errorf("plugin %s: %w", name, err)
-		case !slices.Contains(sources, found):
+		case !slices.ContainsFunc(sources, func(s source) bool { return s.path == found.path }):
 			sources = append(sources, found)
 		}
 	}
@@ -160,42 +170,24 @@ func Check(name string, character elizago.Character) error {
 // launcher holds what all children of one agent have in common.
 type launcher struct {
 	Request
-	settings *settings.Settings
-	redactor secret.Redactor
-	// all and own are the settings for a child, and those among them that are the agent's alone.
-	all, own map[string]any
-	// granted is all without what came over the API.
-	granted map[string]any
+	settings    *settings.Settings
+	redactor    secret.Redactor
+	environment environment
+	sandbox     *sandbox.Sandbox
 	// buildDir holds what is compiled for this agent.
 	buildDir string
 	base     remote.Config
 }
 
-func newLauncher(request Request) (*launcher, error) {
-	l := &launcher{Request: request, settings: settings.New(request.Character, request.Env)}
+func newLauncher(request Request, box *sandbox.Sandbox) (*launcher, error) {
+	l := &launcher{Request: request, settings: settings.New(request.Character, request.Env), sandbox: box}
 	l.settings.Teach(&l.redactor)
-	var others []*settings.Settings
-	for _, other := range request.Everyone {
-		if other.AgentID() != request.Character.AgentID() {
-			others = append(others, settings.New(other, nil))
-		}
-	}
-	l.all, l.own = l.settings.Export(others...)
-	granted := *cmp.Or(request.Granted, &request.Character)
-	l.granted, _ = settings.New(granted, request.Env).Export(others...)
-	_, now := settings.New(request.Character, nil).Export()
-	_, given := settings.New(granted, nil).Export()
-	maps.DeleteFunc(l.own, func(name string, _ any) bool { return now[name] != nil && !reflect.DeepEqual(now[name], given[name]) })
-
-	id := request.Character.AgentID()
-	dir, err := filepath.Abs(filepath.Join(request.DataDir, "plugins", string(id)))
-	if err != nil {
-		return nil, err
-	}
-	l.buildDir = cmp.Or(request.BuildDir, filepath.Join(dir, "build"))
+	l.environment = request.environment(&l.redactor)
+	l.buildDir = cmp.Or(request.BuildDir, filepath.Join(box.Folder(), "build"))
 	l.base = remote.Config{
-		Load:   wire.Load{AgentID: id, Character: request.Character, Settings: l.all, DataDir: filepath.Join(dir, "data"), Provided: request.Provided},
-		Logger: slog.New(l.redactor.Handler(request.Logger.Handler())).With("agent", request.Character.Name),
+		Load:    wire.Load{AgentID: request.Character.AgentID(), Character: request.Character, Provided: request.Provided},
+		Logger:  slog.New(l.redactor.Handler(request.Logger.Handler())).With("agent", request.Character.Name),
+		Sandbox: box, Judge: request.Judge,
 	}
 	r := settings.Reader{Get: l.settings.Get}
 	l.base.StartTimeout, l.base.HangTimeout = r.Millis("STARTUP_TIMEOUT_MS", 30*time.Second), r.Millis("PLUGIN_HANG_TIMEOUT_MS", 5*time.Second)
@@ -215,6 +207,9 @@ func (l *launcher) launchAll(ctx context.Context, sources []source, children *Ch
 		config, err := l.goProgram(ctx, program, i)
 		if err != nil {
 			return fmt.Errorf("plugin %s: %w", program.path, err)
+		}
+		if slices.ContainsFunc(configs, func(other remote.Config) bool { return other.Program.Home == config.Program.Home }) {
+			return fmt.Errorf("two plugins are programs named %s, and would share one folder; rename one of them", config.Name)
 		}
 		configs = append(configs, config)
 	}

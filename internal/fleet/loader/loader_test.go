@@ -14,6 +14,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/plugintest"
 )
 
@@ -25,7 +26,7 @@ func startMedia(t *testing.T) (elizago.Plugin, elizago.Runtime) {
 	}
 	children, err := Load(t.Context(), Request{
 		Character: elizago.Character{Name: "Tester"}, Required: []string{"./testdata/media.mjs"},
-		Env: settings.Environment{"PATH": os.Getenv("PATH")}, DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler),
+		Env: settings.Environment{"PATH": os.Getenv("PATH")}, Server: sandbox.Server{DataDir: t.TempDir()}, Logger: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		t.Fatal(err)

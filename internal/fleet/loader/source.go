@@ -22,6 +22,8 @@ type source struct {
 	path string
 	// agent chooses one of a project's agents.
 	agent *int
+	// allowed has the paths that the operator has agreed to when installing it.
+	allowed manifest.Paths
 }
 
 type sourceKind int
@@ -152,7 +154,9 @@ func resolveLocked(name string, dirs []string) (source, error) {
 		if err != nil {
 			return source{}, fmt.Errorf("it is in %s, but not installed; run elizago plugins install in %s", manifest.LockName, dir)
 		}
-		return classify(path, info)
+		found, err := classify(path, info)
+		found.allowed = plugin.Allowed
+		return found, err
 	}
 	return source{}, errUnknown
 }

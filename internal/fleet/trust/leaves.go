@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 )
 
 // maxDepth bounds the work on JSON in strings, which no reader has bounded.
@@ -105,6 +106,9 @@ const (
 func (l leaf) danger() string {
 	if len(l.path) > maxDepth {
 		return "is nested too deep to be checked"
+	}
+	if slices.Contains(sandbox.Settings, l.path[0]) {
+		return "would change the sandbox"
 	}
 	if systemName.MatchString(l.path[0]) {
 		return namesProgram

@@ -88,14 +88,20 @@ func (p Policy) Confine(c, granted elizago.Character) (confined, operators eliza
 	if p.Lifted() {
 		return c, c
 	}
-	c.Knowledge = slices.Clone(c.Knowledge)
-	for i, entry := range c.Knowledge {
+	c.Knowledge = asText(c.Knowledge, granted.Knowledge)
+	return c, granted
+}
+
+// asText keeps the strings that are not granted from being read as files.
+func asText(entries, granted []elizago.Knowledge) []elizago.Knowledge {
+	entries = slices.Clone(entries)
+	for i, entry := range entries {
 		// Any string is read as a file if one has that name, now or later. None has this one.
-		if entry.Text != "" && !slices.Contains(granted.Knowledge, entry) {
-			c.Knowledge[i].Text += "\n"
+		if entry.Text != "" && !strings.HasSuffix(entry.Text, "\n") && !slices.Contains(granted, entry) {
+			entries[i].Text += "\n"
 		}
 	}
-	return c, granted
+	return entries
 }
 
 // fileIn returns the file or folder that an entry is plainly meant to name. It does

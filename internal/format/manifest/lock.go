@@ -72,6 +72,8 @@ type Pin struct {
 	// Scripts says that its install scripts were run.
 	Scripts   bool              `json:"scripts,omitempty"`
 	Overrides map[string]string `json:"overrides,omitempty"`
+	// Allowed has the paths that it asked for, if the operator agreed.
+	Allowed Paths `json:"allowed,omitzero"`
 	// Packages is that part of a package-lock.json, for its dependencies.
 	Packages map[string]json.RawMessage `json:"packages,omitempty"`
 }
@@ -79,7 +81,7 @@ type Pin struct {
 // Home is the plugin's own folder in the store. Its name changes with what is
 // pinned, so replacing the lock switches versions in one step.
 func (p Pin) Home(project string) string {
-	p.Origin = Origin{Folder: p.Folder}
+	p.Origin, p.Allowed = Origin{Folder: p.Folder}, Paths{}
 	pinned, _ := json.Marshal(p) // It was read from JSON.
 	return filepath.Join(project, StoreDir, fmt.Sprintf("%s-%.6x", path.Base(p.Name), sha256.Sum256(pinned)))
 }

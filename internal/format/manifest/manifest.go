@@ -65,6 +65,8 @@ func (r *Repository) UnmarshalJSON(data []byte) error {
 // AgentConfig is ElizaOS's part of a manifest.
 type AgentConfig struct {
 	PluginType string `json:"pluginType"`
+	// Paths is Elizago's addition: what the plugin asks to reach beyond its sandbox.
+	Paths      Paths `json:"paths"`
 	Parameters map[string]struct {
 		Description  string `json:"description"`
 		Required     bool   `json:"required"`
@@ -72,6 +74,12 @@ type AgentConfig struct {
 		Default      any    `json:"default"`
 		DefaultValue any    `json:"defaultValue"`
 	} `json:"pluginParameters"`
+}
+
+// Paths are files and folders. They start at the working folder, or with ~ at the user's home.
+type Paths struct {
+	Read  []string `json:"read,omitempty"`
+	Write []string `json:"write,omitempty"`
 }
 
 // Read returns the manifest of a folder.
@@ -96,6 +104,14 @@ func Decode(dir string, language Language, keys any) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+// Paths returns what the manifest asks to reach.
+func (m Manifest) Paths() Paths {
+	if m.AgentConfig == nil {
+		return Paths{}
+	}
+	return m.AgentConfig.Paths
 }
 
 // Parameters lists the settings that the manifest declares, by name.

@@ -109,7 +109,20 @@ func BuildChild(ctx context.Context, dir, output string) error {
 			return err
 		}
 	}
-	_, err = Output(Command(ctx, dir, "build", "-buildvcs=false", "-o", output, target))
+	withC, err := Output(Command(ctx, dir, "list", "-e", "-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}", "."))
+	if err != nil {
+		return err
+	}
+	build, err := Command(ctx, dir, "build", "-buildvcs=false", "-o", output, target)
+	// The C compiler is in no sandbox, and puts any file into the program that its code names.
+	if err == nil && withC != "" && os.Getenv("CGO_ENABLED") == "" {
+		build.Env = append(build.Env, "CGO_ENABLED=0")
+		if _, err := Output(build, nil); err != nil {
+			return fmt.Errorf("%w\n%s uses cgo, which can read any of your files; if you trust it, set CGO_ENABLED=1", err, strings.Fields(withC)[0])
+		}
+		return nil
+	}
+	_, err = Output(build, err)
 	if err != nil && strings.Contains(err.Error(), filepath.Base(target)+":") && name != "main" {
 		return fmt.Errorf("package %s must export func Plugin() elizago.Plugin: %w", name, err)
 	}

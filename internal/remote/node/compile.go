@@ -20,7 +20,9 @@ var engines = []api.Engine{{Name: api.EngineNode, Version: fmt.Sprint(oldestNode
 // module that Node can import from anywhere. Packages stay where they are: they
 // are looked for beside the file, and then in the working folder. If
 // @elizaos/core is in neither, a small stand-in takes its place.
-func Compile(entry, output string) error {
+//
+// Importable is asked about each file before it is read.
+func Compile(entry, output string, importable func(path string) bool) error {
 	workingDir, err := os.Getwd()
 	if err != nil {
 		return err
@@ -39,6 +41,12 @@ func Compile(entry, output string) error {
 		Plugins: []api.Plugin{{Name: "packages", Setup: func(build api.PluginBuild) {
 			build.OnResolve(api.OnResolveOptions{Filter: `^[^./]`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 				return resolvePackage(build, args, workingDir, standIn)
+			})
+			build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "file"}, func(args api.OnLoadArgs) (_ api.OnLoadResult, err error) {
+				if !importable(args.Path) {
+					err = fmt.Errorf("the sandbox refuses the import of %s; if the plugin should have it, add the path to PLUGIN_ALLOW_READ", args.Path)
+				}
+				return api.OnLoadResult{}, err
 			})
 		}}},
 	})

@@ -6,14 +6,18 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 )
 
 //go:embed dist/host.mjs
@@ -21,31 +25,83 @@ var host []byte
 
 const oldestNode = 20
 
-// Command writes the host script into dir, and returns the command that runs it.
-// Runtime is "node", "bun" or the path of either; "" takes the first that is installed.
-func Command(ctx context.Context, runtime, dir string) ([]string, error) {
+// Host is the way to run the script.
+type Host struct {
+	Command []string
+	// Limit returns the arguments that hold the runtime's own file calls to the rules. Bun has none.
+	Limit func(rules []access.Rule) []string
+}
+
+// Prepare writes the host script into dir. Runtime is "node", "bun" or the path of either; "" takes the first that is installed.
+func Prepare(ctx context.Context, runtime, dir string, memoryMB int) (Host, error) {
 	program, err := find(runtime)
 	if err != nil {
-		return nil, err
+		return Host{}, err
 	}
 	script := filepath.Join(dir, "host.mjs")
 	if err := os.WriteFile(script, host, 0o600); err != nil {
-		return nil, err
+		return Host{}, err
 	}
 	if strings.HasPrefix(filepath.Base(program), "bun") {
 		// Unasked, Bun would read .env, with the server's secrets, and fetch missing packages.
-		return []string{program, "--no-env-file", "--no-install", script}, nil
+		return Host{Command: []string{program, "--no-env-file", "--no-install", script}}, nil
 	}
-	version, err := exec.CommandContext(ctx, program, "--version").Output() //nolint:gosec // The operator chose it.
+	node, err := describe(ctx, program)
 	if err != nil {
-		return nil, fmt.Errorf("running %s: %w", program, err)
-	}
-	var major int
-	if _, err := fmt.Sscanf(string(version), "v%d", &major); err != nil || major < oldestNode {
-		return nil, fmt.Errorf("%s is version %s, and TypeScript plugins need Node %d or later; upgrade it", program, bytes.TrimSpace(version), oldestNode)
+		return Host{}, err
 	}
 	// Left alone, V8 lets a busy process collect 32 MB of short-lived garbage.
-	return []string{program, "--max-semi-space-size=4", script}, nil
+	return Host{[]string{node.Path, "--max-semi-space-size=4", fmt.Sprint("--max-old-space-size=", memoryMB), script}, node.limit}, nil
+}
+
+// installed is one Node.
+type installed struct {
+	Version string
+	// Path is that of the program itself. The one on PATH may be a version manager's, which needs the user's home.
+	Path  string
+	Flags []string
+}
+
+const question = `JSON.stringify({version: process.version, path: process.execPath, flags: [...process.allowedNodeEnvironmentFlags]})`
+
+func describe(ctx context.Context, program string) (node installed, err error) {
+	answer, err := exec.CommandContext(ctx, program, "--print", question).Output() //nolint:gosec // The operator chose it.
+	if err == nil {                                                                // A version manager may speak first.
+		lines := bytes.Split(bytes.TrimSpace(answer), []byte("\n"))
+		err = json.Unmarshal(lines[len(lines)-1], &node)
+	}
+	if err != nil {
+		return node, fmt.Errorf("running %s: %w", program, err)
+	}
+	var major int
+	if _, err := fmt.Sscanf(node.Version, "v%d", &major); err != nil || major < oldestNode {
+		return node, fmt.Errorf("%s is version %s, and TypeScript plugins need Node %d or later; upgrade it", program, node.Version, oldestNode)
+	}
+	return node, nil
+}
+
+// limit turns on Node's permissions, for files alone: to forbid programs, threads or addons would break ordinary plugins.
+func (n installed) limit(rules []access.Rule) []string {
+	args := []string{"--experimental-permission"}
+	if slices.Contains(n.Flags, "--permission") {
+		args[0] = "--permission"
+	}
+	for _, flag := range []string{"--allow-child-process", "--allow-worker", "--allow-addons", "--allow-wasi", "--allow-net", "--no-warnings"} {
+		if slices.Contains(n.Flags, flag) {
+			args = append(args, flag)
+		}
+	}
+	for _, rule := range rules {
+		// The server's environment is a file in /proc.
+		if rule.Split || rule.Path == "/proc" {
+			continue
+		}
+		args = append(args, "--allow-fs-read="+rule.Path)
+		if rule.Mode == access.Write {
+			args = append(args, "--allow-fs-write="+rule.Path)
+		}
+	}
+	return args
 }
 
 func find(runtime string) (string, error) {

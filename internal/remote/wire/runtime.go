@@ -49,20 +49,8 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 			}
 			return nil
 		})
-	case "encrypt":
-		return With(func(_ context.Context, plain string) (string, error) { return rt.Encrypt(plain), nil })
 	case "decrypt":
 		return With(func(_ context.Context, encrypted string) (string, error) { return rt.Decrypt(encrypted) })
-	case "setSetting":
-		return Does(func(_ context.Context, in setSetting) error {
-			rt.SetSetting(in.Name, in.Value, in.Secret)
-			return nil
-		})
-	case "setCharacter":
-		return Does(func(_ context.Context, character elizago.Character) error {
-			rt.SetCharacter(character)
-			return nil
-		})
 	}
 	return StoreMethod(rt.Store(), name)
 }
@@ -147,7 +135,8 @@ func (rt Runtime) Decrypt(encrypted string) (string, error) {
 	return ask[string](context.Background(), rt.Call, "decrypt", encrypted)
 }
 
-type setSetting struct {
+// SetSetting is the params of setSetting. The host's end of it, and of setCharacter, is in package remote.
+type SetSetting struct {
 	Name   string `json:"name"`
 	Value  any    `json:"value"`
 	Secret bool   `json:"secret,omitempty"`
@@ -155,7 +144,7 @@ type setSetting struct {
 
 // SetSetting implements [elizago.Runtime].
 func (rt Runtime) SetSetting(name string, value any, secret bool) {
-	rt.must("setSetting", setSetting{name, value, secret}, nil)
+	rt.must("setSetting", SetSetting{name, value, secret}, nil)
 }
 
 // SetCharacter implements [elizago.Runtime].

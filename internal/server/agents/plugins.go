@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/remote"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -23,6 +24,13 @@ type pluginReport struct {
 	// StartError and Missing say why the agent does not run, if its latest start failed.
 	StartError string          `json:"startError,omitempty"`
 	Missing    []parameterView `json:"missing"`
+	// Sandbox is absent unless the agent runs.
+	Sandbox *sandboxView `json:"sandbox,omitempty"`
+}
+
+type sandboxView struct {
+	sandbox.Report
+	Refusals []sandbox.Refusal `json:"refusals"`
 }
 
 type pluginView struct {
@@ -68,6 +76,11 @@ func (r routes) plugins(_ context.Context, in named) (pluginReport, error) {
 	}
 	if report.Running {
 		report.Plugins, report.NotFound = viewPlugins(condition.Agent, condition.Children.Conditions()), api.List(condition.Children.Missing)
+		box := condition.Children.Sandbox
+		report.Sandbox = &sandboxView{box.Report(), box.Refusals()}
+		for i, refusal := range report.Sandbox.Refusals {
+			report.Sandbox.Refusals[i].Path = condition.Agent.Redact(refusal.Path)
+		}
 	}
 	return report, explain("", err)
 }

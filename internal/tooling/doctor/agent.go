@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/node"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 )
 
 // checkAgents reports whether the plugins of all of them could be loaded.
@@ -83,10 +85,10 @@ func (d *doctor) pluginsOf(trial *fleet.ScratchAgent) []elizago.Plugin {
 func (d *doctor) scriptRuntime(ctx context.Context, b fleet.Blueprint) Check {
 	ctx, cancel := d.limited(ctx)
 	defer cancel()
-	command, err := node.Command(ctx, settings.New(b.Character, d.Scratch.Env).Get("PLUGIN_RUNTIME").String(), d.Scratch.Dir)
+	host, err := node.Prepare(ctx, settings.New(b.Character, d.Scratch.Env).Get("PLUGIN_RUNTIME").String(), d.Scratch.Dir, 0)
 	switch {
 	case err == nil:
-		return passed("%s", command[0])
+		return passed("%s", host.Command[0])
 	case d.Scratch.HasScripts(b):
 		return failed(err, "Then run this again: the agent's plugins and models were not checked.")
 	}
@@ -96,6 +98,7 @@ func (d *doctor) scriptRuntime(ctx context.Context, b fleet.Blueprint) Check {
 // checkAgent starts the agent with little but its models. It is never sent a message.
 func (d *doctor) checkAgent(ctx context.Context, trial *fleet.ScratchAgent) {
 	plugins := d.pluginsOf(trial)
+	d.report(confinement(trial.Children.Sandbox, len(trial.Children.Plugins) > 0 || slices.ContainsFunc(plugins, runsPrograms)))
 	d.report(parameters(trial))
 
 	var agent *engine.Agent
@@ -125,6 +128,24 @@ func (d *doctor) checkAgent(ctx context.Context, trial *fleet.ScratchAgent) {
 		d.checkConnectors(ctx, agent, plugins)
 		d.checkModels(ctx, agent, plugins)
 	}
+}
+
+// runsPrograms goes by the settings that load a plugin: servers of MCP are the only programs that one of ours starts.
+func runsPrograms(plugin elizago.Plugin) bool {
+	return slices.Contains(plugin.Loading.Settings, "mcpServers")
+}
+
+// confinement says what the sandbox enforces here. What it does not is a warning only for an agent that uses it.
+func confinement(box *sandbox.Sandbox, isUsed bool) Check {
+	enforced, lacking := box.Report().Split()
+	c := Check{Name: "sandbox", Status: Pass, Detail: "enforced: " + cmp.Or(strings.Join(enforced, ", "), "nothing")}
+	for _, p := range lacking {
+		c.Notes = append(c.Notes, p.Name+": "+p.Detail)
+	}
+	if isUsed && len(lacking) > 0 {
+		c.Status, c.Remedy = Warn, "Load only plugins that you trust here."
+	}
+	return c
 }
 
 func parameters(trial *fleet.ScratchAgent) Check {

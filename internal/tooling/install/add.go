@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Scripts runs the install scripts of a plugin and its dependencies.
 	Scripts bool
+	// Paths allows what a plugin asks to reach beyond its sandbox.
+	Paths bool
 	// Core is the version of @elizaos/core. Without it, one is chosen.
 	Core string
 	// Copy installs a folder as it is now, rather than using it where it lies.
@@ -94,7 +96,7 @@ func (c *change) addAnew(ctx context.Context, ref reference, options Options) (n
 	if err != nil {
 		return none, err
 	}
-	if ref.Kind == manifest.Path && options != (Options{}) && disk.IsFolder(c.path(ref.Source)) {
+	if ref.Kind == manifest.Path && options != (Options{Paths: options.Paths}) && disk.IsFolder(c.path(ref.Source)) {
 		ref.Kind = manifest.Copy
 	}
 	d, err := c.obtain(ctx, ref)
@@ -206,6 +208,9 @@ func (c *change) install(ctx context.Context, d *draft, options Options) (*draft
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", label(d.Pin), err)
+	}
+	if err := c.allowPaths(d, options.Paths); err != nil {
+		return nil, err
 	}
 	c.drafts, c.relock = append(slices.DeleteFunc(c.drafts, func(earlier *draft) bool { return earlier.Name == d.Name }), d), true
 	c.locked.Set(d.Pin)

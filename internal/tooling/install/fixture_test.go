@@ -26,6 +26,7 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -118,7 +119,7 @@ func (b *bench) pinned(name string) manifest.Pin {
 func (b *bench) loads(name string) string {
 	b.Helper()
 	children, err := loader.Load(b.Context(), loader.Request{
-		Character: elizago.Character{Name: "Ada", Dir: b.Dir}, Required: []string{name}, Env: b.Env, DataDir: b.TempDir(), Logger: slog.New(slog.DiscardHandler),
+		Character: elizago.Character{Name: "Ada", Dir: b.Dir}, Required: []string{name}, Env: b.Env, Server: sandbox.Server{DataDir: b.TempDir()}, Logger: slog.New(slog.DiscardHandler),
 	})
 	b.check(err)
 	defer children.Close()

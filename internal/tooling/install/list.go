@@ -33,13 +33,16 @@ const (
 // Info is what is known of a plugin without running it. Its text is safe to print.
 type Info struct {
 	registry.Entry
-	Status     Status              `json:"status"`
-	Version    string              `json:"version,omitempty"`
-	Follows    string              `json:"follows,omitempty"`
-	Revision   string              `json:"revision,omitempty"`
-	Checksum   string              `json:"checksum,omitempty"`
-	Core       string              `json:"core,omitempty"`
-	Scripts    bool                `json:"scripts,omitempty"`
+	Status   Status `json:"status"`
+	Version  string `json:"version,omitempty"`
+	Follows  string `json:"follows,omitempty"`
+	Revision string `json:"revision,omitempty"`
+	Checksum string `json:"checksum,omitempty"`
+	Core     string `json:"core,omitempty"`
+	Scripts  bool   `json:"scripts,omitempty"`
+	// Asks is what it wants to reach beyond its sandbox, and Allowed what the operator has agreed to.
+	Asks       manifest.Paths      `json:"asks,omitzero"`
+	Allowed    manifest.Paths      `json:"allowed,omitzero"`
 	Parameters []elizago.Parameter `json:"parameters,omitempty"`
 	// Characters are the files that list it.
 	Characters []string `json:"characters,omitempty"`
@@ -112,7 +115,7 @@ func newInfo(plugin manifest.Pin, a about, status Status) Info {
 	info := Info{
 		Entry:  registry.Entry{Name: plugin.Name, Compatibility: a.compatibility(), Description: a.manifest.Description, Source: plugin.Source},
 		Status: status, Version: cmp.Or(a.manifest.Version, plugin.Version), Follows: plugin.Follows,
-		Revision: plugin.Revision, Checksum: plugin.Checksum, Core: plugin.Core, Scripts: plugin.Scripts,
+		Revision: plugin.Revision, Checksum: plugin.Checksum, Core: plugin.Core, Scripts: plugin.Scripts, Allowed: plugin.Allowed,
 	}
 	switch {
 	case plugin.Kind == manifest.NPM:
@@ -125,6 +128,7 @@ func newInfo(plugin manifest.Pin, a about, status Status) Info {
 	for _, text := range []*string{&info.Description, &info.Source, &info.Version, &info.Follows, &info.Revision, &info.Checksum, &info.Core} {
 		*text = ui.Line(*text)
 	}
+	info.Asks = a.manifest.Paths()
 	for _, parameter := range a.manifest.Parameters() {
 		info.Parameters = append(info.Parameters, printable(parameter))
 	}

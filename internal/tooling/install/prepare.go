@@ -17,6 +17,7 @@ import (
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/tooling/registry"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
@@ -181,7 +182,7 @@ func (c *change) loadPlugins(ctx context.Context, paths ...string) ([]elizago.Pl
 	}
 	children, err := loader.Load(ctx, loader.Request{
 		Character: c.agents[0], Required: paths, Provided: c.Catalog.Provided(),
-		Env: c.Env, DataDir: data, Logger: slog.New(slog.DiscardHandler),
+		Env: c.Env, Server: sandbox.Server{DataDir: data, Characters: c.Characters}, Logger: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		return nil, err

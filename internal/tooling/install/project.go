@@ -30,6 +30,8 @@ type Project struct {
 	Console    *ui.UI
 	// Ask gets a parameter's value, or "". It is nil when nobody is there.
 	Ask func(elizago.Parameter) (string, error)
+	// Confirm gets a yes or a no, and is nil likewise.
+	Confirm func(question string) (bool, error)
 }
 
 func (p Project) path(name string) string { return disk.From(p.Dir, name) }

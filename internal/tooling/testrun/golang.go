@@ -14,7 +14,7 @@ import (
 
 	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
-	"github.com/elizago/elizago/internal/remote"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 )
 
 // goEvent is a line of go test -json, as go doc test2json describes it.
@@ -48,7 +48,7 @@ func (r *runner) goTests(ctx context.Context) {
 	err = r.Console.Step("go test", func() error {
 		done := make(chan error, 1)
 		go func() {
-			done <- remote.RunTethered(ctx, cmd)
+			done <- sandbox.RunTethered(ctx, cmd)
 			stdout.Close()
 		}()
 		results = readGoEvents(events)

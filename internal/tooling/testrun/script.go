@@ -16,7 +16,7 @@ import (
 
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/disk"
-	"github.com/elizago/elizago/internal/remote"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 )
 
 // nested is set for a test script, to the folder that it tests, as it may call this program again.
@@ -70,7 +70,7 @@ func (r *runner) scriptTests(ctx context.Context) {
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(r.environment(cmd), nested+"="+here, "NO_COLOR=1", "PATH="+binPath(here)), &output, &output
 	ctx, cancel := r.limited(ctx)
 	defer cancel()
-	err := r.Console.Step(scripts.Test, func() error { return remote.RunTethered(ctx, cmd) })
+	err := r.Console.Step(scripts.Test, func() error { return sandbox.RunTethered(ctx, cmd) })
 
 	var results []Result
 	for _, report := range reports {

@@ -20,6 +20,7 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonedit"
 	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/tooling/migrate/code"
 	"github.com/elizago/elizago/internal/tooling/migrate/project"
 	"github.com/elizago/elizago/internal/tooling/ui"
@@ -129,7 +130,7 @@ func (v *verification) load(ctx context.Context, built bool) []code.Finding {
 	defer os.RemoveAll(scratch)
 	children, err := loader.Load(ctx, loader.Request{
 		Character: elizago.Character{Name: "Migration"}, Required: []string{v.dir}, Provided: v.Provided,
-		Env: v.Env, DataDir: scratch, Logger: slog.New(slog.DiscardHandler), FromSource: !built,
+		Env: v.Env, Server: sandbox.Server{DataDir: scratch}, Logger: slog.New(slog.DiscardHandler), FromSource: !built,
 	})
 	if err != nil {
 		return v.failure("the plugin does not load: "+strings.Join(withoutTraces(err.Error()), "\n"), remedy, "main")

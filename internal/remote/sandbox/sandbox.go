@@ -1,0 +1,141 @@
+// Package sandbox starts programs that nobody has vouched for. Package access says what they
+// may reach, package kernel holds them to it, and this one sets them up and watches them.
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
+	"github.com/elizago/elizago/internal/remote/sandbox/kernel"
+)
+
+// The settings, which only the operator can give.
+const (
+	ReadSetting   = "PLUGIN_ALLOW_READ"
+	WriteSetting  = "PLUGIN_ALLOW_WRITE"
+	MemorySetting = "PLUGIN_MEMORY_MB"
+	SwitchSetting = "PLUGIN_SANDBOX"
+)
+
+// Settings lists them.
+var Settings = []string{ReadSetting, WriteSetting, MemorySetting, SwitchSetting}
+
+// Server is what the sandboxes of one process keep their programs from.
+type Server struct {
+	DataDir string
+	// Characters has the files that the command line named.
+	Characters []string
+	// Port is where the API takes any caller for the operator, or 0.
+	Port int
+}
+
+// Sandbox starts the programs of one agent. It is safe for concurrent use.
+type Sandbox struct {
+	site     access.Site
+	folder   string
+	port     int
+	granted  access.Paths
+	memoryMB int
+	features func() kernel.Features
+	isOff    bool
+	hasToken bool
+
+	announce sync.Once
+	refusals refusals
+}
+
+// New reads an agent's settings. It touches nothing until a program starts.
+func New(server Server, agent elizago.ID, operators func(name string) elizago.Setting) (*Sandbox, error) {
+	home, _ := os.UserHomeDir() // Without one there is none to hide.
+	s := &Sandbox{
+		site: access.Site{Project: ".", Home: home, Data: server.DataDir, Characters: server.Characters},
+		port: server.Port, features: kernel.Probe, hasToken: operators("ELIZA_SERVER_AUTH_TOKEN").IsSet(),
+	}
+	var err error
+	s.folder, err = filepath.Abs(filepath.Join(server.DataDir, "plugins", string(agent)))
+	r, isOn := settings.Reader{Get: operators}, true
+	s.memoryMB = r.AtLeast(16, MemorySetting, 2048)
+	read, badRead := pathsIn(operators(ReadSetting))
+	write, badWrite := pathsIn(operators(WriteSetting))
+	badSwitch := operators(SwitchSetting).Decode(&isOn)
+	s.granted, s.isOff = access.Paths{Read: read, Write: write}, !isOn
+	if s.isOff {
+		s.features = func() kernel.Features { return kernel.Features{Usage: kernel.Probe().Usage} }
+	}
+	return s, r.Err(err, badRead, badWrite, badSwitch)
+}
+
+// pathsIn takes a JSON array, or text with commas or PATH's separator between the paths.
+func pathsIn(setting elizago.Setting) (paths []string, err error) {
+	if text := strings.TrimSpace(setting.String()); !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+		paths = strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == filepath.ListSeparator || r == '\n' })
+	} else if setting.Decode(&paths) != nil {
+		return nil, fmt.Errorf(`setting %s must list paths, such as "notes,~/shared" or ["notes", "~/shared"]`, setting.Name)
+	}
+	return expand(paths), nil
+}
+
+// expand drops the empty paths, which would mean the working folder, and reads a leading ~.
+func expand(paths []string) (expanded []string) {
+	home, _ := os.UserHomeDir()
+	for _, path := range paths {
+		path = strings.TrimSpace(path)
+		if rest, found := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); found && home != "" {
+			path = filepath.Join(home, rest)
+		}
+		if path != "" {
+			expanded = append(expanded, path)
+		}
+	}
+	return expanded
+}
+
+// Folder is where the agent's programs are built, and where they keep their data.
+func (s *Sandbox) Folder() string { return s.folder }
+
+// MemoryMB is the limit of each program, with all that it starts.
+func (s *Sandbox) MemoryMB() int { return s.memoryMB }
+
+// Home returns the folder of the program with this name.
+func (s *Sandbox) Home(name string) string {
+	plain := strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune(`/\:*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, name)
+	if plain = strings.Trim(plain, ". "); plain != name || len(plain) > 100 { // Two names must not come to one folder.
+		plain = fmt.Sprintf("%.50s-%.8s", plain, elizago.DeriveID(name))
+	}
+	return filepath.Join(s.folder, "homes", cmp.Or(plain, "program"))
+}
+
+// Program says what one program needs.
+type Program struct {
+	// Name labels it in the log, and Home is the name of its folder.
+	Name, Home string
+	// Wants need not have its command, its home or the operator's grants.
+	Wants access.Wants
+	// Limit, if set, returns the arguments with which the program holds itself to the
+	// rules. They go first, and only where the system cannot.
+	Limit func(rules []access.Rule) []string
+	// Logger is asked anew for each line.
+	Logger func() *slog.Logger
+}
+
+// Policy returns what a program may reach, apart from its own folders.
+func (s *Sandbox) Policy(wants access.Wants) *access.Policy {
+	wants.Granted, wants.Asked = s.granted, access.Paths{Read: expand(wants.Asked.Read), Write: expand(wants.Asked.Write)}
+	if s.isOff {
+		wants.Own.Write = []string{string(filepath.Separator)}
+	}
+	return s.site.Policy(wants)
+}
