@@ -40,16 +40,24 @@ func placeOf(env settings.Environment, dataDir string) backup.Place {
 	return backup.Place{DataDir: dataDir, PostgresURL: env["POSTGRES_URL"], Salt: env["SECRET_SALT"]}
 }
 
+func printNotes(notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(os.Stderr, "Warning:", note)
+	}
+}
+
 func backupCommand() *cobra.Command {
 	return dataCommand(&cobra.Command{
 		Use:     "backup FILE",
 		Short:   "Copy an installation to one file, while it runs",
-		Long:    "Copy the database of POSTGRES_URL, or else of the data folder, with its uploads and its key, to a new file.",
+		Long:    "Copy the database of POSTGRES_URL, or else of the data folder, with its key, its uploads and what plugins keep, to a new file.",
 		Example: "  elizago backup monday.zip",
 	}, func(ctx context.Context, env settings.Environment, dataDir, path string) error {
-		if err := backup.Write(ctx, placeOf(env, dataDir), path); err != nil {
+		notes, err := backup.Write(ctx, placeOf(env, dataDir), path)
+		if err != nil {
 			return err
 		}
+		printNotes(notes)
 		if env["SECRET_SALT"] == "" {
 			fmt.Printf("Wrote %s. It holds the key to the agents' secrets, so keep it private.\n", path)
 		} else {
@@ -67,9 +75,11 @@ func restoreCommand() *cobra.Command {
 		Example: "  elizago restore monday.zip --data restored",
 	}, func(ctx context.Context, env settings.Environment, dataDir, path string) error {
 		fleet.MakeDataDir(dataDir)
-		if err := backup.Restore(ctx, path, placeOf(env, dataDir)); err != nil {
+		notes, err := backup.Restore(ctx, path, placeOf(env, dataDir))
+		if err != nil {
 			return err
 		}
+		printNotes(notes)
 		if env["POSTGRES_URL"] != "" {
 			dataDir = "the database of POSTGRES_URL"
 		}

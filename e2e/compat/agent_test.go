@@ -56,12 +56,28 @@ func newAgent(t *testing.T, core, plugin string) *agent {
 		"PLUGIN_RUNTIME": "node", "STARTUP_TIMEOUT_MS": patience.Milliseconds(), "PROVIDER_TIMEOUT_MS": patience.Milliseconds(),
 	}
 
+	a.linkPackages(core)
+	return a
+}
+
+func (a *agent) linkPackages(core string) {
 	_, err := os.Stat(a.testdata(core, "node_modules"))
-	need(t, err, "run e2e/compat/install")
+	need(a.T, err, "run e2e/compat/install")
 	for _, name := range []string{"node_modules", "package.json"} {
 		a.check(os.Symlink(a.testdata(core, name), filepath.Join(a.dir, name)))
 	}
-	return a
+}
+
+// run runs a command in the agent's folder.
+func (a *agent) run(args ...string) {
+	a.Helper()
+	program, err := binary()
+	a.check(err)
+	command := exec.CommandContext(a.ctx, program, args...)
+	command.Dir, command.Env = a.dir, []string{"HOME=" + a.dir}
+	if output, err := command.CombinedOutput(); err != nil || bytes.Contains(output, []byte("Warning")) {
+		a.Fatalf("%s gave %v: %s", args, err, output)
+	}
 }
 
 func (a *agent) check(err error) {

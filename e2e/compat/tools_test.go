@@ -33,6 +33,15 @@ func TestMemory(t *testing.T) {
 
 	a.crash()
 	a.wantIn(a.provider("LONG_TERM_MEMORY", "What do I drink?"), "Ann likes tea")
+
+	// The backup is of a PGlite that is open.
+	backup := filepath.Join(t.TempDir(), "backup.zip")
+	a.run("backup", backup)
+	a.dir = t.TempDir()
+	a.linkPackages(core172)
+	a.run("restore", backup)
+	a.start()
+	a.wantIn(a.provider("LONG_TERM_MEMORY", "What do I drink?"), "Ann likes tea")
 }
 
 func TestTodo(t *testing.T) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -41,13 +42,9 @@ func OpenInstallation(ctx context.Context, dir string, env settings.Environment)
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite.Open(ctx, dir, keepTraces)
+	db, keys, err := sqlite.OpenWithKeys(ctx, dir, env["SECRET_SALT"], keepTraces)
 	if err != nil {
 		return nil, err
-	}
-	keys, err := secret.OpenKeyring(dir, env["SECRET_SALT"])
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
 	}
 	installation := NewInstallation(db, keys)
 	installation.dir = dir
@@ -56,12 +53,31 @@ func OpenInstallation(ctx context.Context, dir string, env settings.Environment)
 
 // Register saves an agent's character and opens its data. It encrypts the character whole, since people put keys anywhere in it.
 func (in *Installation) Register(ctx context.Context, character elizago.Character) (elizago.Store, store.Journal, error) {
+	id := character.AgentID()
+	stored, err := in.replaceable(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	} else if stored.SealedNotes != nil {
+		return in.OpenAgent(ctx, id)
+	}
 	doc, err := jsonx.Marshal(character)
 	if err != nil {
 		return nil, nil, err
 	}
-	id := character.AgentID()
 	return in.PutAgent(ctx, id, in.keys.Seal(doc, string(id)))
+}
+
+// replaceable returns an agent's record, if it has one. It fails for one that cannot be decrypted, which nothing may overwrite.
+func (in *Installation) replaceable(ctx context.Context, id elizago.ID) (store.Agent, error) {
+	stored, err := in.Agent(ctx, id)
+	if errors.Is(err, elizago.ErrNotFound) {
+		return store.Agent{}, nil
+	} else if err != nil {
+		return stored, err
+	}
+	_, badCharacter := in.Character(stored)
+	_, badNotes := in.Notes(stored)
+	return stored, cmp.Or(badCharacter, badNotes)
 }
 
 // Encrypt is [Agent.Encrypt] for an agent that does not run.
@@ -83,11 +99,14 @@ func (in *Installation) Character(agent store.Agent) (elizago.Character, error) 
 // Save writes an agent's record. From then on, starting the agent leaves the record alone.
 // Notes are the caller's own, and are encrypted like the character.
 func (in *Installation) Save(ctx context.Context, character elizago.Character, notes []byte) error {
+	id := character.AgentID()
+	if _, err := in.replaceable(ctx, id); err != nil {
+		return err
+	}
 	doc, err := jsonx.Marshal(character)
 	if err != nil {
 		return err
 	}
-	id := character.AgentID()
 	return in.SaveAgent(ctx, store.Agent{ID: id, SealedCharacter: in.keys.Seal(doc, string(id)), SealedNotes: in.keys.Seal(notes, string(id))})
 }
 

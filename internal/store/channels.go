@@ -45,6 +45,7 @@ type Channels interface {
 	ImportMessages(ctx context.Context, messages ...elizago.Memory) error
 	Message(ctx context.Context, id elizago.ID) (elizago.Memory, error)
 	// Messages lists a query's matches by date. If text is not empty, they have one of its words.
+	// A query's Hint is any text that their content, apart from its text, or their metadata must hold.
 	Messages(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error)
 	// UpdateMessage changes one that exists, but not its id or channel. Change must be brief, and use no store.
 	UpdateMessage(ctx context.Context, id elizago.ID, change func(*elizago.Memory) error) (elizago.Memory, error)

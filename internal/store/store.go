@@ -16,6 +16,9 @@ import (
 // ErrNoID refuses a record that could not be found again.
 var ErrNoID = errors.New("the record has no id; give it one from elizago.NewID or elizago.DeriveID")
 
+// Restored is a key in the common cache, which a restore sets for the next launch.
+const Restored = "restored"
+
 // Database holds a whole installation.
 type Database interface {
 	Agents

@@ -3,6 +3,7 @@ package memory
 import (
 	"maps"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/elizago/elizago"
@@ -75,6 +76,9 @@ func isOpen(setting api.Object) bool {
 	return setting["secret"] == false || setting["secret"] == nil && setting["public"] == true
 }
 
+// looksEncrypted matches what Encrypt gives: at least a nonce, a byte and a tag, in Base64.
+var looksEncrypted = regexp.MustCompile(`^[\w-]{39,}$`)
+
 func isEncrypted(agent *engine.Agent, text string) bool {
 	_, err := agent.Decrypt(text)
 	return err == nil || secret.ElizaCipher.MatchString(text)
@@ -103,9 +107,13 @@ func changeMetadata(agent *engine.Agent, stored api.Object, change worldChange) 
 		metadata["settings"] = entries
 	}
 	unmask(metadata, masked(agent, stored), stored)
-	for _, entry := range settingsOf(metadata) {
+	for key, entry := range settingsOf(metadata) {
 		setting, _ := entry.(api.Object)
-		if text, _ := setting["value"].(string); setting["secret"] == true && text != "" && !isEncrypted(agent, text) {
+		before, _ := settingsOf(stored)[key].(api.Object)
+		text, _ := setting["value"].(string)
+		// A secret that was there stays byte for byte, even if no key of ours opens it.
+		isKept := before["secret"] == true && before["value"] == text && looksEncrypted.MatchString(text)
+		if setting["secret"] == true && text != "" && !isKept && !isEncrypted(agent, text) {
 			setting["value"] = agent.Encrypt(text)
 		}
 	}

@@ -1,6 +1,6 @@
 // Package backup copies an installation to one file, and back into either kind of database.
 //
-// The file is a zip archive of a SQLite data folder: the database, the uploads and the key.
+// The file is a zip archive of a SQLite data folder: the database, the key, the uploads and what plugins keep.
 package backup
 
 import (
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 
@@ -35,24 +34,26 @@ func (p Place) postgres() postgres.Config { return postgres.Config{URL: p.Postgr
 const sealedKeyFile = "secret.key.sealed"
 
 // Write backs an installation up to a new file, which appears once it is whole. A server may be running.
-func Write(ctx context.Context, from Place, path string) error {
+// It returns what the operator should know.
+func Write(ctx context.Context, from Place, path string) (notes []string, err error) {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists; name another file", path)
+		return nil, fmt.Errorf("%s exists; name another file", path)
 	}
 	work, err := workFolder(filepath.Dir(path))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(work)
 	out, err := os.OpenFile(filepath.Join(work, "backup"), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	archive := zip.NewWriter(out)
-	if err := errors.Join(from.fill(ctx, archive, work), archive.Close(), out.Sync(), out.Close()); err != nil {
-		return err
+	notes, err = from.fill(ctx, archive, work)
+	if err := errors.Join(err, archive.Close(), out.Sync(), out.Close()); err != nil {
+		return nil, err
 	}
-	return atomic.ReplaceFile(out.Name(), path)
+	return notes, atomic.ReplaceFile(out.Name(), path)
 }
 
 // workFolder is made beside its result, where there is room, and not among temporary files.
@@ -64,46 +65,69 @@ func workFolder(beside string) (string, error) {
 	return os.MkdirTemp(beside, ".elizago-backup-")
 }
 
-func (p Place) fill(ctx context.Context, archive *zip.Writer, work string) error {
+func (p Place) fill(ctx context.Context, archive *zip.Writer, work string) (notes []string, err error) {
 	database, copyOut := filepath.Join(work, sqlite.FileName), p.copyFolder
 	if p.PostgresURL != "" {
 		copyOut = p.copyPostgres
 	}
 	key, err := copyOut(ctx, database, func(key uploads.Key) (io.Writer, error) { return archive.Create(key.Path()) })
 	if err != nil {
-		return err
+		return nil, err
+	}
+	// The folder of a deleted agent may linger on a node that was down.
+	agents, err := sqlite.AgentIDs(database)
+	if err != nil {
+		return nil, err
+	}
+	for _, agent := range agents {
+		homes, err := homesOf(p.DataDir, agent)
+		for i := 0; i < len(homes) && err == nil; i++ {
+			var more []string
+			more, err = addHome(ctx, archive, p.DataDir, homes[i], work)
+			notes = append(notes, more...)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	if err := p.addKey(archive, key); err != nil {
-		return err
+		return nil, err
 	}
-	content, err := os.Open(database)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
 	entry, err := archive.Create(sqlite.FileName)
-	if err == nil {
-		_, err = io.Copy(entry, content)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return notes, copyFile(entry, database)
 }
 
 func (p Place) copyFolder(ctx context.Context, database string, create func(uploads.Key) (io.Writer, error)) (key []byte, err error) {
+	// A copy does no harm to a later format, whose keys cannot be checked.
+	if err := sqlite.CheckFolder(ctx, p.DataDir, p.Salt); err != nil && !errors.Is(err, sqlite.ErrNewerFormat) {
+		return nil, err
+	}
 	if err := sqlite.Snapshot(ctx, p.DataDir, database); err != nil {
 		return nil, err
 	}
 	// A file is uploaded before a message names it, so those of the snapshot are all there.
-	err = uploads.In(p.DataDir).Each(ctx, func(key uploads.Key, file uploads.File) error {
+	err = p.copyUploads(ctx, create, func(uploads.Key) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return secret.ReadKey(p.DataDir)
+}
+
+// copyUploads copies the chosen files of the data folder.
+func (p Place) copyUploads(ctx context.Context, create func(uploads.Key) (io.Writer, error), chosen func(uploads.Key) bool) error {
+	return uploads.In(p.DataDir).Each(ctx, func(key uploads.Key, file uploads.File) error {
+		if !chosen(key) {
+			return nil
+		}
 		entry, err := create(key)
 		if err == nil {
 			_, err = io.Copy(entry, file)
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return os.ReadFile(filepath.Join(p.DataDir, secret.KeyFile))
 }
 
 func (p Place) copyPostgres(ctx context.Context, database string, create func(uploads.Key) (io.Writer, error)) (key []byte, err error) {
@@ -111,7 +135,14 @@ func (p Place) copyPostgres(ctx context.Context, database string, create func(up
 	if err != nil {
 		return nil, err
 	}
-	key, err = postgres.Export(ctx, p.postgres(), file.DB, create)
+	exported := map[uploads.Key]bool{}
+	key, err = postgres.Export(ctx, p.postgres(), file.DB, func(key uploads.Key) (io.Writer, error) {
+		exported[key] = true
+		return create(key)
+	})
+	if err == nil { // Plugins write these on their node.
+		err = p.copyUploads(ctx, create, func(key uploads.Key) bool { return key.Area == uploads.Generated && !exported[key] })
+	}
 	if err == nil {
 		err = file.IndexWords(ctx)
 	}
@@ -120,7 +151,7 @@ func (p Place) copyPostgres(ctx context.Context, database string, create func(up
 
 func (p Place) addKey(archive *zip.Writer, key []byte) error {
 	name := secret.KeyFile
-	if p.Salt != "" {
+	if !secret.IsBlank([]byte(p.Salt)) {
 		keys, err := secret.NewKeyring([]byte(p.Salt))
 		if err != nil {
 			return err
@@ -132,98 +163,4 @@ func (p Place) addKey(archive *zip.Writer, key []byte) error {
 		_, err = entry.Write(key)
 	}
 	return err
-}
-
-// Restore makes an installation of a backup, in a place that holds none. If it fails, it can be run again.
-func Restore(ctx context.Context, path string, to Place) error {
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		return fmt.Errorf("%s is not a backup: %w", path, err)
-	}
-	defer archive.Close()
-	key, err := to.readKey(archive)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	final := filepath.Join(to.DataDir, sqlite.FileName)
-	if _, err := os.Lstat(final); to.PostgresURL == "" && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s holds an installation already; restore into another folder with --data", to.DataDir)
-	}
-	if err := os.MkdirAll(to.DataDir, 0o700); err != nil {
-		return err
-	}
-	work, err := workFolder(to.DataDir)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(work)
-
-	database := filepath.Join(work, sqlite.FileName)
-	file, err := unpackDatabase(ctx, archive, database)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if to.PostgresURL != "" {
-		err = unpackUploads(ctx, archive, uploads.In(work))
-		if err == nil {
-			err = postgres.Restore(ctx, to.postgres(), file.DB, uploads.In(work), key)
-		}
-		return errors.Join(err, file.Close())
-	}
-	if err := errors.Join(file.Close(), unpackUploads(ctx, archive, uploads.In(to.DataDir)), secret.WriteKey(to.DataDir, key)); err != nil {
-		return err
-	}
-	return atomic.ReplaceFile(database, final)
-}
-
-func (p Place) readKey(archive fs.FS) ([]byte, error) {
-	sealed, err := fs.ReadFile(archive, sealedKeyFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		key, err := fs.ReadFile(archive, secret.KeyFile)
-		if err != nil {
-			err = fmt.Errorf("it is not a backup: %w", err)
-		}
-		return key, err
-	} else if err != nil {
-		return nil, err
-	}
-	keys, err := secret.NewKeyring([]byte(p.Salt))
-	if err != nil {
-		return nil, err
-	}
-	key, err := keys.Open(sealed, sealedKeyFile)
-	if err != nil {
-		return nil, errors.New("its secrets are encrypted with a SECRET_SALT; set the one with which it was made")
-	}
-	return key, nil
-}
-
-func unpackDatabase(ctx context.Context, archive fs.FS, path string) (sqlite.File, error) {
-	content, err := archive.Open(sqlite.FileName)
-	if err != nil {
-		return sqlite.File{}, err
-	}
-	defer content.Close()
-	if err := atomic.WriteFile(path, content); err != nil {
-		return sqlite.File{}, err
-	}
-	return sqlite.OpenFile(ctx, path)
-}
-
-func unpackUploads(ctx context.Context, archive *zip.ReadCloser, folder *uploads.Folder) error {
-	for _, entry := range archive.File {
-		key, ok := uploads.KeyOf(uploads.Route + entry.Name)
-		if !ok {
-			continue
-		}
-		content, err := entry.Open()
-		if err == nil {
-			_, err = folder.Put(ctx, key, content, math.MaxInt64)
-			err = errors.Join(err, content.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", entry.Name, err)
-		}
-	}
-	return nil
 }

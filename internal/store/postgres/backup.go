@@ -106,6 +106,11 @@ func Restore(ctx context.Context, config Config, file *sql.DB, files *uploads.Fo
 		return err
 	}
 	defer conn.Close(ctx)
+	if installed, err := checkSalt(ctx, conn, config.Salt); installed {
+		return errNotEmpty
+	} else if err != nil {
+		return err
+	}
 	if err := migrate(ctx, conn); err != nil {
 		return err
 	}
@@ -114,10 +119,6 @@ func Restore(ctx context.Context, config Config, file *sql.DB, files *uploads.Fo
 		return err
 	}
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		var used bool
-		if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM keyring)`).Scan(&used); err != nil || used {
-			return cmp.Or(err, errNotEmpty)
-		}
 		for _, t := range tables {
 			if err := t.restore(ctx, tx, file); err != nil {
 				return fmt.Errorf("copying %s: %w", t.name, err)

@@ -30,6 +30,18 @@ func earlierKey(ctx context.Context, conn *pgx.Conn, salt string) ([]byte, error
 	return readEarlierKey(ctx, conn, salt)
 }
 
+// checkSalt refuses a salt other than that of the installation, if there is one yet. It only reads.
+func checkSalt(ctx context.Context, conn *pgx.Conn, salt string) (installed bool, err error) {
+	if err := conn.QueryRow(ctx, `SELECT to_regclass('keyring') IS NOT NULL`).Scan(&installed); err != nil || !installed {
+		return false, err
+	}
+	_, err = readEarlierKey(ctx, conn, salt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	return true, err
+}
+
 func sealKey(salt string, key []byte) ([]byte, error) {
 	keys, err := secret.NewKeyring([]byte(salt))
 	if err != nil {

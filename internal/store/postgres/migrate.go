@@ -14,7 +14,6 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/elizago/elizago/internal/store"
-	"github.com/elizago/elizago/internal/store/postgres/node"
 )
 
 //go:embed migrations/*.sql
@@ -23,34 +22,6 @@ var migrations embed.FS
 func migrationNames() []string {
 	names, _ := fs.Glob(migrations, "migrations/*.sql") // The pattern is valid.
 	return names
-}
-
-// connect returns a connection that belongs to no node.
-func (c Config) connect(ctx context.Context) (*pgx.Conn, error) {
-	pool, err := c.parse()
-	if err != nil {
-		return nil, err
-	}
-	conn, err := pgx.ConnectConfig(ctx, pool.ConnConfig)
-	if err != nil {
-		return nil, fmt.Errorf("%w; check that the server runs, and the URL's names and password", err)
-	}
-	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
-		return nil, errors.Join(fmt.Errorf("its encoding is %s; create it with ENCODING 'UTF8'", encoding), conn.Close(ctx))
-	}
-	return conn, nil
-}
-
-// connectAlone returns a connection that keeps all other nodes from starting until it is closed.
-func (c Config) connectAlone(ctx context.Context) (*pgx.Conn, error) {
-	conn, err := c.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1, 0)`, node.MigrationLock); err != nil {
-		return nil, errors.Join(err, conn.Close(ctx))
-	}
-	return conn, nil
 }
 
 // migrate applies the migrations that the database lacks. The format's version is the number applied.
@@ -149,10 +120,10 @@ func Examine(ctx context.Context, config Config) (found store.Examination, err e
 }
 
 func examineSchema(ctx context.Context, conn *pgx.Conn, salt string) error {
-	var readOnly, mayCreate, hasFormat, hasKeyring bool
+	var readOnly, mayCreate, hasFormat bool
 	err := conn.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::bool,
 		coalesce(has_schema_privilege(to_regnamespace($1)::oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')),
-		to_regclass('format') IS NOT NULL, to_regclass('keyring') IS NOT NULL`, schema).Scan(&readOnly, &mayCreate, &hasFormat, &hasKeyring)
+		to_regclass('format') IS NOT NULL`, schema).Scan(&readOnly, &mayCreate, &hasFormat)
 	var version int
 	if err == nil && hasFormat {
 		err = conn.QueryRow(ctx, `SELECT version FROM format`).Scan(&version)
@@ -167,13 +138,9 @@ func examineSchema(ctx context.Context, conn *pgx.Conn, salt string) error {
 		return errors.New("the database is read-only; name the primary server")
 	case version < len(migrationNames()) && !mayCreate:
 		return fmt.Errorf("the role may not create tables; have an administrator run CREATE SCHEMA %s AUTHORIZATION %s", schema, pgx.Identifier{conn.Config().User}.Sanitize())
-	case !hasKeyring:
-		return nil
 	}
-	if _, err := readEarlierKey(ctx, conn, salt); !errors.Is(err, pgx.ErrNoRows) {
-		return err
-	}
-	return nil
+	_, err = checkSalt(ctx, conn, salt)
+	return err
 }
 
 // examinePgvector foresees what findPgvector will find.

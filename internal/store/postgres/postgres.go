@@ -24,7 +24,6 @@ const (
 	// schema holds all our tables, and is all of the search path, so that no statement can reach another program's.
 	schema = "elizago"
 
-	defaultConnections    = 16
 	defaultConnectTimeout = 10 * time.Second
 )
 
@@ -88,8 +87,20 @@ func (db *DB) prepare(ctx context.Context, pool *pgxpool.Config) error {
 		return err
 	}
 	defer conn.Close(ctx)
+	if err := reclaimTables(ctx, conn, db.config.Salt); err != nil {
+		return err
+	}
+	if _, err := checkSalt(ctx, conn, db.config.Salt); err != nil {
+		return err
+	}
 	if err := migrate(ctx, conn); err != nil {
 		return err
+	}
+	if !strings.Contains(db.config.URL, "pool_max_conns") {
+		pool.MaxConns, err = dataConnections(ctx, conn)
+		if err != nil {
+			return err
+		}
 	}
 	earlier, err := earlierKey(ctx, conn, db.config.Salt)
 	if err == nil {
@@ -106,19 +117,16 @@ func (db *DB) prepare(ctx context.Context, pool *pgxpool.Config) error {
 }
 
 func (c Config) parse() (*pgxpool.Config, error) {
-	if c.Salt == "" {
+	if secret.IsBlank([]byte(c.Salt)) {
 		return nil, errNoSalt
 	}
 	config, err := pgxpool.ParseConfig(c.URL)
 	if err != nil { // Its text may quote the password.
 		return nil, errors.New("POSTGRES_URL is not a connection string; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
 	}
-	if !strings.Contains(c.URL, "pool_max_conns") {
-		config.MaxConns = defaultConnections
-	}
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, defaultConnectTimeout)
-	conn.RuntimeParams["search_path"] = schema
+	conn.AfterConnect = useSchema(conn.ConnectTimeout)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "elizago")
 	return config, nil
 }

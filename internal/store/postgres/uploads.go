@@ -90,6 +90,10 @@ func (f files) Open(ctx context.Context, key uploads.Key) (uploads.File, error) 
 	return uploads.File{ReadSeekCloser: section{io.NewSectionReader(reader, 0, found.Size)}, Modified: time.UnixMilli(found.Created)}, nil
 }
 
+func (f files) Remove(ctx context.Context, key uploads.Key) error {
+	return f.conn.exec(ctx, `DELETE FROM uploads WHERE owner = $1 AND area = $2 AND name = $3`, key.Owner, key.Area, key.Name)
+}
+
 func (f files) Delete(ctx context.Context, owner elizago.ID, areas ...uploads.Area) error {
 	err := f.conn.exec(ctx, `DELETE FROM uploads WHERE owner = $1 AND area = ANY ($2)`, owner, areas)
 	return errors.Join(err, uploads.In(f.config.DataDir).Delete(ctx, owner, areas...))

@@ -7,35 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 // FileName is that of the database in a data folder.
 const FileName = "elizago.db"
-
-// Snapshot writes the database in dir, as it is at one moment, to a new file. A server may be using it.
-func Snapshot(ctx context.Context, dir, path string) error {
-	source, err := filepath.Abs(filepath.Join(dir, FileName))
-	if err != nil {
-		return err
-	}
-	if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s has no database; name the data folder with --data, or set POSTGRES_URL", dir)
-	}
-	live, err := openPool(source, 1)
-	if err != nil {
-		return err
-	}
-	_, err = live.db.ExecContext(ctx, `VACUUM INTO ?`, path)
-	return errors.Join(err, live.db.Close())
-}
 
 // File is a database that nothing else uses, for copying whole tables.
 type File struct{ *sql.DB }
@@ -58,6 +39,12 @@ func OpenFile(ctx context.Context, path string) (File, error) {
 		return File{}, errors.Join(err, p.db.Close())
 	}
 	return File{p.db}, nil
+}
+
+// MarkRestored sets [store.Restored].
+func (f File) MarkRestored(ctx context.Context) error {
+	_, err := f.ExecContext(ctx, `REPLACE INTO cache (agent, key, doc) VALUES (0, ?, 'true')`, store.Restored)
+	return err
 }
 
 // IndexWords fills the word indexes of memories that were copied in.
@@ -99,14 +86,14 @@ var migrations embed.FS
 // migrate applies the migrations that the database lacks, each in a transaction.
 // The format's version is the number of migrations applied.
 func migrate(ctx context.Context, db *sql.DB) error {
-	version, names, err := readFormat(ctx, db)
+	version, err := readFormat(ctx, db)
 	if err != nil {
 		return err
 	}
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
-	for ; version < len(names); version++ {
+	for names := migrationNames(); version < len(names); version++ {
 		script, err := migrations.ReadFile(names[version])
 		if err != nil {
 			return err
@@ -119,14 +106,21 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// readFormat returns the database's version and the names of all migrations, unless it is newer than they are.
-func readFormat(ctx context.Context, db *sql.DB) (version int, names []string, err error) {
-	names, _ = fs.Glob(migrations, "migrations/*.sql") // The pattern is valid.
+func migrationNames() []string {
+	names, _ := fs.Glob(migrations, "migrations/*.sql") // The pattern is valid.
+	return names
+}
+
+// ErrNewerFormat ends the error for a database that a later release has written.
+var ErrNewerFormat = errors.New("upgrade Elizago")
+
+// readFormat returns the database's version, unless it is newer than the migrations.
+func readFormat(ctx context.Context, db *sql.DB) (version int, err error) {
 	err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version)
-	if err == nil && version > len(names) {
-		err = fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Elizago", version, len(names))
+	if newest := len(migrationNames()); err == nil && version > newest {
+		err = fmt.Errorf("it has format %d, and this release reads up to %d; %w", version, newest, ErrNewerFormat)
 	}
-	return version, names, err
+	return version, err
 }
 
 // Examine finds out whether [Open] would work, and whether the keys open the agents.
@@ -136,14 +130,17 @@ func Examine(ctx context.Context, dir, salt string) (store.Examination, error) {
 	if err := checkWritable(dir); err != nil {
 		return store.Examination{}, err
 	}
+	if err := CheckFolder(ctx, dir, salt); err != nil {
+		return store.Examination{}, err
+	}
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return store.Examination{Summary: "SQLite; the first start will create " + path}, nil
 	}
 	if err == nil {
-		err = errors.Join(file.Close(), examineFile(ctx, dir, salt))
+		err = errors.Join(file.Close(), readOnly(path, func(db *sql.DB) error { return examineFile(ctx, db) }))
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errNoData) {
 		return store.Examination{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return store.Examination{Summary: "SQLite, in " + path}, nil
@@ -160,54 +157,11 @@ func checkWritable(dir string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-func examineFile(ctx context.Context, dir, salt string) error {
-	path, err := filepath.Abs(filepath.Join(dir, FileName))
-	if err != nil {
-		return err
-	}
-	query := url.Values{"mode": {"ro"}, "_pragma": {"busy_timeout(10000)"}}
-	// Without a log nobody has it open, and a reader would leave one behind.
-	if _, err := os.Stat(path + "-wal"); err != nil {
-		query.Set("immutable", "1")
-	}
-	db, err := sql.Open("sqlite", fileURI(path, query))
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	version, _, err := readFormat(ctx, db)
-	if err != nil || version == 0 {
-		return err
-	}
+func examineFile(ctx context.Context, db *sql.DB) error {
 	var verdict string
-	if err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
-		return err
-	} else if verdict != "ok" {
-		return fmt.Errorf("it is damaged (%s); restore a backup", verdict)
+	err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
+	if err == nil && verdict != "ok" {
+		err = fmt.Errorf("it is damaged (%s); restore a backup", verdict)
 	}
-	return examineKeys(ctx, db, dir, salt)
-}
-
-func examineKeys(ctx context.Context, db *sql.DB, dir, salt string) error {
-	stored, err := os.ReadFile(filepath.Join(dir, secret.KeyFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	keys, err := secret.NewKeyring([]byte(salt), stored)
-	if err != nil {
-		return err
-	}
-	rows, err := db.QueryContext(ctx, `SELECT id, character FROM agents`)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for err == nil && rows.Next() {
-		var agent store.Agent
-		err = rows.Scan(&agent.ID, &agent.SealedCharacter)
-		if err == nil {
-			_, err = keys.Open(agent.SealedCharacter, string(agent.ID))
-		}
-	}
-	return errors.Join(err, rows.Err())
+	return err
 }

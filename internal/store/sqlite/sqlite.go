@@ -101,8 +101,10 @@ func openPool(path string, size int, pragmas ...string) (*pool, error) {
 	}
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
-	return &pool{db: db, slots: make(chan struct{}, size)}, nil
+	return poolOf(db, size), nil
 }
+
+func poolOf(db *sql.DB, size int) *pool { return &pool{db: db, slots: make(chan struct{}, size)} }
 
 func fileURI(path string, query url.Values) string {
 	// A file URI's path starts with a slash, even before a Windows drive letter.

@@ -21,6 +21,8 @@ type writer struct {
 	stop   func()
 	closed chan struct{}
 	done   chan struct{}
+	// beforeCommit, if set, has the last word in each transaction. Only a write may set it.
+	beforeCommit func(tx *transaction) error
 }
 
 type write struct {
@@ -129,6 +131,11 @@ func (w *writer) transact(batch []write) (err error) {
 	tx := &transaction{pool: w.pool}
 	for _, write := range batch {
 		if err := write.apply(tx); err != nil {
+			return err
+		}
+	}
+	if w.beforeCommit != nil {
+		if err := w.beforeCommit(tx); err != nil {
 			return err
 		}
 	}

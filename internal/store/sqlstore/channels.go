@@ -182,6 +182,7 @@ func (s channelStore) Messages(ctx context.Context, query elizago.MemoryQuery, t
 	where.Add(true, "true")
 	where.Add(query.RoomID != "", "channel_id = ?", query.RoomID)
 	where.Add(query.EntityID != "", "author_id = ?", query.EntityID)
+	where.Add(query.Hint != "", "replace(content || metadata, ?, '') <> content || metadata", query.Hint)
 	where.addDates(query)
 	if text != "" {
 		match := MatchAnyWord(PlainWords(text))

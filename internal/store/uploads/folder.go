@@ -58,6 +58,15 @@ func orNotFound(err error) error {
 	return err
 }
 
+// Remove implements [Store].
+func (s *Folder) Remove(_ context.Context, key Key) error {
+	folder, err := s.folder(key.Area, key.Owner)
+	if err != nil || !isPlainName(key.Name) {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(folder, key.Name))
+}
+
 // Delete implements [Store].
 func (s *Folder) Delete(_ context.Context, owner elizago.ID, areas ...Area) error {
 	for _, area := range areas {

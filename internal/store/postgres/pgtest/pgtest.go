@@ -2,11 +2,13 @@
 package pgtest
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -202,4 +204,41 @@ func Value[T any](t testing.TB, url, query string) (value T) {
 		t.Fatal(err)
 	}
 	return value
+}
+
+// Pooler starts PgBouncer in front of a database of [Database], with lines for its configuration. It returns the URL that leads through it.
+func Pooler(t testing.TB, database string, settings ...string) string {
+	t.Helper()
+	program, err := exec.LookPath("pgbouncer")
+	if err != nil {
+		program, err = exec.LookPath("/usr/sbin/pgbouncer")
+	}
+	const remedy = "install PgBouncer to run this test"
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip(remedy)
+	} else if err != nil {
+		t.Fatal(remedy)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	port, path := listener.Addr().(*net.TCPAddr).Port, filepath.Join(t.TempDir(), "pgbouncer.ini")
+	config := fmt.Sprintf("[databases]\n* = host=127.0.0.1 port=%d user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\nauth_type = any\n%s\n",
+		shared.server.port, port, strings.Join(settings, "\n"))
+	process := exec.CommandContext(t.Context(), program, path) //nolint:gosec // The names are ours.
+	process.SysProcAttr = confined()
+	log, err := process.StderrPipe()
+	if err := errors.Join(err, listener.Close(), os.WriteFile(path, []byte(config), 0o600), process.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = process.Wait() }) // The end of the test has killed it.
+	var said strings.Builder
+	for lines := bufio.NewScanner(log); !strings.Contains(said.String(), "process up"); said.WriteString(lines.Text() + "\n") {
+		if !lines.Scan() {
+			t.Fatalf("PgBouncer has ended:\n%s", &said)
+		}
+	}
+	go io.Copy(io.Discard, log) //nolint:errcheck // It ends with the process.
+	return strings.Replace(database, fmt.Sprintf(":%d/", shared.server.port), fmt.Sprintf(":%d/", port), 1)
 }

@@ -48,3 +48,6 @@ CREATE TABLE channel_changes (
   doc      TEXT NOT NULL,
   PRIMARY KEY (agent_id, id)
 ) STRICT;
+
+-- The keys that have encrypted something here. A start without one of them is refused.
+CREATE TABLE needed_keys (id TEXT PRIMARY KEY) STRICT;
