@@ -70,12 +70,12 @@ func (f *agentFlags) readBlueprints(logger *slog.Logger) ([]fleet.Blueprint, err
 			return nil, err
 		}
 		if earlier, taken := files[c.AgentID()]; taken {
-			return nil, fmt.Errorf("%s and %s are the same agent; give one of them another name or an id", earlier, path)
+			return nil, fmt.Errorf("%s and %s are the same agent; give one of them another id, or no id and another name", earlier, path)
 		}
 		if len(notices) > 0 {
 			logger.Info("parts of the character were converted or left unread; elizago check lists them", "file", path, "count", len(notices))
 		}
-		files[c.AgentID()], blueprints = path, append(blueprints, fleet.Blueprint{Character: c, Found: len(f.characters) == 0})
+		files[c.AgentID()], blueprints = path, append(blueprints, fleet.Blueprint{Character: c, File: filepath.Join(c.Dir, filepath.Base(path)), Found: len(f.characters) == 0})
 	}
 	return blueprints, nil
 }

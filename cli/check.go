@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
-	"github.com/elizago/elizago/internal/platform/settings"
 )
 
 func checkCommand(available catalog.Catalog) *cobra.Command {
@@ -53,5 +53,5 @@ func checkFile(cmd *cobra.Command, available catalog.Catalog, path string, asJSO
 		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s: ok (%s)\n", path, c.Name)
 		return err
 	}
-	return writeJSON(cmd.OutOrStdout(), settings.Masked(c, available.All()...))
+	return writeJSON(cmd.OutOrStdout(), fleet.MaskedFile(c, available))
 }

@@ -121,7 +121,7 @@ func TestBadRequestsAboutAgentsAreExplained(t *testing.T) {
 	s.wantAgents("Eliza active, Ada inactive")
 }
 
-func TestAChangeHoldsUntilTheFileChanges(t *testing.T) {
+func TestAChangeHoldsUntilTheFileChangesThere(t *testing.T) {
 	s := newServer(t).withCharacter("ada.json", `{"name": "Ada", "system": "From the file."}`).start()
 	session := s.session("Ada")
 	s.want(s.call("PATCH", agentAt("Ada"), `{"name": "Adele", "system": "From the API."}`), 200, string(elizago.DeriveID("Ada")), `"status":"active"`)

@@ -39,6 +39,7 @@ func TestMain(m *testing.M) {
 		"elizago-tally":     func() { cli.Main(tally()) },
 		"elizago-beacon":    func() { cli.Main(probe(), beacon()) },
 		"elizago-careless":  func() { cli.Main(careless()) },
+		"vault-child":       func() { child.Serve(vault()) },
 		"rogue-child":       rogue,
 		"unruly-child":      func() { child.Serve(unruly()) },
 	})

@@ -11,11 +11,14 @@ import (
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Blueprint is an agent as the operator gives it.
 type Blueprint struct {
 	Character elizago.Character
+	// File is the absolute path of the character's file, if it has one.
+	File string
 	// Default marks the agent that runs when the operator names none.
 	Default bool
 	// Found marks a character that lay in the working folder, and was not named.
@@ -28,26 +31,47 @@ type Blueprint struct {
 func (b Blueprint) isImplicit() bool { return b.Default || b.Found }
 
 func (b Blueprint) origin() *origin {
-	return &origin{Character: b.Character, Dir: b.Character.Dir, Default: b.Default, Project: b.Project}
+	return &origin{Character: b.Character, Dir: b.Character.Dir, File: b.File, Default: b.Default, Project: b.Project}
 }
 
-// over returns the record of a blueprint's agent, given the one that is stored.
-// It reports whether a change made over the API has to give way.
-func (b Blueprint) over(stored Record) (r Record, overruled bool) {
+// over returns the record of a blueprint's agent, given the one that is stored, with all that was
+// set over the API. Overruled has the paths at which that gives way, as the file has changed there too.
+func (b Blueprint) over(stored Record) (r Record, overruled []string, err error) {
 	earlier := stored.notes.Origin
-	if b.Default && stored.managed && (earlier == nil || !earlier.Default && (stored.notes.Desired == started || stored.notes.Changed)) {
-		return stored, false // Another agent has the default's name.
+	if b.Default && stored.managed && (!earlier.canBeRead() || !earlier.Default && (stored.notes.Desired == started || stored.notes.Changed)) {
+		return stored, nil, nil // Another agent has the default's name.
 	}
 	r = Record{Character: b.Character, notes: notes{Origin: b.origin()}, managed: true}
 	if earlier != nil && earlier.Default == b.Default || stored.notes.Desired == started {
 		r.notes.Desired = stored.notes.Desired
 	}
-	// The default has no file. It differs only because the binary does.
-	if stored.notes.Changed && earlier != nil && (b.Default || jsonx.Same(earlier.Character, b.Character)) {
-		r.Character, r.notes.Changed = stored.Character, true
-		r.Character.Dir = b.Character.Dir
+	var base elizago.Character
+	if earlier.canBeRead() {
+		base, r.notes.Imported = earlier.Character, stored.notes.Imported
+	} else if earlier != nil {
+		r.notes.Imported = &earlier.Character
 	}
-	return r, !r.notes.Changed && stored.managed && (stored.notes.Changed || earlier == nil)
+	if !stored.managed || earlier.canBeRead() && !stored.notes.Changed {
+		return r, nil, nil
+	}
+	merged, overruled, err := merge(base, stored.Character, b.Character)
+	given := b.Character
+	if given.ID = merged.ID; !jsonx.Same(merged, given) {
+		r.Character, r.notes.Changed = merged, true
+	}
+	return r, overruled, err
+}
+
+// replaces reports whether a blueprint with a new id comes from where an earlier agent did.
+func (b Blueprint) replaces(earlier *origin) bool {
+	switch {
+	case !earlier.canBeRead() || earlier.Default || b.Default:
+		return false
+	case b.Project != nil || earlier.Project != nil:
+		return jsonx.Same(b.Project, earlier.Project)
+	}
+	// The file may have been renamed along with its agent. Format 1 knows only the folder.
+	return earlier.File == b.File || earlier.Dir == b.Character.Dir && !disk.Exists(earlier.File)
 }
 
 // projectError says that what was named as a plugin is a project, with agents of its own.

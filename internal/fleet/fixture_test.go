@@ -96,7 +96,7 @@ func (p *process) check(err error) {
 }
 
 func file(name, system string) fleet.Blueprint {
-	return fleet.Blueprint{Character: elizago.Character{Name: name, System: system}}
+	return fleet.Blueprint{Character: elizago.Character{Name: name, System: system, Dir: "."}}
 }
 
 func id(name string) elizago.ID { return elizago.DeriveID(name) }

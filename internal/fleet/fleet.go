@@ -104,15 +104,6 @@ type Condition struct {
 // Condition does not wait for a start or a stop that is under way.
 func (f *Fleet) Condition(id elizago.ID) (Condition, error) { return f.roster.condition(id) }
 
-// Masked returns a character without the values of its secrets.
-func (f *Fleet) Masked(c elizago.Character) elizago.Character {
-	plugins := f.config.Catalog.All()
-	if agent, ok := f.Agent(c.AgentID()); ok {
-		plugins = append(plugins, agent.Plugins()...)
-	}
-	return settings.Masked(c, plugins...)
-}
-
 // Stop drains all agents at once, and refuses to manage them from then on. Their data
 // stays open for those who still read it. A second call waits for the first.
 func (f *Fleet) Stop() error {

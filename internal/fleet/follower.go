@@ -29,13 +29,17 @@ type follower struct {
 // exclusively lets one node at a time change an agent, and returns once the others have followed.
 func (w follower) exclusively(ctx context.Context, id elizago.ID, change func() error) error {
 	f := w.fleet
-	unlock, err := f.installation.Cluster().Lock(ctx, "agent "+string(id))
+	unlock, err := w.lock(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	defer recordChanged.BroadcastAndWait(f.life, f.installation.Cluster(), id)
 	return change()
+}
+
+func (w follower) lock(ctx context.Context, id elizago.ID) (unlock func(), err error) {
+	return w.fleet.installation.Cluster().Lock(ctx, "agent "+string(id))
 }
 
 func (w follower) requestReconcile() {

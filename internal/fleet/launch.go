@@ -1,9 +1,12 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/elizago/elizago"
@@ -32,6 +35,9 @@ type attempt struct {
 // Launch starts the agents of the command line, and those that were started over the API.
 // One that fails is logged, unless none runs and the remedy is not to be had over the API.
 func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
+	if err := f.resume(ctx); err != nil {
+		return fmt.Errorf("taking up the agents of the backup: %w", err)
+	}
 	l, records, err := f.newLaunch(ctx, frontEnd)
 	if err != nil {
 		return err
@@ -51,10 +57,13 @@ func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
 			f.logger.Error("an agent did not start", "error", a.err)
 		}
 	}
-	if len(fatal) == 0 && f.config.isShared() {
+	if len(fatal) > 0 {
+		return errors.Join(fatal...)
+	}
+	if f.config.isShared() {
 		f.follower.run()
 	}
-	return errors.Join(fatal...)
+	return f.noteNamed(ctx)
 }
 
 // LaunchOne starts the first agent of the command line, and no other.
@@ -86,14 +95,16 @@ func (f *Fleet) newLaunch(ctx context.Context, frontEnd FrontEnd) (launch, []Rec
 func (l launch) startNamed(ctx context.Context) ([]attempt, error) {
 	first, blueprints := l.config.Blueprints[0], l.config.Blueprints
 	if !first.isImplicit() {
-		return l.startBlueprints(ctx, blueprints), nil
+		return l.startBlueprints(ctx, blueprints)
 	}
 	var (
 		attempts []attempt
 		cause    error
 	)
 	if l.starter.sole || !first.Default || l.wantsDefault(ctx, first) {
-		attempts = l.startBlueprints(ctx, blueprints)
+		if attempts, cause = l.startBlueprints(ctx, blueprints); cause != nil {
+			return nil, cause
+		}
 		cause = attempts[0].err
 	} else if children, err := l.starter.loadChildren(ctx, instance{character: first.Character, granted: first.Character, setup: l.starter.setup.Load()}); err == nil {
 		children.Close() // They were started only to learn whether they are a project.
@@ -113,13 +124,13 @@ func (l launch) startNamed(ctx context.Context) ([]attempt, error) {
 		return nil, err
 	}
 	l.starter.configure(l.config.Env, l.config.Plugins[1:])
-	return l.startBlueprints(ctx, blueprints), nil
+	return l.startBlueprints(ctx, blueprints)
 }
 
 func (l launch) wantsDefault(ctx context.Context, b Blueprint) bool {
 	id := b.Character.AgentID()
 	stored, exists := l.stored[id]
-	if r, _ := b.over(stored); !r.isDefault() || r.notes.Desired != "" {
+	if r, _, _ := b.over(stored); !r.isDefault() || r.notes.Desired != "" {
 		return r.notes.Desired == started
 	}
 	common := l.installation.Common()
@@ -133,23 +144,15 @@ func (l launch) wantsDefault(ctx context.Context, b Blueprint) bool {
 	return true
 }
 
-func (l launch) startBlueprints(ctx context.Context, blueprints []Blueprint) []attempt {
+func (l launch) startBlueprints(ctx context.Context, blueprints []Blueprint) (_ []attempt, err error) {
 	if l.starter.sole {
 		blueprints = blueprints[:1]
 	}
 	l.named = blueprints
 	members, records := make([]*member, len(blueprints)), make([]Record, len(blueprints))
 	for i, b := range blueprints {
-		var overruled bool
-		records[i], overruled = b.over(l.stored[b.Character.AgentID()])
-		if overruled {
-			l.logger.Warn("the character's file has changed, and replaces what was set over the API", "agent", b.Character.Name)
-		} else if records[i].notes.Changed {
-			l.logger.Info("the agent keeps what was set over the API", "agent", records[i].Character.Name)
-		}
-		// To name an agent is to start it, unless this node joins others on which it has been stopped.
-		if records[i].notes.Desired == stopped && !l.starter.sole && !l.installation.Cluster().HasPeers() {
-			records[i].notes.Desired = ""
+		if records[i], err = l.recordOf(ctx, b); err != nil {
+			return nil, err
 		}
 		members[i] = l.roster.add(records[i].Character)
 	}
@@ -161,10 +164,72 @@ func (l launch) startBlueprints(ctx context.Context, blueprints []Blueprint) []a
 		if _, isProject := errors.AsType[projectError](a.err); isProject && !exists {
 			l.roster.remove(members[i])
 		} else if !isProject && !jsonx.Same(a.notes, stored.notes) {
-			attempts[i].err = errors.Join(a.err, l.save(ctx, a.Record))
+			attempts[i].err = errors.Join(a.err, l.saveNamed(ctx, blueprints[i], a.Record))
 		}
 	}
-	return attempts
+	return attempts, nil
+}
+
+// recordOf returns the record with which a blueprint's agent starts, and tells the operator what is not as its file says.
+func (l launch) recordOf(ctx context.Context, b Blueprint) (Record, error) {
+	stored, exists := l.stored[b.Character.AgentID()]
+	if !exists {
+		if _, err := l.Record(ctx, b.Character.AgentID()); err != nil && !errors.Is(err, ErrNoAgent) {
+			return Record{}, fmt.Errorf("the stored %s is left as it is: %w", b.Character.Name, err)
+		}
+		l.warnIfRenamed(b)
+	}
+	r, err := l.merged(b, stored)
+	if r.notes.Changed {
+		l.logger.Info("the agent keeps what was set over the API", "agent", r.Character.Name)
+	}
+	// To name an agent is to start it, unless this node joins others on which it has been stopped.
+	if r.notes.Desired == stopped && !l.starter.sole && !l.installation.Cluster().HasPeers() {
+		r.notes.Desired = ""
+	}
+	return r, err
+}
+
+// merged is [Blueprint.over], and logs what was overruled.
+func (f *Fleet) merged(b Blueprint, stored Record) (Record, error) {
+	r, overruled, err := b.over(stored)
+	if len(overruled) > 0 {
+		f.logger.Warn("where the character's file has changed, it replaces what was set over the API", "agent", b.Character.Name, "at", strings.Join(overruled, ", "))
+	}
+	return r, err
+}
+
+// warnIfRenamed is for a blueprint whose id no agent has yet.
+func (l launch) warnIfRenamed(b Blueprint) {
+	var latest Record
+	for id, r := range l.stored {
+		isNamed := slices.ContainsFunc(l.named, func(other Blueprint) bool { return other.Character.AgentID() == id })
+		if !isNamed && b.replaces(r.notes.Origin) && r.UpdatedAt.After(latest.UpdatedAt) {
+			latest = r
+		}
+	}
+	if latest.managed {
+		l.logger.Warn(fmt.Sprintf("%s is a new agent with no memories, as a new name or id makes another agent. To go on as %s under this name, set the character's id to %s, and start again",
+			b.Character.Name, latest.Character.Name, latest.Character.AgentID()), "in", cmp.Or(b.File, b.Character.Dir))
+	}
+}
+
+// saveNamed saves the record with which a blueprint's agent has started, with any change that another node has made meanwhile.
+func (l launch) saveNamed(ctx context.Context, b Blueprint, r Record) error {
+	id := b.Character.AgentID()
+	unlock, err := l.follower.lock(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	now, err := l.Record(ctx, id)
+	if before := l.stored[id]; err == nil && now.managed && (!jsonx.Same(now.notes, before.notes) || !jsonx.Same(now.Character, before.Character)) {
+		r, err = l.merged(b, now)
+	}
+	if err != nil && !errors.Is(err, ErrNoAgent) {
+		return err
+	}
+	return l.save(ctx, r)
 }
 
 func (l launch) startAll(ctx context.Context, records []Record) []attempt {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/elizago/elizago"
@@ -222,8 +223,24 @@ func (f *Fleet) Delete(ctx context.Context, id elizago.ID) error {
 	})
 }
 
-// deleteBelongings removes what an agent has outside its store: its folders, and its sessions' channels.
+// deleteBelongings removes what an agent has outside its store: its folders, its sessions' channels, and
+// the records of the common store that have the id of one of its rooms, as the API's jobs do.
 func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
+	data, _, err := f.installation.OpenAgent(ctx, id)
+	if err != nil {
+		return err
+	}
+	rooms, err := data.Rooms(ctx, elizago.RoomQuery{})
+	for batch := range slices.Chunk(rooms, 256) {
+		ids := make([]elizago.ID, len(batch))
+		for i, room := range batch {
+			ids[i] = room.ID
+		}
+		err = cmp.Or(err, f.installation.Common().DeleteMemories(ctx, ids...))
+	}
+	if err != nil {
+		return err
+	}
 	files := f.installation.Uploads()
 	sessions, err := f.installation.Sessions(ctx)
 	for _, session := range sessions {

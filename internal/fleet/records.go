@@ -32,6 +32,8 @@ type Record struct {
 type notes struct {
 	// Origin is nil for a character that came over the API.
 	Origin *origin `json:"origin,omitempty"`
+	// Imported is the character as the operator imported it, once a file has become the origin.
+	Imported *elizago.Character `json:"imported,omitempty"`
 	// Changed says that the character has been changed over the API since.
 	Changed bool         `json:"changed,omitempty"`
 	Desired desiredState `json:"order,omitempty"`
@@ -41,9 +43,13 @@ type notes struct {
 type origin struct {
 	Character elizago.Character `json:"character"`
 	Dir       string            `json:"dir,omitempty"`
+	File      string            `json:"file,omitempty"`
 	Default   bool              `json:"default,omitempty"`
 	Project   *loader.Project   `json:"project,omitempty"`
 }
+
+// canBeRead reports whether the operator has the character to give again. One that was imported, or came over the API, is only here.
+func (o *origin) canBeRead() bool { return o != nil && (o.Default || o.Dir != "") }
 
 // desiredState is what the API was last asked to do with an agent, if anything.
 type desiredState string
@@ -57,7 +63,11 @@ func (r Record) granted() elizago.Character {
 	if r.notes.Origin == nil {
 		return elizago.Character{}
 	}
-	return r.notes.Origin.Character
+	if r.notes.Imported == nil {
+		return r.notes.Origin.Character
+	}
+	both, _, _ := merge(elizago.Character{}, *r.notes.Imported, r.notes.Origin.Character) // After a failure it grants less.
+	return both
 }
 
 func (r Record) isDefault() bool { return r.notes.Origin != nil && r.notes.Origin.Default }

@@ -39,18 +39,21 @@ func (f *Fleet) Reload(ctx context.Context, blueprints []Blueprint, plugins []st
 			return nil
 		})
 	}
-	return nil
+	return f.noteNamed(ctx)
 }
 
 // renew runs a blueprint's agent, in place of its instance if it has one.
 func (f *Fleet) renew(ctx context.Context, b Blueprint) error {
-	return f.withMember(ctx, f.roster.add(b.Character).id, func(ctx context.Context, m *member) error {
+	return f.manage(ctx, f.roster.add(b.Character).id, func(ctx context.Context, m *member) error {
 		stored, missing := f.Record(ctx, m.id)
 		if missing != nil && !errors.Is(missing, ErrNoAgent) {
 			return missing
 		}
-		r, _ := b.over(stored)
-		err := f.start(f.life, m, r, func() error { return f.save(ctx, r) })
+		r, err := f.merged(b, stored)
+		if err != nil {
+			return err
+		}
+		err = f.start(f.life, m, r, func() error { return f.save(ctx, r) })
 		if err != nil && missing != nil {
 			if _, err := f.Record(ctx, m.id); errors.Is(err, ErrNoAgent) { // A start that got as far as Init has stored it.
 				f.roster.remove(m)

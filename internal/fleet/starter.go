@@ -124,6 +124,10 @@ func (s *starter) loadChildren(ctx context.Context, i instance) (_ *loader.Child
 		children.Close()
 		return nil, projectError{children.Agents}
 	}
+	if err := noteDeclared(ctx, s.installation.Common(), request, children.Plugins); err != nil {
+		children.Close()
+		return nil, fmt.Errorf("agent %s: %w", i.character.Name, err)
+	}
 	for _, name := range children.Missing {
 		s.config.Logger.Warn("the agent runs without a plugin that is neither linked in nor installed; add it with elizago plugins add", "agent", i.character.Name, "plugin", name)
 	}

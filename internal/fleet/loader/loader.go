@@ -181,7 +181,8 @@ type launcher struct {
 
 func newLauncher(request Request, box *sandbox.Sandbox) (*launcher, error) {
 	l := &launcher{Request: request, settings: settings.New(request.Character, request.Env), sandbox: box}
-	l.settings.Teach(&l.redactor)
+	declared, _ := request.Declared()
+	settings.New(request.Character, request.Env, elizago.Plugin{Parameters: declared}).Teach(&l.redactor)
 	l.environment = request.environment(&l.redactor)
 	l.buildDir = cmp.Or(request.BuildDir, filepath.Join(box.Folder(), "build"))
 	l.base = remote.Config{

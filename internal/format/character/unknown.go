@@ -43,6 +43,9 @@ func (r *reader) noteNearMisses(object *value, known ...string) {
 	}
 }
 
+// IsMisspeltSecrets reports whether an unknown key may have been meant as "secrets".
+func IsMisspeltSecrets(key string) bool { return withinOneEdit(letters(key), "secrets") }
+
 // letters removes the differences of case and punctuation from a key.
 func letters(key string) string {
 	return strings.Map(func(r rune) rune {

@@ -4,8 +4,10 @@ import (
 	"encoding/base64"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 )
@@ -26,6 +28,10 @@ func (s *Settings) Teach(redactor *secret.Redactor) {
 	for name, parameter := range s.parameters {
 		if parameter.Sensitive {
 			redactor.Add(s.Get(name).String())
+			eachLeaf(lookup(s.character, name), func(leaf any) any {
+				redactor.Add(elizago.Setting{Value: leaf}.String())
+				return leaf
+			})
 		}
 	}
 	for name, value := range s.env {
@@ -70,37 +76,83 @@ func (s *Settings) teachURL(redactor *secret.Redactor, address *url.URL) {
 
 // Masked returns the character as it may be shown: with the names of its
 // secrets, but none of their values.
-func Masked(character elizago.Character, plugins ...elizago.Plugin) elizago.Character {
-	s := New(character, nil, plugins...)
-	character.Secrets = s.secrets
+func Masked(c elizago.Character, plugins ...elizago.Plugin) elizago.Character {
+	s := New(c, nil, plugins...)
+	c.Secrets = s.secrets
 	for name, value := range s.secrets {
 		if value != "" {
-			character.Secrets[name] = secret.Mask
+			c.Secrets[name] = secret.Mask
 		}
 	}
-	character.Settings, _ = s.mask("", s.character).(map[string]any)
-	character.Extra, _ = s.mask("", jsonx.Clone(character.Extra)).(map[string]any)
-	return character
+	c.Settings, _ = s.mask("", "", s.character).(map[string]any)
+	c.Extra, _ = s.mask("", "", jsonx.Clone(c.Extra)).(map[string]any)
+	return c
 }
 
-// mask changes objects and arrays in place.
-func (s *Settings) mask(name string, value any) any {
+// mask changes objects and arrays in place. Path has the names that lead to a value, with dots between, and name is the last.
+func (s *Settings) mask(path, name string, value any) any {
+	if s.parameters[name].Sensitive || s.parameters[path].Sensitive || isFiledAsSecret(name, value) {
+		return eachLeaf(value, func(any) any { return secret.Mask })
+	}
 	switch value := value.(type) {
 	case map[string]any:
 		for name, inner := range value {
-			value[name] = s.mask(name, inner)
+			value[name] = s.mask(strings.TrimPrefix(path+"."+name, "."), name, inner)
 		}
 	case []any:
 		for i, inner := range value {
-			value[i] = s.mask(name, inner)
+			value[i] = s.mask(path, name, inner)
 		}
 	case string:
 		if value != "" && s.IsSecret(name) {
 			return secret.Mask
 		}
-		if address, err := url.Parse(value); err == nil && address.User != nil {
-			return address.Redacted()
+		return MaskedURL(value)
+	}
+	return value
+}
+
+// isFiledAsSecret reports whether a value is an object that was meant to be the character's secrets.
+func isFiledAsSecret(name string, value any) bool {
+	_, isObject := value.(map[string]any)
+	return isObject && character.IsMisspeltSecrets(name)
+}
+
+// eachLeaf replaces, in place, the texts and numbers at any depth of a value. A switch or an empty text is no secret.
+func eachLeaf(value any, replace func(leaf any) any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, inner := range value {
+			value[name] = eachLeaf(inner, replace)
+		}
+	case []any:
+		for i, inner := range value {
+			value[i] = eachLeaf(inner, replace)
+		}
+	case nil, bool:
+	default:
+		if value != "" {
+			return replace(value)
 		}
 	}
 	return value
+}
+
+// MaskedURL hides the password of a URL, and the values in its query that are named as secrets. Other text stays as it is.
+func MaskedURL(text string) string {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" && address.User == nil {
+		return text
+	}
+	pairs, hasSecret := strings.Split(address.RawQuery, "&"), address.User != nil
+	for i, pair := range pairs {
+		if name, value, _ := strings.Cut(pair, "="); value != "" && secretName.MatchString(name) {
+			pairs[i], hasSecret = name+"=xxxxx", true
+		}
+	}
+	if !hasSecret {
+		return text
+	}
+	address.RawQuery = strings.Join(pairs, "&")
+	return address.Redacted()
 }

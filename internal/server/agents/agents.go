@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet"
 	"github.com/elizago/elizago/internal/fleet/trust"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
 )
@@ -64,7 +65,7 @@ func (r routes) create(ctx context.Context, in creation) (created, error) {
 	if err != nil {
 		return created{}, explain("CREATE_ERROR", err)
 	}
-	return created{record.Character.AgentID(), r.shown(record.Character), record.Character.Name, api.List(record.Character.Bio), datesOf(record)}, nil
+	return created{record.Character.AgentID(), r.shown(ctx, record), record.Character.Name, api.List(record.Character.Bio), datesOf(record)}, nil
 }
 
 func (r routes) record(ctx context.Context, in creation) (fleet.Record, error) {
@@ -92,7 +93,7 @@ type change struct {
 
 func (r routes) change(ctx context.Context, in change) (detail, error) {
 	record, err := r.Fleet.Change(ctx, in.Agent, newPatch(in.Body))
-	return r.detail(record), explain("UPDATE_ERROR", err)
+	return r.detail(ctx, record), explain("UPDATE_ERROR", err)
 }
 
 // delete removes the agent's record last, so a deletion that fails can be repeated.
@@ -140,7 +141,7 @@ func explain(code string, err error) error {
 		return api.Errorf(http.StatusForbidden, "UNTRUSTED_CHARACTER", "%v", err)
 	case is[badCharacter](err), is[fleet.ReadError](err):
 		return api.Errorf(http.StatusBadRequest, code, "%v", err)
-	case errors.Is(err, fleet.ErrFull):
+	case errors.Is(err, fleet.ErrFull), errors.Is(err, secret.ErrWrongKey):
 		return api.Errorf(http.StatusConflict, code, "%v", err)
 	case errors.Is(err, fleet.ErrNoAgent):
 		return api.NotFound("no agent has this id; GET /api/agents lists them")

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"strings"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
+	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -88,8 +88,8 @@ func (p patch) Apply(current elizago.Character) (elizago.Character, error) {
 // gatherSecrets moves settings.secrets to the top level, where they are kept. A client
 // that is shown both sends both back, so a value that it changed wins over one that it did not.
 func gatherSecrets(changes api.Object, current map[string]string) {
-	settings, _ := changes["settings"].(api.Object)
-	nested, given := settings["secrets"]
+	plain, _ := changes["settings"].(api.Object)
+	nested, given := plain["secrets"]
 	moved, isObject := nested.(api.Object)
 	top, topIsObject := changes["secrets"].(api.Object)
 	if given && nested == nil {
@@ -108,7 +108,7 @@ func gatherSecrets(changes api.Object, current map[string]string) {
 	if len(moved) > 0 {
 		changes["secrets"] = moved
 	}
-	delete(settings, "secrets")
+	delete(plain, "secrets")
 }
 
 // unmask puts back the stored values for the masks that the client was shown. It changes value in place.
@@ -135,9 +135,9 @@ func unmask(path string, value, stored any) (_ any, err error) {
 			}
 		}
 	case string:
-		text, isText := stored.(string)
-		if address, err := url.Parse(text); isText && (value == secret.Mask || err == nil && value == address.Redacted() && address.User != nil) {
-			return text, nil
+		text, _ := stored.(string)
+		if stored != nil && (value == secret.Mask || value == settings.MaskedURL(text)) && value != "" {
+			return stored, nil
 		}
 		if value == secret.Mask {
 			return nil, badCharacter(fmt.Sprintf("%s: %s stands for a value that is not stored here; send the value, or leave it out", path, secret.Mask))

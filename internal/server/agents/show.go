@@ -82,17 +82,17 @@ func (d detail) MarshalJSON() ([]byte, error) {
 
 func (r routes) get(ctx context.Context, in named) (detail, error) {
 	record, err := r.Fleet.Record(ctx, in.Agent)
-	return r.detail(record), explain("", err)
+	return r.detail(ctx, record), explain("", err)
 }
 
-func (r routes) detail(record fleet.Record) detail {
-	c := r.shown(record.Character)
+func (r routes) detail(ctx context.Context, record fleet.Record) detail {
+	c := r.shown(ctx, record)
 	return detail{c, true, "00000000-0000-0000-0000-000000000000", r.status(c.ID), record.CreatedAt.UnixMilli(), record.UpdatedAt.UnixMilli()}
 }
 
 // shown masks the secrets, and has them in both places where ElizaOS's clients look.
-func (r routes) shown(c elizago.Character) elizago.Character {
-	c = r.Fleet.Masked(c)
+func (r routes) shown(ctx context.Context, record fleet.Record) elizago.Character {
+	c := r.Fleet.Masked(ctx, record)
 	c.ID = c.AgentID()
 	if len(c.Secrets) > 0 {
 		c.Settings = api.Fields(c.Settings)

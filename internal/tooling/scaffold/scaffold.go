@@ -22,6 +22,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/fleet/catalog"
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/gotool"
@@ -171,6 +172,7 @@ func writeNew(path string, content []byte) error {
 // render fills in a template, as a new file at path.
 func render(name, path string, n names) error {
 	page, err := template.New(filepath.Base(name)).Funcs(template.FuncMap{
+		"newID":      elizago.NewID,
 		"sdk":        func() string { return gotool.Path },
 		"sdkVersion": func() string { return gotool.Version },
 		"goVersion":  gotool.GoVersion,
