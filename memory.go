@@ -25,6 +25,10 @@ type Memory struct {
 // [ModelResponse.Opaque] that came with its text, in base64.
 const MetadataOpaque = "modelOpaque"
 
+// MetadataSources is the key under which a fact's Metadata has a []any with the ids, as strings, of
+// the messages in its room that it was drawn from. Deleting one of those deletes the fact.
+const MetadataSources = "sources"
+
 // Table names a kind of memory.
 type Table string
 

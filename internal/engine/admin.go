@@ -25,6 +25,8 @@ type Admin struct {
 	// visible is data as a running agent's plugins see it, with its events.
 	visible  elizago.Store
 	redactor *secret.Redactor
+	// common is the installation's store.
+	common elizago.Store
 }
 
 // Admin opens the data of an agent that does not run in this process. A store that
@@ -34,7 +36,7 @@ func (in *Installation) Admin(ctx context.Context, agent elizago.ID) (*Admin, er
 	if err != nil {
 		return nil, err
 	}
-	return &Admin{id: agent, data: data, journal: journal, visible: data, redactor: &secret.Redactor{}}, nil
+	return &Admin{id: agent, data: data, journal: journal, visible: data, redactor: &secret.Redactor{}, common: in.Common()}, nil
 }
 
 // Store returns the agent's store.
@@ -147,26 +149,28 @@ func (a *Admin) Embedding(ctx context.Context, memory elizago.ID) ([]float32, er
 // memories, the traces and the requests for approval that may quote them go too. The traces go
 // last, since a turn that begins meanwhile can still read what is left.
 
-// Forget deletes one memory, and the traces that may quote it.
+// Forget deletes one memory, what was drawn from it, and the traces that may quote it.
 func (a *Admin) Forget(ctx context.Context, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
 	memory, err := a.data.Memory(ctx, id)
+	if err == nil {
+		err = a.dropDerived(ctx, memory) // First too, as nothing leads to it once the memory is gone.
+	}
 	if err == nil {
 		err = a.Store().DeleteMemories(ctx, id)
 	}
 	if err != nil {
 		return err
 	}
-	var gone reach
-	gone.add(memory)
-	return errors.Join(a.journal.DeleteApprovals(ctx, store.ApprovalQuery{MessageID: id}), a.forgetTraces(ctx, gone))
+	return a.afterDeleting(ctx, memory)
 }
 
 // ClearMemories deletes those of every table, and all traces. It returns how many there were.
 func (a *Admin) ClearMemories(ctx context.Context) (int, error) {
 	ctx = context.WithoutCancel(ctx)
-	deleted, err := a.clear(ctx, elizago.MemoryQuery{}, &reach{})
-	return deleted, errors.Join(err, a.journal.ForgetTraces(ctx, store.TraceScope{Everywhere: true}))
+	var gone reach
+	deleted, err := a.clear(ctx, elizago.MemoryQuery{}, &gone)
+	return deleted, errors.Join(err, a.forgetCopies(ctx, gone), a.journal.ForgetTraces(ctx, store.TraceScope{Everywhere: true}))
 }
 
 // ClearRooms deletes the rooms' memories in every table, their traces, and the
@@ -182,7 +186,7 @@ func (a *Admin) ClearRooms(ctx context.Context, rooms ...elizago.ID) (deleted in
 		count, err = a.clear(ctx, elizago.MemoryQuery{RoomID: rooms[i]}, &gone)
 		deleted += count
 	}
-	return deleted, errors.Join(err, a.journal.ForgetTraces(ctx, store.TraceScope{Rooms: rooms}), a.forgetTraces(ctx, gone))
+	return deleted, errors.Join(err, a.journal.ForgetTraces(ctx, store.TraceScope{Rooms: rooms}), a.forgetCopies(ctx, gone), a.forgetTraces(ctx, gone))
 }
 
 // clear deletes what a query matches in any table. It emits no events.
@@ -205,7 +209,7 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 			return deleted, err
 		}
 	}
-	return deleted, nil
+	return deleted, a.dropAccounts(ctx, gone.people, func(told account) bool { return query.RoomID == "" || told.Room == query.RoomID })
 }
 
 // reach is where some memories may have been shown to a model. Messages and facts
@@ -225,6 +229,16 @@ func (r *reach) add(memory elizago.Memory) {
 	}
 	r.rooms[memory.RoomID], r.people[memory.EntityID] = true, true
 	r.everywhere = r.everywhere || memory.RoomID == "" || memory.Table != elizago.TableMessages && memory.Table != elizago.TableFacts
+}
+
+// forgetCopies deletes the records of the common store that have the id of one of the rooms. The API's jobs are such, and repeat their room's words.
+func (a *Admin) forgetCopies(ctx context.Context, gone reach) error {
+	for rooms := range slices.Chunk(slices.Collect(maps.Keys(gone.rooms)), 256) {
+		if err := a.common.DeleteMemories(ctx, rooms...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *Admin) forgetTraces(ctx context.Context, gone reach) error {

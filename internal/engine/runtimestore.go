@@ -53,20 +53,32 @@ func (s runtimeStore) DeleteParticipant(ctx context.Context, room, entity elizag
 }
 
 func (s runtimeStore) DeleteRoom(ctx context.Context, id elizago.ID) error {
+	if id != "" {
+		if _, err := s.agent.admin.ClearRooms(ctx, id); err != nil {
+			return err
+		}
+	}
 	return s.after(ctx, s.Store.DeleteRoom(ctx, id), elizago.Event{Type: elizago.EventRoomLeft, Room: elizago.Room{ID: id}})
 }
 
 func (s runtimeStore) DeleteWorld(ctx context.Context, id elizago.ID) error {
+	if id != "" {
+		rooms, err := s.Rooms(ctx, elizago.RoomQuery{WorldID: id})
+		for i := 0; i < len(rooms) && err == nil; i++ {
+			_, err = s.agent.admin.ClearRooms(ctx, rooms[i].ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return s.after(ctx, s.Store.DeleteWorld(ctx, id), elizago.Event{Type: elizago.EventWorldLeft, World: elizago.World{ID: id}})
 }
 
 func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
 	var messages []elizago.Memory
-	if len(s.agent.events.handlers(elizago.EventMessageDeleted)) > 0 {
-		for _, id := range ids {
-			if memory, err := s.Memory(ctx, id); err == nil && memory.Table == elizago.TableMessages {
-				messages = append(messages, memory)
-			}
+	for _, id := range ids {
+		if memory, err := s.Memory(ctx, id); err == nil && memory.Table == elizago.TableMessages {
+			messages = append(messages, memory)
 		}
 	}
 	if err := s.Store.DeleteMemories(ctx, ids...); err != nil {
@@ -75,7 +87,7 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 	for _, message := range messages {
 		s.agent.events.announce(ctx, elizago.Event{Type: elizago.EventMessageDeleted, Message: message})
 	}
-	return nil
+	return s.agent.admin.afterDeleting(ctx, messages...)
 }
 
 // Memories ends the conversation, for an approved turn, at the message that it answers.

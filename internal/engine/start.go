@@ -140,7 +140,7 @@ func (s startup) load(ctx context.Context, builtIn elizago.Store) error {
 	}
 	a.directory.data, a.directory.atomic = data, store.Atomic(data, a.installation.Cluster(), a.id)
 	a.store, a.runtimeStore, a.index = data, newRuntimeStore(a, data), recall.New(a, data)
-	a.admin = &Admin{id: a.id, data: data, journal: a.journal, visible: a.runtimeStore, redactor: &a.redactor}
+	a.admin = &Admin{id: a.id, data: data, journal: a.journal, visible: a.runtimeStore, redactor: &a.redactor, common: a.installation.Common()}
 	a.leader.subscribe()
 
 	// The agent's own entity, world and room share its id, as in ElizaOS.

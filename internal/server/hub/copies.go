@@ -162,7 +162,7 @@ func (h *Hub) apply(ctx context.Context, admin *engine.Admin, change store.Chann
 	defer unlock()
 	switch change.Kind {
 	case store.MessageEdited:
-		err = h.copyEdit(ctx, admin.Store(), change.Message)
+		err = h.copyEdit(ctx, admin, change.Message)
 	case store.MessageDeleted:
 		err = admin.Forget(ctx, change.Message)
 	case store.ChannelCleared:
@@ -187,8 +187,8 @@ func (h *Hub) apply(ctx context.Context, admin *engine.Admin, change store.Chann
 	return err
 }
 
-func (h *Hub) copyEdit(ctx context.Context, data elizago.Store, id elizago.ID) error {
-	own, err := data.Memory(ctx, id)
+func (h *Hub) copyEdit(ctx context.Context, admin *engine.Admin, id elizago.ID) error {
+	own, err := admin.Store().Memory(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -196,9 +196,10 @@ func (h *Hub) copyEdit(ctx context.Context, data elizago.Store, id elizago.ID) e
 	if err != nil || own.RoomID != edited.RoomID {
 		return err
 	}
+	before := own
 	own.Content.Text, own.Content.Extra, own.Metadata = edited.Content.Text, edited.Content.Extra, api.Fields(own.Metadata)
 	maps.Copy(own.Metadata, edited.Metadata)
-	return data.PutMemories(ctx, own)
+	return admin.Edit(ctx, before, own)
 }
 
 // copyParticipants adds before it removes, so that the agent never takes itself to be alone with somebody.

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 
 	"github.com/elizago/elizago"
@@ -18,7 +19,8 @@ import (
 func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
 	h.awaitPosted(id)
-	if message, err := h.Message(ctx, id); err != nil {
+	message, err := h.Message(ctx, id)
+	if err != nil {
 		return err
 	} else if message.RoomID != channel.ID {
 		return api.NotFound(noMessage)
@@ -29,6 +31,9 @@ func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id eliza
 	if err := h.updateCopies(ctx, channel, store.MessageDeleted, id); err != nil {
 		return err
 	}
+	if err := h.deleteFiles(ctx, message); err != nil {
+		return err
+	}
 	if err := h.store.DeleteMessage(ctx, id); err != nil {
 		return err
 	}
@@ -36,7 +41,29 @@ func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id eliza
 	return nil
 }
 
-// Clear deletes all messages of a channel, for the agents and the clients alike. Posts wait for it.
+// deleteFiles deletes the channel's uploads that are attached to a message, and to no other of its messages.
+func (h *Hub) deleteFiles(ctx context.Context, message elizago.Memory) error {
+	for _, attachment := range message.Content.Attachments {
+		address, err := url.Parse(attachment.URL)
+		if err != nil {
+			continue
+		}
+		key, isUpload := uploads.KeyOf(address.Path)
+		if !isUpload || key.Area != uploads.Channels || key.Owner != message.RoomID {
+			continue
+		}
+		holders, err := h.store.Messages(ctx, elizago.MemoryQuery{RoomID: message.RoomID, Hint: key.Name, Limit: 2}, "")
+		if err == nil && len(holders) < 2 {
+			err = h.host.Data.Uploads().Remove(ctx, key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Clear deletes all messages and uploads of a channel, for the agents and the clients alike. Posts wait for it.
 func (h *Hub) Clear(ctx context.Context, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
 	channel, unlock, err := h.quiesce(ctx, id)
@@ -45,7 +72,9 @@ func (h *Hub) Clear(ctx context.Context, id elizago.ID) error {
 		return err
 	}
 	// What comes meanwhile, through another node or from an agent, stays in the channel.
-	err = h.store.ClearMessages(ctx, id, func() error { return h.updateCopies(ctx, channel, store.ChannelCleared, "") })
+	err = h.store.ClearMessages(ctx, id, func() error {
+		return errors.Join(h.updateCopies(ctx, channel, store.ChannelCleared, ""), h.host.Data.Uploads().Delete(ctx, id, uploads.Channels))
+	})
 	if err == nil {
 		h.audience.Emit(id, "channelCleared", channelEvent{ChannelID: id})
 	}

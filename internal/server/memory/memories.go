@@ -174,7 +174,7 @@ func (r routes) updateMemory(ctx context.Context, in memoryChange) (changed chan
 	if err != nil {
 		return changed, api.OrNotFound(err, noMemory)
 	}
-	change := in.Body
+	before, change := memory, in.Body
 	if change.Content != nil {
 		memory.Content = *change.Content
 	}
@@ -182,7 +182,7 @@ func (r routes) updateMemory(ctx context.Context, in memoryChange) (changed chan
 		memory.Metadata = change.Metadata
 	}
 	memory.EntityID, memory.RoomID, memory.WorldID = cmp.Or(change.EntityID, memory.EntityID), cmp.Or(change.RoomID, memory.RoomID), cmp.Or(change.WorldID, memory.WorldID)
-	if err := in.Agent.Store().PutMemories(ctx, memory); err != nil {
+	if err := in.Agent.Admin().Edit(ctx, before, memory); err != nil {
 		return changed, err
 	}
 	view, err := viewMemory(in.Agent, memory)

@@ -107,12 +107,13 @@ func (a audience) storeFacts(ctx context.Context, m material, claims []claim) er
 	for _, c := range claims {
 		text := line(c.text, maxFactRunes)
 		key := gist(text, m.speaker)
-		if key == "" || claimed[key] || looksSecret(c.text) {
+		sources := m.sourcesOf(text)
+		if key == "" || claimed[key] || looksSecret(c.text) || m.isVoid(sources) {
 			continue
 		}
 		claimed[key] = true
 		if len(known[key]) == 0 {
-			fresh = append(fresh, a.newFact(key, text, c.kind))
+			fresh = append(fresh, a.newFact(key, text, c.kind, sources))
 		}
 		for _, n := range c.replaces {
 			if 1 <= n && n <= len(m.facts) {
@@ -137,14 +138,18 @@ func (a audience) storeFacts(ctx context.Context, m material, claims []claim) er
 	return err
 }
 
-func (a audience) newFact(gist, text, kind string) elizago.Memory {
+func (a audience) newFact(gist, text, kind string, sources []elizago.ID) elizago.Memory {
 	if !slices.Contains(factKinds, kind) {
 		kind = factKinds[0]
+	}
+	ids := make([]any, len(sources)) // As JSON has them.
+	for i, id := range sources {
+		ids[i] = string(id)
 	}
 	return elizago.Memory{
 		ID:    elizago.ScopedID(a.rt.AgentID(), fmt.Sprintf("fact:%s:%s:%s", a.person, a.room.ID, gist)),
 		Table: elizago.TableFacts, EntityID: a.person, RoomID: a.room.ID, WorldID: a.room.WorldID,
-		Content: elizago.Content{Text: text}, Metadata: map[string]any{"kind": kind},
+		Content: elizago.Content{Text: text}, Metadata: map[string]any{"kind": kind, elizago.MetadataSources: ids},
 	}
 }
 

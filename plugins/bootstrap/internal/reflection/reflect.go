@@ -50,11 +50,12 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 	if len(claims)+len(links) == 0 {
 		return nil
 	}
-	// A conversation that was deleted while the model wrote must leave nothing behind.
-	if _, err := rt.Store().Memory(ctx, last.ID); err != nil {
-		return lookup.IgnoreGone(err)
+	// What was deleted or reworded while the model wrote must leave nothing behind.
+	m.withdrawn, err = withdrawn(ctx, rt.Store(), messages)
+	if err != nil {
+		return err
 	}
-	return errors.Join(a.storeFacts(ctx, m, claims), r.storeLinks(ctx, a, links))
+	return errors.Join(a.storeFacts(ctx, m, claims), r.storeLinks(ctx, a, m, links))
 }
 
 // rejectsPrompt tells a refusal of these messages, which would recur, from an outage.
@@ -120,6 +121,8 @@ type material struct {
 	messages []elizago.Memory
 	// cues are the agent's messages, newest first. "Oslo" means little without the question.
 	cues []elizago.Memory
+	// withdrawn are those of the messages that have changed since the model was asked.
+	withdrawn []elizago.ID
 }
 
 func (m material) prompt(character elizago.Character) (string, error) {

@@ -19,12 +19,14 @@ const (
 	maxTagRunes = 40
 )
 
-// account is what one person said of a relationship in one room. A pair has one
+// account is what one person said of a relationship in one room, at one time. A pair has one
 // record for all rooms, so its metadata has to say where each tag came from.
 type account struct {
 	Teller elizago.ID `json:"entityId"`
 	Room   elizago.ID `json:"roomId"`
 	Tags   []string   `json:"tags"`
+	// Sources are the messages that the tags were drawn from. The runtime deletes the account with any of them.
+	Sources []elizago.ID `json:"sources,omitempty"`
 }
 
 var relationshipsProvider = elizago.Provider{
@@ -93,7 +95,7 @@ func (a audience) visibleTags(relationship elizago.Relationship) []string {
 }
 
 // storeLinks stores the relationships between the speaker and others in the room.
-func (r *reflector) storeLinks(ctx context.Context, a audience, links []link) error {
+func (r *reflector) storeLinks(ctx context.Context, a audience, m material, links []link) error {
 	if len(links) == 0 {
 		return nil
 	}
@@ -104,11 +106,12 @@ func (r *reflector) storeLinks(ctx context.Context, a audience, links []link) er
 	}
 	for _, l := range links {
 		source, target := resolve(l.source, people), resolve(l.target, people)
-		if source == "" || target == "" || source == target || source != a.person && target != a.person {
+		sources := m.sourcesOf(strings.Join(l.tags, " "))
+		if source == "" || target == "" || source == target || source != a.person && target != a.person || m.isVoid(sources) {
 			continue
 		}
 		pair := elizago.ScopedID(a.rt.AgentID(), string(source+target))
-		if err := r.relationships.with(ctx, pair, func() error { return a.addTags(ctx, source, target, l.tags) }); err != nil {
+		if err := r.relationships.with(ctx, pair, func() error { return a.addTags(ctx, source, target, l.tags, sources) }); err != nil {
 			return err
 		}
 	}
@@ -134,7 +137,7 @@ func resolve(written string, people []elizago.Entity) elizago.ID {
 	return found[0]
 }
 
-func (a audience) addTags(ctx context.Context, source, target elizago.ID, tags []string) error {
+func (a audience) addTags(ctx context.Context, source, target elizago.ID, tags []string, sources []elizago.ID) error {
 	stored, err := a.rt.Store().Relationships(ctx, a.person)
 	if err != nil {
 		return err
@@ -148,27 +151,29 @@ func (a audience) addTags(ctx context.Context, source, target elizago.ID, tags [
 		a.rt.Logger().Warn("a relationship is left alone, because a plugin has changed its "+keyAccounts, "source", source, "target", target)
 		return nil
 	}
-	i := slices.IndexFunc(accounts, func(told account) bool { return told.Teller == a.person && told.Room == a.room.ID })
-	if i < 0 {
-		i, accounts = len(accounts), append(accounts, account{Teller: a.person, Room: a.room.ID})
+	var known []string
+	for _, earlier := range accounts {
+		if earlier.Teller == a.person && earlier.Room == a.room.ID {
+			known = append(known, earlier.Tags...)
+		}
 	}
-	told, changed := &accounts[i], false
+	told := account{Teller: a.person, Room: a.room.ID, Sources: sources}
 	for _, written := range tags {
 		tag := strings.ToLower(line(written, maxTagRunes))
-		if len(told.Tags) >= maxTags || slices.Contains(told.Tags, tag) || looksSecret(written) {
+		if len(known) >= maxTags || slices.Contains(known, tag) || looksSecret(written) {
 			continue
 		}
-		told.Tags, changed = append(told.Tags, tag), true
+		known, told.Tags = append(known, tag), append(told.Tags, tag)
 		if !slices.Contains(relationship.Tags, tag) {
 			relationship.Tags = append(relationship.Tags, tag)
 		}
 	}
-	if !changed {
+	if len(told.Tags) == 0 {
 		return nil
 	}
 	if relationship.Metadata == nil {
 		relationship.Metadata = map[string]any{}
 	}
-	relationship.Metadata[keyAccounts] = accounts
+	relationship.Metadata[keyAccounts] = append(accounts, told)
 	return a.rt.Store().PutRelationship(ctx, relationship)
 }

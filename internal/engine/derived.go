@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store"
+)
+
+// What was drawn from a message goes when the message is deleted or reworded. That is done
+// here, and not by the plugin that drew it, as it must also happen while the agent is stopped.
+
+// Edit replaces a memory. If a message's text changes, what was drawn from it is deleted.
+func (a *Admin) Edit(ctx context.Context, before, after elizago.Memory) error {
+	if before.Content.Text == after.Content.Text && before.EntityID == after.EntityID && before.RoomID == after.RoomID {
+		return a.Store().PutMemories(ctx, after)
+	}
+	// First, so that a failure can be mended by a second try. Then again, for a reflection that was under way.
+	if err := a.dropDerived(ctx, before); err != nil {
+		return err
+	}
+	if err := a.Store().PutMemories(ctx, after); err != nil {
+		return err
+	}
+	return a.dropDerived(ctx, before)
+}
+
+// afterDeleting deletes what repeats the words of memories that are gone.
+func (a *Admin) afterDeleting(ctx context.Context, memories ...elizago.Memory) error {
+	ctx = context.WithoutCancel(ctx)
+	var gone reach
+	errs := []error{a.dropDerived(ctx, memories...)}
+	for _, memory := range memories {
+		gone.add(memory)
+		errs = append(errs, a.journal.DeleteApprovals(ctx, store.ApprovalQuery{MessageID: memory.ID}))
+	}
+	return errors.Join(append(errs, a.forgetCopies(ctx, gone), a.forgetTraces(ctx, gone))...)
+}
+
+// dropDerived deletes the facts, and the tags of relationships, that were drawn from those of the memories that are messages.
+func (a *Admin) dropDerived(ctx context.Context, memories ...elizago.Memory) error {
+	byRoom := map[elizago.ID][]elizago.Memory{}
+	for _, memory := range memories {
+		if memory.Table == elizago.TableMessages && memory.RoomID != "" {
+			byRoom[memory.RoomID] = append(byRoom[memory.RoomID], memory)
+		}
+	}
+	for room, messages := range byRoom {
+		facts, err := a.data.Memories(ctx, elizago.MemoryQuery{Table: elizago.TableFacts, RoomID: room})
+		if err != nil {
+			return err
+		}
+		var drawn []elizago.ID
+		for _, fact := range facts {
+			if slices.ContainsFunc(messages, func(message elizago.Memory) bool { return isDrawnFrom(fact, message) }) {
+				drawn = append(drawn, fact.ID)
+			}
+		}
+		if len(drawn) > 0 {
+			if err := a.data.DeleteMemories(ctx, drawn...); err != nil {
+				return err
+			}
+		}
+		tellers := map[elizago.ID]bool{}
+		for _, message := range messages {
+			tellers[message.EntityID] = true
+		}
+		err = a.dropAccounts(ctx, tellers, func(told account) bool {
+			return told.Room == room && slices.ContainsFunc(messages, func(m elizago.Memory) bool {
+				return slices.Contains(told.Sources, m.ID) || told.Sources == nil && told.Teller == m.EntityID
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reflectionDelay is the longest that a reflection follows its messages, unless it fails or the agent stops.
+const reflectionDelay = 5 * time.Minute
+
+func isDrawnFrom(fact, message elizago.Memory) bool {
+	if sources, _ := fact.Metadata[elizago.MetadataSources].([]any); sources != nil || fact.Metadata["kind"] == nil {
+		return slices.Contains(sources, any(string(message.ID)))
+	}
+	// The reflections of format 1 named no sources. A fact of theirs goes if it followed soon, or has a long word of the message's.
+	delay, said := fact.CreatedAt.Sub(message.CreatedAt), strings.ToLower(message.Content.Text)
+	words := strings.FieldsFunc(strings.ToLower(fact.Content.Text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	repeats := slices.ContainsFunc(words, func(word string) bool { return len(word) > 3 && strings.Contains(said, word) })
+	return fact.EntityID == message.EntityID && delay >= 0 && (delay < reflectionDelay || repeats)
+}
+
+// account is an entry of a relationship's "accounts": the tags that one person gave it in one room.
+type account struct {
+	Teller  elizago.ID   `json:"entityId"`
+	Room    elizago.ID   `json:"roomId"`
+	Tags    []string     `json:"tags"`
+	Sources []elizago.ID `json:"sources,omitempty"`
+}
+
+// dropAccounts takes the chosen accounts out of some people's relationships, with the tags that no other gives.
+func (a *Admin) dropAccounts(ctx context.Context, people map[elizago.ID]bool, chosen func(account) bool) error {
+	for person := range people {
+		relationships, err := a.data.Relationships(ctx, person)
+		for _, r := range relationships {
+			accounts, _ := jsonx.Convert[[]account](r.Metadata["accounts"]) // Another form is a plugin's own.
+			kept := slices.DeleteFunc(slices.Clone(accounts), chosen)
+			if err != nil || len(kept) == len(accounts) {
+				continue
+			}
+			r.Metadata["accounts"], r.Tags = kept, slices.DeleteFunc(r.Tags, func(tag string) bool {
+				gives := func(told account) bool { return slices.Contains(told.Tags, tag) }
+				return slices.ContainsFunc(accounts, gives) && !slices.ContainsFunc(kept, gives)
+			})
+			if len(kept)+len(r.Tags) == 0 && len(r.Metadata) == 1 {
+				err = a.data.DeleteRelationship(ctx, r.SourceID, r.TargetID)
+			} else {
+				err = a.data.PutRelationship(ctx, r)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
