@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/elizago/elizago/child"
 	"github.com/elizago/elizago/cli"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
+	"github.com/elizago/elizago/plugins/knowledge"
 	"github.com/elizago/elizago/plugins/mcp"
 )
 
@@ -24,7 +26,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("GORACE") == "" {
 		_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
 	}
-	testscript.Main(suite{pgtest.Suite{M: m}}, map[string]func(){
+	programs := map[string]func(){
 		"elizago":           func() { cli.Main(probe()) },
 		"elizago-conform":   func() { cli.Main(conformance()) },
 		"conformance-child": func() { child.Serve(conformance()) },
@@ -42,8 +44,15 @@ func TestMain(m *testing.M) {
 		"vault-child":       func() { child.Serve(vault()) },
 		"rogue-child":       rogue,
 		"unruly-child":      func() { child.Serve(unruly()) },
-	})
+		"nosy-child":        func() { child.Serve(nosy()) },
+		"elizago-libraries": func() { cli.Main(mcp.Plugin(), knowledge.Plugin()) },
+	}
+	maps.Copy(programs, systemPrograms)
+	testscript.Main(suite{pgtest.Suite{M: m}}, programs)
 }
+
+// systemPrograms has those that only one system can run.
+var systemPrograms = map[string]func(){}
 
 // shortTests are all that -short runs here, unless -run names others. Each process that a test starts takes time.
 const shortTests = "^Test(HTTPTransport|SSETransport|ChannelOnEveryTransport|AKilledTurnIsAnsweredOnce|CreateProjectAndCharacter)$"

@@ -15,7 +15,6 @@ func TestKnowledge(t *testing.T) {
 	a := newAgent(t, core172, "knowledge")
 	a.write("notes/lighthouse.txt", []byte("The lighthouse keeper is called Marit."))
 	a.settings["KNOWLEDGE_PATH"], a.settings["LOAD_DOCS_ON_STARTUP"] = filepath.Join(a.dir, "notes"), "true"
-	a.settings["KNOWLEDGE_UPLOAD_DIR"] = filepath.Join(a.dir, "uploads")
 	a.start()
 
 	a.awaitLog("Loaded 1 documents")

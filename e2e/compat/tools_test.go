@@ -60,7 +60,7 @@ func TestScratchpad(t *testing.T) {
 	a.model.answerPlugins("<response><title>Gate</title><content>The gate opens at nine.</content></response>")
 	a.say("write on the scratchpad that the gate opens at nine")
 
-	note, err := os.ReadFile(filepath.Join(a.dir, ".eliza", "scratchpad", "gate.md"))
+	note, err := os.ReadFile(filepath.Join(a.dir, ".elizago", "plugins", string(agentID), "homes", "typescript", ".eliza", "scratchpad", "gate.md"))
 	a.check(err)
 	a.wantIn(string(note), "The gate opens at nine.")
 }
@@ -98,4 +98,7 @@ func TestShell(t *testing.T) {
 	a.start()
 	a.wantIn(a.service("shell", "executeCommand", "echo hello", a.roomID), `"stdout":"hello\n"`)
 	a.wantIn(a.provider("SHELL_HISTORY", "What did you run?"), "echo hello", allowed)
+	a.service("shell", "executeCommand", "touch made", a.roomID)
+	_, err := os.Stat(filepath.Join(allowed, "made"))
+	a.check(err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/cors"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -33,9 +34,9 @@ func (s *Server) refuseOtherSites(next http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case !IsLoopback(hostOf(r)) && !isAtPageHost(r):
 			api.ErrorObject.Write(w, errOtherHost)
-		case s.isFromOtherSite(r) && !followsLink(r):
+		case s.isFromOtherSite(r) && !followsLink(r) && (!isAtPageHost(r) || !opensPage(r)):
 			api.ErrorObject.Write(w, errOtherSite)
 		default:
 			next.ServeHTTP(w, r)
@@ -91,7 +92,7 @@ func (s *Server) requireToken(shape api.ErrorShape, next http.Handler) http.Hand
 }
 
 // forPlugin limits a request's body, and keeps the server's token from the plugin. Credentials of its own pass.
-func (s *Server) forPlugin(next http.Handler) http.Handler {
+func (s *Server) forPlugin(agent elizago.ID, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > api.MaxUploadBytes {
 			api.ErrorObject.Write(w, api.Explain(&http.MaxBytesError{Limit: api.MaxUploadBytes}))
@@ -105,7 +106,7 @@ func (s *Server) forPlugin(next http.Handler) http.Handler {
 				r.Header.Del(name)
 			}
 		}
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(w, s.withPage(r, agent))
 	})
 }
 
@@ -151,9 +152,14 @@ func (o origins) share(next http.Handler) http.Handler {
 	}).Handler(next)
 }
 
+// framedBy returns the policy that lets the listed pages, and any more, show a reply in a frame.
+func (o origins) framedBy(more ...string) string {
+	return strings.Join(slices.Concat([]string{"frame-ancestors 'self'"}, o, more), " ")
+}
+
 // secure sets headers that suit every reply. A route may replace them.
 func (o origins) secure(next http.Handler) http.Handler {
-	policy := strings.Join(append([]string{"frame-ancestors 'self'"}, o...), " ")
+	policy := o.framedBy()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")

@@ -50,7 +50,7 @@ func (s *Server) newRouter(sockets http.Handler) http.Handler {
 		}
 		plugins.ServeHTTP(w, r)
 	})
-	return preferred
+	return s.servePageHosts(plugins, preferred)
 }
 
 // requireDatabase answers at once, where the route would wait for the database to come back.
@@ -116,11 +116,17 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 		agents = append(agents[:0:0], agent)
 	}
 	for _, agent := range agents {
-		if handler, public := agent.Route(r); public {
-			return s.forPlugin(handler)
-		} else if handler != nil {
-			return s.requireToken(api.ErrorObject, s.forPlugin(handler))
+		if isAtPageHost(r) && hostOf(r) != pageHost(agent.AgentID(), r.URL.Path) {
+			continue
 		}
+		if handler, public := agent.Route(r); public {
+			return s.forPlugin(agent.AgentID(), handler)
+		} else if handler != nil {
+			return s.requireToken(api.ErrorObject, s.forPlugin(agent.AgentID(), handler))
+		}
+	}
+	if isAtPageHost(r) {
+		return s.refuse(api.ErrorObject, errNotThePlugins)
 	}
 	return s.refuse(api.ErrorObject, errNoRoute)
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 )
 
 // override is how to install a published plugin that does not run on the versions it declares.
@@ -41,4 +44,25 @@ func withKnownRemedy(err error) error {
 		}
 	}
 	return err
+}
+
+// folderSettings lists the settings by which the operator gives a published plugin a folder to read or to write.
+var folderSettings = map[string]access.Paths{
+	"@elizaos/plugin-knowledge": {Read: []string{"KNOWLEDGE_PATH"}, Write: []string{uploadsSetting}},
+	"@elizaos/plugin-shell":     {Write: []string{"SHELL_ALLOWED_DIRECTORY"}},
+}
+
+// uploadsSetting would otherwise be /tmp/uploads, which no child may write.
+const uploadsSetting = "KNOWLEDGE_UPLOAD_DIR"
+
+// givenFolders returns those folders of a plugin's.
+func (l *launcher) givenFolders(s source) (folders access.Paths) {
+	values := func(names []string) (values []string) {
+		for _, name := range names {
+			values = append(values, elizago.Setting{Value: l.environment.granted[name]}.String())
+		}
+		return values
+	}
+	names := folderSettings[readManifest(s.path).Name]
+	return access.Paths{Read: values(names.Read), Write: values(names.Write)}
 }

@@ -25,7 +25,12 @@ func (l *launcher) wantsOf(sources ...source) access.Wants {
 	wants := access.Wants{Own: access.Paths{Read: []string{l.buildDir}}}
 	for _, s := range sources {
 		wants.Code = append(wants.Code, s.path)
-		wants.Asked.Read, wants.Asked.Write = append(wants.Asked.Read, s.allowed.Read...), append(wants.Asked.Write, s.allowed.Write...)
+		if s.kind == script { // It may have files beside it.
+			wants.Code = append(wants.Code, filepath.Dir(s.path))
+		}
+		given := l.givenFolders(s)
+		wants.Asked.Read = slices.Concat(wants.Asked.Read, s.allowed.Read, given.Read)
+		wants.Asked.Write = slices.Concat(wants.Asked.Write, s.allowed.Write, given.Write)
 	}
 	return wants
 }
@@ -58,6 +63,9 @@ func (l *launcher) typeScriptHost(ctx context.Context, sources []source) (remote
 	named := mentions(code, l.environment.all)
 	config.Name, config.Env = strings.Join(names, "+"), l.environment.variables(named)
 	l.environment.give(&config, named)
+	if config.Load.Settings[uploadsSetting] == nil {
+		config.Load.Settings[uploadsSetting] = filepath.Join(l.sandbox.Home(config.Program.Home), ".cache", "uploads")
+	}
 	return config, os.MkdirAll(database, 0o700)
 }
 

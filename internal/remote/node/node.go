@@ -91,14 +91,18 @@ func (n installed) limit(rules []access.Rule) []string {
 			args = append(args, flag)
 		}
 	}
-	for _, rule := range rules {
-		// The server's environment is a file in /proc.
-		if rule.Split || rule.Path == "/proc" {
-			continue
-		}
-		args = append(args, "--allow-fs-read="+rule.Path)
-		if rule.Mode == access.Write {
-			args = append(args, "--allow-fs-write="+rule.Path)
+	// Node aborts on a path that it has already, and on one that is the start of an earlier one.
+	rules = slices.DeleteFunc(slices.Clone(rules), func(rule access.Rule) bool {
+		return rule.Split || rule.Path == "/proc" // The server's environment is a file there.
+	})
+	slices.SortFunc(rules, func(a, b access.Rule) int { return strings.Compare(a.Path, b.Path) })
+	for mode, flag := range []string{access.Read: "--allow-fs-read=", access.Write: "--allow-fs-write="} {
+		var given []string
+		for _, rule := range rules {
+			covers := func(earlier string) bool { return access.Within(rule.Path, earlier) }
+			if flag != "" && rule.Mode >= access.Mode(mode) && !slices.ContainsFunc(given, covers) {
+				given, args = append(given, rule.Path), append(args, flag+rule.Path)
+			}
 		}
 	}
 	return args

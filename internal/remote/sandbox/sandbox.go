@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/user"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -54,9 +55,8 @@ type Sandbox struct {
 
 // New reads an agent's settings. It touches nothing until a program starts.
 func New(server Server, agent elizago.ID, operators func(name string) elizago.Setting) (*Sandbox, error) {
-	home, _ := os.UserHomeDir() // Without one there is none to hide.
 	s := &Sandbox{
-		site: access.Site{Project: ".", Home: home, Data: server.DataDir, Characters: server.Characters},
+		site: access.Site{Project: ".", Home: usersHome(), Data: server.DataDir, Characters: server.Characters},
 		port: server.Port, features: kernel.Probe, hasToken: operators("ELIZA_SERVER_AUTH_TOKEN").IsSet(),
 	}
 	var err error
@@ -71,6 +71,18 @@ func New(server Server, agent elizago.ID, operators func(name string) elizago.Se
 		s.features = func() kernel.Features { return kernel.Features{Usage: kernel.Probe().Usage} }
 	}
 	return s, r.Err(err, badRead, badWrite, badSwitch)
+}
+
+// usersHome is "" if there is none. A service or an image that points HOME at its project has not made that a home.
+func usersHome() string {
+	home, _ := os.UserHomeDir()
+	if home != "" && access.Real(home) != access.Real(".") {
+		return home
+	}
+	if account, err := user.Current(); err == nil {
+		return account.HomeDir
+	}
+	return home
 }
 
 // pathsIn takes a JSON array, or text with commas or PATH's separator between the paths.

@@ -17,7 +17,7 @@ var built embed.FS
 // policy lets the page reach its own server and nothing else, and makes the browser
 // refuse to turn any string into markup or code.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; " +
-	"img-src 'self' blob: data:; media-src blob: data:; frame-src 'self'; base-uri 'none'; form-action 'none'; " +
+	"img-src 'self' blob: data:; media-src blob: data:; frame-src 'self' http://*.localhost:*; base-uri 'none'; form-action 'none'; " +
 	"frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // Serve answers for / and for one name under [Files]. They hold no data, and so need no token.

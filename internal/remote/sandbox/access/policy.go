@@ -49,6 +49,11 @@ func (p *Policy) Plainly(path string, mode Mode) bool {
 	return slices.ContainsFunc(p.areas, func(a area) bool { return a.hides == nil && a.mode >= mode && a.has(path) })
 }
 
+// IsAbove reports whether a folder is not the child's, but has something of its beneath it.
+func (p *Policy) IsAbove(path string) bool {
+	return slices.ContainsFunc(p.areas, func(a area) bool { return Within(a.root, path) }) && p.Mode(path) == None
+}
+
 // Movable reports whether the child may write a path and all beneath it. Moving a
 // folder that has anything else in it would give that a new name.
 func (p *Policy) Movable(path string) bool {

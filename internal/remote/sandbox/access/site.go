@@ -165,12 +165,13 @@ func (b *builder) isNew(key string) bool {
 	return !known
 }
 
-// isShared reports whether a folder holds much else than one piece of code: the user's home, the
-// temporary folder, or one above them. A project may have either inside it, unless it is near the root.
+// isShared reports whether a folder holds much else than one piece of code: the user's home or downloads, the
+// temporary folder, or one above them. A project may have any of them inside it, unless it is near the root.
 func (b *builder) isShared(dir string) bool {
 	temporary := Real(os.TempDir())
 	if dir == b.Project && dir != b.Home && dir != temporary && strings.Count(dir, separator) > 1 {
 		return false
 	}
-	return dir == filepath.Dir(dir) || Within(temporary, dir) || b.Home != "" && Within(b.Home, dir)
+	isUsers := func(name string) bool { return b.Home != "" && Within(filepath.Join(b.Home, name), dir) }
+	return dir == filepath.Dir(dir) || Within(temporary, dir) || slices.ContainsFunc([]string{"Downloads", "Desktop", "Documents"}, isUsers)
 }

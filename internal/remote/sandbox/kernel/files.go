@@ -46,6 +46,11 @@ func (c *call) open(path string, flags, perm int) answer {
 	if errors.Is(err, unix.ENOENT) && flags&unix.O_CREAT != 0 {
 		found, err = c.findEntry(path)
 	}
+	if err == nil && mode == access.Read {
+		if listed, applies := c.listAbove(found, flags); applies {
+			return listed
+		}
+	}
 	switch {
 	case err != nil || found.kind == unix.S_IFLNK:
 		return proceed

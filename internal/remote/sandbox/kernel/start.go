@@ -91,9 +91,13 @@ func startHelper(cmd *exec.Cmd, rules Rules, start func() error) (socket, listen
 		return nil, nil, os.NewSyscallError("socketpair", err)
 	}
 	socket, theirs := os.NewFile(uintptr(pair[0]), "helper"), os.NewFile(uintptr(pair[1]), "server")
+	paths := rules.Policy.Rules()
+	if isBun(cmd.Path) {
+		paths = append(paths, access.Rule{Path: "/", Split: true})
+	}
 	// The child's variables, such as LD_PRELOAD, must not steer the helper, which is not yet confined.
 	cmd.Path, cmd.Args, cmd.Env = self, []string{helperName, strconv.Itoa(3 + len(cmd.ExtraFiles))}, []string{}
-	err = startWith(cmd, theirs, rules, start)
+	err = startWith(cmd, theirs, rules.Features, paths, start)
 	if err == nil {
 		err = json.NewEncoder(socket).Encode(o)
 	}
@@ -106,11 +110,11 @@ func startHelper(cmd *exec.Cmd, rules Rules, start func() error) (socket, listen
 	return socket, listener, nil
 }
 
-func startWith(cmd *exec.Cmd, socket *os.File, rules Rules, start func() error) error {
+func startWith(cmd *exec.Cmd, socket *os.File, f Features, paths []access.Rule, start func() error) error {
 	defer socket.Close()
 	cmd.ExtraFiles = append(cmd.ExtraFiles, socket)
-	if rules.Landlock > 0 {
-		ruleset, err := newRuleset(rules.Features, rules.Policy.Rules())
+	if f.Landlock > 0 {
+		ruleset, err := newRuleset(f, paths)
 		if err != nil {
 			return err
 		}

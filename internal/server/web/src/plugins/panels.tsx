@@ -7,8 +7,8 @@ import { Failure } from "../ui/states";
 export function Panels({ agent, plugin }: { agent: string; plugin: string }) {
   const panels = useLoad(() => get<{ name: string; path: string }[]>(`/agents/${agent}/panels`), []);
   const own = panels.data?.filter(({ path }) => decodeURI(path).startsWith(`/api/agents/${agent}/plugins/${plugin}/`));
-  // A panel shares the console's origin, and could read its token. Without a token the
-  // server refuses a sandboxed page's requests, and there is nothing to keep from it.
+  // A panel shares the console's origin, and could read its token. Without a token the server
+  // refuses a sandboxed page's requests, and sends a child's page to a host of its own instead.
   const sandbox = token() ? "allow-scripts allow-forms allow-downloads" : undefined;
   return (
     <>
