@@ -47,7 +47,7 @@ func (s *server) wantInBackup(kept string, gone ...string) {
 	}
 }
 
-func TestWhatIsDeletedIsInNoNewBackup(t *testing.T) {
+func TestWhatIsDeletedLeavesNoTrace(t *testing.T) {
 	s := newServer(t, "OPENAI_EMBEDDING_MODEL=ruler").withCharacter("a.json", `{"name": "Ada"}`).withCharacter("b.json", `{"name": "Bob"}`).start()
 	say := func(channel, word string) string {
 		file := s.want(s.uploadFile(channel+"/upload-media", "note.txt", "text/plain", "A file on the "+word), 200).str("data.url")
@@ -80,6 +80,20 @@ func TestWhatIsDeletedIsInNoNewBackup(t *testing.T) {
 	s.want(s.call("DELETE", agentAt("Bob"), nil), 204)
 	s.want(s.call("GET", agentAt("Ada")+"/memories?search=quokka+zebrafish+jackdaw+kestrel+gannet", nil), 200, `"memories":[]`)
 	s.wantInBackup("albatross", "zebrafish", "quokka", "jackdaw", "wombat", "kestrel", "gannet", "vicuna")
+}
+
+func TestADeletedDocumentLeavesNoTrace(t *testing.T) {
+	s := newServer(t).withCharacter("ada.json", `{"name": "Ada", "plugins": ["knowledge"]}`)
+	s.program = "elizago-keyed"
+	documents := agentAt("Ada") + "/plugins/knowledge/documents"
+	s.start()
+	upload := s.want(s.uploadFile(documents, "tank.txt", "text/plain", "The aquarium holds a zebrafish."), 200)
+	s.want(s.say(s.session("Ada"), "http", "[say:Yes.] What is in the aquarium?"), 201)
+	if !strings.Contains(s.model.lastPrompt(), "zebrafish") {
+		t.Fatal("the document is not in the prompt")
+	}
+	s.want(s.call("DELETE", documents+"/"+upload.str("data.0.id"), nil), 204)
+	s.wantInBackup("aquarium", "zebrafish")
 }
 
 func TestAFactGoesWithItsMessage(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 var elizasFolder = "plugins/" + string(elizago.DeriveID("Eliza")) + "/"
 
-func TestABackupHoldsWhatPluginsKeep(t *testing.T) {
+func TestWhatPluginsKeepIsRestored(t *testing.T) {
 	first := newServer(t).start()
 	folder := ".elizago/" + elizasFolder
 	kept := []string{"data/db/table", "data/deep/.cache/notes", "homes/tool/run.sh"}

@@ -45,6 +45,15 @@ func TestAPoolerInSessionModeWorks(t *testing.T) {
 	s.usePostgres(database).startAgain().wantHistory(session, "[say:Pooled.]", "Pooled.")
 }
 
+func TestNodesBehindAPoolerKeepEachOthersEdits(t *testing.T) {
+	a, b := twoNodes(t, func(t testing.TB) string { return pgtest.Pooler(t, pgtest.Database(t), "default_pool_size = 40") })
+	a.withEditedAda()
+	b.withCharacter("ada.json", `{"name": "Ada", "bio": ["Rows.", "Reads."]}`).start()
+	a.want(a.call("PATCH", agentAt("Ada"), `{"system": "From the first node."}`), 200)
+	b.wantAdasEdits("Rows.")
+	b.wantPrompt(a.session("Ada"), "From the first node.")
+}
+
 func TestAPoolerThatSharesSessionsIsRefused(t *testing.T) {
 	s, database := newPoolerTest(t)
 	for _, settings := range [][]string{{"pool_mode = transaction"}, {"pool_mode = transaction", "server_round_robin = 1", "min_pool_size = 5"}, {"pool_mode = statement"}} {

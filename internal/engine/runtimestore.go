@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // runtimeStore is the store as plugins see it. It emits the events that follow from their
@@ -76,10 +77,13 @@ func (s runtimeStore) DeleteWorld(ctx context.Context, id elizago.ID) error {
 
 func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
 	var messages []elizago.Memory
+	hasDocument := false
 	for _, id := range ids {
-		if memory, err := s.Memory(ctx, id); err == nil && memory.Table == elizago.TableMessages {
+		memory, err := s.Memory(ctx, id)
+		if err == nil && memory.Table == elizago.TableMessages {
 			messages = append(messages, memory)
 		}
+		hasDocument = hasDocument || memory.Table == elizago.TableDocuments
 	}
 	if err := s.Store.DeleteMemories(ctx, ids...); err != nil {
 		return err
@@ -87,7 +91,11 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 	for _, message := range messages {
 		s.agent.events.announce(ctx, elizago.Event{Type: elizago.EventMessageDeleted, Message: message})
 	}
-	return s.agent.admin.afterDeleting(ctx, messages...)
+	err := s.agent.admin.afterDeleting(ctx, messages...)
+	if err == nil && hasDocument { // Any prompt may have quoted it, and its record is younger than its passages.
+		err = s.agent.journal.ForgetTraces(context.WithoutCancel(ctx), store.TraceScope{Everywhere: true})
+	}
+	return err
 }
 
 // Memories ends the conversation, for an approved turn, at the message that it answers.

@@ -149,6 +149,24 @@ func (c Config) pluginDir(id elizago.ID) string {
 	return filepath.Join(c.DataDir, "plugins", string(id))
 }
 
+// removePluginDir also removes the folders that a child has made read-only, as Go does with its downloads.
+func (c Config) removePluginDir(id elizago.ID) error {
+	if err := os.RemoveAll(c.pluginDir(id)); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	root, err := os.OpenRoot(c.pluginDir(id))
+	if err != nil {
+		return err
+	}
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		return root.Chmod(name, 0o700)
+	})
+	return errors.Join(err, root.Close(), os.RemoveAll(c.pluginDir(id)))
+}
+
 // MakeDataDir keeps a new data folder out of git, as it holds the key. Whoever opens it reports a failure.
 func MakeDataDir(dir string) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(dir, 0o700) == nil {

@@ -34,6 +34,17 @@ func TestWhatTheAPIWasToldOutlastsARestart(t *testing.T) {
 	}
 }
 
+func TestAnImportedAgentKeepsItsSettingsUnderAFile(t *testing.T) {
+	p := newProcess(t).launch(file("Ada", "A."))
+	// Only the operator may name a path.
+	imported := elizago.Character{Name: "Eliza", System: "Imported.", Secrets: map[string]string{"MOOD": " Glad.", "NOTES_PATH": "/srv/notes"}}
+	_, err := p.Adopt(t.Context(), imported, false, func(elizago.Store, func(string) string) error { return nil })
+	p.check(err)
+	p.launch(fleet.Blueprint{Character: elizago.Character{Name: "Eliza"}, Default: true}).runs()
+	p.launch(file("Eliza", "E.")).runs("Eliza: E. Glad.")
+	p.launch(file("Eliza", "E2.")).runs("Eliza: E2. Glad.")
+}
+
 func TestCreatingTwiceGivesTheFirst(t *testing.T) {
 	p := newProcess(t).launch(file("Ada", "A."))
 	if record, err := p.Create(t.Context(), file("Ada", "Other.").Character); err != nil || record.Character.System != "A." {
@@ -114,7 +125,7 @@ func TestDeleteLeavesNothing(t *testing.T) {
 	p.add("Bo", "B.")
 	p.runs("Ada: A.", "Bo: B.")
 	folder := filepath.Join(p.config.DataDir, "plugins", string(id("Bo")))
-	p.check(errors.Join(os.MkdirAll(folder, 0o700), p.Delete(t.Context(), id("Bo"))))
+	p.check(errors.Join(os.MkdirAll(filepath.Join(folder, "data", "a"), 0o700), os.Chmod(filepath.Join(folder, "data"), 0o500), p.Delete(t.Context(), id("Bo"))))
 
 	_, recordErr := p.Record(t.Context(), id("Bo"))
 	_, conditionErr := p.Condition(id("Bo"))

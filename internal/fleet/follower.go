@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -111,7 +110,7 @@ func (w follower) follow(id elizago.ID) error {
 		case errors.Is(err, ErrNoAgent):
 			f.stop(m)
 			f.roster.remove(m)
-			return os.RemoveAll(f.config.pluginDir(id))
+			return f.config.removePluginDir(id)
 		case err != nil:
 			return err
 		case r.notes.Desired == stopped:

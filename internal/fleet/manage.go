@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -248,5 +247,5 @@ func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
 			err = errors.Join(err, files.Delete(ctx, session.RoomID, uploads.Channels), f.installation.Channels().DeleteChannel(ctx, session.RoomID))
 		}
 	}
-	return errors.Join(err, files.Delete(ctx, id, uploads.Agents, uploads.Generated), os.RemoveAll(f.config.pluginDir(id)))
+	return errors.Join(err, files.Delete(ctx, id, uploads.Agents, uploads.Generated), f.config.removePluginDir(id))
 }

@@ -33,4 +33,9 @@ func TestSecretsAreEncryptedAndSurviveBeingSentBackMasked(t *testing.T) {
 	if again := changeMetadata(agent, stored, worldChange{Metadata: masked(agent, stored)}); !reflect.DeepEqual(again, stored) {
 		t.Errorf("%v became %v", stored, again)
 	}
+
+	foreign := api.Object{"settings": api.Object{"WALLET": api.Object{"secret": true, "value": data.Encrypt("another agent", "hush")}}}
+	if again := changeMetadata(agent, foreign, worldChange{Metadata: masked(agent, foreign)}); !reflect.DeepEqual(again, foreign) {
+		t.Errorf("%v, which cannot be decrypted, became %v", foreign, again)
+	}
 }
