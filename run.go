@@ -73,6 +73,8 @@ const (
 	UpdateReply         UpdateKind = "reply"          // Reply, ReplyID
 	UpdateActionStarted UpdateKind = "action_started" // Step, without its result
 	UpdateActionEnded   UpdateKind = "action_ended"   // Step
+	// UpdateHeld says that the turn waits for a write that has failed, as to a full disk. Text is the cause.
+	UpdateHeld UpdateKind = "held"
 )
 
 // Outcome is how a turn ended.

@@ -145,8 +145,12 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 	if answer := t.Answers[t.Round]; call.Action == planner.Reply && len(answer.ToolCalls) == 0 {
 		s.opaque = answer.Opaque
 	}
+	timeout := a.limits.action
+	if call.Action == planner.Reply { // It may have to wait for the disk, and its delivery has a limit of its own.
+		timeout = a.limits.turn
+	}
 	var began atomic.Bool
-	result, err := guard.Call(withScope(ctx, s), a.limits.action, func(ctx context.Context) (elizago.Result, error) {
+	result, err := guard.Call(withScope(ctx, s), timeout, func(ctx context.Context) (elizago.Result, error) {
 		began.Store(true)
 		result, err := found.handler(ctx, fullSnapshot(view), slices.Clone(call.Args))
 		if err != nil && ctx.Err() != nil {

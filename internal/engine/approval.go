@@ -67,7 +67,11 @@ func (f approvalFlow) request(ctx context.Context, action elizago.Action, call e
 	if _, ok := a.registry.sender(t.Room.Source); ok {
 		deliver = nil
 	}
-	approval, err = a.approvals.Request(ctx, approval, a.installation.keys.Seal(held, string(approval.ID)), deliver)
+	asked, sealed := approval, a.installation.keys.Seal(held, string(approval.ID))
+	err = t.retry(ctx, "a request for approval", isOutage, func() (err error) {
+		approval, err = a.approvals.Request(ctx, asked, sealed, deliver)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ type outbox struct {
 	previewed string
 	// unreported has the updates whose events wait for the lock to be released, as a handler may reply.
 	unreported []elizago.Update
-	// undelivered is the error of the first delivery that failed.
+	// undelivered is the error of the first reply that could not be stored or delivered.
 	undelivered error
 	// deliveries has a channel for each that has begun, which is closed at its end.
 	deliveries []chan struct{}
@@ -80,10 +80,14 @@ func (o *outbox) reply(ctx context.Context, content elizago.Content) (elizago.Me
 	o.sending.Add(1)
 	defer o.sending.Add(-1)
 	message, err := o.run.agent.newMessage(o.run.Room, content)
-	if err == nil {
-		err = o.store(ctx, &message)
-	}
 	if err != nil {
+		return elizago.Memory{}, err
+	}
+	waits := func(err error) bool { return isOutage(err) && o.run.isLive() }
+	if err := o.run.retry(ctx, "a reply", waits, func() error { return o.store(ctx, &message) }); err != nil {
+		if ctx.Err() == nil && !errors.Is(err, errTooManyReplies) {
+			o.fail(fmt.Errorf("storing a reply: %w", err)) // The model's next one would fare no better.
+		}
 		return elizago.Memory{}, err
 	}
 	return message, o.deliver(ctx, message)
@@ -100,7 +104,7 @@ func (o *outbox) store(ctx context.Context, message *elizago.Memory) error {
 		return put(*message)
 	}
 	if len(o.replies) == maxReplies {
-		return fmt.Errorf("a turn has at most %d replies", maxReplies)
+		return errTooManyReplies
 	}
 	// Clients page through history by the millisecond, so each message gets its own.
 	if store.Now().Equal(o.lastStamp) {
@@ -178,7 +182,10 @@ func (o *outbox) awaitDeliveries() {
 	}
 }
 
-var errUndelivered = errors.New("the message is stored but was not delivered")
+var (
+	errUndelivered    = errors.New("the message is stored but was not delivered")
+	errTooManyReplies = fmt.Errorf("a turn has at most %d replies", maxReplies)
+)
 
 // Send implements [elizago.Runtime].
 func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Content) (elizago.Memory, error) {

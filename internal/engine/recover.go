@@ -107,7 +107,7 @@ func (t *turn) save(ctx context.Context, running bool) error {
 	t.Running, t.Delivered = running, len(t.outbox.sent())
 	doc, err := jsonx.Marshal(t.storable())
 	if err == nil {
-		err = t.agent.journal.SaveProgress(ctx, t.ID, t.agent.screen.JSON(doc))
+		err = t.retry(ctx, "a turn's progress", isOutage, func() error { return t.agent.journal.SaveProgress(ctx, t.ID, t.agent.screen.JSON(doc)) })
 	}
 	if err != nil {
 		return fmt.Errorf("recording the turn's progress: %w", err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/guard"
@@ -18,9 +17,6 @@ var (
 	errIgnored = errors.New("the message needs no answer")
 	errTooSlow = errors.New("the turn ran out of time (TURN_TIMEOUT_MS)")
 )
-
-// The pauses between retries of a write that must not be lost.
-const firstRetry, slowestRetry = 50 * time.Millisecond, 2 * time.Second
 
 // turn is the work of answering one message. Only the goroutine of its room
 // touches it; plugins get snapshots. It ends in exactly one recorded outcome, or
@@ -132,7 +128,7 @@ func (t *turn) begin(ctx context.Context) (err error) {
 		// A cancelled message was still acknowledged, so it is still kept.
 		write := MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Redated: t.Waited}
 		put := func() error { return t.agent.hooks.store(context.WithoutCancel(ctx), write) }
-		if err := t.retry(ctx, "a message", put); err != nil {
+		if err := t.retry(ctx, "a message", unlessGone, put); err != nil {
 			return fmt.Errorf("storing the message: %w", err)
 		}
 	}
@@ -158,7 +154,8 @@ func (t *turn) readAttachments(ctx context.Context) error {
 		return ctx.Err()
 	}
 	t.message.Content.Attachments = read
-	return t.agent.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Described: true})
+	write := MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Described: true}
+	return t.retry(ctx, "what the attachments say", isOutage, func() error { return t.agent.hooks.store(ctx, write) })
 }
 
 func (t *turn) compose(ctx context.Context) error {
@@ -177,7 +174,7 @@ func (t *turn) end(ctx context.Context, cause error) {
 		outcome.Err = a.redactor.Error(t.withDoubt(cause))
 	}
 	ending := store.Ending{Status: outcome.Status, Error: a.errorText(outcome.Err), Usage: outcome.Usage}
-	err := t.retry(a.life, "the end of a turn", func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON()) })
+	err := t.retry(a.life, "the end of a turn", unlessGone, func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON()) })
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		t.Finish(elizago.Outcome{Status: elizago.StatusQueued, Replies: outcome.Replies}, elizago.ErrStopped)
 		return
@@ -198,22 +195,6 @@ func (t *turn) end(ctx context.Context, cause error) {
 		evaluation{t}.queue()
 	}
 	t.Finish(outcome, nil)
-}
-
-// retry repeats a write that must not be lost, such as to a full disk, until ctx ends. The room waits meanwhile.
-func (t *turn) retry(ctx context.Context, what string, write func() error) error {
-	for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
-		err := write()
-		if err == nil || errors.Is(err, elizago.ErrNotFound) || t.agent.hasEnded() {
-			return err
-		}
-		if pause == firstRetry {
-			t.agent.logger.Error(what+" could not be stored, and is tried again until it is", "message", t.ID, "error", err)
-		}
-		if _, waited := guard.Receive(ctx, time.After(pause)); !waited {
-			return err
-		}
-	}
 }
 
 func (t *turn) status(cause error) elizago.Status {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/web"
 )
@@ -59,7 +60,7 @@ func (s *Server) requireDatabase(shape api.ErrorShape, next http.Handler) http.H
 		if s.host.Data.Cluster().Available() {
 			next.ServeHTTP(w, r)
 		} else {
-			shape.Write(w, api.ErrUnavailable)
+			shape.Write(w, api.Explain(cmp.Or(s.host.Data.Health(r.Context()), cluster.ErrUnavailable)))
 		}
 	})
 }

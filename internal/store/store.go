@@ -33,6 +33,8 @@ type Database interface {
 	Cluster() cluster.Cluster
 	// Saturated reports whether a read would have to wait for a connection.
 	Saturated() bool
+	// Health returns [ErrDiskFull], [ErrUnwritable] or [cluster.ErrUnavailable] for as long as that holds.
+	Health(ctx context.Context) error
 	Close() error
 }
 

@@ -167,6 +167,9 @@ func (s *Screen) follow(speaker string, updates iter.Seq[elizago.Update], direct
 		case update.Kind == elizago.UpdateReply:
 			endLine()
 			s.message(speaker, update.Reply.Content)
+		case update.Kind == elizago.UpdateHeld:
+			endLine()
+			s.aside("  waiting: " + update.Text)
 		case step.Action == "REPLY" && step.Error == "":
 		case update.Kind == elizago.UpdateActionStarted:
 			endLine()

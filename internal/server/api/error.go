@@ -8,6 +8,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Error is one that the client may read. Of any other it learns only that the request failed.
@@ -44,9 +45,6 @@ func OrNotFound(err error, format string, args ...any) error {
 // ErrInternal stands for an error that only the log may hold.
 var ErrInternal = &Error{http.StatusInternalServerError, "INTERNAL_ERROR", "the request failed; the server's log has the cause"}
 
-// ErrUnavailable is the answer of a node that is cut off from its database.
-var ErrUnavailable = &Error{http.StatusServiceUnavailable, "DATABASE_UNAVAILABLE", cluster.ErrUnavailable.Error()}
-
 // Explain returns what the client may read of an error.
 func Explain(err error) *Error {
 	if failure, ok := errors.AsType[*Error](err); ok {
@@ -54,6 +52,9 @@ func Explain(err error) *Error {
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Errorf(http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the body is over the limit of %d bytes", tooLarge.Limit)
+	}
+	if outage, ok := outages[store.Outage(err)]; ok {
+		return outage
 	}
 	switch {
 	case errors.Is(err, elizago.ErrBusy):

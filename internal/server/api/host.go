@@ -88,10 +88,10 @@ func (h *Host) Admin(ctx context.Context, id elizago.ID) (*engine.Admin, error) 
 	return admin, OrNotFound(err, "no agent has this id; GET /api/agents lists them")
 }
 
-// Explain returns what the client may read of an error, and logs one that it may not.
+// Explain returns what the client may read of an error, and logs one that has more to say.
 func (h *Host) Explain(where string, err error) *Error {
 	failure := Explain(err)
-	if failure == ErrInternal {
+	if failure == ErrInternal || store.Outage(err) != nil {
 		h.Logger.Error("request failed", "route", where, "error", h.Redact(err.Error()))
 	}
 	return failure

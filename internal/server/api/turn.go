@@ -66,7 +66,14 @@ type PostResult struct {
 	AgentResponse *AgentResponse `json:"agentResponse,omitempty"`
 }
 
-const stoppedNotice = "the agent is stopping; the message is stored and will be answered when it starts again"
+// putOff reads an error of [elizago.Run.Wait], and returns nil unless it says that the turn will go on later.
+func putOff(err error) *Error {
+	if errors.Is(err, elizago.ErrStopped) {
+		return &Error{http.StatusServiceUnavailable, "AGENT_STOPPED", "the agent is stopping; the message is stored and will be answered when it starts again"}
+	}
+	held, _ := errors.AsType[*Error](err)
+	return held
+}
 
 // Answer replies to the request that began a run. Body makes the JSON reply of a result.
 func Answer[Body any](w http.ResponseWriter, r *http.Request, transport Transport, run elizago.Run, message UserMessage, body func(PostResult) Body) error {
@@ -77,9 +84,10 @@ func Answer[Body any](w http.ResponseWriter, r *http.Request, transport Transpor
 		streamTurn(w, r, run, message)
 		return nil
 	case OverHTTP:
-		switch outcome, err := run.Wait(r.Context()); {
-		case errors.Is(err, elizago.ErrStopped):
-			status, result.Success, result.Error = http.StatusServiceUnavailable, false, stoppedNotice
+		outcome, err := run.Wait(r.Context())
+		switch held := putOff(err); {
+		case held != nil:
+			status, result.Success, result.Error = held.Status, false, held.Message
 		case err != nil:
 			return err
 		default:
@@ -116,9 +124,10 @@ func streamTurn(w http.ResponseWriter, r *http.Request, run elizago.Run, message
 			events.Send(ApprovalEvent, approval)
 		}
 	}
-	switch outcome, err := run.Wait(r.Context()); {
-	case errors.Is(err, elizago.ErrStopped):
-		events.Send("error", streamFailure{stoppedNotice, outcome.Status})
+	outcome, err := run.Wait(r.Context())
+	switch held := putOff(err); {
+	case held != nil:
+		events.Send("error", streamFailure{held.Message, outcome.Status})
 	case err != nil: // The client has gone.
 	case outcome.Err != nil:
 		events.Send("error", streamFailure{outcome.Err.Error(), outcome.Status})

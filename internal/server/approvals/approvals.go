@@ -134,7 +134,7 @@ func (r routes) decide(ctx context.Context, in decisionInput, approve bool) (dec
 	if err != nil {
 		return decided{}, explain(err)
 	}
-	outcome, err := run.Wait(ctx)
+	outcome, err := r.Watch(run).Wait(ctx)
 	if err != nil && !errors.Is(err, elizago.ErrStopped) {
 		return decided{}, err
 	}

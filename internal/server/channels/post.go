@@ -83,7 +83,7 @@ func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in postInp
 		ID: message.ID, ChannelID: in.Channel, MessageServerID: post.Channel.ServerID, AuthorID: message.EntityID, Content: message.Content.Text,
 		CreatedAt: message.CreatedAt.UnixMilli(), SourceType: message.Content.Source, RawMessage: body.RawMessage, Metadata: api.Fields(message.Metadata),
 	}
-	return api.Answer(w, r, transport, run, accepted, func(result api.PostResult) postReply {
+	return api.Answer(w, r, transport, s.Watch(run), accepted, func(result api.PostResult) postReply {
 		return postReply{result, posted{describeMessage(message), result.AgentResponse}}
 	})
 }

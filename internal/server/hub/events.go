@@ -112,11 +112,18 @@ type streamError struct {
 	PartialText string     `json:"partialText"`
 }
 
+type heldEvent struct {
+	MessageID elizago.ID `json:"messageId"`
+	ChannelID elizago.ID `json:"channelId"`
+	Error     string     `json:"error"`
+	Code      string     `json:"code"`
+}
+
 // isOfChannel leaves out the turns of other sources, and events that a plugin has emitted.
 func isOfChannel(turn elizago.Event) bool { return turn.Room.Source == api.Source && turn.RunID != "" }
 
 // onUpdate shows a channel's clients how a turn goes.
-func (h *Hub) onUpdate(_ context.Context, rt elizago.Runtime, turn elizago.Event) error {
+func (h *Hub) onUpdate(ctx context.Context, rt elizago.Runtime, turn elizago.Event) error {
 	key, update := turnKey{rt.AgentID(), turn.RunID}, turn.Update
 	if update.Kind == elizago.UpdateReply {
 		h.drafts.Delete(key)
@@ -133,6 +140,10 @@ func (h *Hub) onUpdate(_ context.Context, rt elizago.Runtime, turn elizago.Event
 		h.audience.Emit(turn.Room.ID, "messageStreamChunk", chunkEvent{update.ReplyID, update.Text, d.chunks, rt.AgentID(), turn.Room.ID})
 		d.chunks++
 		d.text.WriteString(update.Text)
+	case elizago.UpdateHeld:
+		if held := h.host.Held(ctx); held != nil {
+			h.audience.Emit(turn.Room.ID, "messageError", heldEvent{turn.RunID, turn.Room.ID, held.Message, held.Code})
+		}
 	case elizago.UpdateActionStarted, elizago.UpdateActionEnded:
 		if turn.Message.Content.Source == sourceChat && update.Step.Action != planner.Reply && update.Step.Action != planner.Ignore {
 			h.announce(describeStep(rt, turn))

@@ -28,7 +28,7 @@ func AudioRoutes(host *api.Host) api.Group {
 		"Write something, and hear the agent's answer; given a file, it does what /speech does", a.answerText).Sending(anySound)
 	return api.Group{Name: "audio", Routes: []api.Route{
 		takingFile(at+"transcriptions", "Turn speech into text", a.transcription),
-		takingFile(at+"audio-messages", "Say something, and read the agent's answer", hear),
+		takingFile(at+"audio-messages", "Say something, and read the agent's answer", a.hear),
 		api.Raw[api.None](at+"speech/generate", "Turn text into speech", a.generate).Sending(anySound),
 		api.Raw[api.Envelope[speech]](at+"audio-messages/synthesize",
 			"Turn text into speech; given a messageId, it returns that message's speech in JSON", a.synthesize).Sending(anySound),

@@ -54,7 +54,7 @@ func (s Speaker) connection(agent elizago.ID) elizago.Connection {
 }
 
 // converse runs a turn, and returns all that the agent said in it.
-func converse(ctx context.Context, agent *engine.Agent, speaker Speaker, text string) (string, error) {
+func (a audio) converse(ctx context.Context, agent *engine.Agent, speaker Speaker, text string) (string, error) {
 	connection := speaker.connection(agent.AgentID())
 	switch {
 	case len(speaker.Name) > maxNameBytes || len(speaker.UserName) > maxNameBytes:
@@ -71,7 +71,7 @@ func converse(ctx context.Context, agent *engine.Agent, speaker Speaker, text st
 	if err != nil {
 		return "", err
 	}
-	outcome, err := run.Wait(ctx)
+	outcome, err := a.Watch(run).Wait(ctx)
 	if outcome.Err != nil {
 		return "", failed("the turn", outcome.Err)
 	}
@@ -85,7 +85,7 @@ type exchange struct {
 }
 
 // hear answers a form's file. The speaker is in the form's fields, or in the JSON of its field "metadata".
-func hear(w http.ResponseWriter, r *http.Request, in listeningAgent) (exchange, error) {
+func (a audio) hear(w http.ResponseWriter, r *http.Request, in listeningAgent) (exchange, error) {
 	text, file, err := listen(w, r, in.agent)
 	if err != nil {
 		return exchange{}, err
@@ -96,12 +96,12 @@ func hear(w http.ResponseWriter, r *http.Request, in listeningAgent) (exchange, 
 	if err := api.Decode([]byte(cmp.Or(file.Field("metadata"), "{}")), &speaker); err != nil {
 		return exchange{}, api.Invalid("the field metadata: %v", err)
 	}
-	answer, err := converse(r.Context(), in.agent, speaker, text)
+	answer, err := a.converse(r.Context(), in.agent, speaker, text)
 	return exchange{text, answer}, err
 }
 
 func (a audio) answerSpeech(w http.ResponseWriter, r *http.Request, in talkingAgent) (said speech, err error) {
-	heard, err := hear(w, r, listeningAgent(in))
+	heard, err := a.hear(w, r, listeningAgent(in))
 	if err == nil && heard.Message != "" {
 		said, err = speak(r.Context(), in.agent, heard.Message, Delivery{})
 	}
@@ -122,7 +122,7 @@ func (a audio) answerText(w http.ResponseWriter, r *http.Request, in conversatio
 	if strings.TrimSpace(in.Body.Text) == "" || utf8.RuneCountInString(in.Body.Text) > a.MaxMessageLength {
 		return api.Invalid("text must have from 1 to %d characters (MAX_MESSAGE_LENGTH)", a.MaxMessageLength)
 	}
-	answer, err := converse(r.Context(), in.agent, in.Body.Speaker, in.Body.Text)
+	answer, err := a.converse(r.Context(), in.agent, in.Body.Speaker, in.Body.Text)
 	if err != nil {
 		return err
 	} else if answer == "" {

@@ -81,6 +81,7 @@ func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) err
 	if err != nil {
 		return err
 	}
+	run = s.Watch(run)
 	// OpenAI's clients would send it again unasked, and an action may have run.
 	w.Header().Set("X-Should-Retry", "false")
 	heading := Heading{"chatcmpl-" + string(run.Message().ID), "chat.completion", time.Now().Unix(), s.describe(agent).ID}

@@ -66,7 +66,7 @@ func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in message
 		renewed = in.session
 	}
 	status := sessionStatus{api.Time(renewed.ExpiresAt), renewed.Renewals, renewed.Renewals > in.session.Renewals, nearExpiry(renewed)}
-	return api.Answer(w, r, transport, run, describeUserMessage(run.Message(), in.session), func(result api.PostResult) messageReply {
+	return api.Answer(w, r, transport, s.Watch(run), describeUserMessage(run.Message(), in.session), func(result api.PostResult) messageReply {
 		return messageReply{messageResult{result, status}, messageResult{result, status}}
 	})
 }

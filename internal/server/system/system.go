@@ -67,9 +67,13 @@ type health struct {
 		Agents   string `json:"agents"`
 		Database string `json:"database"`
 	} `json:"dependencies"`
+	// Error says what is wrong with the database, and the remedy.
+	Error string `json:"error,omitempty"`
 }
 
-func (s system) health(w http.ResponseWriter, _ *http.Request, _ api.None) error {
+var databaseStates = map[*api.Error]string{api.ErrUnavailable: "unavailable", api.ErrUnwritable: "unwritable", api.ErrDiskFull: "disk_full"}
+
+func (s system) health(w http.ResponseWriter, r *http.Request, _ api.None) error {
 	reply := health{Status: "OK", Version: s.Version, Timestamp: now(), Uptime: s.uptime(), AgentCount: len(s.Fleet.Running())}
 	reply.Dependencies.Agents, reply.Dependencies.Database = "healthy", "healthy"
 	if reply.AgentCount == 0 {
@@ -77,8 +81,9 @@ func (s system) health(w http.ResponseWriter, _ *http.Request, _ api.None) error
 	} else if slices.ContainsFunc(s.Fleet.Running(), func(agent *engine.Agent) bool { return agent.Lost().Err() != nil }) {
 		reply.Status, reply.Dependencies.Agents = "DEGRADED", "restarting"
 	}
-	if !s.Data.Cluster().Available() {
-		reply.Status, reply.Dependencies.Database = "DEGRADED", "unavailable"
+	if err := s.Data.Health(r.Context()); err != nil {
+		outage := api.Explain(err)
+		reply.Status, reply.Dependencies.Database, reply.Error = "DEGRADED", databaseStates[outage], outage.Message
 	}
 	if s.Leaving.Load() {
 		reply.Status = "STOPPING"

@@ -146,6 +146,9 @@ func (db *DB) Saturated() bool {
 	return stat.AcquiredConns() >= stat.MaxConns()
 }
 
+// Health implements [store.Database].
+func (db *DB) Health(ctx context.Context) error { return db.node.Health(ctx, db.common) }
+
 // Close leaves the cluster.
 func (db *DB) Close() error {
 	db.node.Close()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+
+	"github.com/elizago/elizago/internal/store"
 )
 
 // maxBatch bounds how long a write waits behind others in its commit.
@@ -17,6 +19,7 @@ var errClosed = errors.New("the database is closed")
 // commit syncs to disk share the next, so durability costs little under load.
 type writer struct {
 	pool   *pool
+	health store.Health
 	writes chan write
 	stop   func()
 	closed chan struct{}
@@ -56,7 +59,7 @@ func (w *writer) do(ctx context.Context, apply func(tx *transaction) error) erro
 	result := make(chan error, 1)
 	select {
 	case w.writes <- write{apply, result}:
-		return <-result
+		return w.diagnose(<-result)
 	case <-w.closed:
 		return errClosed
 	}

@@ -33,7 +33,7 @@ func (s *Session) keepLease() {
 		err := s.renew(ctx)
 		if err != nil && ctx.Err() == nil {
 			s.control.Reset() // A connection may have gone stale where a new one works.
-			err = s.renew(ctx)
+			err = s.node.diagnose(s.renew(ctx))
 		}
 		cancel()
 		was := s.failing.Swap(err != nil)

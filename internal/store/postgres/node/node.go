@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Config says how to join.
@@ -32,6 +33,7 @@ type Node struct {
 	config      Config
 	subscribers subscribers
 	locks       cluster.Locks
+	health      store.Health
 
 	life context.Context
 	end  context.CancelFunc

@@ -160,7 +160,7 @@ func (s *Session) retry(ctx context.Context, work func(context.Context) error) e
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case !isTransient(err):
-			return err
+			return s.node.diagnose(err)
 		case attempt == maxAttempts:
 			return errors.Join(cluster.ErrUnavailable, err)
 		case !s.failing.Load():
