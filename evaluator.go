@@ -4,6 +4,7 @@ import "context"
 
 // Evaluator looks at a turn after it has ended, without delaying the room. An
 // agent's evaluators run in order, and each sees the values of those before it.
+// Those that a crash keeps from running run after the restart, and one that it cuts off runs again.
 type Evaluator struct {
 	Name        string
 	Description string

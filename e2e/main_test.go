@@ -42,6 +42,7 @@ func TestMain(m *testing.M) {
 		"elizago-beacon":    func() { cli.Main(probe(), beacon()) },
 		"elizago-careless":  func() { cli.Main(careless()) },
 		"vault-child":       func() { child.Serve(vault()) },
+		"elizago-judge":     func() { cli.Main(judge()) },
 		"rogue-child":       rogue,
 		"unruly-child":      func() { child.Serve(unruly()) },
 		"nosy-child":        func() { child.Serve(nosy()) },

@@ -1,10 +1,15 @@
 package e2e
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store/postgres/pgtest"
 )
 
 func TestAKilledTurnIsAnsweredOnce(t *testing.T) {
@@ -92,4 +97,48 @@ func TestChatKeepsARecoveredAnswerOutOfItsOutput(t *testing.T) {
 	if output, err := next.Output(); err != nil || string(output) != "Second.\n" || !strings.Contains(log.String(), "Eliza also says: First.") {
 		t.Errorf("got %v, %q and %q", err, output, &log)
 	}
+}
+
+// judge has three evaluators, of which the second waits for the test.
+func judge() elizago.Plugin {
+	reporting := func(name string) elizago.Evaluator {
+		return elizago.Evaluator{Name: name, Handler: func(ctx context.Context, turn *elizago.Turn) (elizago.Result, error) {
+			seen := fmt.Sprint(name, " ", turn.Replies[0].Content.Text, " ", turn.Steps[0].Action, " ", turn.State.Values["last"])
+			return elizago.Result{Values: object{"last": name}}, report(ctx, turn.Runtime, seen)
+		}}
+	}
+	slow := func(ctx context.Context, turn *elizago.Turn) (elizago.Result, error) { return callOut(ctx, turn, nil) }
+	return elizago.Plugin{Name: "judge", Evaluators: []elizago.Evaluator{reporting("first"), {Name: "slow", Handler: slow}, reporting("third")}}
+}
+
+// killAmidEvaluators leaves one turn's evaluators half done, and the next one's waiting.
+func (s *server) killAmidEvaluators() (session string) {
+	session = s.session("Eliza")
+	s.want(s.say(session, "http", "[say:One.]"), 201)
+	s.want(s.say(session, "http", "[say:Two.]"), 201)
+	s.wantReports("first One. REPLY <nil>")
+	<-s.model.held
+	s.kill()
+	s.model.release()
+	return session
+}
+
+var remainingReports = []string{"third One. REPLY first", "first Two. REPLY <nil>", "third Two. REPLY first"}
+
+func TestEvaluatorsRunAfterAKill(t *testing.T) {
+	s := newServer(t)
+	s.program = "elizago-judge"
+	session := s.start().killAmidEvaluators()
+	s.start().wantReports(remainingReports...)
+	s.stop()
+	s.start().want(s.say(session, "http", "[say:Three.]"), 201)
+	s.wantReports("first Three. REPLY <nil>")
+}
+
+func TestEvaluatorsMoveToAnotherNode(t *testing.T) {
+	a, b := twoNodes(t, pgtest.Database, "CLUSTER_LEASE_MS=2000")
+	a.program, b.program = "elizago-judge", "elizago-judge"
+	b.start()
+	a.start().killAmidEvaluators()
+	b.wantReports(remainingReports...)
 }

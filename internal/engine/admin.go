@@ -99,7 +99,7 @@ func (a *Admin) CancelOpenRuns(ctx context.Context, room, message elizago.ID) er
 	open, err := a.journal.Waiting(ctx, room)
 	for _, left := range open {
 		if err == nil && (message == "" || left.ID == message) {
-			err = a.journal.End(ctx, left.ID, store.Ending{Status: elizago.StatusCancelled}, nil)
+			err = a.journal.End(ctx, left.ID, store.Ending{Status: elizago.StatusCancelled}, nil, nil)
 		}
 	}
 	return err

@@ -79,7 +79,7 @@ type Agent struct {
 	composer    composer
 	leader      leader
 	scheduler   schedule.Scheduler
-	evaluations *schedule.Queue
+	evaluations evaluations
 	models      *models.Router
 	approvals   *approvals.Manager
 	attachments attachments.Reader

@@ -64,3 +64,35 @@ func TestSlowEvaluatorDelaysNoTurnAndItsQueueIsBounded(t *testing.T) {
 		mentions(t, &f.logs, "evaluators are skipped")
 	})
 }
+
+func TestAnEvaluatorThatEndsTheProcessIsGivenUp(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		fatal := f.evaluator("fatal", does(f.hang))
+		f.start(fatal)
+		f.ask("hi", say("hello"))
+		for range 5 {
+			f.crash()
+			f.start(fatal)
+		}
+		f.Drain()
+		lists(t, f.notes.all(), "fatal", "fatal", "fatal", "fatal")
+	})
+}
+
+func TestARecoveredEvaluatorAddsToTheTraceAndSkipsWhatWasDeleted(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.start(f.evaluator("late", does(f.hang)))
+		kept, deleted := message(home, "kept"), message(elsewhere, "deleted")
+		f.answer(kept, say("hello"))
+		f.answer(deleted, say("hello"))
+		must(t, f.Store().DeleteMemories(t.Context(), deleted.Message.ID))
+		f.crash()
+		f.start(f.evaluator("late", func(_ context.Context, turn *elizago.Turn) (elizago.Result, error) {
+			return elizago.Result{Text: turn.Message.Content.Text}, nil
+		}))
+		f.Drain()
+		lists(t, f.notes.all(), "late", "late", "late")
+		equal(t, f.span(kept.Message.ID, engine.SpanEvaluator, "late").Result.Text, "kept")
+		equal(t, f.span(kept.Message.ID, engine.SpanModel, "TEXT_LARGE").Response.Text, "hello")
+	})
+}

@@ -115,7 +115,7 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 		return nil, fmt.Errorf("saving the character: %w", err)
 	}
 	a.registry.agent, a.events.agent, a.composer.agent, a.leader.agent = a, a, a, a
-	a.evaluations = schedule.NewQueue(a.limits.roomQueue, a.limits.agentQueue)
+	a.evaluations.agent, a.evaluations.Queue = a, schedule.NewQueue(a.limits.roomQueue, a.limits.agentQueue)
 	a.models = models.NewRouter(models.Config{
 		Limits: a.limits.models, Runtime: a, Redactor: &a.redactor,
 		Handlers: a.registry.modelHandlers, Before: worker{a}.beforeModelCall, After: worker{a}.afterModelCall,

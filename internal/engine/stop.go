@@ -24,7 +24,7 @@ func (a *Agent) Stop(ctx context.Context) (err error) {
 		defer giveUp()
 		a.approvals.Stop()
 		a.scheduler.Close()
-		a.evaluations.Close()
+		a.evaluations.close()
 		a.abandon(elizago.ErrStopped)
 		a.leader.stop()
 		a.models.Flush() // A plugin's store may need its services.

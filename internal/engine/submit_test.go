@@ -3,6 +3,7 @@ package engine_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -121,6 +122,7 @@ func TestMessageFromInsideATurn(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
+	const doubt = "The outcome of HANG is unknown: the turn was cancelled, so it may or may not have taken effect. Check before you ask for it again."
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.start(f.action("HANG", does(f.hang)))
 		f.model.will(never, call("HANG"))
@@ -129,10 +131,12 @@ func TestCancel(t *testing.T) {
 		for _, run := range []elizago.Run{planning, acting, queued} {
 			synctest.Wait()
 			run.Cancel()
-			ended(t, f.wait(run), elizago.StatusCancelled)
+			outcome := f.wait(run)
+			equal(t, outcome.Status, elizago.StatusCancelled)
+			equal(t, errors.Is(outcome.Err, elizago.ErrUncertain), run == acting)
 		}
 		replied(t, f.ask("4", say("ok")), "ok")
-		lists(t, f.conversation(home), "1", "2", "3", "4", "ok")
+		lists(t, f.conversation(home), "1", "2", doubt, "3", "4", "ok")
 	})
 }
 

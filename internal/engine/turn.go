@@ -174,7 +174,8 @@ func (t *turn) end(ctx context.Context, cause error) {
 		outcome.Err = a.redactor.Error(t.withDoubt(cause))
 	}
 	ending := store.Ending{Status: outcome.Status, Error: a.errorText(outcome.Err), Usage: outcome.Usage}
-	err := t.retry(a.life, "the end of a turn", unlessGone, func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON()) })
+	evaluation := evaluationOf(t, outcome.Status)
+	err := t.retry(a.life, "the end of a turn", unlessGone, func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON(), evaluation.pending()) })
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		t.Finish(elizago.Outcome{Status: elizago.StatusQueued, Replies: outcome.Replies}, elizago.ErrStopped)
 		return
@@ -191,8 +192,8 @@ func (t *turn) end(ctx context.Context, cause error) {
 		t.announce(ctx, elizago.Event{Type: elizago.EventRunTimeout})
 	}
 	t.announce(ctx, elizago.Event{Type: elizago.EventRunEnded, Status: ending.Status, Error: ending.Error, Usage: ending.Usage})
-	if outcome.Status != elizago.StatusCancelled && t.message.EntityID != a.id && t.decision() == nil {
-		evaluation{t}.queue()
+	if evaluation != nil {
+		a.evaluations.add(evaluation)
 	}
 	t.Finish(outcome, nil)
 }

@@ -49,6 +49,15 @@ func (w worker) Deliver(r *schedule.Run, reply elizago.Memory) {
 	}
 }
 
+func (w worker) Evaluate(left []store.Evaluation, err error) {
+	for i := 0; i < len(left) && err == nil; i++ {
+		err = w.agent.evaluations.adopt(left[i])
+	}
+	if err != nil && !w.agent.hasEnded() {
+		w.agent.logger.Warn("evaluators that were cut off have to wait for the next start", "error", err)
+	}
+}
+
 func (w worker) Lead(ctx context.Context) error { return w.agent.leader.start(ctx) }
 
 func (w worker) Resync() {

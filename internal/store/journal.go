@@ -17,10 +17,14 @@ type Journal interface {
 	Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error)
 	// SaveProgress keeps the engine's note of how far an open run has come.
 	SaveProgress(ctx context.Context, id elizago.ID, progress json.RawMessage) error
-	// End closes a run, and stores its trace.
-	End(ctx context.Context, id elizago.ID, ending Ending, trace json.RawMessage) error
-	// SaveTrace replaces the usage and the trace of a run that has ended.
-	SaveTrace(ctx context.Context, id elizago.ID, usage elizago.Usage, trace json.RawMessage) error
+	// End closes a run, and stores its trace. Evaluation is the engine's note of the evaluators that are due, or nil.
+	End(ctx context.Context, id elizago.ID, ending Ending, trace, evaluation json.RawMessage) error
+	// SaveEvaluation replaces the usage, the trace and that note, for a run that has ended.
+	SaveEvaluation(ctx context.Context, id elizago.ID, usage elizago.Usage, trace, evaluation json.RawMessage) error
+	// EndEvaluations drops those notes.
+	EndEvaluations(ctx context.Context, ids []elizago.ID) error
+	// Evaluations lists the runs that have ended with a note, in the order of acceptance.
+	Evaluations(ctx context.Context) ([]Evaluation, error)
 
 	// OpenRuns lists the runs that have not ended, in the order of acceptance.
 	OpenRuns(ctx context.Context) ([]OpenRun, error)
@@ -50,6 +54,12 @@ type OpenRun struct {
 	Moved bool `json:"-"`
 }
 
+// Evaluation is a run that has ended, and whose evaluators have not.
+type Evaluation struct {
+	ID       elizago.ID
+	Progress json.RawMessage
+}
+
 // Ending is the lasting record of how a run went.
 type Ending struct {
 	Status elizago.Status
@@ -66,7 +76,7 @@ type History interface {
 	// Runs returns a page of the matches, newest first, and how many there are in all.
 	Runs(ctx context.Context, query RunQuery) (runs []Run, total int, err error)
 	// EditTrace replaces a trace with what edit makes of it, or deletes it if that
-	// is nil. It may call edit more than once. SaveTrace no longer changes the trace.
+	// is nil. It may call edit more than once. SaveEvaluation no longer changes the trace.
 	EditTrace(ctx context.Context, id elizago.ID, edit func(json.RawMessage) (json.RawMessage, error)) error
 	// ForgetTraces deletes traces, and the words of those runs' errors. A run that
 	// is open will keep no trace.
@@ -179,6 +189,8 @@ type Lease interface {
 	Position(ctx context.Context, id elizago.ID) (Position, error)
 	// Runs lists the open runs that are this lease's: those among ids, or all for none.
 	Runs(ctx context.Context, ids ...elizago.ID) ([]OpenRun, error)
+	// Evaluations takes over those whose lease is gone, and returns each of them only once.
+	Evaluations(ctx context.Context) ([]Evaluation, error)
 	// Assigned is the topic for the runs that are given to this lease.
 	Assigned() cluster.Topic[[]elizago.ID]
 }

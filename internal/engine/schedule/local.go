@@ -18,7 +18,7 @@ func (l local) Recover(ctx context.Context) error {
 		}
 		r.Recovered, r.SavedProgress = true, open.Progress
 		if l.add(r) == nil {
-			l.restore(r.Room.ID, l.job(r, l.Worker.Answer))
+			l.Restore(r.Room.ID, l.job(r, l.Worker.Answer))
 		}
 	}
 	if len(left) > 0 {
@@ -41,7 +41,11 @@ func (l local) Resume(r *Run, settle func() ([]byte, error)) error {
 	return l.resume(r, r.Room.ID, settle, l.Worker.Answer)
 }
 
-func (l local) Serve()                      { close(l.serving) }
+func (l local) Serve() {
+	l.Worker.Evaluate(l.Journal.Evaluations(l.Life))
+	close(l.serving)
+}
+
 func (local) Leads() bool                   { return true }
 func (local) Held() bool                    { return true }
 func (local) Lost() context.Context         { return context.Background() }

@@ -80,7 +80,9 @@ func (m *member) start() {
 	m.cancel = cancel
 	m.running.Go(func() {
 		for err := m.lease.Serve(ctx); ctx.Err() == nil; err = m.takeOver(ctx) {
-			if err != nil && m.Held() {
+			if err == nil {
+				m.config.Worker.Evaluate(m.lease.Evaluations(ctx))
+			} else if m.Held() {
 				m.giveUp(err)
 			}
 			select {

@@ -43,8 +43,8 @@ func (q *Queue) Push(room elizago.ID, job func()) (int, error) {
 	return ahead, nil
 }
 
-// restore is Push for work that was accepted before, which only a closed queue refuses.
-func (q *Queue) restore(room elizago.ID, job func()) bool {
+// Restore is Push for work that was accepted before, which only a closed queue refuses.
+func (q *Queue) Restore(room elizago.ID, job func()) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if !q.closed {

@@ -56,6 +56,8 @@ type Worker interface {
 	Outcome(ctx context.Context, id elizago.ID) (elizago.Outcome, error)
 	// Deliver gives the caller of a run a reply that another node has made.
 	Deliver(r *Run, reply elizago.Memory)
+	// Evaluate takes on the evaluations that another process has left, or learns why they cannot be read.
+	Evaluate(left []store.Evaluation, err error)
 
 	// Lead starts what runs on only one node, when this one takes over.
 	Lead(ctx context.Context) error

@@ -196,7 +196,7 @@ func (s *shared) follow(open store.OpenRun) error {
 		if s.add(r) != nil {
 			continue
 		}
-		if !s.restore(r.ID, s.job(r, s.turn)) {
+		if !s.Restore(r.ID, s.job(r, s.turn)) {
 			r.Finish(elizago.Outcome{Status: elizago.StatusQueued}, elizago.ErrStopped)
 		}
 		return nil

@@ -81,7 +81,7 @@ func TestARoomHasOneQueueOnAllNodes(t *testing.T) {
 	if _, err := first.Enqueue(ctx, inLobby("3"), 2); !errors.Is(err, elizago.ErrBusy) {
 		t.Fatalf("a full queue gave %v", err)
 	}
-	check(t, journal.End(ctx, "1", store.Ending{Status: elizago.StatusCompleted}, nil))
+	check(t, journal.End(ctx, "1", store.Ending{Status: elizago.StatusCompleted}, nil, nil))
 	if must(first.Position(ctx, "2")).Due != nil || must(second.Position(ctx, "2")).Due == nil {
 		t.Error("the second run is not due on its own node alone")
 	}

@@ -113,6 +113,21 @@ func (l *lease) Runs(ctx context.Context, ids ...elizago.ID) ([]store.OpenRun, e
 		`SELECT request FROM runs WHERE agent = $1 AND ended_at IS NULL AND lease = $2 AND ($3 OR id = ANY ($4)) ORDER BY seq`, l.data.Agent, l.id, len(ids) == 0, ids)
 }
 
+// Evaluations moves a run only from the lease that it saw, as placeRuns does.
+func (l *lease) Evaluations(ctx context.Context) ([]store.Evaluation, error) {
+	if !l.takesRuns() || l.draining.Load() {
+		return nil, nil
+	}
+	return sqlstore.All(ctx, l.conn, sqlstore.ScanEvaluation, `
+		WITH left_over AS (
+			SELECT seq, lease AS was FROM runs r WHERE agent = $1 AND `+sqlstore.Unevaluated+` AND NOT EXISTS (SELECT FROM leases WHERE id = r.lease)
+		), taken AS (
+			UPDATE runs r SET lease = $2 FROM left_over WHERE r.seq = left_over.seq AND r.lease IS NOT DISTINCT FROM was AND `+sqlstore.Unevaluated+`
+			RETURNING r.seq, r.id, r.progress
+		)
+		SELECT id, progress FROM taken ORDER BY seq`, l.data.Agent, l.id)
+}
+
 // placement is the job that finds leases for the runs that have none.
 const placement = "placement"
 

@@ -33,7 +33,7 @@ func TestDeletingAnAgentLeavesOnlyTheOthersRows(t *testing.T) {
 		))
 		must(data.SearchMemories(ctx, elizago.MemoryQuery{}, "tea")) // Fills the word index.
 		must(journal.Accept(ctx, memories[1], nil))
-		check(t, journal.End(ctx, memories[1].ID, store.Ending{Status: elizago.StatusCompleted}, json.RawMessage("{}")))
+		check(t, journal.End(ctx, memories[1].ID, store.Ending{Status: elizago.StatusCompleted}, json.RawMessage("{}"), nil))
 	}
 	count := func() map[string]int {
 		rows := map[string]int{}

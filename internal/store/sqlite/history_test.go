@@ -42,7 +42,7 @@ func TestHistoryReachesTheNewestRunsAndTheOpenOnes(t *testing.T) {
 		t.Error("it does not wait in its own room alone")
 	}
 	for _, id := range []elizago.ID{old, acceptIn(t, journal, "hall", "ann")} {
-		check(t, journal.End(ctx, id, store.Ending{Status: elizago.StatusFailed, Error: "boom"}, json.RawMessage(`{}`)))
+		check(t, journal.End(ctx, id, store.Ending{Status: elizago.StatusFailed, Error: "boom"}, json.RawMessage(`{}`), nil))
 	}
 	if got := []int{
 		find(journal, store.RunQuery{}), find(journal, store.RunQuery{ID: old}),

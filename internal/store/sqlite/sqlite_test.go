@@ -103,7 +103,7 @@ func TestOnlyTheNewestTracesAreKept(t *testing.T) {
 	var ids []elizago.ID
 	for range 5 {
 		id := acceptIn(t, journal, "den", "ann")
-		check(t, journal.End(t.Context(), id, store.Ending{Status: elizago.StatusCompleted}, json.RawMessage(`{}`)))
+		check(t, journal.End(t.Context(), id, store.Ending{Status: elizago.StatusCompleted}, json.RawMessage(`{}`), nil))
 		ids = append(ids, id)
 	}
 	for i, id := range ids {

@@ -58,7 +58,7 @@ func BenchmarkTurn(b *testing.B) {
 					must(data.Memories(ctx, elizago.MemoryQuery{Table: elizago.TableFacts, EntityID: person, Limit: 20}))
 					check(b, journal.SaveProgress(ctx, message.ID, []byte("{}")))
 					check(b, data.PutMemories(ctx, elizago.Memory{ID: elizago.NewID(), RoomID: room, Content: elizago.Content{Text: "There is."}}))
-					check(b, journal.End(ctx, message.ID, store.Ending{Status: elizago.StatusCompleted}, trace))
+					check(b, journal.End(ctx, message.ID, store.Ending{Status: elizago.StatusCompleted}, trace, nil))
 				}
 			})
 		})

@@ -22,7 +22,7 @@ func (s suite) accept(room, person elizago.ID) elizago.ID {
 
 func listingRuns(s suite) {
 	ctx, failed, open := s.Context(), s.accept(lobby, "ann"), s.accept(attic, "ann")
-	s.ok(s.journal.End(ctx, failed, store.Ending{Status: elizago.StatusFailed, Error: "boom"}, json.RawMessage(`{}`)))
+	s.ok(s.journal.End(ctx, failed, store.Ending{Status: elizago.StatusFailed, Error: "boom"}, json.RawMessage(`{}`), nil))
 	for _, test := range []struct {
 		query store.RunQuery
 		want  []elizago.ID
@@ -50,14 +50,14 @@ func whatIsForgottenOrEditedStaysSo(s suite) {
 	ctx := s.Context()
 	ended, running, kept := s.accept(lobby, "bo"), s.accept(attic, "ann"), s.accept(attic, "bo")
 	ending, trace := store.Ending{Status: elizago.StatusFailed, Error: "hush"}, json.RawMessage(`"hush"`)
-	s.ok(s.journal.End(ctx, ended, ending, trace), s.journal.End(ctx, kept, ending, trace))
+	s.ok(s.journal.End(ctx, ended, ending, trace, nil), s.journal.End(ctx, kept, ending, trace, nil))
 	s.ok(s.journal.ForgetTraces(ctx, store.TraceScope{Everywhere: true, Since: time.Now().Add(time.Hour)}))
 	s.want(trace)(s.journal.Trace(ctx, ended))
 	s.ok(s.journal.ForgetTraces(ctx, store.TraceScope{Rooms: []elizago.ID{lobby}, People: []elizago.ID{"ann"}}))
-	s.ok(s.journal.End(ctx, running, ending, trace))
+	s.ok(s.journal.End(ctx, running, ending, trace, nil))
 	s.ok(s.journal.EditTrace(ctx, kept, func(json.RawMessage) (json.RawMessage, error) { return json.RawMessage(`"edited"`), nil }))
 	for _, id := range []elizago.ID{ended, running, kept} {
-		s.ok(s.journal.SaveTrace(ctx, id, elizago.Usage{}, trace))
+		s.ok(s.journal.SaveEvaluation(ctx, id, elizago.Usage{}, trace, nil))
 	}
 	for _, id := range []elizago.ID{ended, running} {
 		if doc, err := s.journal.Trace(ctx, id); !errors.Is(err, elizago.ErrNotFound) {

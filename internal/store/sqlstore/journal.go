@@ -59,7 +59,7 @@ func (j Journal) SaveProgress(ctx context.Context, id elizago.ID, progress json.
 const runNumber = `(SELECT seq FROM runs WHERE agent = $1 AND id = $2)`
 
 // End implements [store.Journal]. If the run's trace has been forgotten, so is its error.
-func (j Journal) End(ctx context.Context, id elizago.ID, ending store.Ending, trace json.RawMessage) error {
+func (j Journal) End(ctx context.Context, id elizago.ID, ending store.Ending, trace, evaluation json.RawMessage) error {
 	agent, usage := j.data.Agent, ending.Usage
 	result, err := j.data.DB.Exec(ctx,
 		SQL(`INSERT {|OR IGNORE} INTO traces (run, doc) SELECT seq, $1 FROM runs WHERE agent = $2 AND id = $3 AND ended_at IS NULL
@@ -67,21 +67,40 @@ func (j Journal) End(ctx context.Context, id elizago.ID, ending store.Ending, tr
 		// On Postgres a job does this, as turns that each trimmed would wait for each other.
 		SQL(`{|DELETE FROM traces WHERE run <= `+runNumber+` - $3}`, agent, id, j.keepTraces),
 		SQL(`UPDATE runs SET status = $1, error = CASE WHEN $2 <> '' AND EXISTS (SELECT 1 FROM traces WHERE run = seq AND final) THEN $3 ELSE $2 END,
-			ended_at = $4, input_tokens = $5, cached_tokens = $6, output_tokens = $7, request = NULL, progress = NULL
-			WHERE agent = $8 AND id = $9 AND ended_at IS NULL`,
-			string(ending.Status), ending.Error, store.ForgottenError, time.Now().UnixMilli(), usage.Input, usage.CachedInput, usage.Output, agent, id))
+			ended_at = $4, input_tokens = $5, cached_tokens = $6, output_tokens = $7, request = NULL, progress = nullif($8, '')
+			WHERE agent = $9 AND id = $10 AND ended_at IS NULL`,
+			string(ending.Status), ending.Error, store.ForgottenError, time.Now().UnixMilli(), usage.Input, usage.CachedInput, usage.Output, string(evaluation), agent, id))
 	if err == nil && !result.Changed && !result.Retried {
 		return elizago.ErrNotFound
 	}
 	return err
 }
 
-// SaveTrace implements [store.Journal].
-func (j Journal) SaveTrace(ctx context.Context, id elizago.ID, usage elizago.Usage, trace json.RawMessage) error {
+// SaveEvaluation implements [store.Journal].
+func (j Journal) SaveEvaluation(ctx context.Context, id elizago.ID, usage elizago.Usage, trace, evaluation json.RawMessage) error {
 	return Exec(ctx, j.data.DB,
-		SQL(`UPDATE runs SET input_tokens = $1, cached_tokens = $2, output_tokens = $3 WHERE agent = $4 AND id = $5`,
-			usage.Input, usage.CachedInput, usage.Output, j.data.Agent, id),
+		SQL(`UPDATE runs SET input_tokens = $1, cached_tokens = $2, output_tokens = $3, progress = nullif($4, '') WHERE agent = $5 AND id = $6`,
+			usage.Input, usage.CachedInput, usage.Output, string(evaluation), j.data.Agent, id),
 		SQL(`UPDATE traces SET doc = $3 WHERE run = `+runNumber+` AND NOT final`, j.data.Agent, id, []byte(trace)))
+}
+
+// Unevaluated is the condition for a run whose evaluators are due. Once a run has ended, its progress is theirs.
+const Unevaluated = `ended_at IS NOT NULL AND progress IS NOT NULL`
+
+// EndEvaluations implements [store.Journal].
+func (j Journal) EndEvaluations(ctx context.Context, ids []elizago.ID) error {
+	return Exec(ctx, j.data.DB, SQL(`UPDATE runs SET progress = NULL WHERE agent = $1 AND id = ANY ($2) AND `+Unevaluated, j.data.Agent, ids))
+}
+
+// Evaluations implements [store.Journal].
+func (j Journal) Evaluations(ctx context.Context) ([]store.Evaluation, error) {
+	return All(ctx, j.data.DB, ScanEvaluation, `SELECT id, progress FROM runs {|INDEXED BY runs_unevaluated} WHERE agent = $1 AND `+Unevaluated+` ORDER BY seq`, j.data.Agent)
+}
+
+// ScanEvaluation reads a run's id and progress.
+func ScanEvaluation(row Row) (e store.Evaluation, err error) {
+	err = row.Scan(&e.ID, (*[]byte)(&e.Progress))
+	return e, err
 }
 
 // openRuns are those of the agent $1.
@@ -214,6 +233,7 @@ func (j Journal) ForgetTraces(ctx context.Context, scope store.TraceScope) error
 			SQL(`DELETE FROM traces WHERE run = ANY ($1)`, batch),
 			// An open run may have read the text already. This row keeps End from storing its trace.
 			SQL(`INSERT INTO traces (run, final) SELECT seq, true FROM runs WHERE seq = ANY ($1) AND ended_at IS NULL ON CONFLICT DO NOTHING`, batch),
+			SQL(`UPDATE runs SET progress = '{}' WHERE seq = ANY ($1) AND `+Unevaluated, batch),
 			SQL(`UPDATE runs SET error = $1 WHERE seq = ANY ($2) AND error <> ''`, store.ForgottenError, batch))
 		if err != nil {
 			return err

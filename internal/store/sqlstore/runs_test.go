@@ -27,8 +27,8 @@ func runs(s suite) {
 
 	ending := store.Ending{Status: elizago.StatusFailed, Error: "boom", Usage: elizago.Usage{Input: 3, CachedInput: 2, Output: 1}}
 	trace := json.RawMessage(`{"spans":[]}`)
-	s.ok(s.journal.End(ctx, first.ID, ending, trace))
-	if s.journal.End(ctx, first.ID, store.Ending{Status: elizago.StatusCompleted}, nil) == nil {
+	s.ok(s.journal.End(ctx, first.ID, ending, trace, nil))
+	if s.journal.End(ctx, first.ID, store.Ending{Status: elizago.StatusCompleted}, nil, nil) == nil {
 		s.Error("a run ended twice")
 	}
 	s.want(false)(s.journal.Accept(ctx, first, nil))

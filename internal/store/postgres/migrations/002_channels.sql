@@ -40,3 +40,6 @@ CREATE TABLE channel_changes (
   doc      text NOT NULL,
   PRIMARY KEY (agent_id, id)
 );
+
+-- The progress of a run that has ended is that of its evaluators, and is cleared once they have run.
+CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND progress IS NOT NULL;

@@ -51,3 +51,5 @@ CREATE TABLE channel_changes (
 
 -- The keys that have encrypted something here. A start without one of them is refused.
 CREATE TABLE needed_keys (id TEXT PRIMARY KEY) STRICT;
+-- The progress of a run that has ended is that of its evaluators, and is cleared once they have run.
+CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND progress IS NOT NULL;
