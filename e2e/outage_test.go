@@ -18,7 +18,7 @@ import (
 
 // onSmallDisk puts the server's database on a disk that can be filled. Postgres keeps its log elsewhere, or it would end.
 func (s *server) onSmallDisk() smalldisk.Disk {
-	disk := smalldisk.Mount(s.T)
+	disk := smalldisk.Mount(s.T, 64)
 	folder := filepath.Join(disk.Dir, "data")
 	if !onPostgres {
 		s.args = append(s.args, "--data", folder)

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"flag"
@@ -23,6 +24,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/e2e/smalldisk"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
 )
 
@@ -43,13 +45,16 @@ type trial struct {
 	nodes   []*node
 	// stalled is how long the clients may go without an outcome.
 	stalled time.Duration
+	// floods has a child flood its server once, ahead of the other faults. That takes several seconds.
+	floods bool
 }
 
-func newTrial(t *testing.T, program string, nodes int, env ...string) *trial {
+// newTrial starts a node in each folder.
+func newTrial(t *testing.T, program string, dirs []string, env ...string) *trial {
 	r := &trial{T: t, random: rand.New(rand.NewPCG(*seed, 0)), witness: newWitness(t), stalled: 2 * time.Minute}
 	env = append(env, "OPENAI_BASE_URL="+r.witness.URL, "OPENAI_API_KEY=key", "OPENAI_EMBEDDING_MODEL=none", "REFLECTION_INTERVAL=0", "MODEL_RETRY_DELAY_MS=20")
-	for range nodes {
-		r.nodes = append(r.nodes, newNode(t, program, env))
+	for _, dir := range dirs {
+		r.nodes = append(r.nodes, newNode(t, program, dir, env))
 	}
 	return r
 }
@@ -84,6 +89,58 @@ func (r *trial) failModel() {
 	r.witness.failing.Store(false)
 }
 
+// flood has a child ask for 8 GB and stop reading, and waits until its server has ended it.
+func (r *trial) flood(ctx context.Context) {
+	select {
+	case child := <-r.witness.flooders:
+		for syscall.Kill(child, 0) == nil && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+	case <-ctx.Done():
+	}
+	for _, n := range r.nodes {
+		peak := n.peakMemory()
+		if r.Logf("%d MB at most during the flood", peak); peak > 1000 {
+			r.Error("the server took on what its child asked for")
+		}
+	}
+}
+
+// wrongKeyFile starts the server with another installation's key, which must change no byte of the database.
+func (r *trial) wrongKeyFile() {
+	n := r.nodes[0]
+	n.end(syscall.SIGKILL)
+	read := func(name string) []byte {
+		content, err := os.ReadFile(filepath.Join(n.dir, ".elizago", name))
+		check(r.T, err)
+		return content
+	}
+	database := func() []byte { return append(read("elizago.db"), read("elizago.db-wal")...) }
+	path, key, before := filepath.Join(n.dir, ".elizago", "secret.key"), read("secret.key"), database()
+	wrong := slices.Clone(key)
+	slices.Reverse(wrong)
+	check(r.T, os.WriteFile(path, wrong, 0o600))
+	n.startWithWrongKey()
+	if !bytes.Equal(database(), before) {
+		r.Error("a start with the wrong key changed the database")
+	}
+	check(r.T, os.WriteFile(path, key, 0o600))
+	n.start()
+}
+
+// newDisk returns a folder, and a way to fill its disk for a while. Only root can have a real one.
+func newDisk(t *testing.T, megabytes int) (dir string, fill func(writer int, meanwhile func())) {
+	if os.Geteuid() != 0 && os.Getenv("CI") == "" {
+		t.Log("run this test as root to have it fill a real disk; until then, writes fail in its place")
+		return t.TempDir(), withFailingWrites
+	}
+	disk := smalldisk.Mount(t, megabytes)
+	return disk.Dir, func(_ int, meanwhile func()) {
+		defer disk.Fill()()
+		meanwhile()
+	}
+}
+
 // run strikes count times, with each fault in every round, and lets the clients get on in between.
 func (r *trial) run(count int, kinds map[string]func()) *evidence {
 	ctx, giveUp := context.WithCancel(r.Context())
@@ -95,6 +152,9 @@ func (r *trial) run(count int, kinds map[string]func()) *evidence {
 	}
 	watchdog := time.AfterFunc(r.stalled, giveUp)
 	defer watchdog.Stop()
+	if r.floods {
+		r.flood(ctx)
+	}
 	names, struck := slices.Sorted(maps.Keys(kinds)), map[string]int{}
 	for i := 0; i < count && ctx.Err() == nil; i++ {
 		if i%len(names) == 0 {
@@ -134,11 +194,13 @@ func (r *trial) judge(e *evidence) {
 }
 
 // onSQLite kills the server so many times, and has one other fault for each kill.
-func (r *trial) onSQLite(kills int) *evidence {
+func (r *trial) onSQLite(kills int, fill func(writer int, meanwhile func())) *evidence {
+	briefly := func() { r.linger(time.Second / 2) }
 	e := r.run(2*kills, map[string]func(){
-		"kill1": r.kill, "kill2": r.kill, "kill3": r.kill, "kill4": r.kill, "kill child": r.killChild, "fail model": r.failModel,
-		"fill disk": func() { withFullDisk(r.nodes[0].process.Process.Pid, func() { r.linger(time.Second / 2) }) },
-		"stop":      func() { r.restart(syscall.SIGTERM) },
+		"kill1": r.kill, "kill2": r.kill, "kill3": r.kill, "kill4": r.kill, "wrong key": r.wrongKeyFile, "kill child": r.killChild, "fail model": r.failModel,
+		"fill disk":   func() { fill(r.nodes[0].process.Process.Pid, briefly) },
+		"fail writes": func() { withFailingWrites(r.nodes[0].process.Process.Pid, briefly) },
+		"stop":        func() { r.restart(syscall.SIGTERM) },
 	})
 	db, err := sql.Open("sqlite", filepath.Join(r.nodes[0].dir, ".elizago", "elizago.db"))
 	check(r.T, err)
@@ -152,16 +214,32 @@ func (r *trial) onSQLite(kills int) *evidence {
 }
 
 func TestOneServerOnSQLite(t *testing.T) {
-	r := newTrial(t, buildLedger(t), 1)
-	r.judge(r.onSQLite(*kills))
+	dir, fill := newDisk(t, 64+*kills)
+	r := newTrial(t, buildLedger(t), []string{dir})
+	r.floods = true
+	r.judge(r.onSQLite(*kills, fill))
 }
 
 func TestThreeNodesOnPostgres(t *testing.T) {
+	program, dirs := buildLedger(t), []string{t.TempDir(), t.TempDir(), t.TempDir()}
+	dir, fill := newDisk(t, 192+8**faults)
+	t.Setenv("TMPDIR", dir) // Postgres is made there.
 	postgres := pgtest.NewServer(t)
 	url := postgres.Database(t)
-	r := newTrial(t, buildLedger(t), 3, "POSTGRES_URL="+url, "SECRET_SALT=salt", "CLUSTER_LEASE_MS=2000", "SHUTDOWN_NOTICE_MS=1")
+	r := newTrial(t, program, dirs, "POSTGRES_URL="+url, "SECRET_SALT=salt", "CLUSTER_LEASE_MS=2000", "SHUTDOWN_NOTICE_MS=1")
+	r.floods = true
 	e := r.run(*faults, map[string]func(){
-		"kill1": r.kill, "kill2": r.kill, "kill child": r.killChild, "fail model": r.failModel,
+		"wrong key": func() {
+			const agents = `SELECT md5(string_agg(agents::text, '')) FROM elizago.agents`
+			n := r.anyNode()
+			n.end(syscall.SIGKILL)
+			before := pgtest.Value[string](t, url, agents)
+			if n.startWithWrongKey("SECRET_SALT=pepper"); pgtest.Value[string](t, url, agents) != before {
+				t.Error("a start with the wrong key changed an agent's record")
+			}
+			n.start()
+		},
+		"kill": r.kill, "kill child": r.killChild, "fail model": r.failModel,
 		"stop": func() { r.restart(syscall.SIGTERM) },
 		"freeze": func() {
 			n := r.anyNode()
@@ -176,7 +254,7 @@ func TestThreeNodesOnPostgres(t *testing.T) {
 			check(t, postgres.Start())
 		},
 		"fill disk": func() {
-			withFullDisk(postgres.PID(), func() { r.linger(time.Second) })
+			fill(postgres.PID(), func() { r.linger(time.Second) })
 			if postgres.Start() != nil { // It ends if it cannot recover from a failed write.
 				check(t, postgres.Start())
 			}

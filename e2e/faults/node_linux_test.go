@@ -4,14 +4,17 @@ package faults
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -42,8 +45,8 @@ type node struct {
 	url          atomic.Value
 }
 
-func newNode(t *testing.T, program string, env []string) *node {
-	n := &node{T: t, program: program, dir: t.TempDir(), env: env}
+func newNode(t *testing.T, program, dir string, env []string) *node {
+	n := &node{T: t, program: program, dir: dir, env: env}
 	t.Cleanup(func() {
 		n.end(syscall.SIGKILL)
 		if log := n.log.String(); t.Failed() || strings.Contains(log, "panic") {
@@ -73,8 +76,29 @@ func (n *node) end(signal syscall.Signal) {
 	_ = n.process.Wait()
 }
 
-// withFullDisk makes every write to a file fail in a process and its children, as no disk can be filled without privileges.
-func withFullDisk(pid int, meanwhile func()) {
+// startWithWrongKey expects a refusal.
+func (n *node) startWithWrongKey(env ...string) {
+	ctx, giveUp := context.WithTimeout(n.Context(), time.Minute)
+	defer giveUp()
+	process := exec.CommandContext(ctx, n.program, "start", "--port", "0")
+	process.Dir, process.Env = n.dir, slices.Concat(n.env, env)
+	if output, err := process.CombinedOutput(); err == nil || ctx.Err() != nil || !strings.Contains(string(output), "SECRET_SALT") {
+		n.Errorf("a start with the wrong key gave %v: %s", err, output)
+	}
+}
+
+// peakMemory is the most that the server has had resident, in MB.
+func (n *node) peakMemory() (mb int) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", n.process.Process.Pid))
+	check(n.T, err)
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(line, &mb)
+	check(n.T, err)
+	return mb >> 10
+}
+
+// withFailingWrites makes every write to a file fail in a process and its children.
+func withFailingWrites(pid int, meanwhile func()) {
 	limit := func(bytes uint64) {
 		children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
 		for each := range strings.FieldsSeq(fmt.Sprint(pid, " ", string(children))) {

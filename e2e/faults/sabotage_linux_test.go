@@ -33,9 +33,9 @@ func TestTheCheckerFindsABrokenEngine(t *testing.T) {
 			doc, _ := json.Marshal(object{"Replace": object{original: broken}})
 			check(t, os.WriteFile(overlay, doc, 0o600))
 
-			r := newTrial(t, buildLedger(t, "-overlay", overlay), 1)
+			r := newTrial(t, buildLedger(t, "-overlay", overlay), []string{t.TempDir()})
 			r.stalled = 10 * time.Second
-			found := r.onSQLite(8).violations()
+			found := r.onSQLite(8, withFailingWrites).violations()
 			at := slices.IndexFunc(found, func(violation string) bool { return strings.HasPrefix(violation, want) })
 			if at < 0 {
 				t.Fatalf("the checker found only %q", found)

@@ -49,21 +49,28 @@ type witness struct {
 	failing atomic.Bool
 	// child is the process that ran CREDIT last.
 	child atomic.Int64
+	// flooders is for the test to receive from: the next child that runs CREDIT is sent on it, and told to flood.
+	flooders chan int
 
 	mu      sync.Mutex
 	effects []effect
 }
 
 func newWitness(t *testing.T) *witness {
-	w, mux := &witness{}, http.NewServeMux()
+	w, mux := &witness{flooders: make(chan int)}, http.NewServeMux()
 	mux.HandleFunc("POST /chat/completions", w.plan)
-	mux.HandleFunc("POST /effects/{action}/{key}/{pid}", func(_ http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("POST /effects/{action}/{key}/{pid}", func(out http.ResponseWriter, r *http.Request) {
 		k, _ := lastKeyIn(r.PathValue("key"))
 		w.mu.Lock()
 		w.effects = append(w.effects, effect{r.PathValue("action"), k})
 		w.mu.Unlock()
 		if pid, _ := strconv.ParseInt(r.PathValue("pid"), 10, 64); r.PathValue("action") == "CREDIT" {
 			w.child.Store(pid)
+			select {
+			case w.flooders <- int(pid):
+				out.Header().Set("Flood", "now")
+			default:
+			}
 		}
 		dawdle()
 	})

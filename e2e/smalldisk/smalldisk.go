@@ -3,6 +3,7 @@ package smalldisk
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,21 +11,21 @@ import (
 	"testing"
 )
 
-// Disk is a file system of 64 MiB, in memory.
+// Disk is a file system in memory.
 type Disk struct {
 	t   testing.TB
 	Dir string
 }
 
 // Mount makes one that any user may write to, until the test ends. Outside CI it skips a test that may not.
-func Mount(t testing.TB) Disk {
+func Mount(t testing.TB, megabytes int) Disk {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "smalldisk") //nolint:usetesting // Only our own user could reach a test's folder.
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.Remove(dir) })
-	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", dir).CombinedOutput(); err != nil { //nolint:gosec // The folder is ours.
+	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", fmt.Sprintf("size=%dm", megabytes), "tmpfs", dir).CombinedOutput(); err != nil { //nolint:gosec // The folder is ours.
 		fail := t.Skipf
 		if os.Getenv("CI") != "" {
 			fail = t.Fatalf
@@ -43,7 +44,11 @@ func Mount(t testing.TB) Disk {
 func (d Disk) Fill() (free func()) {
 	d.t.Helper()
 	path := filepath.Join(d.Dir, "ballast")
-	if err := os.WriteFile(path, make([]byte, 64<<20+1), 0o600); !errors.Is(err, syscall.ENOSPC) {
+	ballast, err := os.Create(path) //nolint:gosec // The folder is ours.
+	for block := make([]byte, 1<<20); err == nil; {
+		_, err = ballast.Write(block)
+	}
+	if err := errors.Join(err, ballast.Close()); !errors.Is(err, syscall.ENOSPC) {
 		d.t.Fatalf("the disk did not fill: %v", err)
 	}
 	return func() {
