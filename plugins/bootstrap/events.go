@@ -104,7 +104,7 @@ func addParticipant(ctx context.Context, rt elizago.Runtime, event elizago.Event
 	return rt.Connect(ctx, elizago.Connection{Entity: event.Entity, Room: event.Room, World: event.World})
 }
 
-// removeParticipant takes an entity out of a room, or else out of every room of a world.
+// removeParticipant takes an entity out of a room, or else out of a world, its rooms and its role.
 func removeParticipant(ctx context.Context, rt elizago.Runtime, event elizago.Event) (err error) {
 	if event.Entity.ID == "" || event.Room.ID == "" && event.World.ID == "" {
 		return incomplete(event, "Entity.ID, and Room.ID or World.ID")
@@ -112,7 +112,7 @@ func removeParticipant(ctx context.Context, rt elizago.Runtime, event elizago.Ev
 	store, rooms := rt.Store(), []elizago.Room{event.Room}
 	if event.Room.ID == "" {
 		rooms, err = store.Rooms(ctx, elizago.RoomQuery{WorldID: event.World.ID, EntityID: event.Entity.ID})
-		if err != nil {
+		if err := errors.Join(err, dropRole(ctx, rt, event.World.ID, event.Entity.ID)); err != nil {
 			return err
 		}
 	}
@@ -126,6 +126,17 @@ func removeParticipant(ctx context.Context, rt elizago.Runtime, event elizago.Ev
 		}
 	}
 	return nil
+}
+
+// dropRole cannot touch the world's ownerId, which is the platform's to change.
+func dropRole(ctx context.Context, rt elizago.Runtime, world, entity elizago.ID) error {
+	return lookup.IgnoreUnchanged(lookup.Atomic(rt).UpdateWorld(ctx, world, func(stored *elizago.World, _ bool) error {
+		if stored.Role(entity) == elizago.RoleNone {
+			return lookup.ErrUnchanged
+		}
+		*stored = stored.WithRole(entity, elizago.RoleNone)
+		return nil
+	}))
 }
 
 // storeReaction adds to the conversation without starting a turn.

@@ -48,6 +48,11 @@ func TestEntityEvents(t *testing.T) {
 	g.equal(g.roomsOf(sid), 1)
 	g.must(g.emit(elizago.EventEntityLeft, elizago.Event{Entity: sid, World: g.world}))
 	g.equal(g.roomsOf(sid), 0)
+
+	g.must(g.emit(elizago.EventEntityLeft, elizago.Event{Entity: g.ann, Room: g.hall}))
+	g.equal(g.storedWorld().Role(g.ann.ID), elizago.RoleAdmin)
+	g.must(g.emit(elizago.EventEntityLeft, elizago.Event{Entity: g.ann, World: g.world}))
+	g.equal(g.storedWorld().Role(g.ann.ID), elizago.RoleNone)
 }
 
 func TestMessageEvents(t *testing.T) {
