@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"maps"
 	"net/http"
 	"os"
 	"testing"
@@ -48,12 +47,8 @@ func TestMain(m *testing.M) {
 		"nosy-child":        func() { child.Serve(nosy()) },
 		"elizago-libraries": func() { cli.Main(mcp.Plugin(), knowledge.Plugin()) },
 	}
-	maps.Copy(programs, systemPrograms)
 	testscript.Main(suite{pgtest.Suite{M: m}}, programs)
 }
-
-// systemPrograms has those that only one system can run.
-var systemPrograms = map[string]func(){}
 
 // shortTests are all that -short runs here, unless -run names others. Each process that a test starts takes time.
 const shortTests = "^Test(HTTPTransport|SSETransport|ChannelOnEveryTransport|AKilledTurnIsAnsweredOnce|CreateProjectAndCharacter)$"

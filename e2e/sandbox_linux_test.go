@@ -6,16 +6,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/e2e/oldkernel"
 	"github.com/elizago/elizago/internal/remote/sandbox/kernel"
 )
 
@@ -164,9 +160,12 @@ func TestAPluginsPageIsNotTheOperator(t *testing.T) {
 func TestWithoutLandlockNodeHoldsAPluginAndTheRestIsSaid(t *testing.T) {
 	needsSandbox(t)
 	s := newServer(t).onlyOnSQLite().atHome().on("node").withPlugin(nosyScript).withCharacter("ada.json", `{"name": "Ada"}`)
-	s.program = "elizago-without-landlock"
+	s.lay("../real/tide.txt", "High at noon.")
+	s.check(os.Symlink("real", filepath.Join(s.dir, "../linked")))
+	s.env = append(s.env, "PLUGIN_ALLOW_READ=../linked", "PLUGIN_ALLOW_WRITE=out")
+	oldkernel.Enter(t)
 	s.start()
-	s.wantAll(200, "read notes/tide.txt", "write $HOME/own", "shell cat .env")
+	s.wantAll(200, "read notes/tide.txt", "write $HOME/own", "read ../linked/tide.txt", "mkdir out", "write out/draft", "shell cat .env")
 	s.wantAll(403, "read .env", "read ada.json", "read .elizago/secret.key", "read ../diary.txt", "write notes/tide.txt", fmt.Sprintf("read /proc/%d/environ", s.process.Process.Pid))
 	s.want(s.call("GET", agentAt("Ada")+"/plugins", nil), 200, `"name":"files","enforced":false`, `"name":"operator","enforced":false`, `"name":"memory","enforced":true`)
 	s.wantInLog("enforced=memory ", "what=files", "set ELIZA_SERVER_AUTH_TOKEN")
@@ -174,21 +173,3 @@ func TestWithoutLandlockNodeHoldsAPluginAndTheRestIsSaid(t *testing.T) {
 		t.Errorf("doctor said:\n%s", output)
 	}
 }
-
-// withoutLandlock becomes elizago, on a system that has neither Landlock nor seccomp.
-func withoutLandlock() {
-	runtime.LockOSThread()
-	const load, equals, answer = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_RET | unix.BPF_K
-	filter := []unix.SockFilter{
-		{Code: load}, {Code: equals, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jt: 2}, {Code: equals, K: unix.SYS_SECCOMP, Jt: 1},
-		{Code: answer, K: unix.SECCOMP_RET_ALLOW}, {Code: answer, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
-	}
-	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		panic(errno)
-	}
-	panic(syscall.Exec("/proc/self/exe", append([]string{"elizago"}, os.Args[1:]...), os.Environ()))
-}
-
-func init() { systemPrograms["elizago-without-landlock"] = withoutLandlock }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/remote/sandbox/access"
 )
 
@@ -102,6 +103,9 @@ func (n installed) limit(rules []access.Rule) []string {
 			covers := func(earlier string) bool { return access.Within(rule.Path, earlier) }
 			if flag != "" && rule.Mode >= access.Mode(mode) && !slices.ContainsFunc(given, covers) {
 				given, args = append(given, rule.Path), append(args, flag+rule.Path)
+				if !disk.Exists(rule.Path) { // Node would take it for a file.
+					args = append(args, flag+filepath.Join(rule.Path, "*"))
+				}
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func (s *Sandbox) Start(cmd *exec.Cmd, program Program) (_ *Process, err error) 
 		Refused: func(target string, mode access.Mode) { s.refusals.add(program, target, mode) },
 	}
 	if program.Limit != nil && !features.Files() && !s.isOff {
-		cmd.Args = slices.Insert(cmd.Args, 1, program.Limit(rules.Policy.Rules())...)
+		cmd.Args = slices.Insert(cmd.Args, 1, program.Limit(rules.Policy.RulesByName())...)
 	}
 	err = kernel.Start(cmd, rules, func() error { return p.tether.start(cmd, &p.family, p.temporary) })
 	if err != nil {

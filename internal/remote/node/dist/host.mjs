@@ -21,8 +21,14 @@ var RemoteError = class extends Error {
 };
 function messageOf(thrown) {
   if (typeof thrown === "string") return thrown;
-  const message = thrown?.message;
+  const error = thrown ?? {};
+  if (error.code === "ERR_ACCESS_DENIED") return explainDenial(error);
+  const { message } = error;
   return typeof message === "string" && message !== "" ? message : inspect(thrown, { breakLength: Infinity });
+}
+function explainDenial({ message, permission, resource }) {
+  const setting = { FileSystemRead: "PLUGIN_ALLOW_READ", FileSystemWrite: "PLUGIN_ALLOW_WRITE" }[permission ?? ""];
+  return setting && resource ? `the sandbox refused ${resource}; if the plugin should have it, add the path to ${setting}` : `Node's permissions refuse this (${resource || message}); if you trust the plugin, set PLUGIN_SANDBOX=false`;
 }
 function ignorable(promise) {
   promise.catch(() => {
@@ -272,7 +278,7 @@ function testsOf(plugin) {
 }
 
 // src/loader/load.ts
-import { existsSync as existsSync2 } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname as dirname2 } from "node:path";
 import { pathToFileURL as pathToFileURL2 } from "node:url";
 
@@ -328,6 +334,9 @@ function explainImportFailure(path, dir, error) {
   if (missingModule) {
     return new Error(`${path} imports ${missingModule}, which is not installed: run \`npm install\` in ${dir}`);
   }
+  if (error?.code === "ERR_ACCESS_DENIED") {
+    return new Error(`importing ${path} failed: ${message}`);
+  }
   if (/Unknown file extension "\.ts"|Stripping types/.test(message)) {
     return new Error(`${path} has not been built: run \`npm run build\` in ${dir}`);
   }
@@ -335,11 +344,15 @@ function explainImportFailure(path, dir, error) {
 }
 
 // src/loader/manifest.ts
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join as join2, resolve as resolve2, sep } from "node:path";
 var conditions = /* @__PURE__ */ new Set(["node", "import", "default"]);
 function isFile(path) {
-  return existsSync(path) && statSync(path).isFile();
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 function readManifest(dir) {
   const file = join2(dir, "package.json");
@@ -428,7 +441,7 @@ function shortName(name) {
   return name.startsWith(officialPrefix) ? name.slice(officialPrefix.length) : name;
 }
 async function importSource({ path, entry }) {
-  if (!existsSync2(path)) throw new Error(`${path} does not exist: name a plugin's file or folder`);
+  if (!existsSync(path)) throw new Error(`${path} does not exist: name a plugin's file or folder`);
   const isLoneFile = isFile(path);
   const dir = isLoneFile ? dirname2(path) : path;
   const manifest = isLoneFile ? {} : readManifest(dir);
@@ -3695,6 +3708,26 @@ var Peer = class {
   }
 };
 
+// src/permissions.ts
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { constants } from "node:os";
+function softenPermissions() {
+  if (!process.permission) return;
+  fs.existsSync = (path) => {
+    try {
+      return Boolean(fs.realpathSync(path));
+    } catch {
+      return false;
+    }
+  };
+  syncBuiltinESMExports();
+  const { binding } = process;
+  Object.defineProperty(process, "binding", {
+    value: (name) => name === "constants" ? { fs: fs.constants, os: constants } : binding?.(name)
+  });
+}
+
 // src/main.ts
 var { ELIZAGO_PLUGIN_PORT: port, ELIZAGO_PLUGIN_TOKEN: token } = process.env;
 if (!port || !token) {
@@ -3703,6 +3736,7 @@ if (!port || !token) {
 }
 delete process.env.ELIZAGO_PLUGIN_PORT;
 delete process.env.ELIZAGO_PLUGIN_TOKEN;
+softenPermissions();
 var socket = connect({ host: "127.0.0.1", port: Number(port) }).setNoDelay(true);
 socket.on("error", (error) => console.error(`The connection to Elizago failed: ${error.message}`));
 socket.on("close", (failed) => process.exit(failed ? 1 : 0));

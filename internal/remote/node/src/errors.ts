@@ -31,8 +31,25 @@ export class RemoteError extends Error {
 /** Describes whatever a plugin has thrown, which need not be an Error. */
 export function messageOf(thrown: unknown): string {
   if (typeof thrown === "string") return thrown;
-  const message = (thrown as { message?: unknown } | null | undefined)?.message;
+  const error: { message?: unknown } & Denial = thrown ?? {};
+  if (error.code === "ERR_ACCESS_DENIED") return explainDenial(error);
+  const { message } = error;
   return typeof message === "string" && message !== "" ? message : inspect(thrown, { breakLength: Infinity });
+}
+
+/** An error of Node's permissions, whose message names neither the path nor our setting. */
+interface Denial {
+  message?: unknown;
+  code?: string;
+  permission?: string;
+  resource?: string;
+}
+
+function explainDenial({ message, permission, resource }: Denial): string {
+  const setting = { FileSystemRead: "PLUGIN_ALLOW_READ", FileSystemWrite: "PLUGIN_ALLOW_WRITE" }[permission ?? ""];
+  return setting && resource
+    ? `the sandbox refused ${resource}; if the plugin should have it, add the path to ${setting}`
+    : `Node's permissions refuse this (${resource || message}); if you trust the plugin, set PLUGIN_SANDBOX=false`;
 }
 
 /** Marks a promise that its receiver is free to ignore, so that its rejection does not count as unhandled. */

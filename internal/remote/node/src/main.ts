@@ -4,6 +4,7 @@ import { connect } from "node:net";
 import { serveLifecycle } from "./lifecycle.ts";
 import { createLogger } from "./logger.ts";
 import { Peer } from "./peer.ts";
+import { softenPermissions } from "./permissions.ts";
 
 const { ELIZAGO_PLUGIN_PORT: port, ELIZAGO_PLUGIN_TOKEN: token } = process.env;
 if (!port || !token) {
@@ -13,6 +14,7 @@ if (!port || !token) {
 // Programs that a plugin starts have no business with the connection.
 delete process.env.ELIZAGO_PLUGIN_PORT;
 delete process.env.ELIZAGO_PLUGIN_TOKEN;
+softenPermissions();
 
 const socket = connect({ host: "127.0.0.1", port: Number(port) }).setNoDelay(true);
 socket.on("error", (error) => console.error(`The connection to Elizago failed: ${error.message}`));

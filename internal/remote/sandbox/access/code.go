@@ -16,11 +16,12 @@ var packageFiles = []string{"package.json", "plugin.json", "pyproject.toml"}
 
 // addCode allows a folder, or a file and the package that it is part of, and all that Node would import from there.
 func (b *builder) addCode(given string) {
-	given, _ = filepath.Abs(given) // Without a working folder no child starts.
+	given = absolute(given)
 	path := Real(given)
 	if b.isHidden(path) || !b.isNew("code "+given) {
 		return
 	}
+	b.names = append(b.names, given, filepath.Join(given, packageFiles[0]))
 	if !disk.IsFolder(path) {
 		b.add(path, Read, nil)
 		for dir := filepath.Dir(path); !b.isShared(dir); dir = filepath.Dir(dir) {
@@ -53,6 +54,7 @@ func (b *builder) addPackages(dir string) {
 		return
 	}
 	b.addInstalled(root)
+	b.names = append(b.names, dir)
 	for folders := []string{root}; len(folders) > 0; folders = folders[1:] {
 		entries, _ := os.ReadDir(folders[0]) // Node will say what it cannot find.
 		for _, entry := range entries {
@@ -72,7 +74,7 @@ var besideBin = []string{"lib", "lib64", "libexec", "ssl", "pyvenv.cfg"}
 
 // addProgram allows a folder of PATH, or a program with its links and its interpreter.
 func (b *builder) addProgram(path string) {
-	path, _ = filepath.Abs(path) // Without a working folder no child starts.
+	path = absolute(path)
 	if !disk.Exists(path) || b.isHidden(Real(path)) || !b.isNew("program "+path) {
 		return
 	}

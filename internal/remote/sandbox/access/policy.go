@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Mode is what may be done with a path. Writing includes reading.
@@ -21,7 +23,11 @@ const (
 func (m Mode) String() string { return [...]string{"none", "read", "write"}[m] }
 
 // Policy lists the areas that one child may use. Its methods take real paths: absolute, and without links.
-type Policy struct{ areas []area }
+type Policy struct {
+	areas []area
+	// names are the paths as they were given, links and all.
+	names []string
+}
 
 // area is a file, or a folder with all beneath it that is not left out.
 type area struct {
@@ -103,7 +109,7 @@ func Within(path, dir string) bool {
 
 // Real returns an absolute path without links. Its end need not exist.
 func Real(path string) string {
-	path, _ = filepath.Abs(path) // Without a working folder no child starts.
+	path = absolute(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -130,6 +136,27 @@ func (p *Policy) Rules() (rules []Rule) {
 		if info, err := os.Lstat(a.root); err == nil {
 			found, _ := (&survey{a, maxSurveyed}).cover(a.root, info.IsDir())
 			rules = append(rules, found...)
+		}
+	}
+	return rules
+}
+
+// RulesByName is for a runtime that compares paths as text. It repeats the rules under the names
+// that have links in them, and has those for a path that is yet to be made.
+func (p *Policy) RulesByName() []Rule {
+	found := p.Rules()
+	rules := slices.Clone(found)
+	for _, name := range p.names {
+		target := Real(name)
+		for _, rule := range found {
+			if name != target && Within(rule.Path, target) {
+				rules = append(rules, Rule{name + rule.Path[len(target):], rule.Mode, rule.Split})
+			} else if name != target && Within(target, rule.Path) && !rule.Split {
+				rules = append(rules, Rule{Path: name, Mode: rule.Mode})
+			}
+		}
+		if !disk.Exists(name) && p.Mode(target) == Write {
+			rules = append(rules, Rule{Path: name, Mode: Write})
 		}
 	}
 	return rules

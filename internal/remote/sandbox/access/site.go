@@ -42,6 +42,11 @@ func (p Paths) each(resolve func(string) string, visit func(path string, mode Mo
 	}
 }
 
+func absolute(path string) string {
+	path, _ = filepath.Abs(path) // Without a working folder no child starts.
+	return path
+}
+
 // entry is [Real] for all but the last name of a path.
 func entry(path string) string { return filepath.Join(Real(filepath.Dir(path)), filepath.Base(path)) }
 
@@ -92,6 +97,9 @@ func (s Site) Policy(wants Wants) *Policy {
 		}
 	})
 	wants.Granted.each(Real, b.addGrant)
+	for _, paths := range []Paths{wants.Own, wants.Asked, wants.Granted} {
+		paths.each(absolute, func(path string, _ Mode) { b.names = append(b.names, path) })
+	}
 	return &b.Policy
 }
 

@@ -63,6 +63,9 @@ export function explainImportFailure(path: string, dir: string, error: unknown):
   if (missingModule) {
     return new Error(`${path} imports ${missingModule}, which is not installed: run \`npm install\` in ${dir}`);
   }
+  if ((error as { code?: unknown } | null)?.code === "ERR_ACCESS_DENIED") {
+    return new Error(`importing ${path} failed: ${message}`);
+  }
   if (/Unknown file extension "\.ts"|Stripping types/.test(message)) {
     return new Error(`${path} has not been built: run \`npm run build\` in ${dir}`);
   }

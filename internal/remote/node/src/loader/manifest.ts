@@ -1,6 +1,6 @@
 // Finds packages on disk, and reads what their package.json says.
 
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { messageOf } from "../errors.ts";
 import { isObject } from "../values.ts";
@@ -26,7 +26,11 @@ export interface Manifest {
 const conditions = new Set(["node", "import", "default"]);
 
 export function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 /** Returns an empty manifest for a folder that has none. */
