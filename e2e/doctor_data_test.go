@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
@@ -40,6 +41,15 @@ func TestDoctorAndSQLite(t *testing.T) {
 	s.save(".elizago/elizago.db", "This is no database, however long it may be.")
 	s.doctor().want("database", doctor.Fail, "not a database")
 	s.doctor("--data", ".elizago/elizago.db/below").want("database", doctor.Fail, "no file can be made")
+}
+
+func TestDoctorKnowsWhatWasSetOverTheAPI(t *testing.T) {
+	s := newPatient(t).withCharacter("ada.json", `{"name": "Ada", "plugins": ["tripwire"]}`).start()
+	strict := *s
+	strict.env = append(slices.Clone(s.env), "STRICT=1")
+	strict.doctor().want("required parameters", doctor.Fail, "TRIPWIRE_CODE")
+	s.want(s.call("PATCH", agentAt("Ada"), object{"secrets": object{"TRIPWIRE_CODE": "from-the-console"}}), 200)
+	strict.doctor().want("required parameters", doctor.Pass).hides("from-the-console")
 }
 
 func TestDoctorAndPostgres(t *testing.T) {

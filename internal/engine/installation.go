@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -75,9 +74,8 @@ func (in *Installation) replaceable(ctx context.Context, id elizago.ID) (store.A
 	} else if err != nil {
 		return stored, err
 	}
-	_, badCharacter := in.Character(stored)
-	_, badNotes := in.Notes(stored)
-	return stored, cmp.Or(badCharacter, badNotes)
+	_, _, err = DecryptRecord(in.keys, stored)
+	return stored, err
 }
 
 // Encrypt is [Agent.Encrypt] for an agent that does not run.
@@ -85,16 +83,8 @@ func (in *Installation) Encrypt(agent elizago.ID, plain string) string {
 	return base64.RawURLEncoding.EncodeToString(in.keys.Seal([]byte(plain), string(agent)))
 }
 
-// Character decrypts the character of an agent's record.
-func (in *Installation) Character(agent store.Agent) (elizago.Character, error) {
-	var character elizago.Character
-	doc, err := in.keys.Open(agent.SealedCharacter, string(agent.ID))
-	if err != nil {
-		return character, fmt.Errorf("agent %s: %w", agent.ID, err)
-	}
-	err = character.UnmarshalJSON(doc)
-	return character, err
-}
+// Keys returns those that encrypt its records.
+func (in *Installation) Keys() *secret.Keyring { return in.keys }
 
 // Save writes an agent's record. From then on, starting the agent leaves the record alone.
 // Notes are the caller's own, and are encrypted like the character.
@@ -110,10 +100,15 @@ func (in *Installation) Save(ctx context.Context, character elizago.Character, n
 	return in.SaveAgent(ctx, store.Agent{ID: id, SealedCharacter: in.keys.Seal(doc, string(id)), SealedNotes: in.keys.Seal(notes, string(id))})
 }
 
-// Notes decrypts what Save was given. It returns nil for a record that Save did not write.
-func (in *Installation) Notes(agent store.Agent) ([]byte, error) {
-	if agent.SealedNotes == nil {
-		return nil, nil
+// DecryptRecord returns what Save was given. The notes are nil for a record that Save did not write.
+func DecryptRecord(keys *secret.Keyring, agent store.Agent) (character elizago.Character, notes []byte, err error) {
+	doc, err := keys.Open(agent.SealedCharacter, string(agent.ID))
+	if err == nil && agent.SealedNotes != nil {
+		notes, err = keys.Open(agent.SealedNotes, string(agent.ID))
 	}
-	return in.keys.Open(agent.SealedNotes, string(agent.ID))
+	if err != nil {
+		return character, nil, fmt.Errorf("agent %s: %w", agent.ID, err)
+	}
+	err = character.UnmarshalJSON(doc)
+	return character, notes, err
 }

@@ -64,7 +64,7 @@ func TestSecretsStayOutOfLogsTracesErrorsAndFiles(t *testing.T) {
 		}
 		agents, err := f.data.Agents(t.Context())
 		must(t, err)
-		saved, err := f.data.Character(agents[0])
+		saved, _, err := engine.DecryptRecord(f.data.Keys(), agents[0])
 		must(t, err)
 		equal(t, saved.Secrets, f.character.Secrets)
 	})

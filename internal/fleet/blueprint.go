@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/disk"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Blueprint is an agent as the operator gives it.
@@ -60,6 +61,21 @@ func (b Blueprint) over(stored Record) (r Record, overruled []string, err error)
 		r.Character, r.notes.Changed = merged, true
 	}
 	return r, overruled, err
+}
+
+// WithEdits returns the blueprint with what has been set over the API, as a start on that data would have it.
+func (b Blueprint) WithEdits(data store.Examination) (Blueprint, error) {
+	at := slices.IndexFunc(data.Agents, func(agent store.Agent) bool { return agent.ID == b.Character.AgentID() })
+	if at < 0 {
+		return b, nil
+	}
+	stored, err := decrypt(data.Keys, data.Agents[at])
+	if err != nil {
+		return b, err
+	}
+	r, _, err := b.over(stored)
+	b.Character = r.Character
+	return b, err
 }
 
 // replaces reports whether a blueprint with a new id comes from where an earlier agent did.

@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/loader"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -90,7 +91,7 @@ func (s records) Records(ctx context.Context) ([]Record, error) {
 	agents, err := s.installation.Agents(ctx)
 	records := make([]Record, 0, len(agents))
 	for _, agent := range agents {
-		if r, err := s.decrypt(agent); err != nil {
+		if r, err := decrypt(s.installation.Keys(), agent); err != nil {
 			s.logger.Warn("an agent is left out", "error", err)
 		} else {
 			records = append(records, r)
@@ -107,16 +108,15 @@ func (s records) Record(ctx context.Context, id elizago.ID) (Record, error) {
 	} else if err != nil {
 		return Record{}, err
 	}
-	return s.decrypt(agent)
+	return decrypt(s.installation.Keys(), agent)
 }
 
-func (s records) decrypt(agent store.Agent) (r Record, err error) {
+func decrypt(keys *secret.Keyring, agent store.Agent) (r Record, err error) {
 	r.CreatedAt, r.UpdatedAt = agent.CreatedAt, agent.UpdatedAt
-	r.Character, err = s.installation.Character(agent)
-	if err != nil {
+	var doc []byte
+	if r.Character, doc, err = engine.DecryptRecord(keys, agent); err != nil {
 		return r, err
 	}
-	doc, err := s.installation.Notes(agent)
 	r.managed = doc != nil
 	if r.managed {
 		err = json.Unmarshal(doc, &r.notes)

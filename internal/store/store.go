@@ -10,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
@@ -44,6 +45,9 @@ type Examination struct {
 	Summary string
 	// Drawback is what will work less well, though the database can be used.
 	Drawback error
+	// Agents are those that it holds, and Keys opens them.
+	Agents []Agent
+	Keys   *secret.Keyring
 }
 
 // Sessions holds the sessions of the HTTP API.

@@ -13,7 +13,9 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
 //go:embed migrations/*.sql
@@ -108,7 +110,10 @@ func Examine(ctx context.Context, config Config) (found store.Examination, err e
 	}
 	defer conn.Close(ctx)
 	found.Summary = fmt.Sprintf("Postgres %s, database %s", conn.PgConn().ParameterStatus("server_version"), conn.Config().Database)
-	if err := examineSchema(ctx, conn, config.Salt); err != nil {
+	if err := examineSchema(ctx, conn); err != nil {
+		return found, err
+	}
+	if found.Agents, found.Keys, err = examineAgents(ctx, conn, config.Salt); err != nil {
 		return found, err
 	}
 	if err := examinePgvector(ctx, conn); err != nil {
@@ -119,7 +124,7 @@ func Examine(ctx context.Context, config Config) (found store.Examination, err e
 	return found, nil
 }
 
-func examineSchema(ctx context.Context, conn *pgx.Conn, salt string) error {
+func examineSchema(ctx context.Context, conn *pgx.Conn) error {
 	var readOnly, mayCreate, hasFormat bool
 	err := conn.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::bool,
 		coalesce(has_schema_privilege(to_regnamespace($1)::oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')),
@@ -139,8 +144,17 @@ func examineSchema(ctx context.Context, conn *pgx.Conn, salt string) error {
 	case version < len(migrationNames()) && !mayCreate:
 		return fmt.Errorf("the role may not create tables; have an administrator run CREATE SCHEMA %s AUTHORIZATION %s", schema, pgx.Identifier{conn.Config().User}.Sanitize())
 	}
-	_, err = checkSalt(ctx, conn, salt)
-	return err
+	return nil
+}
+
+func examineAgents(ctx context.Context, conn *pgx.Conn, salt string) ([]store.Agent, *secret.Keyring, error) {
+	if installed, err := checkSalt(ctx, conn, salt); err != nil || !installed {
+		return nil, nil, err
+	}
+	earlier, badKey := readEarlierKey(ctx, conn, salt)
+	keys, badSalt := secret.NewKeyring([]byte(salt), earlier)
+	agents, err := sqlstore.ReadAgents(ctx, direct{conn})
+	return agents, keys, errors.Join(badKey, badSalt, err)
 }
 
 // examinePgvector foresees what findPgvector will find.

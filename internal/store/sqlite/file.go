@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 )
@@ -137,13 +138,19 @@ func Examine(ctx context.Context, dir, salt string) (store.Examination, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return store.Examination{Summary: "SQLite; the first start will create " + path}, nil
 	}
+	found := store.Examination{Summary: "SQLite, in " + path}
 	if err == nil {
-		err = errors.Join(file.Close(), readOnly(path, func(db *sql.DB) error { return examineFile(ctx, db) }))
+		err = errors.Join(file.Close(), readOnly(path, func(db *sql.DB) (err error) {
+			found.Agents, err = examineFile(ctx, db)
+			return err
+		}))
 	}
 	if err != nil && !errors.Is(err, errNoData) {
 		return store.Examination{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return store.Examination{Summary: "SQLite, in " + path}, nil
+	key, _ := secret.ReadKey(dir) // CheckFolder has read it.
+	found.Keys, err = secret.NewKeyring([]byte(salt), key)
+	return found, err
 }
 
 // checkWritable tries dir, or else the nearest folder above it that exists.
@@ -157,11 +164,15 @@ func checkWritable(dir string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-func examineFile(ctx context.Context, db *sql.DB) error {
+func examineFile(ctx context.Context, db *sql.DB) ([]store.Agent, error) {
 	var verdict string
-	err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
-	if err == nil && verdict != "ok" {
-		err = fmt.Errorf("it is damaged (%s); restore a backup", verdict)
+	if err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
+		return nil, err
+	} else if verdict != "ok" {
+		return nil, fmt.Errorf("it is damaged (%s); restore a backup", verdict)
 	}
-	return err
+	if version, err := readFormat(ctx, db); err != nil || version == 0 {
+		return nil, err
+	}
+	return sqlstore.ReadAgents(ctx, poolOf(db, 1))
 }

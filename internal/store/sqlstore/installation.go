@@ -49,7 +49,12 @@ func (in *Installation) Agent(ctx context.Context, id elizago.ID) (store.Agent, 
 
 // Agents implements [store.Agents].
 func (in *Installation) Agents(ctx context.Context) ([]store.Agent, error) {
-	return All(ctx, in.common.DB, scanAgent, selectAgents+` ORDER BY seq`)
+	return ReadAgents(ctx, in.common.DB)
+}
+
+// ReadAgents works on a database of any format.
+func ReadAgents(ctx context.Context, conn Conn) ([]store.Agent, error) {
+	return All(ctx, conn, scanAgent, selectAgents+` ORDER BY seq`)
 }
 
 func scanAgent(row Row) (agent store.Agent, err error) {

@@ -21,9 +21,12 @@ func (d *doctor) checkAgents(ctx context.Context) (loaded bool) {
 	defer func() { d.agent = "" }()
 	loaded = true
 	for queue := d.Blueprints; len(queue) > 0 && ctx.Err() == nil; {
-		b := queue[0]
+		b, err := queue[0].WithEdits(d.data)
 		d.agent, queue = b.Character.Name, queue[1:]
 		d.learnSecrets(b.Character)
+		if err != nil {
+			d.report(Check{Name: "stored agent", Status: Fail, Detail: err.Error(), Remedy: "Restore a backup."})
+		}
 		trial := d.load(ctx, b)
 		switch {
 		case trial == nil:
@@ -32,7 +35,6 @@ func (d *doctor) checkAgents(ctx context.Context) (loaded bool) {
 		case len(trial.Children.Agents) == 0:
 			d.checkAgent(ctx, trial)
 		default: // The project's agents take the place of all others.
-			var err error
 			queue, err = d.Scratch.ProjectOf(trial)
 			if err != nil {
 				d.report(Check{Name: "project", Status: Fail, Detail: err.Error()})

@@ -18,6 +18,7 @@ import (
 	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -50,6 +51,8 @@ type doctor struct {
 	found    Report
 	redactor secret.Redactor
 	log      *warnings
+	// data is empty if the database could not be read.
+	data store.Examination
 	// agent is the name of the one that is being checked.
 	agent string
 	// loaded has the key of each plugin that some agent has.
@@ -168,6 +171,7 @@ func (d *doctor) database(ctx context.Context) Check {
 	ctx, cancel := d.limited(ctx)
 	defer cancel()
 	found, err := fleet.Config{Env: d.Scratch.Env, DataDir: d.DataDir}.ExamineData(ctx)
+	d.data = found
 	switch {
 	case err != nil && d.Scratch.Env["POSTGRES_URL"] != "":
 		return failed(err, "Correct that, or unset POSTGRES_URL to keep the data in a folder.")
