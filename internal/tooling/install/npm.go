@@ -13,7 +13,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
@@ -34,11 +33,17 @@ func (p Project) npm(ctx context.Context, dir string, scripts bool, args ...stri
 		}
 		defer os.Remove(copied)
 	}
-	flags := []string{"--prefix=" + dir, "--ignore-scripts=" + strconv.FormatBool(!scripts), "--json", "--loglevel=error", "--no-audit", "--no-fund", "--no-update-notifier"}
+	flags := []string{"--prefix=" + dir, "--json", "--loglevel=error", "--no-audit", "--no-fund", "--no-update-notifier"}
 	if p.Registries.Offline {
 		flags = append(flags, "--offline")
 	}
-	output, err := program.NPM(dir, flags...).Run(ctx, args...)
+	npm := program.NPM(dir, flags...)
+	if scripts {
+		npm = npm.With("--ignore-scripts=false")
+	} else {
+		npm = npm.WithoutScripts(ctx)
+	}
+	output, err := npm.Run(ctx, args...)
 	var report struct {
 		Error struct{ Code, Summary string }
 	}
@@ -144,11 +149,8 @@ func (p Project) installDependencies(ctx context.Context, d *draft) error {
 	}
 	// Plugins' peer ranges contradict one another. Without hosts in it, the lock works with any mirror.
 	args := []string{verb, "--legacy-peer-deps", "--package-lock", "--lockfile-version=3", "--omit-lockfile-registry-resolved"}
-	if !d.Scripts && preparesRegardless(ctx) {
-		args = append(args, "--git="+noProgram, "--script-shell="+noProgram)
-	}
-	if _, err := p.npm(ctx, d.home, d.Scripts, args...); err != nil && strings.Contains(err.Error(), noProgram) {
-		return errors.New("a dependency comes from git, and this npm would run its scripts; install npm 11 or later, or use --allow-scripts")
+	if _, err := p.npm(ctx, d.home, d.Scripts, args...); errors.Is(err, program.ErrWouldRunScripts) {
+		return fmt.Errorf("%w, or use --allow-scripts", err)
 	} else if err != nil || d.Packages != nil {
 		return err
 	}
@@ -163,16 +165,6 @@ func (p Project) installDependencies(ctx context.Context, d *draft) error {
 		d.Core = core.Version
 	}
 	return nil
-}
-
-// noProgram is given to npm for a program that it must not run.
-const noProgram = "elizago-scripts-are-off"
-
-// preparesRegardless reports whether npm runs a git dependency's prepare script with scripts off, as it did before 11.
-func preparesRegardless(ctx context.Context) bool {
-	version, _ := program.NPM("").Run(ctx, "--version") // Without npm, the install says so.
-	major, _ := strconv.Atoi(majorOf(version))
-	return major < 11
 }
 
 // runOwnScripts does for the plugin what npm does for a dependency.

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
+	"github.com/elizago/elizago/internal/tooling/program"
 )
 
 func TestLifeOfAPackage(t *testing.T) {
@@ -64,8 +66,23 @@ func TestACoreIsFoundThatThePluginCanImport(t *testing.T) {
 	b.equal("core", b.pinned("plugin-tide").Core, "1.7.3-alpha.4")
 }
 
+// Node 20 comes with this npm.
+func TestScriptsRunOnlyWhenAllowedOnNPM10(t *testing.T) {
+	newBench(t) // It skips the test if there is no npm.
+	dir := t.TempDir()
+	if _, err := program.NPM(dir, "--prefix="+dir, "--ignore-scripts", "--no-audit").Run(t.Context(), "install", "npm@10.8.2"); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", filepath.Join(dir, "node_modules", ".bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	scriptsRunOnlyWhenAllowed(t)
+}
+
 func TestScriptsRunOnlyWhenAllowed(t *testing.T) {
 	t.Parallel()
+	scriptsRunOnlyWhenAllowed(t)
+}
+
+func scriptsRunOnlyWhenAllowed(t *testing.T) {
 	b := newBench(t)
 	marks := t.TempDir()
 	script := func(event, mark string) string {
@@ -75,10 +92,8 @@ func TestScriptsRunOnlyWhenAllowed(t *testing.T) {
 	sun := b.commit(t.TempDir(), "", plugin("sun", "1.0.0", script("prepare", "repository"), ""))
 	b.publish(plugin("plugin-tide", "1.0.0", script("postinstall", "own")+`, "dependencies": {"moon": "1", "sun": "git+`+sun+`"}`, ""))
 
-	if preparesRegardless(t.Context()) {
-		b.refusesToAdd("install npm 11", "plugin-tide")
-	} else {
-		b.add("plugin-tide")
+	if err := b.Add(t.Context(), []string{"plugin-tide"}, Options{}); !errors.Is(err, program.ErrWouldRunScripts) {
+		b.check(err)
 	}
 	ran, _ := filepath.Glob(filepath.Join(marks, "*"))
 	b.equal("scripts that ran unasked", ran, []string(nil))
@@ -151,6 +166,19 @@ func TestAGoPluginIsBuilt(t *testing.T) {
 	for _, warning := range []string{"elizago env set TIDE_PORT", `depends on the plugin "moon"`} {
 		b.equal(warning, strings.Contains(b.said.String(), warning), true)
 	}
+}
+
+func TestAGoPluginsCCodeIsNotCompiled(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.refusesToAdd("uses cgo, which can read any of your files", b.commit(t.TempDir(), "v0.1.0", files{
+		"plugin.json": `{"name": "plugin-tide", "version": "0.1.0"}`,
+		"go.mod":      "module example.com/tide\n\ngo 1.26.0\n\nrequire " + gotool.Path + " v0.0.0\n",
+		"height.go":   "package tide\n\n// int height(void) { return 5; }\nimport \"C\"\n\nfunc height() int { return int(C.height()) }",
+		"tide.go": `package tide
+			import "` + gotool.Path + `"
+			func Plugin() elizago.Plugin { return elizago.Plugin{Name: "tide", Priority: height()} }`,
+	}))
 }
 
 func TestTarballs(t *testing.T) {

@@ -43,6 +43,26 @@ func NPM(dir string, options ...string) Command {
 	return Command{Dir: dir, Options: options, Timeout: standardTimeout, name: "npm", remedy: "install Node from https://nodejs.org"}
 }
 
+// Before 11, npm runs a git dependency's prepare script even with scripts off. It first has
+// a second npm install what the script needs, and marks that one by a variable.
+const (
+	prepareRefusal = "elizago-scripts-are-off"
+	prepareGuard   = "--import=data:text/javascript,if(process.env._PACOTE_NO_PREPARE_)throw'" + prepareRefusal + "'"
+)
+
+// WithoutScripts returns an npm that runs no script of any package. If it cannot install without one, it fails.
+func (c Command) WithoutScripts(ctx context.Context) Command {
+	version, _ := NPM("").Run(ctx, "--version") // Without npm, the next run says so.
+	var major int
+	if _, err := fmt.Sscanf(version, "%d.", &major); err != nil || major < 11 {
+		c.Env = append(slices.Clip(c.Env), "NODE_OPTIONS="+os.Getenv("NODE_OPTIONS")+" "+prepareGuard)
+	}
+	return c.With("--ignore-scripts")
+}
+
+// ErrWouldRunScripts is why an npm [Command.WithoutScripts] has failed.
+var ErrWouldRunScripts = errors.New("a dependency comes from git, and this npm would run its scripts; install npm 11 or later")
+
 // With returns the command with more options.
 func (c Command) With(options ...string) Command {
 	c.Options = slices.Concat(c.Options, options)
@@ -73,6 +93,8 @@ func (c Command) Run(ctx context.Context, args ...string) (string, error) {
 	err := cmd.Run()
 	if errors.Is(err, exec.ErrNotFound) {
 		err = fmt.Errorf("this needs %s (%w); %s", c.name, exec.ErrNotFound, c.remedy)
+	} else if err != nil && strings.Contains(problems.String(), prepareRefusal) {
+		err = ErrWouldRunScripts
 	} else if err != nil {
 		err = fmt.Errorf("%s %s failed (%w):\n%.16000s", c.name, args[0], cmp.Or(context.Cause(ctx), err), ui.Text(strings.TrimSpace(problems.String())))
 	}

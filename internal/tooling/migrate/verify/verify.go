@@ -2,13 +2,11 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -114,7 +112,7 @@ func (v *verification) build(ctx context.Context) []code.Finding {
 	if !v.manifest.Get("scripts").Get("build").Exists() {
 		return v.failure("there is no build script", `add one, such as "build": "tsup"`, "scripts")
 	}
-	if output, err := run(ctx, v.dir, "npm", "run", "--silent", "build"); err != nil {
+	if output, err := v.run(ctx, "npm", "run", "--silent", "build"); err != nil {
 		return v.failure(explain("the build failed", err, output), "fix any type errors first; npm run build shows all of the output", "scripts", "build")
 	}
 	return nil
@@ -147,16 +145,6 @@ func (v *verification) failure(problem, remedy string, keys ...string) []code.Fi
 	return []code.Finding{{File: manifestFile, Line: v.manifest.Line(keys...), Blocking: true, Problem: problem, Remedy: remedy}}
 }
 
-func run(ctx context.Context, dir, program string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The arguments are our own.
-	cmd.Dir, cmd.WaitDelay, cmd.Env = dir, time.Second, append(os.Environ(), "NO_COLOR=1")
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		err = cmp.Or(ctx.Err(), err)
-	}
-	return string(output), err
-}
-
 // withoutTraces returns the lines of some output that are neither empty nor part of a stack trace.
 func withoutTraces(output string) []string {
 	return slices.DeleteFunc(strings.Split(ui.Text(output), "\n"), func(line string) bool {
@@ -186,7 +174,7 @@ func (v *verification) checkTypes(ctx context.Context) []code.Finding {
 	if !disk.Exists(v.dir, config) {
 		config = "tsconfig.json"
 	}
-	output, err := run(ctx, v.dir, "node", "node_modules/typescript/bin/tsc", "--project", config, "--noEmit", "--emitDeclarationOnly", "false", "--pretty", "false")
+	output, err := v.run(ctx, "node", "node_modules/typescript/bin/tsc", "--project", config, "--noEmit", "--emitDeclarationOnly", "false", "--pretty", "false")
 	if err == nil {
 		return nil
 	}
