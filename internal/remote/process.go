@@ -198,6 +198,17 @@ func (p *process) ending() error {
 	return p.exit
 }
 
+// whyEnded returns nil unless the process has ended. Its other connections may break before this one
+// tells of that, and a caller that went on at once would find the same process again.
+func (p *process) whyEnded(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, exitGrace)
+	defer cancel()
+	if errors.Is(p.peer.Call(ctx, "ping", nil, nil, nil), rpc.ErrClosed) {
+		return p.ending()
+	}
+	return nil
+}
+
 func (p *process) kill(cause error) {
 	p.peer.Close(cause)
 	<-p.gone

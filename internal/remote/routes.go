@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,7 +78,10 @@ func (c *Child) forwarder(route wire.Component) func(http.ResponseWriter, *http.
 		for _, match := range wildcards {
 			params.Set(match[1], r.PathValue(match[1]))
 		}
-		proxy := httputil.ReverseProxy{Transport: toChild, ErrorHandler: fail, ModifyResponse: page.isolate, Rewrite: func(out *httputil.ProxyRequest) {
+		broke := func(w http.ResponseWriter, r *http.Request, err error) {
+			fail(w, r, cmp.Or(p.whyEnded(r.Context()), err))
+		}
+		proxy := httputil.ReverseProxy{Transport: toChild, ErrorHandler: broke, ModifyResponse: page.isolate, Rewrite: func(out *httputil.ProxyRequest) {
 			out.Out.URL.Scheme, out.Out.URL.Host = "http", "127.0.0.1:"+strconv.FormatInt(p.port.Load(), 10)
 			out.SetXForwarded()
 			out.Out.Header.Set(wire.TokenHeader, p.token)
