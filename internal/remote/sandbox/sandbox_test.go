@@ -1,0 +1,50 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/settings"
+)
+
+func TestPathsAreReadAsPeopleTypeThem(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	want := []string{"my notes", filepath.Join(home, "shared")}
+	for _, value := range []any{
+		"my notes,~/shared", " my notes , ~/shared, ", "my notes" + string(filepath.ListSeparator) + "~/shared", "my notes\r\n~/shared\r\n",
+		`["my notes", "", "~/shared"]`, []any{"my notes", "~/shared"},
+	} {
+		if got, err := pathsIn(elizago.Setting{Name: ReadSetting, Value: value}); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q gave %q, %v", value, got, err)
+		}
+	}
+}
+
+func TestABadSettingIsNamed(t *testing.T) {
+	for _, line := range []string{"PLUGIN_ALLOW_READ=[notes", `PLUGIN_ALLOW_WRITE={"out": true}`, "PLUGIN_MEMORY_MB=2GB", "PLUGIN_MEMORY_MB=0", "PLUGIN_SANDBOX=maybe"} {
+		name, value, _ := strings.Cut(line, "=")
+		if _, err := New(Server{}, "agent", settings.Environment{name: value}.Get); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s gave %v", line, err)
+		}
+	}
+}
+
+func TestEachNameHasAHomeOfItsOwn(t *testing.T) {
+	s, err := New(Server{DataDir: t.TempDir()}, "agent", settings.Environment{}.Get)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var homes []string
+	for _, name := range []string{"a_b", "a/b", `a\b`, "..", ".", "", "../../secret.key", strings.Repeat("long", 100), strings.Repeat("long", 101)} {
+		home := s.Home(name)
+		if filepath.Dir(home) != filepath.Join(s.Folder(), "homes") || len(filepath.Base(home)) > 255 || slices.Contains(homes, home) {
+			t.Errorf("%q has the home %s", name, home)
+		}
+		homes = append(homes, home)
+	}
+}

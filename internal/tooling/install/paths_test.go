@@ -1,0 +1,45 @@
+package install
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAPluginGetsThePathsThatWereAgreed(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	outside := b.write(t.TempDir(), files{"tides/today": "high", "winds/today": "calm"})
+	publish := func(version string, folders ...string) {
+		var paths []string
+		for _, folder := range folders {
+			paths = append(paths, fmt.Sprintf("%q", filepath.Join(outside, folder)))
+		}
+		release := plugin("plugin-tide", version, `, "agentConfig": {"paths": {"read": [`+strings.Join(paths, ",")+`]}}`, "")
+		release["index.js"] = fmt.Sprintf(`import { readFileSync } from "node:fs";
+			const read = (folder) => { try { return readFileSync(%q + "/" + folder + "/today", "utf8"); } catch { return "refused"; } };
+			export default { name: "plugin-tide", description: read("tides") + " " + read("winds") };`, outside)
+		b.publish(release)
+	}
+
+	publish("1.0.0", "tides")
+	b.add("plugin-tide")
+	b.equal("with nobody to ask", b.loads("plugin-tide"), "refused refused")
+	b.equal("the request is shown", strings.Contains(b.said.String(), fmt.Sprintf("asks to read %q", filepath.Join(outside, "tides"))), true)
+	b.check(b.Update(t.Context(), []string{"plugin-tide"}, Options{Paths: true}))
+	b.equal("with the flag", b.loads("plugin-tide"), "high refused")
+
+	publish("1.1.0", "tides", "winds")
+	b.Confirm = func(string) (bool, error) { return false, nil }
+	b.check(b.Update(t.Context(), nil, Options{}))
+	b.equal("after an update that asks for more", b.loads("plugin-tide"), "high refused")
+
+	publish("1.2.0", "winds")
+	b.Confirm = func(string) (bool, error) { return true, nil }
+	b.check(b.Update(t.Context(), nil, Options{}))
+	b.equal("after one that is agreed", b.loads("plugin-tide"), "refused calm")
+
+	publish("1.3.0", make([]string, maxAskedPaths+1)...)
+	b.refuses("the limit is 20", func() error { return b.Update(t.Context(), nil, Options{Paths: true}) })
+}
