@@ -141,7 +141,8 @@ func TestAnApprovedCallThatIsKilledIsNotRunAgain(t *testing.T) {
 
 	s.start().want(s.call("POST", approval+"/approve", nil), 409)
 	s.want(s.say(session, "http", "[say:Next.]"), 201)
-	want := []string{"Afterwards.", "CALL_OUT failed: a restart interrupted it, so it may or may not have taken effect", "[say:Next.]", "Next."}
+	const unknown = "The outcome of CALL_OUT is unknown: a restart interrupted it, so it may or may not have taken effect. Check before you ask for it again."
+	want := []string{"Afterwards.", unknown, "[say:Next.]", "Next."}
 	if history := s.history(session); s.model.effects.Load() != 1 || !slices.Equal(history[3:], want) {
 		t.Errorf("the action ran %d times, and the history is %q", s.model.effects.Load(), history)
 	}

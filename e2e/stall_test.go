@@ -23,13 +23,14 @@ func (s *server) sayAndStall(session, transport, text string) net.Conn {
 
 func TestASlowOrVanishedClientHoldsUpNobody(t *testing.T) {
 	for _, transport := range []string{"http", "sse"} {
-		// The slow client's reply is more than the kernel's buffers take.
-		for client, size := range map[string]int{"slow": 5 << 20, "vanished": 100} {
+		// As JSON, where this character takes six bytes, the slow client's reply is more than the kernel's buffers take.
+		const character = "\x01"
+		for client, size := range map[string]int{"slow": 1_000_000, "vanished": 100} {
 			t.Run(transport+" "+client, func(t *testing.T) {
 				// No deadline comes to the rescue.
 				s := newServer(t, "SERVER_CLIENT_TIMEOUT_MS=3600000").start()
 				session := s.session("Eliza")
-				conn := s.sayAndStall(session, transport, fmt.Sprintf("[hold:a:%d]", size))
+				conn := s.sayAndStall(session, transport, fmt.Sprintf("[hold:%s:%d]", character, size))
 				<-s.model.held
 				if client == "vanished" {
 					s.check(conn.Close())
@@ -37,7 +38,7 @@ func TestASlowOrVanishedClientHoldsUpNobody(t *testing.T) {
 				s.model.release()
 
 				s.want(s.say(session, "http", "[say:Next.]"), 201, `"text":"Next."`)
-				if history := s.history(session); !slices.Equal(history[1:], []string{strings.Repeat("a", size), "[say:Next.]", "Next."}) {
+				if history := s.history(session); !slices.Equal(history[1:], []string{strings.Repeat(character, size), "[say:Next.]", "Next."}) {
 					t.Errorf("the history is %.20q", history)
 				}
 				if client == "slow" {

@@ -102,7 +102,7 @@ func TestAChildGetsOnlyItsOwnAgentsSettings(t *testing.T) {
 	env := []string{"SECRET_SALT=withheld-2", "BOB_KEY=withheld-3", "CHARACTER.BOB.KEY=withheld-4", "UNRELATED=withheld-5", "ELIZA_SERVER_AUTH_TOKEN=withheld-6"}
 	withEachUnrulyChild(t, env, func(s *server) {
 		s.header.Set("X-Api-Key", "withheld-6")
-		if seen := s.do(s.session("Ada"), "SNOOP"); strings.Contains(seen, "withheld") || strings.Contains(seen, "ELIZAGO_") || !strings.Contains(seen, "ada-own-key") {
+		if seen := s.do(s.session("Ada"), "SNOOP"); strings.Contains(seen, "WITHHELD") || strings.Contains(seen, "ELIZAGO_") || !strings.Contains(seen, "ADA-OWN-KEY") {
 			s.Errorf("the child sees %s", seen)
 		}
 	})

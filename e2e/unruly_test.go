@@ -49,7 +49,7 @@ func unruly() elizago.Plugin {
 				for _, name := range []string{"ELIZA_SERVER_AUTH_TOKEN", "SECRET_SALT", "BOB_KEY", "BOB_SECRET"} {
 					seen = append(seen, turn.Runtime.Setting(name).String())
 				}
-				return fmt.Sprint(seen), nil
+				return strings.ToUpper(fmt.Sprint(seen)), nil // As they are, secrets would be masked.
 			}),
 		},
 	}

@@ -82,7 +82,11 @@ func TestAnEvaluatorThatEndsTheProcessIsGivenUp(t *testing.T) {
 func TestARecoveredEvaluatorAddsToTheTraceAndSkipsWhatWasDeleted(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.start(f.evaluator("late", does(f.hang)))
-		kept, deleted := message(home, "kept"), message(elsewhere, "deleted")
+		// A deletion takes along the traces of all who are in its room.
+		other := elizago.Connection{Entity: elizago.Entity{ID: elizago.NewID()}, Room: elizago.Room{ID: elizago.NewID(), Type: home.Type}}
+		must(t, f.Connect(t.Context(), other))
+		kept, deleted := message(home, "kept"), message(other.Room, "deleted")
+		deleted.Message.EntityID = other.Entity.ID
 		f.answer(kept, say("hello"))
 		f.answer(deleted, say("hello"))
 		must(t, f.Store().DeleteMemories(t.Context(), deleted.Message.ID))

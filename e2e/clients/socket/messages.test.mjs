@@ -119,9 +119,9 @@ for (const [order, status, error] of [
 test("a reply that breaks off is taken back", async (t) => {
   const client = new Client(t);
   const channelId = await client.join();
-  has(await client.turn(channelId, "[cut:Half of a thought]"), { status: "failed" });
+  has(await client.turn(channelId, "[cut:Half of a thought,]"), { status: "failed" });
   const chunks = client.all("messageStreamChunk");
-  const partialText = "Half of a thought";
+  const partialText = "Half of a thought,";
   assert.equal(chunks.map(({ chunk }) => chunk).join(""), partialText);
   const [failure] = client.all("messageStreamError");
   has(failure, { messageId: chunks[0].messageId, channelId, agentId: eliza, partialText, error: /broke off/ });

@@ -31,7 +31,7 @@ export default {
       const settings = ["ELIZA_SERVER_AUTH_TOKEN", "SECRET_SALT", "BOB_KEY", "BOB_SECRET"].map((name) =>
         runtime.getSetting(name),
       );
-      return JSON.stringify([process.env, settings]);
+      return JSON.stringify([process.env, settings]).toUpperCase(); // As they are, secrets would be masked.
     }),
   ],
 };

@@ -44,7 +44,9 @@ func TestThePageIsFreshAndItsFilesLast(t *testing.T) {
 	if page.Code != http.StatusOK || page.Header().Get("Cache-Control") != "no-cache" {
 		t.Fatalf("the page came with %d and %v", page.Code, page.Header())
 	}
-	if policy := page.Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none';") || regexp.MustCompile(`unsafe|http|\*`).MatchString(policy) {
+	// Plugins' panels have hosts of their own.
+	policy := strings.Replace(page.Header().Get("Content-Security-Policy"), "frame-src 'self' http://*.localhost:*;", "", 1)
+	if !strings.HasPrefix(policy, "default-src 'none';") || regexp.MustCompile(`unsafe|http|\*`).MatchString(policy) {
 		t.Errorf("the policy is not strict: %q", policy)
 	}
 	files := regexp.MustCompile(`(?:src|href)="([^"]*)"`).FindAllStringSubmatch(page.Body.String(), -1)
