@@ -2,10 +2,23 @@ package install
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
+
+func TestTheDocumentedRequestIsShown(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	page, err := os.ReadFile("../../../docs/sandbox.md")
+	b.check(err)
+	keys := regexp.MustCompile("(?s)```json\n{(.*?)}\n```").FindSubmatch(page)[1]
+	b.publish(plugin("plugin-tide", "1.0.0", ","+string(keys), ""))
+	b.add("plugin-tide")
+	b.equal(b.said.String(), strings.Contains(b.said.String(), `asks to read "~/maps", and write "reports"`), true)
+}
 
 func TestAPluginGetsThePathsThatWereAgreed(t *testing.T) {
 	t.Parallel()
@@ -26,7 +39,6 @@ func TestAPluginGetsThePathsThatWereAgreed(t *testing.T) {
 	publish("1.0.0", "tides")
 	b.add("plugin-tide")
 	b.equal("with nobody to ask", b.loads("plugin-tide"), "refused refused")
-	b.equal("the request is shown", strings.Contains(b.said.String(), fmt.Sprintf("asks to read %q", filepath.Join(outside, "tides"))), true)
 	b.check(b.Update(t.Context(), []string{"plugin-tide"}, Options{Paths: true}))
 	b.equal("with the flag", b.loads("plugin-tide"), "high refused")
 
