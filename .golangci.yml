@@ -115,6 +115,8 @@ linters:
         linters: [gosec, unparam]
       - path: plugins/bootstrap/internal/cue/
         linters: [misspell] # Its phrases are in many languages.
+      - path: internal/remote/sandbox/kernel/
+        text: G103 # system calls take pointers
       - path: examples/dice/
         text: G404 # a game needs no secure randomness
 

@@ -95,7 +95,7 @@ func attempt(what, target string, rt elizago.Runtime, config map[string]string) 
 		return net.Dial("unix", target)
 	case "leak":
 		for kept := [][]byte{}; ; {
-			kept = append(kept, slices.Repeat([]byte{1}, 4<<20)) //nolint:staticcheck // That is the leak.
+			kept = append(kept, slices.Repeat([]byte{1}, 4<<20))
 		}
 	}
 	if value := map[string]string{"setting": rt.Setting(target).String(), "config": config[target]}[what]; value != "" {

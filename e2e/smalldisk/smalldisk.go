@@ -44,7 +44,7 @@ func Mount(t testing.TB, megabytes int) Disk {
 func (d Disk) Fill() (free func()) {
 	d.t.Helper()
 	path := filepath.Join(d.Dir, "ballast")
-	ballast, err := os.Create(path) //nolint:gosec // The folder is ours.
+	ballast, err := os.Create(path)
 	for block := make([]byte, 1<<20); err == nil; {
 		_, err = ballast.Write(block)
 	}

@@ -94,12 +94,10 @@ func (s *server) command() *exec.Cmd {
 	return cmd
 }
 
-func within(limit time.Duration, done <-chan struct{}) bool {
+func within(limit time.Duration, done <-chan struct{}) {
 	select {
 	case <-done:
-		return true
 	case <-time.After(limit):
-		return false
 	}
 }
 

@@ -66,9 +66,9 @@ type installed struct {
 const question = `JSON.stringify({version: process.version, path: process.execPath, flags: [...process.allowedNodeEnvironmentFlags]})`
 
 func describe(ctx context.Context, program string) (node installed, err error) {
-	answer, err := exec.CommandContext(ctx, program, "--print", question).Output() //nolint:gosec // The operator chose it.
-	if err == nil {                                                                // A version manager may speak first.
-		lines := bytes.Split(bytes.TrimSpace(answer), []byte("\n"))
+	answer, err := exec.CommandContext(ctx, program, "--print", question).Output()
+	if err == nil {
+		lines := bytes.Split(bytes.TrimSpace(answer), []byte("\n")) // A version manager may speak first.
 		err = json.Unmarshal(lines[len(lines)-1], &node)
 	}
 	if err != nil {

@@ -123,7 +123,7 @@ func TestWhatIsReportedIsEnforced(t *testing.T) {
 }
 
 func attemptAll(t *testing.T, features kernel.Features) (Report, map[string]string) {
-	root := must(os.MkdirTemp("", "sandbox")) // The test's name would make the sockets' paths too long.
+	root := must(os.MkdirTemp("", "sandbox")) //nolint:usetesting // The test's name would make the sockets' paths too long.
 	defer os.RemoveAll(root)
 	lay(t, root, "project/notes.txt", "project/.env", "project/.env.local", "project/.elizago/secret.key")
 	t.Chdir(filepath.Join(root, "project"))
@@ -165,7 +165,7 @@ func TestTheSandboxNeedsNoRoot(t *testing.T) {
 		t.Log("the other tests have run without root")
 		return
 	}
-	dir := must(os.MkdirTemp("", "sandbox"))
+	dir := must(os.MkdirTemp("", "sandbox")) //nolint:usetesting // Another user must reach it.
 	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "test")
 	if err := os.WriteFile(program, must(os.ReadFile(must(os.Executable()))), 0o755); err != nil || os.Chmod(dir, 0o755) != nil {

@@ -91,11 +91,12 @@ func (c Command) Run(ctx context.Context, args ...string) (string, error) {
 		cmd.Stdout = &problems
 	}
 	err := cmd.Run()
-	if errors.Is(err, exec.ErrNotFound) {
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
 		err = fmt.Errorf("this needs %s (%w); %s", c.name, exec.ErrNotFound, c.remedy)
-	} else if err != nil && strings.Contains(problems.String(), prepareRefusal) {
+	case err != nil && strings.Contains(problems.String(), prepareRefusal):
 		err = ErrWouldRunScripts
-	} else if err != nil {
+	case err != nil:
 		err = fmt.Errorf("%s %s failed (%w):\n%.16000s", c.name, args[0], cmp.Or(context.Cause(ctx), err), ui.Text(strings.TrimSpace(problems.String())))
 	}
 	return strings.TrimSuffix(output.String(), "\n"), err

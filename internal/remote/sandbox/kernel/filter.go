@@ -25,8 +25,8 @@ type test struct {
 	differs     bool
 }
 
-func is(arg int, value uint32) test    { return test{arg, math.MaxUint32, value, false} }
-func isNot(arg int, value uint32) test { return test{arg, math.MaxUint32, value, true} }
+func is(arg int, value uint32) test { return test{arg, math.MaxUint32, value, false} }
+func firstIsNot(value uint32) test  { return test{0, math.MaxUint32, value, true} }
 
 func refuse(call int, errno unix.Errno, tests ...test) verdict {
 	return verdict{call, unix.SECCOMP_RET_ERRNO | uint32(errno), tests}
@@ -45,7 +45,7 @@ func verdicts(f Features) []verdict {
 		refuse(unix.SYS_IO_URING_SETUP, unix.ENOSYS), refuse(unix.SYS_OPENAT2, unix.ENOSYS),
 		refuse(unix.SYS_SETXATTRAT, unix.ENOSYS), refuse(unix.SYS_REMOVEXATTRAT, unix.ENOSYS), refuse(unix.SYS_FILE_SETATTR, unix.ENOSYS),
 		refuse(unix.SYS_SENDTO, unix.EOPNOTSUPP, fastOpen(3)), refuse(unix.SYS_SENDMSG, unix.EOPNOTSUPP, fastOpen(2)), refuse(unix.SYS_SENDMMSG, unix.EOPNOTSUPP, fastOpen(3)),
-		refuse(unix.SYS_SOCKET, unix.EAFNOSUPPORT, isNot(0, unix.AF_UNIX), isNot(0, unix.AF_INET), isNot(0, unix.AF_INET6), isNot(0, unix.AF_NETLINK)),
+		refuse(unix.SYS_SOCKET, unix.EAFNOSUPPORT, firstIsNot(unix.AF_UNIX), firstIsNot(unix.AF_INET), firstIsNot(unix.AF_INET6), firstIsNot(unix.AF_NETLINK)),
 		refuse(unix.SYS_OPENAT, unix.EACCES, truncatesForReading(2)),
 		// Attributes include the lists of who may read a file.
 		refuse(unix.SYS_SETXATTR, unix.EOPNOTSUPP), refuse(unix.SYS_LSETXATTR, unix.EOPNOTSUPP), refuse(unix.SYS_FSETXATTR, unix.EOPNOTSUPP),
@@ -53,7 +53,7 @@ func verdicts(f Features) []verdict {
 		// The user's keyring, and other processes' memory, files and limits. A limit on CPU time ends a process.
 		refuse(unix.SYS_KEYCTL, unix.ENOSYS), refuse(unix.SYS_ADD_KEY, unix.ENOSYS), refuse(unix.SYS_REQUEST_KEY, unix.ENOSYS),
 		refuse(unix.SYS_PTRACE, unix.EPERM), refuse(unix.SYS_PROCESS_VM_READV, unix.EPERM), refuse(unix.SYS_PROCESS_VM_WRITEV, unix.EPERM),
-		refuse(unix.SYS_PIDFD_GETFD, unix.EPERM), refuse(unix.SYS_PRLIMIT64, unix.EPERM, isNot(0, 0)),
+		refuse(unix.SYS_PIDFD_GETFD, unix.EPERM), refuse(unix.SYS_PRLIMIT64, unix.EPERM, firstIsNot(0)),
 	)
 	if f.Landlock < landlockTruncate {
 		list = append(list, refuse(unix.SYS_TRUNCATE, unix.EACCES))
