@@ -99,7 +99,9 @@ func startHelper(cmd *exec.Cmd, rules Rules, start func() error) (socket, listen
 	cmd.Path, cmd.Args, cmd.Env = self, []string{helperName, strconv.Itoa(3 + len(cmd.ExtraFiles))}, []string{}
 	err = startWith(cmd, theirs, rules.Features, paths, start)
 	if err == nil {
-		err = json.NewEncoder(socket).Encode(o)
+		// With no newline after it: if the helper left that unread, its exec would reset the socket.
+		doc, _ := json.Marshal(o) // It has only text and numbers.
+		_, err = socket.Write(doc)
 	}
 	if err == nil {
 		listener, err = awaitReady(socket)
