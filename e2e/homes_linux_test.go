@@ -19,8 +19,8 @@ var elizasFolder = "plugins/" + string(elizago.DeriveID("Eliza")) + "/"
 func TestWhatPluginsKeepIsRestored(t *testing.T) {
 	first := newServer(t).start()
 	folder := ".elizago/" + elizasFolder
-	kept := []string{"data/db/table", "data/deep/.cache/notes", "homes/tool/run.sh"}
-	for _, name := range append(kept, "build/a", "spare/a", "tmp/a", "data/.npm/a", "homes/tool/.cache/a", `data/a\..\..\..\..\elizago.db`) {
+	kept := []string{"data/db/table", "data/deep/.cache/notes", "homes/tool/run.sh", "homes/tool/.npm/_npx/1/memory.jsonl"}
+	for _, name := range append(kept, "build/a", "spare/a", "tmp/a", "data/.npm/_cacache/a", "homes/tool/.cache/a", `data/a\..\..\..\..\elizago.db`) {
 		first.lay(folder+name, "content of "+name)
 	}
 	first.lay(".elizago/plugins/"+string(elizago.NewID())+"/data/a", "of an agent that was deleted")

@@ -37,8 +37,9 @@ const (
 var (
 	// remade are the folders of an agent that each start makes anew.
 	remade = []string{"build", "spare", "tmp"}
-	// caches are the folders at the top of a home that hold only downloads.
-	caches = []string{".cache", ".npm"}
+	// caches are the folders of a home that hold only downloads and logs. What npx has installed is not
+	// among them, as some servers keep their data beside their code.
+	caches = []string{".cache", ".npm/_cacache", ".npm/_logs"}
 )
 
 // homesOf lists an agent's homes by their paths in a data folder, and any plain file beside them.
@@ -210,8 +211,10 @@ func (c *homeCopy) visitFolder(ctx context.Context, parent *os.Root, name string
 		c.changed = true
 	}
 	c.entries[name] = homeEntry{info: info}
+	inHome := strings.Split(name, "/")
+	inHome = inHome[len(inHome)-depth:]
 	for _, entry := range entries {
-		if depth == 0 && slices.Contains(caches, entry.Name()) {
+		if slices.Contains(caches, path.Join(path.Join(inHome...), entry.Name())) {
 			continue
 		}
 		if err := c.visit(ctx, folder, path.Join(name, entry.Name()), depth+1); err != nil {
