@@ -103,6 +103,7 @@ func TestARestoreRunsTheAgentsThatRan(t *testing.T) {
 
 	second := serverFor(t, first.model)
 	second.succeeds("Restored", "restore", backup)
+	second.succeeds("Hello.", "chat", "--message", "[say:Hello.]")
 	second.start().wantAgents("Ada active, Bob inactive, Cy inactive")
 	second.wantPrompt(second.session("Ada"), "Sails.")
 	second.startAgain().wantAgents("Ada active, Bob inactive, Cy inactive")

@@ -36,7 +36,7 @@ type attempt struct {
 // One that fails is logged, unless none runs and the remedy is not to be had over the API.
 func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
 	if err := f.resume(ctx); err != nil {
-		return fmt.Errorf("taking up the agents of the backup: %w", err)
+		return err
 	}
 	l, records, err := f.newLaunch(ctx, frontEnd)
 	if err != nil {
@@ -66,15 +66,24 @@ func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
 	return f.noteNamed(ctx)
 }
 
-// LaunchOne starts the first agent of the command line, and no other.
+// LaunchOne starts the first agent of the command line, and no other. If that names none, it is the first that Launch would start.
 func (f *Fleet) LaunchOne(ctx context.Context, frontEnd FrontEnd) (*engine.Agent, error) {
-	l, _, err := f.newLaunch(ctx, frontEnd)
+	first := f.config.Blueprints[0]
+	namesNone := first.Default && len(f.config.Plugins) == 0
+	if namesNone {
+		if err := f.resume(ctx); err != nil {
+			return nil, err
+		}
+	}
+	l, records, err := f.newLaunch(ctx, frontEnd)
 	if err != nil {
 		return nil, err
 	}
 	f.starter.sole = true
-	named, err := l.startNamed(ctx)
-	if err != nil {
+	var named []attempt
+	if at := slices.IndexFunc(records, func(r Record) bool { return r.notes.Desired == started }); namesNone && at >= 0 && !l.wantsDefault(ctx, first) {
+		named = l.startAll(ctx, records[at:at+1])
+	} else if named, err = l.startNamed(ctx); err != nil {
 		return nil, err
 	}
 	agent, _ := f.Agent(named[0].Character.AgentID())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/elizago/elizago"
@@ -55,7 +56,7 @@ func (f *Fleet) resume(ctx context.Context) error {
 		return err
 	}
 	if err := f.desireWhatRan(ctx); err != nil {
-		return err
+		return fmt.Errorf("taking up the agents of the backup: %w", err)
 	}
 	return common.DeleteCache(ctx, store.Restored)
 }
