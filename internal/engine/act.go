@@ -158,12 +158,14 @@ func (t *turn) runHandler(ctx context.Context, found action, call elizago.Call) 
 		}
 		return cloneResult(result), err
 	})
-	if err != nil && ctx.Err() == nil {
-		guard.Warn(a.logger, "action", call.Action, err)
-	}
 	cutOff := err != nil && began.Load() && (ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded))
 	if cutOff && call.Action != planner.Reply && !errors.Is(err, elizago.ErrUncertain) {
 		err = uncertain(err)
+	}
+	if errors.Is(err, elizago.ErrUncertain) {
+		a.logger.Warn("action cut off", "action", call.Action, "error", err)
+	} else if err != nil && ctx.Err() == nil {
+		guard.Warn(a.logger, "action", call.Action, err)
 	}
 
 	step := elizago.Step{Call: call, Result: result, Error: a.errorText(err), Uncertain: errors.Is(err, elizago.ErrUncertain)}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/platform/secret"
@@ -161,7 +162,10 @@ func checkWritable(dir string) error {
 	} else if err != nil {
 		return fmt.Errorf("no file can be made in %s: %w", dir, errors.Unwrap(err))
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	if _, err = probe.Write(make([]byte, store.ProbeBytes)); errors.Is(err, syscall.ENOSPC) {
+		err = store.ErrDiskFull
+	}
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 }
 
 func examineFile(ctx context.Context, db *sql.DB) ([]store.Agent, error) {
