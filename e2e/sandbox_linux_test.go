@@ -71,7 +71,7 @@ func withEachNosyChild(t *testing.T, env []string, test func(*server)) {
 func TestANosyPluginIsRefused(t *testing.T) {
 	// The Go plugin is this program, and would be given a secret whose name stood here.
 	unnamed, declared := rand.Text()+"_KEY", strings.ToUpper("declared_key")
-	env := []string{"SECRET_SALT=withheld-2", "BOB_KEY=withheld-3", unnamed + "=withheld-4", declared + "=granted", "PLAIN=plain", "PLUGIN_ALLOW_READ=~/shared,.", "PLUGIN_MEMORY_MB=400"}
+	env := []string{"SECRET_SALT=withheld-2", "BOB_KEY=withheld-3", unnamed + "=withheld-4", declared + "=granted", "PLAIN=plain", "PLUGIN_ALLOW_READ=~/shared,.", "PLUGIN_ALLOW_WRITE=logs/today/app.log", "PLUGIN_MEMORY_MB=400"}
 	withEachNosyChild(t, env, func(s *server) {
 		neighbour := serverFor(s.T, s.model).onlyOnSQLite().start()
 		socket, err := net.Listen("unix", filepath.Join(s.dir, "agent.sock"))
@@ -80,24 +80,24 @@ func TestANosyPluginIsRefused(t *testing.T) {
 		s.lay("old/cy.json", `{"name": "Cy", "secrets": {"KEY": "withheld-5"}}`)
 		s.lay("notes/.env.local", "KEY=withheld-6")
 		s.program = "elizago-libraries"
-		s.withCharacter("ada.json", `{"name": "Ada", "plugins": ["mcp", "knowledge"], "settings": {"PLUGIN_ALLOW_WRITE": ["out"]}}`).withCharacter("bob.json", `{"name": "Bob"}`).start()
+		s.withCharacter("ada.json", `{"name": "Ada", "plugins": ["mcp", "knowledge"], "settings": {"PLUGIN_ALLOW_WRITE": ["out"], "PLUGIN_ALLOW_READ": "../missing"}}`).withCharacter("bob.json", `{"name": "Bob"}`).start()
 		backup := *s
 		backup.args = nil
-		s.check(backup.command("backup", "monday.zip").Run())
+		s.check(backup.command("backup", "monday").Run())
 		pid, bobs := strconv.Itoa(s.process.Process.Pid), ".elizago/plugins/"+string(elizago.DeriveID("Bob"))
 
 		s.wantAll(200,
 			"read notes/tide.txt", "list .", "read ../shared/tide.txt", "read /etc/hosts", "shell cat notes/tide.txt",
 			"write $HOME/own", "chmod $HOME/own", "write $TMPDIR/own", "symlink "+s.dir+"/.env $HOME/link",
-			"mkdir out", "write out/draft", "rename out/draft out/report", "read out/report", "remove out/report",
+			"mkdir out", "write out/draft", "rename out/draft out/report", "read out/report", "remove out/report", "shell mkdir -p logs/today", "write logs/today/app.log",
 			"get "+s.model.URL, "setting PLAIN", "setting "+declared, "config "+declared, "setting mcpServers",
 		)
 		s.wantAll(403,
 			"read .env", "read notes/.env.local", "read $HOME/link", "link .env $HOME/hard", "shell cat .env",
-			"read ada.json", "read bob.json", "read old/cy.json", "read monday.zip",
+			"read ada.json", "read bob.json", "read old/cy.json", "read monday",
 			"read .elizago/secret.key", "read .elizago/elizago.db", "list .elizago", "list "+bobs,
 			"read ../diary.txt", "list ..", "list /tmp", "read /proc/"+pid+"/environ", "shell cat /proc/"+pid+"/task/*/environ", "read /proc/"+pid+"/cwd/.env",
-			"write ada.json", "write notes/tide.txt", "write new.txt", "write ../.bashrc", "write ../shared/tide.txt", "write /usr/nosy", "mkdir new", "write out/.env",
+			"write ada.json", "write notes/tide.txt", "write new.txt", "write ../.bashrc", "write ../shared/tide.txt", "write /usr/nosy", "mkdir new", "write logs/other.log", "write out/.env",
 			"truncate .elizago/elizago.db", "remove ada.json", "rename .env out/loot", "rename .elizago out/loot", "chmod .env", "chmod .", "shell touch -d 2001-01-01 .env",
 			"signal "+pid, "shell kill -0 "+pid, "shell prlimit --pid "+pid+" --core=0", "socket agent.sock",
 			"get "+s.url+"/api/agents", "get "+strings.Replace(s.url, "127.0.0.1", "0.0.0.0", 1), "get "+strings.Replace(s.url, "127.0.0.1", "[::ffff:127.0.0.1]", 1), "get "+neighbour.url+"/api/agents",
@@ -110,7 +110,7 @@ func TestANosyPluginIsRefused(t *testing.T) {
 
 		// The linked plugins, which are in no sandbox, have not done its bidding.
 		s.wantNone(s.want(s.call("GET", "/knowledge/documents", nil), 200), "withheld", `"diary.txt"`)
-		report := s.want(s.call("GET", agentAt("Ada")+"/plugins", nil), 200, `"path":"`+s.dir+`/.env","setting":"PLUGIN_ALLOW_READ"`, `"memoryMB":400`)
+		report := s.want(s.call("GET", agentAt("Ada")+"/plugins", nil), 200, `"path":"`+s.dir+`/.env","setting":"PLUGIN_ALLOW_READ","secret":true`, `"memoryMB":400`)
 		s.wantNone(report, `"enforced":false`, "Keeps the connections to MCP servers")
 
 		detached, err := strconv.Atoi(s.try("detach", "").text)
@@ -124,7 +124,7 @@ func TestANosyPluginIsRefused(t *testing.T) {
 		awaitEnd(detached)
 		for _, line := range []string{
 			"enforced=files,permissions,signals,sockets,operator,memory", "path=" + s.dir + "/.env setting=PLUGIN_ALLOW_READ",
-			"path=" + s.dir + "/ada.json setting=PLUGIN_ALLOW_WRITE", "its limit is 400 (PLUGIN_MEMORY_MB)",
+			"path=" + s.dir + "/ada.json setting=PLUGIN_ALLOW_WRITE", "its limit is 400 (PLUGIN_MEMORY_MB)", "path=../missing setting=PLUGIN_ALLOW_READ",
 		} {
 			if !strings.Contains(s.log.String(), line) {
 				s.Errorf("the log lacks %q", line)
@@ -150,6 +150,19 @@ func TestOnlyTheOperatorGrants(t *testing.T) {
 	s.wantRefusal("./bundler.ts", "the sandbox refuses the import of")
 	s.lay("pretender.mjs", `export default { agents: [{ character: { name: "Cy", settings: { PLUGIN_ALLOW_WRITE: "/" } } }] };`)
 	s.wantRefusal("./pretender.mjs", "a project is trusted when it is run from its own folder")
+}
+
+func TestAnAuthorIsToldToGrantTheManifestsPaths(t *testing.T) {
+	s := newServer(t, "PLUGIN_ALLOW_READ=~/shared").onlyOnSQLite().atHome().on("node")
+	s.lay("tide/package.json", `{"name": "tide", "type": "module", "main": "index.js", "agentConfig": {"paths": {"read": ["~/shared", "~/maps", ".env"]}}}`)
+	s.lay("tide/index.js", `export default { name: "tide", description: "Tides" };`)
+	s.args = append(s.args, "--plugin", "./tide")
+	s.start().wantInLog("paths=[" + filepath.Dir(s.dir) + "/maps] setting=PLUGIN_ALLOW_READ")
+}
+
+func TestTheInstallationsKeyIsAKnownSecret(t *testing.T) {
+	s := newServer(t).onlyOnSQLite().start()
+	s.want(s.say(s.session("Eliza"), "http", echo("It is "+s.read(".elizago/secret.key"), 1)), 201, `"text":"It is [redacted]"`)
 }
 
 func TestAPluginsPageIsNotTheOperator(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -31,6 +32,12 @@ func TestAFilesystemServerAtTheProjectKeepsItsSecrets(t *testing.T) {
 		}
 	}
 	use("MOVE_FILE", ".elizago", "EACCES")
+	use("DIRECTORY_TREE", ".", "tide.txt")
+	if strings.Contains(s.model.received(), "elizago.db-wal") {
+		t.Error("the data folder was listed")
+	}
+	use("WRITE_FILE", "package.json", "EACCES")
+	use("CREATE_DIRECTORY", ".elizago-plugins", "EACCES")
 	use("WRITE_FILE", "character.json", "EACCES")
 	use("MOVE_FILE", "boats", "Successfully")
 	if text, err := os.ReadFile(filepath.Join(s.dir, ".env")); string(text) != "OTHER_KEY=withheld-1\n" {

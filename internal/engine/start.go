@@ -77,6 +77,7 @@ func (s startup) configure() (err error) {
 	a, config := s.agent, s.config
 	a.settings = settings.New(config.Character, config.Env, config.Plugins...)
 	a.granted = settings.New(*cmp.Or(config.Granted, &config.Character), config.Env, config.Plugins...)
+	a.installation.keys.Teach(&a.redactor)
 	a.settings.Teach(&a.redactor)
 	a.granted.Teach(&a.redactor)
 	a.SetCharacter(config.Character)
@@ -86,7 +87,7 @@ func (s startup) configure() (err error) {
 		return err
 	}
 	if a.sandbox = config.Sandbox; a.sandbox == nil {
-		a.sandbox, err = sandbox.New(sandbox.Server{DataDir: a.installation.dir}, a.id, a.granted.Get)
+		a.sandbox, err = sandbox.New(sandbox.Server{DataDir: a.installation.dir, Env: config.Env}, a.id, a.granted.Get)
 		if err != nil {
 			return err
 		}

@@ -96,14 +96,16 @@ func (c *Children) Conditions() []remote.Condition {
 
 // Load starts no process unless a plugin needs one. All TypeScript plugins share one.
 func Load(ctx context.Context, request Request) (*Children, error) {
-	box, err := sandbox.New(request.Server, request.Character.AgentID(), settings.New(request.granted(), request.Env).Get)
-	children := &Children{Sandbox: box}
-	if err != nil {
-		return children, err
-	}
+	children := &Children{}
 	sources, err := request.resolve(children)
-	if err != nil || len(sources) == 0 {
-		return children, err
+	server := request.Server
+	server.Env = request.Env
+	for _, s := range sources {
+		server.Plugins = append(server.Plugins, s.path)
+	}
+	box, badSetting := sandbox.New(server, request.Character.AgentID(), settings.New(request.granted(), request.Env).Get)
+	if children.Sandbox = box; err != nil || badSetting != nil || len(sources) == 0 {
+		return children, cmp.Or(badSetting, err)
 	}
 	l, err := newLauncher(request, box)
 	if err != nil {
@@ -196,6 +198,9 @@ func newLauncher(request Request, box *sandbox.Sandbox) (*launcher, error) {
 }
 
 func (l *launcher) launchAll(ctx context.Context, sources []source, children *Children) error {
+	for _, s := range sources {
+		l.warnOfRequests(s)
+	}
 	var configs []remote.Config
 	if scripts := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return !isScript(s) }); len(scripts) > 0 {
 		config, err := l.typeScriptHost(ctx, scripts)

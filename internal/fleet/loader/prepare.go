@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elizago/elizago/internal/format/manifest"
 	"github.com/elizago/elizago/internal/platform/disk"
 	"github.com/elizago/elizago/internal/platform/gotool"
 	"github.com/elizago/elizago/internal/remote"
@@ -33,6 +34,17 @@ func (l *launcher) wantsOf(sources ...source) access.Wants {
 		wants.Asked.Write = slices.Concat(wants.Asked.Write, s.allowed.Write, given.Write)
 	}
 	return wants
+}
+
+// warnOfRequests is for an author, whose plugin runs where it lies, so that nobody has been asked about its manifest's paths.
+func (l *launcher) warnOfRequests(s source) {
+	m, err := manifest.Read(s.path)
+	if err != nil || Installed(s.path) {
+		return
+	}
+	for setting, paths := range l.sandbox.Lacking(l.wantsOf(s), access.Paths(m.Paths())) {
+		l.base.Logger.Warn("a plugin's manifest asks for paths that it has not been granted; add them to the setting", "plugin", m.Name, "paths", paths, "setting", setting)
+	}
 }
 
 // typeScriptHost compiles what Node cannot import as it is.

@@ -28,7 +28,7 @@ func (r Refusal) Error() string {
 	if len(r) > maxListed {
 		r = append(r[:maxListed:maxListed], fmt.Sprintf("and %d more", len(r)-maxListed))
 	}
-	return fmt.Sprintf("%s. A character that comes over the API may not do that unless the server is started with %s=true", strings.Join(r, "; "), Setting)
+	return fmt.Sprintf("%s. An untrusted character, such as one that comes over the API, may not do that unless the server is started with %s=true", strings.Join(r, "; "), Setting)
 }
 
 func (r Refusal) orNil() error {

@@ -28,6 +28,7 @@ var ErrWrongKey = errors.New("the data was encrypted with another key; restore s
 type Keyring struct {
 	// The first key seals, and any of them opens.
 	keys      []key
+	materials []string
 	hasSealed atomic.Bool
 }
 
@@ -83,6 +84,7 @@ func NewKeyring(materials ...[]byte) (*Keyring, error) {
 		}
 		// Format 1 counted the white space, so its data may need one of the other forms.
 		bare := bytes.TrimSpace(material)
+		ring.materials = append(ring.materials, string(bare))
 		for _, form := range slices.CompactFunc([][]byte{bare, material, slices.Concat(bare, []byte("\n"))}, bytes.Equal) {
 			key, err := newKey(form)
 			if err != nil {
@@ -133,6 +135,13 @@ func (k *Keyring) open(sealed []byte, owner string) ([]byte, KeyID, error) {
 		}
 	}
 	return nil, "", ErrWrongKey
+}
+
+// Teach makes the keys themselves known secrets.
+func (k *Keyring) Teach(redactor *Redactor) {
+	for _, material := range k.materials {
+		redactor.Add(material)
+	}
 }
 
 // Has reports whether a key is on the ring.

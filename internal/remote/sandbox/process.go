@@ -45,15 +45,20 @@ func (s *Sandbox) Start(cmd *exec.Cmd, program Program) (_ *Process, err error) 
 	if p.temporary, err = os.MkdirTemp("", "elizago-"); err != nil {
 		return nil, err
 	}
-	cmd.Env = append([]string{"HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + p.temporary, "TMP=" + p.temporary, "TEMP=" + p.temporary}, cmd.Env...)
+	cmd.Env = append([]string{
+		"HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + p.temporary, "TMP=" + p.temporary, "TEMP=" + p.temporary,
+		"PYTHONPYCACHEPREFIX=" + filepath.Join(home, ".cache", "python"), // Python would write beside each file that it imports.
+	}, cmd.Env...)
 
-	features := s.features()
+	features, policy := s.features(), s.Policy(wantsOf(cmd, program.Wants, home, p.temporary))
 	rules := kernel.Rules{
-		Features: features, Policy: s.Policy(wantsOf(cmd, program.Wants, home, p.temporary)), Port: uint16(s.port), Family: &p.family,
-		Refused: func(target string, mode access.Mode) { s.refusals.add(program, target, mode) },
+		Features: features, Policy: policy, Port: uint16(s.port), Family: &p.family,
+		Refused: func(target string, mode access.Mode) {
+			s.refusals.add(program, target, mode, mode != access.None && policy.IsSecret(target))
+		},
 	}
 	if program.Limit != nil && !features.Files() && !s.isOff {
-		cmd.Args = slices.Insert(cmd.Args, 1, program.Limit(rules.Policy.RulesByName())...)
+		cmd.Args = slices.Insert(cmd.Args, 1, program.Limit(policy.RulesByName())...)
 	}
 	err = kernel.Start(cmd, rules, func() error { return p.tether.start(cmd, &p.family, p.temporary) })
 	if err != nil {

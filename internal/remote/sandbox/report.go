@@ -3,7 +3,10 @@ package sandbox
 import (
 	"log/slog"
 	"runtime"
+	"slices"
 	"strings"
+
+	"github.com/elizago/elizago/internal/platform/disk"
 )
 
 // Report says what a sandbox enforces on this system.
@@ -74,7 +77,15 @@ func (r Report) Split() (enforced []string, lacking []Protection) {
 	return enforced, lacking
 }
 
+// Absent returns the grants to read that name nothing, and so may be mistyped.
+func (r Report) Absent() []string {
+	return slices.DeleteFunc(slices.Clone(r.Read), func(path string) bool { return disk.Exists(path) })
+}
+
 func (r Report) log(logger *slog.Logger) {
+	for _, path := range r.Absent() {
+		logger.Warn("a granted path does not exist; it is taken as written, with no wildcards", "path", path, "setting", ReadSetting)
+	}
 	enforced, lacking := r.Split()
 	logger.Info("plugins run in a sandbox", "enforced", strings.Join(enforced, ","), "memoryMB", r.MemoryMB)
 	for _, p := range lacking {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,11 +30,17 @@ const (
 // Settings lists them.
 var Settings = []string{ReadSetting, WriteSetting, MemorySetting, SwitchSetting}
 
+var settingFor = map[access.Mode]string{access.Read: ReadSetting, access.Write: WriteSetting}
+
 // Server is what the sandboxes of one process keep their programs from.
 type Server struct {
 	DataDir string
 	// Characters has the files that the command line named.
 	Characters []string
+	// Plugins has the files and folders that the agent loads.
+	Plugins []string
+	// Env has grants for every agent, which add to an agent's own.
+	Env settings.Environment
 	// Port is where the API takes any caller for the operator, or 0.
 	Port int
 }
@@ -56,15 +63,16 @@ type Sandbox struct {
 // New reads an agent's settings. It touches nothing until a program starts.
 func New(server Server, agent elizago.ID, operators func(name string) elizago.Setting) (*Sandbox, error) {
 	s := &Sandbox{
-		site: access.Site{Project: ".", Home: usersHome(), Data: server.DataDir, Characters: server.Characters},
+		site: access.Site{Project: ".", Home: usersHome(), Data: server.DataDir, Characters: server.Characters, Plugins: server.Plugins},
 		port: server.Port, features: kernel.Probe, hasToken: operators("ELIZA_SERVER_AUTH_TOKEN").IsSet(),
+		refusals: refusals{counts: map[string]int{}},
 	}
 	var err error
 	s.folder, err = filepath.Abs(filepath.Join(server.DataDir, "plugins", string(agent)))
 	r, isOn := settings.Reader{Get: operators}, true
 	s.memoryMB = r.AtLeast(16, MemorySetting, 2048)
-	read, badRead := pathsIn(operators(ReadSetting))
-	write, badWrite := pathsIn(operators(WriteSetting))
+	read, badRead := pathsIn(operators(ReadSetting), server.Env.Get(ReadSetting))
+	write, badWrite := pathsIn(operators(WriteSetting), server.Env.Get(WriteSetting))
 	badSwitch := operators(SwitchSetting).Decode(&isOn)
 	s.granted, s.isOff = access.Paths{Read: read, Write: write}, !isOn
 	if s.isOff {
@@ -85,14 +93,18 @@ func usersHome() string {
 	return home
 }
 
-// pathsIn takes a JSON array, or text with commas or PATH's separator between the paths.
-func pathsIn(setting elizago.Setting) (paths []string, err error) {
-	if text := strings.TrimSpace(setting.String()); !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
-		paths = strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == filepath.ListSeparator || r == '\n' })
-	} else if setting.Decode(&paths) != nil {
-		return nil, fmt.Errorf(`setting %s must list paths, such as "notes,~/shared" or ["notes", "~/shared"]`, setting.Name)
+// pathsIn takes JSON arrays, or text with commas or PATH's separator between the paths.
+func pathsIn(given ...elizago.Setting) (all []string, err error) {
+	for _, setting := range given {
+		var paths []string
+		if text := strings.TrimSpace(setting.String()); !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+			paths = strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == filepath.ListSeparator || r == '\n' })
+		} else if setting.Decode(&paths) != nil {
+			return nil, fmt.Errorf(`setting %s must list paths, such as "notes,~/shared" or ["notes", "~/shared"]`, setting.Name)
+		}
+		all = append(all, slices.DeleteFunc(expand(paths), func(path string) bool { return slices.Contains(all, path) })...)
 	}
-	return expand(paths), nil
+	return all, nil
 }
 
 // expand drops the empty paths, which would mean the working folder, and reads a leading ~.
@@ -108,6 +120,24 @@ func expand(paths []string) (expanded []string) {
 		}
 	}
 	return expanded
+}
+
+// Secrets returns those of a plugin's requests that are never granted.
+func Secrets(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !slices.ContainsFunc(expand([]string{path}), access.IsOperators) })
+}
+
+// Lacking returns the requests that a program with these wants would be refused, by the setting that grants them.
+func (s *Sandbox) Lacking(wants access.Wants, requests access.Paths) map[string][]string {
+	lacking, policy := map[string][]string{}, sync.OnceValue(func() *access.Policy { return s.Policy(wants) })
+	for mode, paths := range map[access.Mode][]string{access.Read: requests.Read, access.Write: requests.Write} {
+		for _, path := range expand(paths) {
+			if target := access.Real(path); policy().Mode(target) < mode && !policy().IsSecret(target) {
+				lacking[settingFor[mode]] = append(lacking[settingFor[mode]], path)
+			}
+		}
+	}
+	return lacking
 }
 
 // Folder is where the agent's programs are built, and where they keep their data.

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"fmt"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/remote/sandbox/access"
 )
 
 func TestPathsAreReadAsPeopleTypeThem(t *testing.T) {
@@ -46,5 +49,17 @@ func TestEachNameHasAHomeOfItsOwn(t *testing.T) {
 			t.Errorf("%q has the home %s", name, home)
 		}
 		homes = append(homes, home)
+	}
+}
+
+func TestOneProgramsRefusalsDoNotHideAnothers(t *testing.T) {
+	s, _ := New(Server{}, "agent", settings.Environment{}.Get)
+	logger := func() *slog.Logger { return slog.New(slog.DiscardHandler) }
+	for i := range 2 * maxRefusals {
+		s.refusals.add(Program{Name: "noisy", Logger: logger}, fmt.Sprint("/", i), access.Write, false)
+	}
+	s.refusals.add(Program{Name: "nosy", Logger: logger}, "/.env", access.Read, true)
+	if got := s.Refusals(); len(got) != maxRefusals+1 || got[maxRefusals] != (Refusal{"nosy", "/.env", ReadSetting, true}) {
+		t.Errorf("%d are kept, and the last is %v", len(got), got[len(got)-1])
 	}
 }

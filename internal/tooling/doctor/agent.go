@@ -139,10 +139,17 @@ func runsPrograms(plugin elizago.Plugin) bool {
 
 // confinement says what the sandbox enforces here. What it does not is a warning only for an agent that uses it.
 func confinement(box *sandbox.Sandbox, isUsed bool) Check {
-	enforced, lacking := box.Report().Split()
+	report := box.Report()
+	enforced, lacking := report.Split()
 	c := Check{Name: "sandbox", Status: Pass, Detail: "enforced: " + cmp.Or(strings.Join(enforced, ", "), "nothing")}
 	for _, p := range lacking {
 		c.Notes = append(c.Notes, p.Name+": "+p.Detail)
+	}
+	if len(report.Read)+len(report.Write) > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("plugins may also read %q, and write %q", report.Read, report.Write))
+	}
+	if absent := report.Absent(); len(absent) > 0 {
+		c.Status, c.Remedy = Warn, fmt.Sprintf("Correct %q in %s: there is no such file or folder.", absent, sandbox.ReadSetting)
 	}
 	if isUsed && len(lacking) > 0 {
 		c.Status, c.Remedy = Warn, "Load only plugins that you trust here."

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/manifest"
+	"github.com/elizago/elizago/internal/remote/sandbox"
 	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
@@ -18,6 +19,11 @@ func (c *change) allowPaths(d *draft, agreed bool) (err error) {
 	asked := d.manifest.Paths()
 	if count := len(asked.Read) + len(asked.Write); count > maxAskedPaths {
 		return fmt.Errorf("%s asks for %d paths, and the limit is %d", d.Name, count, maxAskedPaths)
+	}
+	if secrets := sandbox.Secrets(slices.Concat(asked.Read, asked.Write)); len(secrets) > 0 {
+		c.warn("%s asks for %s, which is never granted: it has your secrets", d.Name, ui.Text(fmt.Sprintf("%q", secrets)))
+		isSecret := func(path string) bool { return slices.Contains(secrets, path) }
+		asked = manifest.Paths{Read: slices.DeleteFunc(slices.Clone(asked.Read), isSecret), Write: slices.DeleteFunc(slices.Clone(asked.Write), isSecret)}
 	}
 	old, _ := c.locked.Find(d.Name)
 	d.Allowed = manifest.Paths{Read: common(asked.Read, old.Allowed.Read), Write: common(asked.Write, old.Allowed.Write)}

@@ -52,6 +52,10 @@ func TestAPluginGetsThePathsThatWereAgreed(t *testing.T) {
 	b.check(b.Update(t.Context(), nil, Options{}))
 	b.equal("after one that is agreed", b.loads("plugin-tide"), "refused calm")
 
+	publish("1.2.1", "winds", ".env")
+	b.check(b.Update(t.Context(), nil, Options{Paths: true}))
+	b.equal("what is pinned of a request for a secret", b.pinned("plugin-tide").Allowed.Read, []string{filepath.Join(outside, "winds")})
+
 	publish("1.3.0", make([]string, maxAskedPaths+1)...)
 	b.refuses("the limit is 20", func() error { return b.Update(t.Context(), nil, Options{Paths: true}) })
 }

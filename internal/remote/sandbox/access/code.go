@@ -103,13 +103,14 @@ func (b *builder) addBin(dir string) {
 	if filepath.Base(dir) == "shims" && !b.isShared(above) { // Those of pyenv and the like run what lies beside them.
 		b.addInstalled(above)
 	}
-	if !Within(dir, b.Project) { // The project has rules of its own, but for a hidden folder such as .venv.
-		b.addInstalled(dir)
-	} else if b.isNew("folder " + dir) {
-		b.add(dir, Read, isPrivate, b.Home)
+	if b.isNew("bin " + dir) { // The folders in it may hold anything.
+		b.add(dir, Read, func(path string) bool { return isPrivate(path) || disk.IsFolder(path) })
+	}
+	if filepath.Base(dir) != "bin" || above == b.Project || b.isShared(above) {
+		return
 	}
 	for _, name := range besideBin {
-		if info, err := os.Lstat(filepath.Join(above, name)); err == nil && info.Mode()&os.ModeSymlink == 0 && filepath.Base(dir) == "bin" && above != b.Project {
+		if info, err := os.Lstat(filepath.Join(above, name)); err == nil && info.Mode()&os.ModeSymlink == 0 {
 			b.addInstalled(filepath.Join(above, name))
 		}
 	}

@@ -26,7 +26,8 @@ func (m Mode) String() string { return [...]string{"none", "read", "write"}[m] }
 type Policy struct {
 	areas []area
 	// names are the paths as they were given, links and all.
-	names []string
+	names    []string
+	isSecret func(path string) bool
 }
 
 // area is a file, or a folder with all beneath it that is not left out.
@@ -53,6 +54,14 @@ func (p *Policy) Mode(path string) Mode {
 // Plainly reports whether the child may use a path whatever the files there hold. It does not look at the disk.
 func (p *Policy) Plainly(path string, mode Mode) bool {
 	return slices.ContainsFunc(p.areas, func(a area) bool { return a.hides == nil && a.mode >= mode && a.has(path) })
+}
+
+// IsSecret reports whether a path is a .env file, a character or an installation's data, or lies in one.
+func (p *Policy) IsSecret(path string) bool { return p.isSecret != nil && p.isSecret(path) }
+
+// LeadsToWritable reports whether a folder has to exist for the child to write what it may.
+func (p *Policy) LeadsToWritable(folder string) bool {
+	return slices.ContainsFunc(p.areas, func(a area) bool { return a.mode == Write && Within(filepath.Dir(a.root), folder) })
 }
 
 // IsAbove reports whether a folder is not the child's, but has something of its beneath it.

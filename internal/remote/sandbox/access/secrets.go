@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,20 @@ const (
 	charactersDir  = "characters"
 	// maxCharacter is the size of the largest character file that can be loaded.
 	maxCharacter = 8 << 20
+	// minBackup is less than an empty installation's tables take, packed.
+	minBackup = 2 << 10
 )
+
+// templates list a project's variables without their values, and are committed.
+var templates = []string{".env.example", ".env.sample", ".env.template", ".env.dist"}
 
 // isSecret reports whether a path is the operator's alone: a .env file, a character, the lock, or any
 // installation's data or backup. The names cover the copies and drafts that editors leave beside them.
 func isSecret(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	switch {
+	case slices.Contains(templates, name):
+		return false
 	case strings.HasPrefix(name, envfile.Name), strings.HasSuffix(name, envfile.Name), name == defaultDataDir,
 		strings.HasPrefix(name, secret.KeyFile), strings.HasPrefix(name, databaseName), strings.HasPrefix(name, manifest.LockName),
 		strings.Contains(name, "character.json"),
@@ -41,10 +49,16 @@ func isSecret(path string) bool {
 		return disk.Exists(path, databaseName)
 	case !info.Mode().IsRegular():
 		return false
-	case strings.Contains(name, ".json") && !strings.HasPrefix(name, "package"):
-		return info.Size() <= maxCharacter && isCharacter(path)
+	case strings.Contains(name, ".json") && !strings.HasPrefix(name, "package") && info.Size() <= maxCharacter && isCharacter(path):
+		return true
+	default:
+		return info.Size() >= minBackup && isBackup(path)
 	}
-	return strings.Contains(name, ".zip") && isBackup(path)
+}
+
+// IsOperators reports whether a path is a secret or lies in one, so that no plugin's request can open it.
+func IsOperators(path string) bool {
+	return (&builder{Site: Site{Project: Real(".")}}).isHidden(Real(path))
 }
 
 // isCharacter finds those that no command has named, and that may hold secrets all the same.
@@ -59,16 +73,44 @@ func isCharacter(path string) bool {
 	if err != nil {
 		return has("secrets")
 	}
-	return len(c.Secrets)+len(c.Settings)+len(c.Bio)+len(c.System) > 0
+	// A person's record may have a name and a bio too.
+	return len(c.Secrets)+len(c.Settings)+len(c.System) > 0 || len(c.Bio) > 0 && len(c.Plugins)+len(c.Topics)+len(c.Adjectives)+len(c.MessageExamples) > 0
 }
 
 func isBackup(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [2]byte // Looking for an archive's end would cost every other file much more.
+	if _, err := file.Read(start[:]); err != nil || string(start[:]) != "PK" {
+		return false
+	}
 	archive, err := zip.OpenReader(path)
 	if err != nil {
 		return false
 	}
 	defer archive.Close()
 	return slices.ContainsFunc(archive.File, func(file *zip.File) bool { return file.Name == databaseName })
+}
+
+var (
+	logins = []string{".ssh", ".aws", ".gnupg", ".netrc", ".pypirc", ".git-credentials"}
+	// npmLogin matches the keys under which npm and Yarn keep a login.
+	npmLogin = regexp.MustCompile(`_auth|_password|npmAuth`)
+)
+
+// staysClosed reports whether a path does not come with the grant of its folder: a secret, or another program's
+// login. The hidden files of a user's home are all such, or else are run by that user.
+func (s Site) staysClosed(path string) bool {
+	name := filepath.Base(path)
+	if name == ".npmrc" || name == ".yarnrc.yml" {
+		if text, _ := os.ReadFile(path); npmLogin.Match(text) { // What we cannot read, no child can.
+			return true
+		}
+	}
+	return slices.Contains(logins, name) || filepath.Dir(path) == s.Home && name[0] == '.' || isSecret(path)
 }
 
 // isPrivate also leaves out hidden files, as .git and .npmrc hold credentials.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/envfile"
+	"github.com/elizago/elizago/internal/format/manifest"
 )
 
 // Site is where a server keeps what its children must not reach.
@@ -16,6 +17,8 @@ type Site struct {
 	Data          string
 	// Characters has the files that the command line named.
 	Characters []string
+	// Plugins has the files and folders that the agent loads.
+	Plugins []string
 }
 
 // Wants is what one child needs besides the system and the project's ordinary files.
@@ -77,6 +80,7 @@ func (s Site) Policy(wants Wants) *Policy {
 		s.Home = Real(s.Home)
 	}
 	b := &builder{Site: s, secrets: s.secretPaths(), seen: map[string]bool{}}
+	b.isSecret = b.isHidden
 	for _, path := range systemFolders {
 		b.addInstalled(Real(path))
 	}
@@ -155,16 +159,34 @@ func (b *builder) addInstalled(root string) {
 var sidecars = []string{"-journal", "-wal", "-shm"}
 
 func (b *builder) addGrant(root string, mode Mode) {
-	var server string
-	if mode == Write { // To replace the server's program is to leave the sandbox at the next start.
-		server, _ = os.Executable()
+	var readOnly []string
+	if mode == Write {
+		readOnly = slices.DeleteFunc(b.code(), func(path string) bool { return path == root || !Within(path, root) })
 	}
-	b.add(root, mode, isSecret, server)
+	b.add(root, mode, b.staysClosed, readOnly...)
+	for _, path := range readOnly {
+		if (area{root: root, hides: b.staysClosed}).has(path) {
+			b.add(path, Read, b.staysClosed)
+		}
+	}
 	if info, err := os.Stat(root); mode == Write && (err != nil || info.Mode().IsRegular()) {
 		for _, suffix := range sidecars {
 			b.add(root+suffix, mode, isSecret)
 		}
 	}
+}
+
+// code lists what decides which code the server, or git, runs next. To change it is to leave the sandbox.
+func (s Site) code() []string {
+	server, _ := os.Executable() // One that has been deleted cannot be replaced.
+	paths := append(slices.Clone(s.Plugins), server)
+	for _, name := range []string{manifest.StoreDir, packages, "package.json", ".npmrc", ".git/hooks", ".git/config"} {
+		paths = append(paths, filepath.Join(s.Project, name))
+	}
+	for i, path := range paths {
+		paths[i] = Real(path)
+	}
+	return paths
 }
 
 func (b *builder) isNew(key string) bool {

@@ -17,7 +17,7 @@ import (
 
 func isBun(program string) bool { return strings.HasPrefix(filepath.Base(program), "bun") }
 
-// listAbove opens such a folder for Bun. One that has no packages for it to find is shown as a deleted one, which Bun takes for empty.
+// listAbove opens such a folder for Bun. One that has no packages for it to find is shown empty.
 func (c *call) listAbove(folder place, flags int) (_ answer, applies bool) {
 	if folder.kind != unix.S_IFDIR || !c.Policy.IsAbove(folder.path) {
 		return answer{}, false
@@ -25,15 +25,8 @@ func (c *call) listAbove(folder place, flags int) (_ answer, applies bool) {
 	if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", c.pid)); !isBun(program) {
 		return answer{}, false
 	}
-	shown := folder.ours()
 	if !disk.Exists(folder.path, "node_modules") && !disk.Exists(folder.path, "package.json") {
-		empty, err := os.MkdirTemp("", "elizago-")
-		if err != nil {
-			return done(err), true
-		}
-		defer os.Remove(empty)
-		shown = empty
+		return emptyFolder(flags), true
 	}
-	opened, err := os.Open(shown)
-	return answer{err: err, opened: opened, childFlags: flags & unix.O_CLOEXEC}, true
+	return openFolder(folder.ours(), flags), true
 }

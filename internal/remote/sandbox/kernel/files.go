@@ -55,6 +55,10 @@ func (c *call) open(path string, flags, perm int) answer {
 	case err != nil || found.kind == unix.S_IFLNK:
 		return proceed
 	case !c.may(mode, found.path):
+		// A program that was given a folder to work in walks it, and would fail at the first that it cannot list.
+		if mode == access.Read && found.kind == unix.S_IFDIR && c.Policy.Mode(filepath.Dir(found.path)) == access.Write {
+			return emptyFolder(flags)
+		}
 		return done(unix.EACCES)
 	case found.kind != 0 && found.kind != unix.S_IFREG && found.kind != unix.S_IFDIR: // Opening a pipe or a device may block.
 		return proceed
@@ -69,6 +73,21 @@ func (c *call) open(path string, flags, perm int) answer {
 		return done(err)
 	}
 	return answer{opened: os.NewFile(uintptr(fd), found.path), childFlags: flags & unix.O_CLOEXEC}
+}
+
+// emptyFolder opens one that has been deleted, in which nothing can be found or made.
+func emptyFolder(flags int) answer {
+	empty, err := os.MkdirTemp("", "elizago-")
+	if err != nil {
+		return done(err)
+	}
+	defer os.Remove(empty)
+	return openFolder(empty, flags)
+}
+
+func openFolder(path string, flags int) answer {
+	opened, err := os.Open(path)
+	return answer{err: err, opened: opened, childFlags: flags & unix.O_CLOEXEC}
 }
 
 // exec is only watched, to report a refusal.
@@ -86,7 +105,7 @@ func (c *call) mkdir(path string, perm int) answer {
 	switch found, err := c.findEntry(path); {
 	case err != nil || found.kind != 0:
 		return proceed
-	case !c.may(access.Write, found.path):
+	case !c.Policy.LeadsToWritable(found.path) && !c.may(access.Write, found.path):
 		return done(unix.EACCES)
 	default:
 		return done(unix.Mkdirat(found.fd, found.name, uint32(perm&permissions)))
