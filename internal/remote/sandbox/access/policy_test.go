@@ -122,6 +122,17 @@ func TestAGrantOfEverythingLeavesOutSecretsAndDevices(t *testing.T) {
 	}
 }
 
+func TestALinkToCodeCannotBeReplaced(t *testing.T) {
+	site := newSite(t)
+	if err := os.Symlink("../tools", "linked"); err != nil {
+		t.Fatal(err)
+	}
+	site.Plugins = []string{"linked"}
+	if got := site.Policy(Wants{Granted: Paths{Write: []string{"."}}}).Mode(absolute("linked")); got != Read {
+		t.Errorf("the link has %v", got)
+	}
+}
+
 func TestAFolderWithASecretCannotBeMoved(t *testing.T) {
 	policy := newSite(t).Policy(Wants{Granted: Paths{Write: []string{"."}}})
 	for path, want := range map[string]bool{"node_modules": false, ".git": false, "new": true, "notes": false, "old": false, "characters": false, "data": false} {

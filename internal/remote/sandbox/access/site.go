@@ -183,10 +183,11 @@ func (s Site) code() []string {
 	for _, name := range []string{manifest.StoreDir, packages, "package.json", ".npmrc", ".git/hooks", ".git/config"} {
 		paths = append(paths, filepath.Join(s.Project, name))
 	}
-	for i, path := range paths {
-		paths[i] = Real(path)
+	var places []string
+	for _, path := range paths {
+		places = append(places, slices.Compact([]string{Real(path), entry(absolute(path))})...) // A link could be replaced.
 	}
-	return paths
+	return places
 }
 
 func (b *builder) isNew(key string) bool {
