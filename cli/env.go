@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -191,9 +193,19 @@ func envMissingCommand(available catalog.Catalog) *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	cmd.Flag("data").Hidden = true // It reads none.
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON list")
 	return cmd
+}
+
+// addEdits gives the blueprints what has been set over the API.
+func addEdits(ctx context.Context, blueprints []fleet.Blueprint, config fleet.Config) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	data, err := config.ExamineData(ctx)
+	for i := 0; i < len(blueprints) && err == nil; i++ {
+		blueprints[i], err = blueprints[i].WithEdits(data)
+	}
+	return err
 }
 
 // findMissing also returns the names of the plugins that are not there to be asked.
@@ -201,6 +213,9 @@ func findMissing(cmd *cobra.Command, flags agentFlags) (missing []missingParamet
 	on, blueprints, err := scratchOf(flags)
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := addEdits(cmd.Context(), blueprints, fleet.Config{Env: on.Env, DataDir: flags.data}); err != nil {
+		ui.New().Warn("what was set over the API is left out: %v", err)
 	}
 	on.Dir, err = os.MkdirTemp("", "elizago-env-")
 	if err != nil {

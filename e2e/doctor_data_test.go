@@ -50,6 +50,7 @@ func TestDoctorKnowsWhatWasSetOverTheAPI(t *testing.T) {
 	strict.doctor().want("required parameters", doctor.Fail, "TRIPWIRE_CODE")
 	s.want(s.call("PATCH", agentAt("Ada"), object{"secrets": object{"TRIPWIRE_CODE": "from-the-console"}}), 200)
 	strict.doctor().want("required parameters", doctor.Pass).hides("from-the-console")
+	strict.succeeds("No required parameter is missing", "env", "missing")
 }
 
 func TestDoctorAndPostgres(t *testing.T) {
