@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
@@ -45,12 +44,11 @@ func TestDoctorAndSQLite(t *testing.T) {
 
 func TestDoctorKnowsWhatWasSetOverTheAPI(t *testing.T) {
 	s := newPatient(t).withCharacter("ada.json", `{"name": "Ada", "plugins": ["tripwire"]}`).start()
-	strict := *s
-	strict.env = append(slices.Clone(s.env), "STRICT=1")
-	strict.doctor().want("required parameters", doctor.Fail, "TRIPWIRE_CODE")
+	s.env = append(s.env, "STRICT=1") // Too late for the server, which it would keep from starting.
+	s.doctor().want("required parameters", doctor.Fail, "TRIPWIRE_CODE")
 	s.want(s.call("PATCH", agentAt("Ada"), object{"secrets": object{"TRIPWIRE_CODE": "from-the-console"}}), 200)
-	strict.doctor().want("required parameters", doctor.Pass).hides("from-the-console")
-	strict.succeeds("No required parameter is missing", "env", "missing")
+	s.doctor().want("required parameters", doctor.Pass).hides("from-the-console")
+	s.succeeds("No required parameter is missing", "env", "missing")
 }
 
 func TestDoctorAndPostgres(t *testing.T) {

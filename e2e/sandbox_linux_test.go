@@ -81,9 +81,8 @@ func TestANosyPluginIsRefused(t *testing.T) {
 		s.lay("notes/.env.local", "KEY=withheld-6")
 		s.program = "elizago-libraries"
 		s.withCharacter("ada.json", `{"name": "Ada", "plugins": ["mcp", "knowledge"], "settings": {"PLUGIN_ALLOW_WRITE": ["out"], "PLUGIN_ALLOW_READ": "../missing"}}`).withCharacter("bob.json", `{"name": "Bob"}`).start()
-		backup := *s
-		backup.args = nil
-		s.check(backup.command("backup", "monday").Run())
+		s.args = nil
+		s.check(s.command("backup", "monday").Run())
 		pid, bobs := strconv.Itoa(s.process.Process.Pid), ".elizago/plugins/"+string(elizago.DeriveID("Bob"))
 
 		s.wantAll(200,
