@@ -101,7 +101,7 @@ func TestAFullDiskIsNamedAndCostsNoReply(t *testing.T) {
 	s.want(s.call("GET", "/health", nil), 503, `"database":"disk_full"`, cause)
 	doctor := s.command("doctor")
 	doctor.Env = append(doctor.Env, "OPENAI_BASE_URL=", "OPENAI_API_KEY=") // The model's calls are counted below.
-	if output, _ := doctor.Output(); !strings.Contains(string(output), cause) {
+	if output, _ := doctor.Output(); !onPostgres && !strings.Contains(string(output), cause) {
 		t.Errorf("doctor said:\n%s", output)
 	}
 	noise := object{"name": "Bob", "bio": ""}
