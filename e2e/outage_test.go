@@ -24,7 +24,7 @@ func (s *server) onSmallDisk() smalldisk.Disk {
 		s.args = append(s.args, "--data", folder)
 		return disk
 	}
-	admin := pgtest.Database(s.T)
+	admin := pgtest.NewServer(s.T).Database(s.T) // A full disk fails the checkpoints of all its databases.
 	home, err := os.Stat(pgtest.Value[string](s.T, admin, "SHOW data_directory"))
 	s.check(err)
 	s.check(os.Mkdir(folder, 0o700))
@@ -32,7 +32,6 @@ func (s *server) onSmallDisk() smalldisk.Disk {
 	name := filepath.Base(disk.Dir)
 	s.check(pgtest.Exec(admin, fmt.Sprintf("CREATE TABLESPACE %s LOCATION '%s'", name, folder)))
 	s.check(pgtest.Exec(admin, fmt.Sprintf("CREATE DATABASE %s TABLESPACE %[1]s", name)))
-	s.Cleanup(func() { s.check(pgtest.Exec(admin, "DROP DATABASE "+name+" WITH (FORCE)")) })
 	address, err := url.Parse(admin)
 	s.check(err)
 	address.Path = name
