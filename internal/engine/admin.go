@@ -231,14 +231,18 @@ func (r *reach) add(memory elizago.Memory) {
 	r.everywhere = r.everywhere || memory.RoomID == "" || memory.Table != elizago.TableMessages && memory.Table != elizago.TableFacts
 }
 
-// forgetCopies deletes the records of the common store that have the id of one of the rooms. The API's jobs are such, and repeat their room's words.
-func (a *Admin) forgetCopies(ctx context.Context, gone reach) error {
-	for rooms := range slices.Chunk(slices.Collect(maps.Keys(gone.rooms)), 256) {
-		if err := a.common.DeleteMemories(ctx, rooms...); err != nil {
+// ForgetCopies deletes the records of the common store that have the id of one of the rooms. The API's jobs are such, and repeat their room's words.
+func ForgetCopies(ctx context.Context, common elizago.Store, rooms []elizago.ID) error {
+	for batch := range slices.Chunk(rooms, 256) {
+		if err := common.DeleteMemories(ctx, batch...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (a *Admin) forgetCopies(ctx context.Context, gone reach) error {
+	return ForgetCopies(ctx, a.common, slices.Collect(maps.Keys(gone.rooms)))
 }
 
 func (a *Admin) forgetTraces(ctx context.Context, gone reach) error {

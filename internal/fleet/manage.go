@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/trust"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -230,14 +230,14 @@ func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
 		return err
 	}
 	rooms, err := data.Rooms(ctx, elizago.RoomQuery{})
-	for batch := range slices.Chunk(rooms, 256) {
-		ids := make([]elizago.ID, len(batch))
-		for i, room := range batch {
-			ids[i] = room.ID
-		}
-		err = cmp.Or(err, f.installation.Common().DeleteMemories(ctx, ids...))
-	}
 	if err != nil {
+		return err
+	}
+	ids := make([]elizago.ID, len(rooms))
+	for i, room := range rooms {
+		ids[i] = room.ID
+	}
+	if err := engine.ForgetCopies(ctx, f.installation.Common(), ids); err != nil {
 		return err
 	}
 	files := f.installation.Uploads()
