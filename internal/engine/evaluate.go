@@ -35,10 +35,11 @@ type evaluationProgress struct {
 
 // evaluationOf returns nil if no evaluator follows the turn.
 func evaluationOf(t *turn, status elizago.Status) *evaluation {
-	v := &evaluation{t, evaluationProgress{Steps: t.storable().Steps, MoreContext: t.MoreContext}}
+	v := &evaluation{turn: t}
 	if status == elizago.StatusCancelled || t.message.EntityID == t.agent.id || t.decision() != nil || len(v.due()) == 0 {
 		return nil
 	}
+	v.Steps, v.MoreContext = t.storable().Steps, t.MoreContext
 	return v
 }
 

@@ -26,7 +26,8 @@ func pageHost(agent elizago.ID, path string) string {
 func hostOf(r *http.Request) string { return strings.ToLower((&url.URL{Host: r.Host}).Hostname()) }
 
 func isAtPageHost(r *http.Request) bool {
-	return strings.HasPrefix(hostOf(r), "plugin-") && pageHostForm.MatchString(hostOf(r))
+	host := hostOf(r)
+	return strings.HasPrefix(host, "plugin-") && pageHostForm.MatchString(host)
 }
 
 // servePageHosts sends their requests to the plugins' routes, past all of the server's own.

@@ -38,8 +38,11 @@ func (l *launcher) wantsOf(sources ...source) access.Wants {
 
 // warnOfRequests is for an author, whose plugin runs where it lies, so that nobody has been asked about its manifest's paths.
 func (l *launcher) warnOfRequests(s source) {
+	if Installed(s.path) {
+		return
+	}
 	m, err := manifest.Read(s.path)
-	if err != nil || Installed(s.path) {
+	if err != nil {
 		return
 	}
 	for setting, paths := range l.sandbox.Lacking(l.wantsOf(s), access.Paths(m.Paths())) {

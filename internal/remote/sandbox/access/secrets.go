@@ -52,7 +52,7 @@ func isSecret(path string) bool {
 	case strings.Contains(name, ".json") && !strings.HasPrefix(name, "package") && info.Size() <= maxCharacter && isCharacter(path):
 		return true
 	default:
-		return info.Size() >= minBackup && isBackup(path)
+		return info.Size() >= minBackup && isBackup(path, info.Size())
 	}
 }
 
@@ -77,7 +77,7 @@ func isCharacter(path string) bool {
 	return len(c.Secrets)+len(c.Settings)+len(c.System) > 0 || len(c.Bio) > 0 && len(c.Plugins)+len(c.Topics)+len(c.Adjectives)+len(c.MessageExamples) > 0
 }
 
-func isBackup(path string) bool {
+func isBackup(path string, size int64) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -87,11 +87,10 @@ func isBackup(path string) bool {
 	if _, err := file.Read(start[:]); err != nil || string(start[:]) != "PK" {
 		return false
 	}
-	archive, err := zip.OpenReader(path)
+	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return false
 	}
-	defer archive.Close()
 	return slices.ContainsFunc(archive.File, func(file *zip.File) bool { return file.Name == databaseName })
 }
 
