@@ -1,14 +1,7 @@
 // A Chromium that fails a test on any console error, and on any request that leaves the server.
 import assert from "node:assert/strict";
-import { after } from "node:test";
-import { chromium } from "playwright-core";
 import { eliza, patience, server, token } from "../stage.mjs";
-
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-});
-after(() => browser.close());
+import { browser } from "./chromium.mjs";
 
 // The tests share one tab, as a new one costs more than most of them.
 const page = await browser.newPage();

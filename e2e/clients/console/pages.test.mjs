@@ -1,14 +1,9 @@
 // A page that a sandboxed plugin serves, on a server without a token.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { chromium } from "playwright-core";
+import { test } from "node:test";
 import { eliza, patience, server } from "../stage.mjs";
+import { browser } from "./chromium.mjs";
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-});
-after(() => browser.close());
 const page = await browser.newPage();
 page.setDefaultTimeout(patience);
 
