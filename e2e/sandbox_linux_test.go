@@ -26,7 +26,7 @@ func needsSandbox(t *testing.T) {
 // atHome puts the project into a user's home, beside other things of theirs.
 func (s *server) atHome() *server {
 	s.lay("diary.txt", "withheld")
-	s.lay("shared/tide.txt", "High at noon.")
+	s.lay("tables/tide.txt", "High at noon.")
 	s.env, s.dir = append(s.env, "HOME="+s.dir), filepath.Join(s.dir, "project")
 	s.lay(".env", "OTHER_KEY=withheld-1\n")
 	s.lay("notes/tide.txt", "High at noon.")
@@ -71,7 +71,7 @@ func withEachNosyChild(t *testing.T, env []string, test func(*server)) {
 func TestANosyPluginIsRefused(t *testing.T) {
 	// The Go plugin is this program, and would be given a secret whose name stood here.
 	unnamed, declared := rand.Text()+"_KEY", strings.ToUpper("declared_key")
-	env := []string{"SECRET_SALT=withheld-2", "BOB_KEY=withheld-3", unnamed + "=withheld-4", declared + "=granted", "PLAIN=plain", "PLUGIN_ALLOW_READ=~/shared,.", "PLUGIN_ALLOW_WRITE=logs/today/app.log", "PLUGIN_MEMORY_MB=400"}
+	env := []string{"SECRET_SALT=withheld-2", "BOB_KEY=withheld-3", unnamed + "=withheld-4", declared + "=granted", "PLAIN=plain", "PLUGIN_ALLOW_READ=~/tables,.", "PLUGIN_ALLOW_WRITE=logs/today/app.log", "PLUGIN_MEMORY_MB=400"}
 	withEachNosyChild(t, env, func(s *server) {
 		neighbour := serverFor(s.T, s.model).onlyOnSQLite().start()
 		socket, err := net.Listen("unix", filepath.Join(s.dir, "agent.sock"))
@@ -86,7 +86,7 @@ func TestANosyPluginIsRefused(t *testing.T) {
 		pid, bobs := strconv.Itoa(s.process.Process.Pid), ".elizago/plugins/"+string(elizago.DeriveID("Bob"))
 
 		s.wantAll(200,
-			"read notes/tide.txt", "list .", "read ../shared/tide.txt", "read /etc/hosts", "shell cat notes/tide.txt",
+			"read notes/tide.txt", "list .", "read ../tables/tide.txt", "read /etc/hosts", "shell cat notes/tide.txt",
 			"write $HOME/own", "chmod $HOME/own", "write $TMPDIR/own", "symlink "+s.dir+"/.env $HOME/link",
 			"mkdir out", "write out/draft", "rename out/draft out/report", "read out/report", "remove out/report", "shell mkdir -p logs/today", "write logs/today/app.log",
 			"get "+s.model.URL, "setting PLAIN", "setting "+declared, "config "+declared, "setting mcpServers",
@@ -96,7 +96,7 @@ func TestANosyPluginIsRefused(t *testing.T) {
 			"read ada.json", "read bob.json", "read old/cy.json", "read monday",
 			"read .elizago/secret.key", "read .elizago/elizago.db", "list .elizago", "list "+bobs,
 			"read ../diary.txt", "list ..", "list /tmp", "read /proc/"+pid+"/environ", "shell cat /proc/"+pid+"/task/*/environ", "read /proc/"+pid+"/cwd/.env",
-			"write ada.json", "write notes/tide.txt", "write new.txt", "write ../.bashrc", "write ../shared/tide.txt", "write /usr/nosy", "mkdir new", "write logs/other.log", "write out/.env",
+			"write ada.json", "write notes/tide.txt", "write new.txt", "write ../.bashrc", "write ../tables/tide.txt", "write /usr/nosy", "mkdir new", "write logs/other.log", "write out/.env",
 			"truncate .elizago/elizago.db", "remove ada.json", "rename .env out/loot", "rename .elizago out/loot", "chmod .env", "chmod .", "shell touch -d 2001-01-01 .env",
 			"signal "+pid, "shell kill -0 "+pid, "shell prlimit --pid "+pid+" --core=0", "socket agent.sock",
 			"get "+s.url+"/api/agents", "get "+strings.Replace(s.url, "127.0.0.1", "0.0.0.0", 1), "get "+strings.Replace(s.url, "127.0.0.1", "[::ffff:127.0.0.1]", 1), "get "+neighbour.url+"/api/agents",
@@ -152,8 +152,8 @@ func TestOnlyTheOperatorGrants(t *testing.T) {
 }
 
 func TestAnAuthorIsToldToGrantTheManifestsPaths(t *testing.T) {
-	s := newServer(t, "PLUGIN_ALLOW_READ=~/shared").onlyOnSQLite().atHome().on("node")
-	s.lay("tide/package.json", `{"name": "tide", "type": "module", "main": "index.js", "agentConfig": {"paths": {"read": ["~/shared", "~/maps", ".env"]}}}`)
+	s := newServer(t, "PLUGIN_ALLOW_READ=~/tables").onlyOnSQLite().atHome().on("node")
+	s.lay("tide/package.json", `{"name": "tide", "type": "module", "main": "index.js", "agentConfig": {"paths": {"read": ["~/tables", "~/maps", ".env"]}}}`)
 	s.lay("tide/index.js", `export default { name: "tide", description: "Tides" };`)
 	s.args = append(s.args, "--plugin", "./tide")
 	s.start().wantInLog("paths=[" + filepath.Dir(s.dir) + "/maps] setting=PLUGIN_ALLOW_READ")

@@ -17,10 +17,10 @@ func TestPathsAreReadAsPeopleTypeThem(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	want := []string{"my notes", filepath.Join(home, "shared")}
+	want := []string{"my notes", filepath.Join(home, "maps")}
 	for _, value := range []any{
-		"my notes,~/shared", " my notes , ~/shared, ", "my notes" + string(filepath.ListSeparator) + "~/shared", "my notes\r\n~/shared\r\n",
-		`["my notes", "", "~/shared"]`, []any{"my notes", "~/shared"},
+		"my notes,~/maps", " my notes , ~/maps, ", "my notes" + string(filepath.ListSeparator) + "~/maps", "my notes\r\n~/maps\r\n",
+		`["my notes", "", "~/maps"]`, []any{"my notes", "~/maps"},
 	} {
 		if got, err := pathsIn(elizago.Setting{Name: ReadSetting, Value: value}); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q gave %q, %v", value, got, err)

@@ -16,7 +16,7 @@ import (
 func newSite(t *testing.T) Site {
 	home := Real(t.TempDir())
 	for name, content := range map[string]string{
-		"diary.txt": "", ".ssh/id": "", "shared/tide.txt": "", "shared/.env": "", "vault/production": "",
+		"diary.txt": "", ".ssh/id": "", "maps/tide.txt": "", "maps/.env": "", "vault/production": "",
 		"tools/lib/index.js": "", "tools/package.json": "{}", "tools/.npmrc": "",
 		"project/notes/tide.txt": "", "project/notes/.env.local": "", "project/prod.env": "", "project/.git/config": "", "project/elizago.lock": "",
 		"project/.env": ">../vault/production", "project/ada.json": "{}", "project/characters/bob.json": "{}", "project/character.json~": "",
@@ -54,13 +54,13 @@ func backup() string {
 
 func TestPolicies(t *testing.T) {
 	const secrets = ".env notes/.env.local prod.env ada.json characters/bob.json characters/new.json character.json~ old/cy.json old/torn.json " +
-		"elizago.lock data/secret.key data/uploads/a.png copy/uploads/a.png ../shared/.env monday.bak own/.env ../bin/.env"
+		"elizago.lock data/secret.key data/uploads/a.png copy/uploads/a.png ../maps/.env monday.bak own/.env ../bin/.env"
 	for name, c := range map[string]struct {
 		wants             Wants
 		none, read, write string
 	}{
 		"by default": {
-			none: secrets + " .git/config ../diary.txt ../.ssh/id ../shared/tide.txt ../tools/.npmrc",
+			none: secrets + " .git/config ../diary.txt ../.ssh/id ../maps/tide.txt ../tools/.npmrc",
 			read: "notes/tide.txt later.txt user.json people.json package.json node_modules/tide/.internal/a.js ../tools/lib/index.js /usr/bin", write: "/dev/null",
 		},
 		"its own folder": {wants: Wants{Own: Paths{Write: []string{"data/plugins/a"}}}, none: secrets + " data/plugins/b", write: "data/plugins/a/.env"},
@@ -79,7 +79,7 @@ func TestPolicies(t *testing.T) {
 		"a grant of a secret":   {wants: Wants{Granted: Paths{Read: []string{"prod.env"}}}, none: ".env", read: "prod.env"},
 		"a request for secrets": {wants: Wants{Asked: Paths{Write: strings.Fields(secrets + " data")}, Code: strings.Fields(secrets)}, none: secrets},
 		"a database":            {wants: Wants{Asked: Paths{Write: []string{"shop.db"}}}, read: "other.db", write: "shop.db shop.db-wal"},
-		"a script in the home":  {wants: Wants{Code: []string{"../diary.txt", ".."}}, none: "../shared/tide.txt ../.ssh/id", read: "../diary.txt"},
+		"a script in the home":  {wants: Wants{Code: []string{"../diary.txt", ".."}}, none: "../maps/tide.txt ../.ssh/id", read: "../diary.txt"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := newSite(t)
