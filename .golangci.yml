@@ -35,6 +35,7 @@ linters:
             - github.com/elizago/elizago/internal/format/jsonx
             - github.com/elizago/elizago/internal/format/modeltext
             - github.com/elizago/elizago/internal/format/schema
+            - github.com/elizago/elizago/internal/format/words
             - github.com/elizago/elizago/internal/seal
         plugins-use-the-public-api:
           files: ["${base-path}/plugins/**", "${base-path}/connector/**", "${base-path}/modelapi/**", "${base-path}/examples/**"]

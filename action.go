@@ -50,6 +50,9 @@ type Action struct {
 	// SuppressInitialMessage drops the text that the model wrote beside the
 	// call, for an action that gives the whole answer itself.
 	SuppressInitialMessage bool
+	// Transient keeps the call and its result out of later turns' history. Set it
+	// for a search, whose finds may be deleted, and for a call that carries a secret.
+	Transient bool
 	// Relayed says that the action only passes calls on to an MCP server. Another
 	// agent, which may be that server, is not given it in turn.
 	Relayed bool

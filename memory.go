@@ -99,6 +99,8 @@ type Match struct {
 	Memory Memory `json:"memory"`
 	// Similarity is the cosine of the two vectors, or 0 for a match by words alone.
 	Similarity float64 `json:"similarity,omitempty"`
+	// Words are those of the query that the memory has, in some form.
+	Words []string `json:"words,omitempty"`
 }
 
 // VectorStore is an optional ability of a [Store]. With it, and an embedding

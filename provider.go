@@ -34,7 +34,22 @@ type ProviderResult struct {
 	Data map[string]any `json:"data,omitempty"`
 	// Messages is set by the provider of the conversation: what Text says, as
 	// chat messages that end with the one being answered.
+	// A [ChatTool] message without a ToolCallID is a note, which nobody said.
 	Messages []ChatMessage `json:"messages,omitempty"`
+	// Quotes lists the memories that were chosen for the prompt. The run inspector shows
+	// them, and the value of an [Action.Verbatim] argument may come from one.
+	Quotes []Quote `json:"quotes,omitempty"`
+}
+
+// Quote is a memory that a provider has put before the model, and why.
+type Quote struct {
+	MemoryID ID `json:"memoryId,omitempty"`
+	// EntityID is its author, if it has one.
+	EntityID ID `json:"entityId,omitempty"`
+	// Label says where it is from, such as a speaker and a date.
+	Label  string `json:"label"`
+	Text   string `json:"text"`
+	Reason string `json:"reason"`
 }
 
 // State is what the providers have said about a message.

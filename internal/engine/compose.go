@@ -109,7 +109,7 @@ func (k composer) runProviders(ctx context.Context, c *composition, view *elizag
 	})
 	for i, attempt := range attempts {
 		name := c.providers[group[i]].item.Name
-		a.scopeOf(ctx).trace(start, attempt.Took, Span{Kind: SpanProvider, Name: name, Error: a.errorText(attempt.Err)})
+		a.scopeOf(ctx).trace(start, attempt.Took, Span{Kind: SpanProvider, Name: name, Error: a.errorText(attempt.Err), Quotes: attempt.Value.Quotes})
 		c.results[group[i]] = nil
 		if attempt.Err == nil {
 			c.results[group[i]] = &attempt.Value

@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	maxSpans = 1000
+	maxSpans      = 1000
+	maxQuotes     = 256
+	maxQuoteBytes = 300
 	// maxTracedBytes is how much of prompts and answers one trace keeps.
 	maxTracedBytes = 4 << 20
 )
@@ -39,6 +41,9 @@ type Span struct {
 	// Unlisted has those of the offered that a crowded prompt leaves out.
 	Unlisted []string          `json:"unlisted,omitempty"`
 	Withheld map[string]string `json:"withheld,omitempty"`
+
+	// Quotes are a provider's. The prompt has their whole texts.
+	Quotes []elizago.Quote `json:"quotes,omitempty"`
 
 	Request  *elizago.ModelRequest  `json:"request,omitempty"`
 	Response *elizago.ModelResponse `json:"response,omitempty"`
@@ -93,6 +98,10 @@ func (r *recorder) add(start time.Time, took time.Duration, span Span) {
 	if len(span.Args)+len(span.Result.Text) > maxMessageBytes {
 		span.Args, span.Result = nil, elizago.Result{Text: planner.Clip(span.Result.Text, maxErrorBytes)}
 	}
+	span.Quotes = cloneEach(span.Quotes[:min(len(span.Quotes), maxQuotes)], func(quote elizago.Quote) elizago.Quote {
+		quote.Text = planner.Clip(quote.Text, maxQuoteBytes)
+		return quote
+	})
 	if len(r.trace.Spans) < maxSpans {
 		span.At, span.Took = start.Sub(r.trace.StartedAt), took
 		r.trace.Spans = append(r.trace.Spans, span)

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/words"
 )
 
 // Index serves one agent.
@@ -100,7 +101,12 @@ func (x *Index) Search(ctx context.Context, query elizago.MemoryQuery, text stri
 	if len(byWords) > 0 {
 		promote(matches, byWords[0].Memory.ID)
 	}
-	return matches[min(start, len(matches)):min(end, len(matches))], nil
+	matches = matches[min(start, len(matches)):min(end, len(matches))]
+	wanted := words.Keywords(text)
+	for i := range matches {
+		matches[i].Words = words.Shared(wanted, words.Append(nil, matches[i].Memory.Content.Text))
+	}
+	return matches, nil
 }
 
 func (x *Index) searchByWords(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
