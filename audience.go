@@ -42,3 +42,9 @@ func (a Audience) Rooms(ctx context.Context, store RoomStore) ([]Room, error) {
 	}
 	return store.Rooms(ctx, RoomQuery{EntityID: a.Speaker})
 }
+
+// MaySee reports whether a memory of this room may still be used. One that was
+// made in private may not once someone else has come in.
+func (a Audience) MaySee(memory Memory) bool {
+	return memory.RoomID == a.Room.ID && (memory.Metadata[MetadataPrivate] != true || a.Private && memory.EntityID == a.Speaker)
+}

@@ -29,6 +29,9 @@ const MetadataOpaque = "modelOpaque"
 // the messages in its room that it was drawn from. Deleting one of those deletes the fact.
 const MetadataSources = "sources"
 
+// MetadataPrivate is true in the Metadata of a memory that may draw on its entity's other rooms. See [Audience.MaySee].
+const MetadataPrivate = "private"
+
 // Table names a kind of memory.
 type Table string
 
@@ -39,6 +42,20 @@ const (
 	TableDocuments Table = "documents"
 	TableKnowledge Table = "knowledge"
 )
+
+// The tables that keep a room's history beyond its messages. The runtime deletes their memories
+// with the messages that they were drawn from.
+const (
+	// TableResults has what the actions of a turn did, in reply to its message.
+	TableResults Table = "history_results"
+	// TableSummaries has a room's summary. It is in reply to the last message that it covers, and has that one's time.
+	TableSummaries Table = "history_summaries"
+)
+
+// IsEmbedded reports whether a table's memories are given vectors. A document's passages are, in [TableKnowledge].
+func (t Table) IsEmbedded() bool {
+	return t != TableDocuments && t != TableResults && t != TableSummaries
+}
 
 // Content is what a message or memory says.
 type Content struct {
@@ -112,7 +129,7 @@ type Match struct {
 // or under that model's Provider if it has no name.
 type VectorStore interface {
 	// Unembedded returns up to limit memories that the model has yet to be given,
-	// from all tables alike but [TableDocuments]. Once there are none, it may drop
+	// from all tables alike that [Table.IsEmbedded]. Once there are none, it may drop
 	// the vectors of other models.
 	Unembedded(ctx context.Context, model string, limit int) ([]Memory, error)
 	// PutEmbeddings skips a memory whose text has changed, or that has gone.

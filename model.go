@@ -56,6 +56,14 @@ type ModelProfile struct {
 	Parameters int64 `json:"parameters,omitempty"`
 }
 
+// PromptFit is what a prompt has to suit.
+type PromptFit struct {
+	// Bytes is the most that it may have, by PROMPT_TOKEN_BUDGET and the model's context.
+	Bytes int `json:"bytes"`
+	// Small says that the model uses whatever it is shown or offered.
+	Small bool `json:"small,omitempty"`
+}
+
 // ModelRequest is the input of a model call. Its [ModelType] says which fields apply.
 type ModelRequest struct {
 	// Provider restricts the call to the handlers of that name.
@@ -139,6 +147,8 @@ type Media struct {
 type ChatMessage struct {
 	Role ChatRole `json:"role"`
 	Text string   `json:"text,omitempty"`
+	// Note marks a [ChatUser] message of a provider's that nobody said, such as a date.
+	Note bool `json:"note,omitempty"`
 	// ToolCalls are those of a [ChatAssistant] message.
 	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
 	// ToolCallID is the call that a [ChatTool] message answers.

@@ -34,10 +34,9 @@ type ProviderResult struct {
 	Data map[string]any `json:"data,omitempty"`
 	// Messages is set by the provider of the conversation: what Text says, as
 	// chat messages that end with the one being answered.
-	// A [ChatTool] message without a ToolCallID is a note, which nobody said.
 	Messages []ChatMessage `json:"messages,omitempty"`
 	// Quotes lists the memories that were chosen for the prompt. The run inspector shows
-	// them, and the value of an [Action.Verbatim] argument may come from one.
+	// them, and the value of an [Action.Verbatim] argument may come from one by a person.
 	Quotes []Quote `json:"quotes,omitempty"`
 }
 

@@ -61,12 +61,16 @@ type Runtime interface {
 	// UseModel calls the model of that type with the highest priority. It retries
 	// a temporary fault, and falls back to the next provider. Known secrets are masked.
 	UseModel(ctx context.Context, modelType ModelType, request ModelRequest) (ModelResponse, error)
+	// PromptFit describes the model of a type that would be tried first.
+	PromptFit(ctx context.Context, modelType ModelType) PromptFit
 	// ComposeState runs providers for a message.
 	ComposeState(ctx context.Context, message Memory, compose Compose) (State, error)
 	// Recall finds the query's memories that bear on text, best first: by their
 	// words, and by meaning too if the agent has an embedding model. The query's
 	// Limit defaults to 10.
 	Recall(ctx context.Context, query MemoryQuery, text string) ([]Match, error)
+	// SearchHistory finds the messages that bear on a topic, with their neighbours, oldest first.
+	SearchHistory(ctx context.Context, query HistoryQuery) ([]Excerpt, error)
 	// DialPublic is [net.Dialer.DialContext] for an address that a stranger chose. It
 	// reaches only the public internet, and the operator's FETCH_ALLOWED_NETWORKS.
 	DialPublic(ctx context.Context, network, address string) (net.Conn, error)

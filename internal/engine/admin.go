@@ -195,7 +195,7 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 		return 0, err
 	}
 	// A plugin's store cannot be asked for its tables.
-	tables := []elizago.Table{elizago.TableDocuments, elizago.TableFacts, elizago.TableKnowledge, elizago.TableMessages}
+	tables := append([]elizago.Table{elizago.TableDocuments, elizago.TableKnowledge}, roomTables...)
 	if inspector, ok := a.data.(store.Inspector); ok {
 		tables, err = inspector.Tables(ctx)
 		if err != nil {
@@ -212,8 +212,10 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 	return deleted, a.dropAccounts(ctx, gone.people, func(told account) bool { return query.RoomID == "" || told.Room == query.RoomID })
 }
 
-// reach is where some memories may have been shown to a model. Messages and facts
-// are shown in their room and to its people, and anything else may be shown anywhere.
+// roomTables have the memories that are shown only in their room and to its people. Any other may be shown anywhere.
+var roomTables = []elizago.Table{elizago.TableFacts, elizago.TableMessages, elizago.TableResults, elizago.TableSummaries}
+
+// reach is where some memories may have been shown to a model.
 type reach struct {
 	rooms, people map[elizago.ID]bool
 	everywhere    bool
@@ -228,7 +230,7 @@ func (r *reach) add(memory elizago.Memory) {
 		r.since = memory.CreatedAt
 	}
 	r.rooms[memory.RoomID], r.people[memory.EntityID] = true, true
-	r.everywhere = r.everywhere || memory.RoomID == "" || memory.Table != elizago.TableMessages && memory.Table != elizago.TableFacts
+	r.everywhere = r.everywhere || memory.RoomID == "" || !slices.Contains(roomTables, memory.Table)
 }
 
 // ForgetCopies deletes the records of the common store that have the id of one of the rooms. The API's jobs are such, and repeat their room's words.

@@ -119,9 +119,20 @@ func (a *Agent) UseModel(ctx context.Context, modelType elizago.ModelType, reque
 	return a.models.Use(ctx, modelType, request)
 }
 
+// PromptFit implements [elizago.Runtime].
+func (a *Agent) PromptFit(ctx context.Context, modelType elizago.ModelType) elizago.PromptFit {
+	return a.models.PromptFit(ctx, modelType)
+}
+
 // Recall implements [elizago.Runtime].
 func (a *Agent) Recall(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
 	return a.index.Search(ctx, query, text)
+}
+
+// SearchHistory implements [elizago.Runtime].
+func (a *Agent) SearchHistory(ctx context.Context, query elizago.HistoryQuery) ([]elizago.Excerpt, error) {
+	query.Before = a.scopeOf(ctx).run.historyBefore(query.Before)
+	return a.index.History(ctx, query)
 }
 
 // Decide implements [elizago.Runtime].

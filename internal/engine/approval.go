@@ -132,6 +132,9 @@ func (f approvalFlow) followDecision(ctx context.Context) error {
 	t.outbox.open(replies, t.Incoming.Message.CreatedAt)
 	t.announce(ctx, elizago.Event{Type: elizago.EventRunStarted})
 	if t.decision().Status != elizago.ApprovalApproved {
+		t.keepResults(ctx, append(held.Progress.publicSteps(), elizago.Step{
+			Call: held.Progress.Pending[0].Call, Error: "it was not run, as the request for approval ended as " + string(t.decision().Status),
+		}))
 		return f.reportDecision(ctx, replies)
 	}
 

@@ -43,7 +43,7 @@ func (a *Admin) afterDeleting(ctx context.Context, memories ...elizago.Memory) e
 	return errors.Join(append(errs, a.forgetCopies(ctx, gone), a.forgetTraces(ctx, gone))...)
 }
 
-// dropDerived deletes the facts, and the tags of relationships, that were drawn from those of the memories that are messages.
+// dropDerived deletes the results, summaries, facts and tags of relationships that were drawn from those of the memories that are messages.
 func (a *Admin) dropDerived(ctx context.Context, memories ...elizago.Memory) error {
 	byRoom := map[elizago.ID][]elizago.Memory{}
 	for _, memory := range memories {
@@ -52,6 +52,9 @@ func (a *Admin) dropDerived(ctx context.Context, memories ...elizago.Memory) err
 		}
 	}
 	for room, messages := range byRoom {
+		if err := a.dropHistory(ctx, room, messages); err != nil {
+			return err
+		}
 		facts, err := a.data.Memories(ctx, elizago.MemoryQuery{Table: elizago.TableFacts, RoomID: room})
 		if err != nil {
 			return err
@@ -78,6 +81,30 @@ func (a *Admin) dropDerived(ctx context.Context, memories ...elizago.Memory) err
 		})
 		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// dropHistory deletes the results of the messages' turns, and the room's summary if it covers one of them.
+func (a *Admin) dropHistory(ctx context.Context, room elizago.ID, messages []elizago.Memory) error {
+	var drawn []elizago.ID
+	for _, message := range messages {
+		drawn = append(drawn, resultsID(a.id, message.ID), resultsID(a.id, message.Content.InReplyTo))
+	}
+	oldest := slices.MinFunc(messages, func(a, b elizago.Memory) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	covering := elizago.MemoryQuery{Table: elizago.TableSummaries, RoomID: room, After: oldest.CreatedAt.Add(-time.Millisecond)}
+	for len(drawn) > 0 { // Until there is none, as a summary may be handing on to the next just now.
+		if err := a.data.DeleteMemories(ctx, drawn...); err != nil {
+			return err
+		}
+		summaries, err := a.data.Memories(ctx, covering)
+		if err != nil {
+			return err
+		}
+		drawn = nil
+		for _, summary := range summaries {
+			drawn = append(drawn, summary.ID)
 		}
 	}
 	return nil

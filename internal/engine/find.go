@@ -69,7 +69,9 @@ func (c *composition) latest(message elizago.Memory) []string {
 	for _, result := range c.results {
 		if result != nil {
 			for i := len(result.Messages) - 2; i >= 0 && len(texts) < hintMessages; i-- {
-				texts = append(texts, result.Messages[i].Text)
+				if !result.Messages[i].Note {
+					texts = append(texts, result.Messages[i].Text)
+				}
 			}
 		}
 	}

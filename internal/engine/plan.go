@@ -86,7 +86,7 @@ func (t *turn) moreContext() []provider {
 func (t *turn) contextToOffer(ctx context.Context) ([]elizago.Provider, error) {
 	more := items(relevant(ctx, t.agent, t.view(), t.moreContext(), providerRelevance))
 	isSure := func(p elizago.Provider) bool { return p.Relevant != nil }
-	if !slices.ContainsFunc(more, isSure) || !t.agent.models.PrefersSmall(ctx, elizago.TextLarge) {
+	if !slices.ContainsFunc(more, isSure) || !t.agent.models.PromptFit(ctx, elizago.TextLarge).Small {
 		return more, nil
 	}
 	for _, p := range more {

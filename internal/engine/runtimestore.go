@@ -101,10 +101,8 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 // Memories ends the conversation, for an approved turn, at the message that it answers.
 // An action that reads its details from there is not steered by what was said since.
 func (s runtimeStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
-	if r := s.agent.scopeOf(ctx).run; r.isLive() && cmp.Or(query.Table, elizago.TableMessages) == elizago.TableMessages {
-		if end := r.historyEnd.Load(); end != nil && (query.Before.IsZero() || query.Before.After(*end)) {
-			query.Before = *end
-		}
+	if table := cmp.Or(query.Table, elizago.TableMessages); table == elizago.TableMessages {
+		query.Before = s.agent.scopeOf(ctx).run.historyBefore(query.Before)
 	}
 	return s.Store.Memories(ctx, query)
 }

@@ -116,6 +116,16 @@ func runOf(r *schedule.Run) *run { return r.Context().Value(scopeKey{}).(scope).
 // isLive reports whether the run, which may be nil, holds its room.
 func (r *run) isLive() bool { return r != nil && r.live.Load() }
 
+// historyBefore tightens a query's bound to where the conversation ends for the run, which may be nil.
+func (r *run) historyBefore(before time.Time) time.Time {
+	if r.isLive() {
+		if end := r.historyEnd.Load(); end != nil && (before.IsZero() || before.After(*end)) {
+			return *end
+		}
+	}
+	return before
+}
+
 // isAbandoned reports whether the run is left for the next start, as a cancelled one never is.
 func (r *run) isAbandoned() bool { return r.agent.hasEnded() && !r.Cancelled() }
 

@@ -174,6 +174,7 @@ func (t *turn) end(ctx context.Context, cause error) {
 		outcome.Err = a.redactor.Error(t.withDoubt(cause))
 	}
 	ending := store.Ending{Status: outcome.Status, Error: a.errorText(outcome.Err), Usage: outcome.Usage}
+	t.keepResults(ctx, outcome.Steps)
 	evaluation := evaluationOf(t, outcome.Status)
 	err := t.retry(a.life, "the end of a turn", unlessGone, func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON(), evaluation.pending()) })
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {

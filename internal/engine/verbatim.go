@@ -47,8 +47,15 @@ func (t *turn) givenTexts() []string {
 	texts := []string{t.message.Content.Text}
 	for _, section := range t.composed.sections {
 		for _, message := range section.Messages {
-			if message.Role == elizago.ChatUser {
+			if message.Role == elizago.ChatUser && !message.Note {
 				texts = append(texts, message.Text)
+			}
+		}
+	}
+	for _, result := range t.composed.state.Providers {
+		for _, quote := range result.Quotes {
+			if quote.EntityID != "" && quote.EntityID != t.agent.id {
+				texts = append(texts, quote.Text)
 			}
 		}
 	}

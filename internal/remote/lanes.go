@@ -22,7 +22,7 @@ func (l lanes) enter(ctx context.Context, request rpc.Request) error {
 	switch method := request.Method; {
 	case method == "composeState":
 		lane = l.compose
-	case method == "recall":
+	case method == "recall", method == "searchHistory":
 		lane = l.recall
 	case strings.HasPrefix(method, "store.Update"):
 		lane = l.update

@@ -21,16 +21,16 @@ var attachmentsProvider = elizago.Provider{
 	Dynamic:     true,
 	// The message being answered comes with the text of its own.
 	Relevant: func(_ context.Context, turn *elizago.Turn) bool {
-		messages, _ := turn.State.Providers[recentMessagesProvider.Name].Data["recentMessages"].([]elizago.Memory)
-		return slices.ContainsFunc(messages, func(m elizago.Memory) bool { return len(m.Content.Attachments) > 0 && m.ID != turn.Message.ID })
+		w, _ := shownWindow(turn)
+		return slices.ContainsFunc(w.messages, func(m elizago.Memory) bool { return len(m.Content.Attachments) > 0 && m.ID != turn.Message.ID })
 	},
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
-		messages, err := history(ctx, turn)
+		w, err := readWindow(ctx, turn)
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
 		attachments := []elizago.Attachment{}
-		for _, message := range slices.Backward(messages) {
+		for _, message := range slices.Backward(w.endingWith(turn)) {
 			attachments = append(attachments, message.Content.Attachments...)
 		}
 		attachments = first(attachments, maxAttachments)

@@ -20,27 +20,31 @@ func Plugin() elizago.Plugin {
 		Description: "The actions and providers of a conversation",
 		Parameters: []elizago.Parameter{
 			{Name: conversationLength, Description: "How many recent messages the model always sees", Default: "32"},
+			{Name: summarySetting, Description: "Whether the small model sums up the messages before those", Default: "true"},
+			{Name: recallSetting, Description: "The most tokens of older messages in a prompt; 0 is none", Default: "2500"},
 		},
 		Init: checkSettings,
 		Actions: []elizago.Action{
 			reply(), ignore, none, followRoom, unfollowRoom, muteRoom, unmuteRoom, sendMessage(),
-			updateContact(), chooseOption(), updateRole(), updateSettings(), generateImage(),
+			updateContact(), chooseOption(), updateRole(), updateSettings(), generateImage(), searchHistory(),
 		},
 		Providers: []elizago.Provider{
 			characterProvider, actionsProvider, anxietyProvider, rolesProvider, settingsProvider, choiceProvider, providersProvider,
-			speakerProvider, recentMessagesProvider, actionStateProvider, timeProvider,
+			speakerProvider, recentMessagesProvider, recallProvider, actionStateProvider, timeProvider,
 			entitiesProvider, attachmentsProvider, worldProvider, evaluatorsProvider,
 		},
 		Events: eventHandlers(),
 	}
 	tasks.AddTo(&plugin)
 	reflection.AddTo(&plugin)
+	plugin.Evaluators = append(plugin.Evaluators, summaryEvaluator)
 	plugin.Services = append(plugin.Services, scenarioService)
 	return plugin
 }
 
 // checkSettings fails at the start what would otherwise fail in every turn, or unseen in the background.
 func checkSettings(_ context.Context, rt elizago.Runtime, _ map[string]string) error {
-	_, err := lookup.Number(rt, conversationLength, 1, maxLength)
-	return errors.Join(reflection.Check(rt), err)
+	_, lengthErr := lookup.Number(rt, conversationLength, 1, maxLength)
+	_, recallErr := lookup.Number(rt, recallSetting, 0, maxRecallTokens)
+	return errors.Join(reflection.Check(rt), lengthErr, recallErr, rt.Setting(summarySetting).Decode(new(bool)))
 }

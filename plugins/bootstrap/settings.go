@@ -118,7 +118,7 @@ func updateSettings() elizago.Action {
 		return elizago.Result{Text: confirmation}, err
 	})
 	action.Similes = []string{"UPDATE_SETTING", "SAVE_SETTING", "SET_CONFIGURATION", "CONFIGURE"}
-	action.SuppressInitialMessage, action.Verbatim = true, []string{"value"}
+	action.SuppressInitialMessage, action.Transient, action.Verbatim = true, true, []string{"value"}
 	action.Validate = func(ctx context.Context, turn *elizago.Turn) error {
 		if shown, _ := turn.State.Providers[settingsProvider.Name].Data["settings"].(map[string]worldSetting); len(shown) == 0 {
 			return errNoSettings
@@ -197,12 +197,12 @@ func storableValue(ctx context.Context, turn *elizago.Turn, setting worldSetting
 // maskSecret covers the recent messages too, as the owner may have given the
 // secret in one and confirmed it in the next.
 func maskSecret(ctx context.Context, turn *elizago.Turn, secret string) error {
-	messages, err := storedHistory(ctx, turn)
+	w, err := readWindow(ctx, turn)
 	if err != nil {
 		return err
 	}
 	var masked []elizago.Memory
-	for _, message := range messages {
+	for _, message := range w.messages {
 		content := &message.Content
 		if opaque := opaqueOf(message); bytes.Contains(opaque, []byte(secret)) { // The model's reasoning quotes it.
 			message.Metadata = maps.Clone(message.Metadata)

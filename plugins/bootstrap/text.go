@@ -40,6 +40,12 @@ func describeEach[T any](items []T, describe func(T) string) []string {
 // oneLine keeps a user's text from passing for a heading or another entry of a list.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
+// lineBreaks has all that a model may take for one.
+var lineBreaks = strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\v", "\n> ", "\f", "\n> ", "\u0085", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ")
+
+// quote marks every line, so that none can pass for a part of the prompt.
+func quote(text string) string { return "> " + lineBreaks.Replace(text) }
+
 // maxWord is the longest word that is never cut in two. Half of a secret would not be known for one.
 const maxWord = 256
 

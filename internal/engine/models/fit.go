@@ -12,6 +12,8 @@ import (
 const (
 	// bytesPerToken is near enough for any tokenizer, as a prompt that still proves too long is shrunk.
 	bytesPerToken = 4
+	// proseBytesPerToken is what [planner.Tokens] makes of prose.
+	proseBytesPerToken = 3
 	// maxShrinks takes a prompt down to a sixteenth.
 	maxShrinks = 4
 	// minSuspectBytes is a prompt that fits any model, so its refusal has another cause.
@@ -90,10 +92,18 @@ func (r *Router) profileOf(ctx context.Context, h *Handler) elizago.ModelProfile
 	return profile
 }
 
-// PrefersSmall reports whether the handler that would be tried first has a small model.
-func (r *Router) PrefersSmall(ctx context.Context, modelType elizago.ModelType) bool {
-	candidates := r.candidates(modelType, "")
-	return len(candidates) > 0 && isSmall(r.profileOf(ctx, candidates[0]))
+// PromptFit implements [elizago.Runtime.PromptFit].
+func (r *Router) PromptFit(ctx context.Context, modelType elizago.ModelType) elizago.PromptFit {
+	fit, candidates := elizago.PromptFit{Bytes: r.PromptTokens * bytesPerToken}, r.candidates(modelType, "")
+	if len(candidates) == 0 {
+		return fit
+	}
+	profile := r.profileOf(ctx, candidates[0])
+	fit.Bytes, fit.Small = cmp.Or(candidates[0].promptBytes.get(), fit.Bytes), isSmall(profile)
+	if tokens := promptTokens(profile.ContextLength, r.Sampling[modelType].MaxTokens); tokens > 0 {
+		fit.Bytes = min(fit.Bytes, tokens*proseBytesPerToken)
+	}
+	return fit
 }
 
 func isSmall(profile elizago.ModelProfile) bool {

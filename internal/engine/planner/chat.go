@@ -30,6 +30,7 @@ func chatRequest(in Input, rules string, tools []elizago.Tool) elizago.ModelRequ
 		if i == len(m.conversation.Messages)-1 && len(m.volatile) > 0 {
 			chat.add(elizago.ChatMessage{Role: elizago.ChatUser, Text: backgroundOpens + paragraphs(m.volatile...) + backgroundEnds})
 		}
+		message.Note = false // It may be joined with what someone said.
 		chat.add(message)
 	}
 	note := closingNote(in)

@@ -111,7 +111,7 @@ var synonyms = strings.NewReplacer("puppy", "dog", "automobile", "car")
 
 // meaning is a random direction for the first keyword, plus the shared one.
 func (f *fixture) meaning(text string) []float32 {
-	topic, _, _ := strings.Cut(synonyms.Replace(keywords(text)), " ")
+	topic, _, _ := strings.Cut(synonyms.Replace(searchText(text)), " ")
 	seed := fnv.New64()
 	seed.Write([]byte(topic))
 	random, values := rand.New(rand.NewPCG(seed.Sum64(), 0)), make([]float32, f.width)

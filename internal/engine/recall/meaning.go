@@ -23,45 +23,60 @@ type vectorCensus interface {
 	HasVectors(ctx context.Context, table elizago.Table, model string) (bool, error)
 }
 
-// searchByMeaning finds nothing when it fails, which leaves the keyword matches.
-func (x *Index) searchByMeaning(ctx context.Context, query elizago.MemoryQuery, text string) []elizago.Match {
+// embedded is a query, ready to be compared with a model's vectors.
+type embedded struct {
+	model  string
+	vector []float32
+	// floor is the least similarity that counts as a match.
+	floor float64
+}
+
+// byMeaning embeds a text and calls search, if the table has vectors. A failure
+// is only logged, since the matches by keyword remain.
+func (x *Index) byMeaning(ctx context.Context, table elizago.Table, text string, search func(context.Context, embedded) error) {
 	m, ok := x.model()
 	text, failedAt := clip(strings.TrimSpace(text), maxQueryBytes), x.failedAt.Load()
 	if !ok || text == "" || failedAt != nil && time.Since(*failedAt) < restAfterFailure {
-		return nil
+		return
 	}
-	matches, err := x.nearest(ctx, m, query, text)
-	switch {
+	switch err := x.embedAndSearch(ctx, m, table, text, search); {
 	case err == nil:
 		x.failedAt.CompareAndSwap(failedAt, nil)
 	case ctx.Err() != nil: // The caller gave up, which says nothing of the model.
 	case x.failedAt.Swap(new(time.Now())) == nil:
 		x.rt.Logger().Warn("searching by meaning failed; memories are recalled by keyword alone until it works", "error", err)
 	}
-	return matches
 }
 
-func (x *Index) nearest(ctx context.Context, m model, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
+func (x *Index) embedAndSearch(ctx context.Context, m model, table elizago.Table, text string, search func(context.Context, embedded) error) error {
 	if census, ok := x.vectors.(vectorCensus); ok {
-		if some, err := census.HasVectors(ctx, query.Table, m.name); err != nil || !some {
+		if some, err := census.HasVectors(ctx, table, m.name); err != nil || !some {
 			x.Wake() // Nothing else tells of a model that came first by the removal of another.
-			return nil, err
+			return err
 		}
 	}
 	target, current, err := x.embedQuery(ctx, m, text)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	matches, err := x.vectors.NearestMemories(ctx, query, m.name, target)
-	if err != nil {
-		return nil, err
+	if err := search(ctx, embedded{m.name, target, current.floor}); err != nil {
+		return err
 	}
 	if x.profile.Swap(current) != current {
 		x.Wake() // The store may just have learnt of a new width.
 	}
-	return slices.DeleteFunc(matches, func(match elizago.Match) bool { return match.Similarity < current.floor }), nil
+	return nil
+}
+
+func (x *Index) searchByMeaning(ctx context.Context, query elizago.MemoryQuery, text string) (matches []elizago.Match) {
+	x.byMeaning(ctx, query.Table, text, func(ctx context.Context, q embedded) (err error) {
+		matches, err = x.vectors.NearestMemories(ctx, query, q.model, q.vector)
+		matches = slices.DeleteFunc(matches, func(match elizago.Match) bool { return match.Similarity < q.floor })
+		return err
+	})
+	return matches
 }
 
 // embedQuery also returns the model's profile, which it measures if it is not known.

@@ -39,6 +39,7 @@ type Component struct {
 	Verbatim               []string            `json:"verbatim,omitempty"`
 	NeedsApproval          bool                `json:"needsApproval,omitempty"`
 	Terminal               bool                `json:"terminal,omitempty"`
+	Transient              bool                `json:"transient,omitempty"`
 	SuppressInitialMessage bool                `json:"suppressInitialMessage,omitempty"`
 
 	Position  int  `json:"position,omitempty"`
@@ -67,7 +68,7 @@ func Describe(component elizago.Component) Component {
 		return Component{
 			Kind: Action, Name: c.Name, Description: c.Description, Similes: c.Similes, Examples: c.Examples, Schema: c.Schema,
 			Validates: c.Validate != nil, NeedsApproval: c.NeedsApproval, Terminal: c.Terminal, SuppressInitialMessage: c.SuppressInitialMessage,
-			Selective: c.Relevant != nil, Verbatim: c.Verbatim,
+			Selective: c.Relevant != nil, Verbatim: c.Verbatim, Transient: c.Transient,
 		}
 	case elizago.Provider:
 		return Component{

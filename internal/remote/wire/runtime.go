@@ -25,6 +25,10 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 		return Streaming(func(ctx context.Context, in useModel, stream func(any)) (elizago.ModelResponse, error) {
 			return rt.UseModel(ctx, in.Type, streamed(in.Request, in.Stream, stream))
 		})
+	case "promptFit":
+		return With(func(ctx context.Context, modelType elizago.ModelType) (elizago.PromptFit, error) {
+			return rt.PromptFit(ctx, modelType), nil
+		})
 	case "composeState":
 		return With(func(ctx context.Context, in composeState) (elizago.State, error) {
 			state, err := rt.ComposeState(ctx, in.Message, elizago.Compose{Include: in.Include, Only: in.Only})
@@ -34,6 +38,11 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 		return With(func(ctx context.Context, in search) ([]elizago.Match, error) {
 			matches, err := rt.Recall(ctx, in.Query, in.Text)
 			return orEmpty(matches), err
+		})
+	case "searchHistory":
+		return With(func(ctx context.Context, query elizago.HistoryQuery) ([]elizago.Excerpt, error) {
+			excerpts, err := rt.SearchHistory(ctx, query)
+			return orEmpty(excerpts), err
 		})
 	case "nearest":
 		return With(func(ctx context.Context, in search) (matches []elizago.Match, err error) {
@@ -96,6 +105,12 @@ func (rt Runtime) UseModel(ctx context.Context, modelType elizago.ModelType, req
 	return response, err
 }
 
+// PromptFit implements [elizago.Runtime].
+func (rt Runtime) PromptFit(ctx context.Context, modelType elizago.ModelType) elizago.PromptFit {
+	fit, _ := ask[elizago.PromptFit](ctx, rt.Call, "promptFit", modelType) // It fails only once the caller has given up.
+	return fit
+}
+
 type composeState struct {
 	Message elizago.Memory `json:"message"`
 	Include []string       `json:"include,omitempty"`
@@ -116,6 +131,11 @@ type search struct {
 // Recall implements [elizago.Runtime].
 func (rt Runtime) Recall(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
 	return ask[[]elizago.Match](ctx, rt.Call, "recall", search{Query: query, Text: text})
+}
+
+// SearchHistory implements [elizago.Runtime].
+func (rt Runtime) SearchHistory(ctx context.Context, query elizago.HistoryQuery) ([]elizago.Excerpt, error) {
+	return ask[[]elizago.Excerpt](ctx, rt.Call, "searchHistory", query)
 }
 
 // Emit implements [elizago.Runtime]. The host's end is in package remote, as it depends on who asks.

@@ -143,9 +143,6 @@ func (p Place) copyPostgres(ctx context.Context, database string, create func(up
 	if err == nil { // Plugins write these on their node.
 		err = p.copyUploads(ctx, create, func(key uploads.Key) bool { return key.Area == uploads.Generated && !exported[key] })
 	}
-	if err == nil {
-		err = file.IndexWords(ctx)
-	}
 	return key, errors.Join(err, file.Close())
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // agentStore is the part of the database that belongs to one agent. To the shared
-// store it adds the writing and searching of memories.
+// store it adds the writing of memories.
 type agentStore struct {
 	*sqlstore.Store
 	conn conn
@@ -21,6 +21,7 @@ type agentStore struct {
 var (
 	_ elizago.AtomicStore = agentStore{}
 	_ store.Inspector     = agentStore{}
+	_ store.Searcher      = agentStore{}
 )
 
 func newAgentStore(c conn, agent int64) agentStore {
@@ -62,15 +63,15 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 	}
 	return sqlstore.WithChannelWrite(ctx, memories, func(also sqlstore.Statement) error {
 		return s.conn.together(ctx, func(batch *pgx.Batch) {
-			batch.Queue(`SELECT pg_advisory_xact_lock_shared($1, $2::bigint::int)`, node.MemoryLock, s.Agent) // See lastCommitted.
+			batch.Queue(`SELECT pg_advisory_xact_lock_shared($1, $2::bigint::int)`, node.MemoryLock, s.Agent) // See LastCommitted.
 			for _, row := range rows {
 				// A replacement gets a new seq, and so is embedded again. The conflict is with one that is stored just now.
 				batch.Queue(`DELETE FROM memories WHERE agent = $1 AND id = $2`, s.Agent, row.ID)
-				batch.Queue(`INSERT INTO memories (agent, `+sqlstore.MemoryColumns+`, words)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10, ''), to_tsvector('words', $11))
+				batch.Queue(`INSERT INTO memories (agent, `+sqlstore.MemoryColumns+`)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10, ''))
 				ON CONFLICT (agent, id) DO UPDATE SET tbl = $3, entity_id = $4, room_id = $5, world_id = $6, created_at = $7,
-					text = $8, content = $9, metadata = excluded.metadata, words = excluded.words`,
-					s.Agent, row.ID, row.Table, row.EntityID, row.RoomID, row.WorldID, row.CreatedAt, []byte(row.Text), row.Content, row.Metadata, sqlstore.PlainWords(string(row.Text)))
+					text = $8, content = $9, metadata = excluded.metadata`,
+					s.Agent, row.ID, row.Table, row.EntityID, row.RoomID, row.WorldID, row.CreatedAt, []byte(row.Text), row.Content, row.Metadata)
 			}
 			queue(batch, also)
 		})
@@ -79,16 +80,4 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 
 func (s agentStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
 	return s.conn.exec(ctx, `DELETE FROM memories WHERE agent = $1 AND id = ANY ($2)`, s.Agent, ids)
-}
-
-func (s agentStore) SearchMemories(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error) {
-	match := sqlstore.MatchAnyWord(sqlstore.PlainWords(text))
-	if match == "" {
-		return nil, nil
-	}
-	where := s.MemoryFilter(query)
-	wanted := `(SELECT websearch_to_tsquery('words', ` + where.Bind(match) + `))`
-	statement := `SELECT ` + sqlstore.MemoryColumns + ` FROM memories WHERE ` + where.String() + ` AND words @@ ` + wanted +
-		` ORDER BY ts_rank(words, ` + wanted + `, 1) DESC, seq DESC` + where.Page(query.Limit, query.Offset)
-	return sqlstore.All(ctx, s.conn, sqlstore.ScanMemory, statement, where.Args...)
 }

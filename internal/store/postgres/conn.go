@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/elizago/elizago/internal/store/keyword"
 	"github.com/elizago/elizago/internal/store/postgres/node"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 )
@@ -42,11 +43,22 @@ func (c conn) Transact(ctx context.Context, work func(context.Context, sqlstore.
 	})
 }
 
-// DeleteMemories leaves the words and vectors to the schema.
+// DeleteMemories leaves the vectors to the schema.
 func (c conn) DeleteMemories(ctx context.Context, where *sqlstore.Filter, then ...sqlstore.Statement) error {
 	first := sqlstore.SQL(`DELETE FROM memories WHERE `+where.String(), where.Args...)
 	return sqlstore.Exec(ctx, c, append([]sqlstore.Statement{first}, then...)...)
 }
+
+// LastCommitted waits for the memories that are being stored, as they commit out of order.
+func (c conn) LastCommitted(ctx context.Context, agent int64) (seq int64, err error) {
+	err = c.together(ctx, func(batch *pgx.Batch) {
+		batch.Queue(`SELECT pg_advisory_xact_lock($1, $2::bigint::int)`, node.MemoryLock, agent)
+		batch.Queue(`SELECT coalesce(max(seq), 0) FROM memories`).QueryRow(func(row pgx.Row) error { return row.Scan(&seq) })
+	})
+	return seq, err
+}
+
+func (c conn) Keywords() *keyword.Cache { return c().Keywords }
 
 // exec runs one statement.
 func (c conn) exec(ctx context.Context, statement string, args ...any) error {

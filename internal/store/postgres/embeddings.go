@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store/postgres/node"
+	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/vector"
 )
@@ -22,7 +22,10 @@ type vectorStore struct {
 	pgvector pgvector
 }
 
-var _ elizago.VectorStore = vectorStore{}
+var (
+	_ elizago.VectorStore  = vectorStore{}
+	_ store.VectorSearcher = vectorStore{}
+)
 
 const (
 	// currentSets are those of the agent $1 and the model $2, at the width that the model had last.
@@ -41,7 +44,7 @@ func (s vectorStore) Unembedded(ctx context.Context, model string, limit int) ([
 	if err != nil || limit <= 0 {
 		return nil, err
 	}
-	tables = slices.DeleteFunc(tables, func(table elizago.Table) bool { return table == elizago.TableDocuments })
+	tables = slices.DeleteFunc(tables, func(table elizago.Table) bool { return !table.IsEmbedded() })
 	backlogs, err := sqlstore.All(ctx, s.conn, sqlstore.ScanValue[[]int64], `SELECT ARRAY (SELECT seq`+lacking+` LIMIT $4)
 		FROM (unnest($3::text[]) tables (tbl) LEFT JOIN `+currentSets+` current USING (tbl)) sets`, s.Agent, model, tables, limit)
 	if err != nil {
@@ -107,22 +110,12 @@ func (s vectorStore) noteWidth(batch *pgx.Batch, model string, width int) {
 
 // advanceCursors stops each short of the first memory that its set lacks.
 func (s vectorStore) advanceCursors(ctx context.Context, model string) error {
-	last, err := s.lastCommitted(ctx)
+	last, err := s.conn.LastCommitted(ctx, s.Agent)
 	if err != nil {
 		return err
 	}
 	return s.conn.exec(ctx, `
 		UPDATE vector_sets sets SET cursor = least($3, (SELECT seq - 1`+lacking+` LIMIT 1)) WHERE id IN (SELECT id FROM `+currentSets+` current)`, s.Agent, model, last)
-}
-
-// lastCommitted returns a seq up to which all of the agent's memories have been committed. They
-// commit out of order, so it waits for those that are being stored.
-func (s vectorStore) lastCommitted(ctx context.Context) (seq int64, err error) {
-	err = s.conn.together(ctx, func(batch *pgx.Batch) {
-		batch.Queue(`SELECT pg_advisory_xact_lock($1, $2::bigint::int)`, node.MemoryLock, s.Agent)
-		batch.Queue(`SELECT coalesce(max(seq), 0) FROM memories`).QueryRow(func(row pgx.Row) error { return row.Scan(&seq) })
-	})
-	return seq, err
 }
 
 // Embedding implements [store.Inspector].
@@ -160,7 +153,16 @@ func (s vectorStore) HasVectors(ctx context.Context, table elizago.Table, model 
 		WHERE set_id = (SELECT id FROM `+currentSets+` sets WHERE tbl = $3) AND direction IS NOT NULL)`, s.Agent, model, table)
 }
 
-func (s vectorStore) NearestMemories(ctx context.Context, query elizago.MemoryQuery, model string, values []float32) (matches []elizago.Match, err error) {
+func (s vectorStore) NearestMemories(ctx context.Context, query elizago.MemoryQuery, model string, values []float32) ([]elizago.Match, error) {
+	return nearest(ctx, s, sqlstore.Selection{MemoryQuery: query}, model, values, sqlstore.MemoryColumns, scanMatch)
+}
+
+func (s vectorStore) NearestInRooms(ctx context.Context, query elizago.MemoryQuery, rooms []elizago.ID, model string, values []float32) ([]vector.Hit, error) {
+	return nearest(ctx, s, sqlstore.Selection{MemoryQuery: query, Rooms: rooms}, model, values, "seq", pgx.RowToStructByPos[vector.Hit])
+}
+
+// nearest gives scan the columns of each match, and then its similarity.
+func nearest[T any](ctx context.Context, s vectorStore, query sqlstore.Selection, model string, values []float32, columns string, scan pgx.RowToFunc[T]) (matches []T, err error) {
 	target := vector.Unit(values)
 	set, err := s.currentSet(ctx, model, cmp.Or(query.Table, elizago.TableMessages))
 	if err != nil || target == nil || set.Width == 0 {
@@ -169,18 +171,18 @@ func (s vectorStore) NearestMemories(ctx context.Context, query elizago.MemoryQu
 	if set.Width != len(target) { // A search may be the first to show that the model's width has changed.
 		return nil, s.conn.together(ctx, func(batch *pgx.Batch) { s.noteWidth(batch, model, len(target)) })
 	}
-	from, to := vector.NearestPage(query)
-	where := s.MemoryFilter(query)
+	from, to := vector.NearestPage(query.MemoryQuery)
+	where := s.Select(query)
 	distance := s.pgvector.distance(set.Width, "direction", where.Bind(target)+"::real[]")
 	// The set's id is spelt out, as its index is a partial one.
 	statement := fmt.Sprintf(`SELECT %s, 1 - (%s) FROM vectors JOIN memories ON seq = memory
-		WHERE set_id = %d AND direction IS NOT NULL AND %s ORDER BY %[2]s LIMIT %[5]d OFFSET %d`, sqlstore.MemoryColumns, distance, set.ID, where, to-from, from)
+		WHERE set_id = %d AND direction IS NOT NULL AND %s ORDER BY %[2]s LIMIT %[5]d OFFSET %d`, columns, distance, set.ID, where, to-from, from)
 	err = s.conn.together(ctx, func(batch *pgx.Batch) {
 		// The index is searched until enough has passed the filter. Whether to use it depends on the filter's values.
 		batch.Queue(`SELECT set_config('hnsw.iterative_scan', 'strict_order', true), set_config('hnsw.ef_search', $1, true),
 			set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)`, strconv.Itoa(min(max(2*to, 100), 1000)))
 		batch.Queue(statement, where.Args...).Query(func(rows pgx.Rows) (err error) {
-			matches, err = pgx.CollectRows(rows, scanMatch)
+			matches, err = pgx.CollectRows(rows, scan)
 			return err
 		})
 	})

@@ -33,10 +33,7 @@ var tables = []table{
 	{name: "participants", columns: "agent, room_id, entity_id, doc", order: "seq"},
 	{
 		name: "memories", columns: "text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata",
-		insert: `INSERT INTO memories (text, seq, agent, id, tbl, entity_id, room_id, world_id, created_at, content, metadata, words)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, to_tsvector('words', $12))`,
-		convert: func(row []any) []any { return firstToBytes(append(row, sqlstore.PlainWords(row[0].(string)))) },
-		revert:  firstToText,
+		convert: firstToBytes, revert: firstToText,
 	},
 	{name: "embedding_models", columns: "agent, model, width"},
 	{name: "vector_sets", columns: "id, agent, tbl, model, width", only: "model IS NOT NULL"}, // A cursor finds its place again.

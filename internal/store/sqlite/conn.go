@@ -10,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store/keyword"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
@@ -40,6 +41,13 @@ func (c conn) DeleteMemories(ctx context.Context, where *sqlstore.Filter, then .
 		return sqlstore.Exec(ctx, tx, then...)
 	})
 }
+
+// LastCommitted is the highest seq, since there is one writer.
+func (c conn) LastCommitted(context.Context, int64) (int64, error) {
+	return one(c.reader, sqlstore.ScanValue[int64], `SELECT coalesce(max(seq), 0) FROM memories`)
+}
+
+func (c conn) Keywords() *keyword.Cache { return c.keywords }
 
 // pool is a set of connections that translates and prepares each statement once. It is a [sqlstore.Conn]
 // that opens no transaction, and ignores contexts: statements are short, and the driver would start a

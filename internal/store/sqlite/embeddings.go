@@ -24,7 +24,7 @@ func (s agentStore) Unembedded(ctx context.Context, model string, limit int) ([]
 		return nil, err
 	}
 	// A document's fragments are in knowledge.
-	tables = slices.DeleteFunc(tables, func(table elizago.Table) bool { return table == elizago.TableDocuments })
+	tables = slices.DeleteFunc(tables, func(table elizago.Table) bool { return !table.IsEmbedded() })
 	sets, waiting := make([]vectorSet, len(tables)), make([]int, len(tables))
 	for i, table := range tables {
 		sets[i], err = s.currentSet(s.db.reader, model, table)

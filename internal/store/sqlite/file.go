@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/sqlstore"
@@ -47,39 +46,6 @@ func OpenFile(ctx context.Context, path string) (File, error) {
 func (f File) MarkRestored(ctx context.Context) error {
 	_, err := f.ExecContext(ctx, `REPLACE INTO cache (agent, key, doc) VALUES (0, ?, 'true')`, store.Restored)
 	return err
-}
-
-// IndexWords fills the word indexes of memories that were copied in.
-func (f File) IndexWords(ctx context.Context) error {
-	tx, err := f.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // After a commit it does nothing.
-	rows, err := tx.QueryContext(ctx, `SELECT seq, tbl, text FROM memories`)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for err == nil && rows.Next() {
-		var (
-			seq   int64
-			table elizago.Table
-			text  string
-		)
-		err = rows.Scan(&seq, &table, &text)
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO `+wordIndex(table)+` (rowid, words) VALUES (?, ?)`, seq, sqlstore.SpaceOutWords(text)) //nolint:gosec // The name is ours.
-		}
-	}
-	err = errors.Join(err, rows.Err())
-	if err == nil {
-		_, err = tx.ExecContext(ctx, `UPDATE message_words_cursor SET seq = (SELECT coalesce(max(seq), 0) FROM memories)`)
-	}
-	if err != nil {
-		return err
-	}
-	return tx.Commit()
 }
 
 //go:embed migrations/*.sql

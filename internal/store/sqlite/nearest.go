@@ -32,6 +32,14 @@ func (s agentStore) HasVectors(_ context.Context, table elizago.Table, model str
 }
 
 func (s agentStore) NearestMemories(ctx context.Context, query elizago.MemoryQuery, model string, values []float32) ([]elizago.Match, error) {
+	hits, err := s.NearestInRooms(ctx, query, nil, model, values)
+	if err != nil || len(hits) == 0 {
+		return nil, err
+	}
+	return s.readMatches(query, hits)
+}
+
+func (s agentStore) NearestInRooms(ctx context.Context, query elizago.MemoryQuery, rooms []elizago.ID, model string, values []float32) ([]vector.Hit, error) {
 	query.Table = cmp.Or(query.Table, elizago.TableMessages)
 	width, err := vector.WidthOf(elizago.Embedding{Vector: values})
 	if err != nil || width == 0 {
@@ -43,11 +51,11 @@ func (s agentStore) NearestMemories(ctx context.Context, query elizago.MemoryQue
 	}
 	offset, size := vector.NearestPage(query)
 	ranking := vector.NewRanking(vector.Quantize(values), size)
-	if err := s.rank(ctx, query, set, ranking); err != nil {
+	if err := s.rank(ctx, sqlstore.Selection{MemoryQuery: query, Rooms: rooms}, set, ranking); err != nil {
 		return nil, fmt.Errorf("searching the vectors of %s: %w", query.Table, err)
 	}
 	hits := ranking.Hits()
-	return s.readMatches(query, hits[min(offset, len(hits)):])
+	return hits[min(offset, len(hits)):], nil
 }
 
 // setAtWidth is currentSet for a search, which may be the first to show that
@@ -64,7 +72,7 @@ func (s agentStore) setAtWidth(ctx context.Context, model string, table elizago.
 }
 
 // rank offers every vector that the query selects, by the cheapest way.
-func (s agentStore) rank(ctx context.Context, query elizago.MemoryQuery, set vectorSet, ranking *vector.Ranking) error {
+func (s agentStore) rank(ctx context.Context, query sqlstore.Selection, set vectorSet, ranking *vector.Ranking) error {
 	if few, err := s.selectsFew(query); err != nil {
 		return err
 	} else if few {
@@ -87,21 +95,21 @@ func (s agentStore) rank(ctx context.Context, query elizago.MemoryQuery, set vec
 }
 
 // selectsFew reports whether one of SQLite's indexes narrows a query to a few memories.
-func (s agentStore) selectsFew(query elizago.MemoryQuery) (bool, error) {
-	if query.RoomID == "" && (query.EntityID == "" || query.Table == elizago.TableMessages) {
+func (s agentStore) selectsFew(query sqlstore.Selection) (bool, error) {
+	if query.RoomID == "" && len(query.Rooms) == 0 && (query.EntityID == "" || query.Table == elizago.TableMessages) {
 		return false, nil
 	}
-	where := s.MemoryFilter(query)
+	where := s.Select(query)
 	page := where.Page(1, fewMemories)
 	return one(s.db.reader, sqlstore.ScanValue[bool], `SELECT NOT EXISTS (SELECT 1 FROM memories WHERE `+where.String()+page+`)`, where.Args...)
 }
 
-func (s agentStore) rankFromDisk(ctx context.Context, query elizago.MemoryQuery, set vectorSet, ranking *vector.Ranking) error {
+func (s agentStore) rankFromDisk(ctx context.Context, query sqlstore.Selection, set vectorSet, ranking *vector.Ranking) error {
 	var (
 		seq   int64
 		codes sql.RawBytes
 	)
-	where := s.MemoryFilter(query)
+	where := s.Select(query)
 	from := withVectors(where, set)
 	return each(s.db.reader, func(row sqlstore.Row) error {
 		if err := row.Scan(&seq, &codes); err != nil {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // The driver.
@@ -19,6 +18,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/store"
+	"github.com/elizago/elizago/internal/store/keyword"
 	"github.com/elizago/elizago/internal/store/sqlstore"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
@@ -38,14 +38,13 @@ type DB struct {
 	alone      cluster.Alone
 	uploads    *uploads.Folder
 
-	recents *recents
-	indexes *indexCache
-	answers *sqlstore.Answers
+	recents  *recents
+	indexes  *indexCache
+	answers  *sqlstore.Answers
+	keywords *keyword.Cache
 
 	// longScan lets one search at a time read a large set of vectors from disk, which leaves readers for turns.
 	longScan chan struct{}
-	// unindexed counts the messages stored since the word index last caught up.
-	unindexed atomic.Int64
 }
 
 var _ store.Database = (*DB)(nil)
@@ -64,6 +63,7 @@ func Open(ctx context.Context, dir string, keepTraces int) (_ *DB, err error) {
 	db := &DB{
 		lock: flock.New(filepath.Join(dir, "lock")), keepTraces: keepTraces, uploads: uploads.In(dir),
 		recents: newRecents(), answers: sqlstore.NewAnswers(), indexes: newIndexCache(maxIndexBytes), longScan: make(chan struct{}, 1),
+		keywords: keyword.NewCache(keyword.MaxBytes, 0),
 	}
 	db.Installation, db.common = sqlstore.NewInstallation(conn{db}, db.answers), db.storeOf(0)
 	if locked, err := db.lock.TryLock(); err != nil {
@@ -140,16 +140,18 @@ func (db *DB) Close() error {
 const purgeBatch = 256
 
 // agentStore is the part of the database that belongs to one agent. To the shared
-// store it adds the writing, caching and searching of memories.
+// store it adds the writing and caching of memories, and their vectors.
 type agentStore struct {
 	*sqlstore.Store
 	db *DB
 }
 
 var (
-	_ elizago.AtomicStore = agentStore{}
-	_ elizago.VectorStore = agentStore{}
-	_ store.Inspector     = agentStore{}
+	_ elizago.AtomicStore  = agentStore{}
+	_ elizago.VectorStore  = agentStore{}
+	_ store.Inspector      = agentStore{}
+	_ store.Searcher       = agentStore{}
+	_ store.VectorSearcher = agentStore{}
 )
 
 func (db *DB) storeOf(agent int64) agentStore {

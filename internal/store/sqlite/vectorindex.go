@@ -54,7 +54,7 @@ func (x *vectorIndex) apply(entry indexEntry) {
 	}
 }
 
-func (x *vectorIndex) rank(query elizago.MemoryQuery, ranking *vector.Ranking) {
+func (x *vectorIndex) rank(query sqlstore.Selection, ranking *vector.Ranking) {
 	entity, room, world := hashID(query.EntityID), hashID(query.RoomID), hashID(query.WorldID)
 	after, before := int64(math.MinInt64), int64(math.MaxInt64)
 	if !query.After.IsZero() {
@@ -63,9 +63,17 @@ func (x *vectorIndex) rank(query elizago.MemoryQuery, ranking *vector.Ranking) {
 	if !query.Before.IsZero() {
 		before = query.Before.UnixMilli()
 	}
+	rooms := make(map[idHash]bool, len(query.Rooms))
+	for _, id := range query.Rooms {
+		rooms[hashID(id)] = true
+	}
+	selected := len(rooms) == 0
 	for i := range x.labels {
 		l := &x.labels[i]
-		if entity.admits(l.entity) && room.admits(l.room) && world.admits(l.world) && after < l.createdAt && l.createdAt < before {
+		if len(rooms) > 0 && (i == 0 || l.room != x.labels[i-1].room) {
+			selected = rooms[l.room]
+		}
+		if selected && entity.admits(l.entity) && room.admits(l.room) && world.admits(l.world) && after < l.createdAt && l.createdAt < before {
 			ranking.Offer(l.seq, x.vectors.At(i))
 		}
 	}
@@ -183,7 +191,7 @@ func (c *indexCache) forget(set int64) {
 	c.indexes.Remove(set)
 }
 
-func (c *indexCache) rank(index *liveIndex, query elizago.MemoryQuery, ranking *vector.Ranking) error {
+func (c *indexCache) rank(index *liveIndex, query sqlstore.Selection, ranking *vector.Ranking) error {
 	loaded, err := index.load()
 	if err != nil {
 		c.forget(index.set.id)

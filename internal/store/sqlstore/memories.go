@@ -35,6 +35,19 @@ func (s *Store) MemoryFilter(query elizago.MemoryQuery) *Filter {
 	return where
 }
 
+// Selection is a query, and the rooms that it is limited to, if any.
+type Selection struct {
+	elizago.MemoryQuery
+	Rooms []elizago.ID
+}
+
+// Select is [Store.MemoryFilter] for a selection.
+func (s *Store) Select(selection Selection) *Filter {
+	where := s.MemoryFilter(selection.MemoryQuery)
+	where.Add(len(selection.Rooms) > 0, "room_id = ANY (?)", selection.Rooms)
+	return where
+}
+
 func (f *Filter) addDates(query elizago.MemoryQuery) {
 	f.Add(!query.After.IsZero(), "created_at > ?", query.After.UnixMilli())
 	f.Add(!query.Before.IsZero(), "created_at < ?", query.Before.UnixMilli())

@@ -21,6 +21,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store/keyword"
 )
 
 // Conn runs statements. A [DB] is one, and so is a transaction.
@@ -38,9 +39,12 @@ type DB interface {
 	// Transact is for work that reads between its writes. It may call work more than once.
 	// On SQLite all other writes wait for work, which so must be brief, and use only tx.
 	Transact(ctx context.Context, work func(ctx context.Context, tx Conn) error) error
-	// DeleteMemories deletes the matches with their words and vectors, and then runs the
+	// DeleteMemories deletes the matches with their vectors, and then runs the
 	// statements, all in one transaction.
 	DeleteMemories(ctx context.Context, where *Filter, then ...Statement) error
+	// LastCommitted returns a seq up to which all of an agent's memories can be read.
+	LastCommitted(ctx context.Context, agent int64) (int64, error)
+	Keywords() *keyword.Cache
 }
 
 // Row is one row of a query's result.
@@ -80,7 +84,7 @@ func ForPostgres(statement string) string { return alternatives.ReplaceAllString
 func ForSQLite(statement string) string { return alternatives.ReplaceAllString(statement, "$2") }
 
 // Store is one agent's data. It is an [elizago.AtomicStore], and all of an [elizago.Store]
-// but for writing and searching memories, which each database adds.
+// but for writing memories, which each database adds.
 type Store struct {
 	DB DB
 	// Agent is the agent's number, or 0 for what belongs to no agent.

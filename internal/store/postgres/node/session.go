@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/elizago/elizago/internal/cluster"
+	"github.com/elizago/elizago/internal/store/keyword"
 )
 
 // The first halves of our advisory locks' keys. They spell "elz" and a number, to keep
@@ -46,6 +47,8 @@ type Session struct {
 	ID int32
 	// Pool is for libraries. Use [Session.Do].
 	Pool *pgxpool.Pool
+	// Keywords is not carried into a later session, in which the database may be another server.
+	Keywords *keyword.Cache
 
 	node           *Node
 	end            func()
@@ -59,8 +62,11 @@ type Session struct {
 	outbox  outbox
 }
 
+// keywordLag is large, as learning which memories are committed holds up their writers for a moment.
+const keywordLag = 256
+
 func (n *Node) begin(ctx context.Context) (_ *Session, err error) {
-	s := &Session{node: n, outbox: outbox{filled: make(chan struct{}, 1)}}
+	s := &Session{Keywords: keyword.NewCache(keyword.MaxBytes, keywordLag), node: n, outbox: outbox{filled: make(chan struct{}, 1)}}
 	began := time.Now()
 	s.ID, err = n.register(ctx)
 	if err != nil {

@@ -53,3 +53,8 @@ CREATE TABLE channel_changes (
 CREATE TABLE needed_keys (id TEXT PRIMARY KEY) STRICT;
 -- The progress of a run that has ended is that of its evaluators, and is cleared once they have run.
 CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND progress IS NOT NULL;
+
+-- The words of memories are indexed in memory.
+DROP TABLE message_words;
+DROP TABLE memory_words;
+DROP TABLE message_words_cursor;

@@ -124,7 +124,7 @@ func (r *reflector) evaluate(ctx context.Context, turn *elizago.Turn) (elizago.R
 
 func (r *reflector) work(ctx context.Context, rt elizago.Runtime, task elizago.Task, _ map[string]any) error {
 	err := r.catchUp(ctx, rt, task.ID, time.Time{})
-	if errors.Is(err, errOff) || errors.Is(err, errNoModel) {
+	if errors.Is(err, errOff) || errors.Is(err, lookup.ErrNoSmallModel) {
 		return nil // The task is left over from a start with other settings.
 	}
 	return err

@@ -8,7 +8,6 @@ package reflection
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/elizago/elizago"
@@ -23,10 +22,7 @@ const (
 	maxInterval     = 50
 )
 
-var (
-	errOff     = errors.New(intervalSetting + " is 0")
-	errNoModel = errors.New("the agent has no small language model")
-)
+var errOff = errors.New(intervalSetting + " is 0")
 
 // reflector can serve several agents, since the keys of its locks are scoped to one.
 type reflector struct {
@@ -63,8 +59,8 @@ func activeInterval(rt elizago.Runtime) (int, error) {
 		return 0, err
 	case n == 0:
 		return 0, errOff
-	case !slices.ContainsFunc(rt.Models(elizago.TextSmall), func(m elizago.Model) bool { return m.Provider != "offline" }):
-		return 0, errNoModel
+	case !lookup.HasSmallModel(rt):
+		return 0, lookup.ErrNoSmallModel
 	default:
 		return n, nil
 	}

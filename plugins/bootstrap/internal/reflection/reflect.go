@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +38,7 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 		request.Grammar = grammar
 	}
 	response, err := rt.UseModel(ctx, elizago.TextSmall, request)
-	if rejectsPrompt(err) {
+	if lookup.RejectsPrompt(err) {
 		rt.Logger().Warn("the model refused a reflection, so its messages are passed over", "room", room.ID, "error", err)
 		return nil
 	} else if err != nil {
@@ -51,17 +50,11 @@ func (r *reflector) reflect(ctx context.Context, rt elizago.Runtime, messages []
 		return nil
 	}
 	// What was deleted or reworded while the model wrote must leave nothing behind.
-	m.withdrawn, err = withdrawn(ctx, rt.Store(), messages)
+	m.withdrawn, err = lookup.Withdrawn(ctx, rt.Store(), messages)
 	if err != nil {
 		return err
 	}
 	return errors.Join(a.storeFacts(ctx, m, claims), r.storeLinks(ctx, a, m, links))
-}
-
-// rejectsPrompt tells a refusal of these messages, which would recur, from an outage.
-func rejectsPrompt(err error) bool {
-	failure, ok := errors.AsType[*elizago.ModelError](err)
-	return ok && (failure.Fault == elizago.FaultPromptTooLong || failure.Fault == elizago.FaultDeclined || failure.Status == http.StatusBadRequest)
 }
 
 func (a audience) gather(ctx context.Context, messages []elizago.Memory) (material, error) {

@@ -1,8 +1,6 @@
 package reflection
 
 import (
-	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -59,20 +57,6 @@ func idsOf(memories []elizago.Memory) []elizago.ID {
 		ids[i] = memory.ID
 	}
 	return ids
-}
-
-// withdrawn lists the messages that have been deleted or reworded since they were read.
-func withdrawn(ctx context.Context, store elizago.Store, messages []elizago.Memory) (ids []elizago.ID, err error) {
-	for _, message := range messages {
-		now, err := store.Memory(ctx, message.ID)
-		if err != nil && !errors.Is(err, elizago.ErrNotFound) {
-			return nil, err
-		}
-		if err != nil || now.Content.Text != message.Content.Text {
-			ids = append(ids, message.ID)
-		}
-	}
-	return ids, nil
 }
 
 // isVoid reports whether one of a claim's sources has been withdrawn.

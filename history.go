@@ -1,0 +1,27 @@
+package elizago
+
+import "time"
+
+// HistoryQuery asks [Runtime.SearchHistory] for messages.
+type HistoryQuery struct {
+	// Rooms are those to search. Take them from [Audience.Rooms].
+	Rooms []ID `json:"rooms"`
+	// Topic is what to look for. Without one, the messages are those that follow
+	// After, or else the last ones before Before.
+	Topic Topic `json:"topic,omitzero"`
+	// After and Before are exclusive bounds on CreatedAt.
+	After  time.Time `json:"after,omitzero"`
+	Before time.Time `json:"before,omitzero"`
+	// The prompt has the messages of ShownRoom from ShownFrom on, so those are left out, and so are their repeats.
+	ShownRoom ID        `json:"shownRoom,omitempty"`
+	ShownFrom time.Time `json:"shownFrom,omitzero"`
+	// MaxBytes is how much text to return, with an allowance for a name beside each message and a
+	// date above each excerpt. It defaults to 10,000. A long message is cut to a fifth of it, around what matched.
+	MaxBytes int `json:"maxBytes,omitempty"`
+}
+
+// Excerpt is a run of messages that followed one another in a room. Those that have
+// neither Words nor a Similarity are there as the neighbours of a match.
+type Excerpt struct {
+	Messages []Match `json:"messages"`
+}

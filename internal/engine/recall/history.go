@@ -1,0 +1,142 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/words"
+	"github.com/elizago/elizago/internal/store/keyword"
+	"github.com/elizago/elizago/internal/store/vector"
+)
+
+const (
+	defaultHistoryBytes = 10_000
+	maxHistoryBytes     = 1 << 20
+	// nearestMessages is how many messages a search by meaning puts forward.
+	nearestMessages = 128
+)
+
+// History implements [elizago.Runtime.SearchHistory].
+func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]elizago.Excerpt, error) {
+	// A store would take an empty id for every room.
+	query.Rooms = slices.DeleteFunc(slices.Clone(query.Rooms), func(room elizago.ID) bool { return room == "" })
+	query.MaxBytes = min(cmp.Or(max(query.MaxBytes, 0), defaultHistoryBytes), maxHistoryBytes)
+	if len(query.Rooms) == 0 {
+		return nil, nil
+	}
+	s := &historySearch{query: query, archive: archiveOf(x.store, query), keywords: topicKeywords(query.Topic)}
+	if err := s.open(ctx); err != nil || !slices.ContainsFunc(s.lists, func(list []keyword.Entry) bool { return len(list) > 0 }) {
+		return nil, err
+	}
+
+	// The words are scored while the model embeds.
+	nearest := make(chan []vector.Hit, 1)
+	go func() { nearest <- x.nearestMessages(ctx, s) }()
+	byWords := keyword.Score(s.lists, s.keywords)
+	s.nearest = <-nearest
+	s.names = func(id elizago.ID) []string {
+		entity, _ := x.store.Entity(ctx, id) // One that cannot be read is just not favoured.
+		return entity.Names
+	}
+
+	for pruned := false; ; pruned = true {
+		chosen := s.choose(byWords)
+		seqs := make([]int64, len(chosen))
+		for i, place := range chosen {
+			seqs[i] = entryAt(s.lists, place).Seq
+		}
+		stored, err := s.archive.read(ctx, seqs)
+		if err != nil {
+			return nil, err
+		}
+		if len(stored) == len(seqs) || pruned {
+			return s.excerpts(chosen, stored), nil
+		}
+		if err := cmp.Or(s.archive.prune(ctx), s.open(ctx)); err != nil {
+			return nil, err
+		}
+		byWords = keyword.Score(s.lists, s.keywords)
+	}
+}
+
+func (x *Index) nearestMessages(ctx context.Context, s *historySearch) (hits []vector.Hit) {
+	filter := elizago.MemoryQuery{Table: elizago.TableMessages, After: s.query.After, Before: s.query.Before, Limit: nearestMessages + min(len(s.shown), nearestMessages)}
+	x.byMeaning(ctx, elizago.TableMessages, s.query.Topic.Text+"\n"+s.query.Topic.Follows, func(ctx context.Context, q embedded) (err error) {
+		hits, err = s.archive.nearest(ctx, filter, q)
+		hits = slices.DeleteFunc(hits, func(hit vector.Hit) bool { return float64(hit.Similarity) < q.floor })
+		s.floor = float32(q.floor)
+		return err
+	})
+	return hits
+}
+
+// historySearch is the state of one search.
+type historySearch struct {
+	query    elizago.HistoryQuery
+	archive  archive
+	keywords []words.Keyword
+	names    func(elizago.ID) []string
+
+	// lists has, for each room, the messages that may be chosen. Shown has those that the prompt has already.
+	lists [][]keyword.Entry
+	shown []keyword.Entry
+	// nearest are the messages whose similarity is above the model's floor, best first.
+	nearest []vector.Hit
+	floor   float32
+}
+
+func (s *historySearch) open(ctx context.Context) (err error) {
+	s.lists, err = s.archive.lists(ctx)
+	for i, list := range s.lists {
+		if s.query.Rooms[i] == s.query.ShownRoom {
+			older := keyword.CountBefore(list, s.query.ShownFrom.UnixMilli())
+			list, s.shown = list[:older], list[older:]
+		}
+		s.lists[i] = keyword.Between(list, elizago.MemoryQuery{After: s.query.After, Before: s.query.Before})
+	}
+	return err
+}
+
+// choose returns the messages to show, in the order of the lists.
+func (s *historySearch) choose(byWords []keyword.Hit) []keyword.Place {
+	if s.query.Topic == (elizago.Topic{}) {
+		return fill(s.lists, byDate(s.lists, !s.query.After.IsZero()), s.query.MaxBytes, true)
+	}
+	return fill(s.lists, slices.Values(s.rank(byWords)), s.query.MaxBytes, false)
+}
+
+// excerpts joins the chosen messages that are neighbours, and puts the oldest first.
+func (s *historySearch) excerpts(chosen []keyword.Place, stored map[int64]elizago.Memory) (excerpts []elizago.Excerpt) {
+	similarities := map[int64]float32{}
+	for _, hit := range s.nearest {
+		similarities[hit.Key] = hit.Similarity
+	}
+	next := keyword.Place{List: -1}
+	for _, place := range chosen {
+		entry := entryAt(s.lists, place)
+		message, ok := stored[entry.Seq]
+		if !ok || message.RoomID != s.query.Rooms[place.List] {
+			continue
+		}
+		if place != next {
+			excerpts = append(excerpts, elizago.Excerpt{})
+		}
+		message.Content.Text = passage(message.Content.Text, s.keywords, longestMessage(s.query.MaxBytes))
+		delete(message.Metadata, elizago.MetadataOpaque)
+		last := &excerpts[len(excerpts)-1]
+		last.Messages = append(last.Messages, elizago.Match{
+			Memory: message, Words: words.Shared(s.keywords, entry.Terms), Similarity: min(float64(similarities[entry.Seq]), 1),
+		})
+		next = keyword.Place{List: place.List, Index: place.Index + 1}
+	}
+	slices.SortStableFunc(excerpts, func(a, b elizago.Excerpt) int {
+		return a.Messages[0].Memory.CreatedAt.Compare(b.Messages[0].Memory.CreatedAt)
+	})
+	return excerpts
+}
+
+func entryAt(lists [][]keyword.Entry, place keyword.Place) *keyword.Entry {
+	return &lists[place.List][place.Index]
+}
