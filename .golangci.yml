@@ -114,6 +114,8 @@ linters:
     rules:
       - path: _test\.go
         linters: [gosec, unparam]
+      - path: internal/format/words/
+        linters: [misspell] # Its lists are in many languages.
       - path: plugins/bootstrap/internal/cue/
         linters: [misspell] # Its phrases are in many languages.
       - path: internal/remote/sandbox/kernel/

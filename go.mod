@@ -20,6 +20,8 @@ require (
 
 require github.com/go-json-experiment/json v1.27.2
 
+require github.com/blevesearch/snowballstem v0.9.0
+
 require (
 	github.com/VictoriaMetrics/easyproto v1.2.0
 	github.com/VictoriaMetrics/metrics v1.45.0

@@ -1,11 +1,25 @@
-// Package words turns text into the terms by which it is found.
+// Package words turns text into the terms by which it is found, in any language.
+//
+// The language of a short text is only a guess. So a text's stems are tagged with
+// the guess, and a query asks for its stems in every language of their script. The
+// very word always matches, and its other forms do when the guess was right.
 package words
 
 import (
-	"hash/fnv"
 	"slices"
 	"strings"
-	"unicode"
+)
+
+const (
+	// MaxTextBytes is how much of a text can be found.
+	MaxTextBytes = 128 << 10
+	// MaxQueryBytes is how much of a query is read.
+	MaxQueryBytes = 8 << 10
+	// MaxKeywords is how many words of a query count.
+	MaxKeywords = 64
+
+	// partWeight is what a part of a word is worth.
+	partWeight = 0.3
 )
 
 // Term stands for the stem of a word. It is the same in every process.
@@ -16,8 +30,18 @@ func (t Term) IsNumber() bool { return t&1 == 1 }
 
 // Append adds the terms of a text that is to be found, stop words included, in their order.
 func Append(terms []Term, text string) []Term {
-	for _, word := range split(text) {
-		terms = append(terms, termOf(word))
+	var buffer [64]token
+	tokens := split(buffer[:0], text, MaxTextBytes)
+	guessed := guess(tokens)
+	for _, t := range tokens {
+		if t.script.isUnspaced() {
+			terms = appendRun(terms, t.word)
+			continue
+		}
+		terms = append(terms, t.termsIn(guessed[t.script])...)
+		for _, part := range t.parts {
+			terms = append(terms, termOf("", part))
+		}
 	}
 	return terms
 }
@@ -32,61 +56,100 @@ type Keyword struct {
 	Weight float64
 }
 
-// Keywords returns the distinct words of a query, without its stop words.
-func Keywords(text string) []Keyword {
-	return slices.DeleteFunc(All(text), func(k Keyword) bool { return slices.Contains(stopWords, k.Word) })
-}
-
-// MaxKeywords is how many words of a query count.
-const MaxKeywords = 64
+// Keywords returns the distinct words of a query, without the stop words of its language.
+func Keywords(text string) []Keyword { return read(text).keywords(false) }
 
 // All is [Keywords] with the stop words.
-func All(text string) (keywords []Keyword) {
-	for _, word := range split(text) {
-		if len(keywords) < MaxKeywords && !slices.ContainsFunc(keywords, func(k Keyword) bool { return k.Terms[0] == termOf(word) }) {
-			keywords = append(keywords, Keyword{word, []Term{termOf(word)}, 1})
-		}
-	}
-	return keywords
-}
+func All(text string) []Keyword { return read(text).keywords(true) }
 
 // Shared returns the words of the keywords that a text with these terms has.
 func Shared(keywords []Keyword, terms []Term) (shared []string) {
+	sorted := slices.Sorted(slices.Values(terms))
+	has := func(term Term) bool {
+		_, found := slices.BinarySearch(sorted, term)
+		return found
+	}
 	for _, keyword := range keywords {
-		if slices.ContainsFunc(keyword.Terms, func(term Term) bool { return slices.Contains(terms, term) }) {
+		if slices.ContainsFunc(keyword.Terms, has) {
 			shared = append(shared, keyword.Word)
 		}
 	}
 	return shared
 }
 
-func split(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+// query is a text that has been split, and whose languages have been guessed.
+type query struct {
+	tokens  []token
+	guessed guesses
 }
 
-func termOf(word string) Term {
-	if strings.ContainsFunc(word, unicode.IsDigit) {
-		return hash(word) | 1
-	}
-	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
-		if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) > 2 {
-			return hash(stem) &^ 1
+func read(text string) query {
+	tokens := split(nil, text, MaxQueryBytes)
+	return query{tokens, guess(tokens)}
+}
+
+func (q query) keywords(withStopWords bool) []Keyword {
+	var list keywordList
+	for _, t := range q.tokens {
+		lang := q.guessed[t.script]
+		switch {
+		case len(list) == MaxKeywords:
+			return list
+		case t.script.isUnspaced():
+			list.addRun(t.word, lang, withStopWords)
+		case withStopWords || !q.isStopWord(t):
+			list.add(strings.ToLower(t.written), 1, t.everyTerm(lang)...)
+			for _, part := range t.parts {
+				list.add(part, partWeight, termOf("", part))
+			}
 		}
 	}
-	return hash(word) &^ 1
+	return list
 }
 
-func hash(word string) Term {
-	sum := fnv.New32a()
-	sum.Write([]byte(word))
-	return Term(sum.Sum32())
+// isStopWord spares a name such as Will, except in German, which writes Sie for you.
+func (q query) isStopWord(t token) bool {
+	lang := q.guessed[t.script]
+	return t.stopIn.has(lang) && (!t.isName || languages[lang].code == "de")
 }
 
-var stopWords = strings.Fields(`
-	a about after again all also am an and any are aren as at be because been before being both but by
-	can could couldn d did didn do does doesn doing don each for from had hadn has hasn have haven having
-	he her here hers him his how i if in into is isn it its just ll m me might more most much must my
-	no nor not of off on only or other our ours out over please re s shall she should shouldn so some such
-	t than that the their theirs them then there these they this those through to too up us ve very
-	was wasn we were weren what when where which while who whom whose why will with would wouldn
-	you your yours`)
+type keywordList []Keyword
+
+// add joins the forms of one word, which have the same first term.
+func (l *keywordList) add(word string, weight float64, terms ...Term) {
+	at := slices.IndexFunc(*l, func(k Keyword) bool { return k.Terms[0] == terms[0] })
+	if at >= 0 {
+		known := &(*l)[at]
+		known.Terms, known.Weight = appendNew(known.Terms, terms...), max(known.Weight, weight)
+	} else if len(*l) < MaxKeywords {
+		*l = append(*l, Keyword{word, terms, weight})
+	}
+}
+
+func appendNew(terms []Term, more ...Term) []Term {
+	for _, term := range more {
+		if !slices.Contains(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	return terms
+}
+
+func termOf(tag, stem string) Term {
+	term := Term(hash(tag, stem)) &^ 1
+	if strings.ContainsFunc(stem, isDigit) {
+		term |= 1
+	}
+	return term
+}
+
+// hash is FNV-1a, folded to 32 bits.
+func hash(tag, text string) uint32 {
+	sum := uint64(14695981039346656037)
+	for _, s := range [...]string{tag, ":", text} {
+		for i := range len(s) {
+			sum = (sum ^ uint64(s[i])) * 1099511628211
+		}
+	}
+	return uint32(sum ^ sum>>32)
+}
