@@ -2,6 +2,7 @@
 //
 //	quality talk FILE      sends each line as the first message of a conversation
 //	quality tools FOLDER   runs cases of the Berkeley Function Calling Leaderboard, bare and in an agent
+//	quality recall FOLDER  asks LoCoMo's questions, and looks for their evidence in the prompt
 package main
 
 import (
@@ -20,16 +21,17 @@ import (
 )
 
 var (
-	every = flag.Int("every", 20, "tools takes one case in so many")
-	first = flag.Int("first", 0, "the number of the first case that tools takes from each file")
+	every   = flag.Int("every", 20, "tools and recall take one case in so many")
+	first   = flag.Int("first", 0, "the number of the first case that they take from each file")
+	oneRoom = flag.Bool("one-room", false, "recall holds each conversation in one room, and not one for each sitting and question")
 )
 
-var measures = map[string]func(ctx context.Context, path string) error{"talk": talk, "tools": tools}
+var measures = map[string]func(ctx context.Context, path string) error{"talk": talk, "tools": tools, "recall": recall}
 
 func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := errors.New("name talk and a file, or tools and a folder, after the flags; see -help")
+	err := errors.New("name talk and a file, or tools or recall and a folder, after the flags; see -help")
 	if measure, known := measures[flag.Arg(0)]; known && flag.NArg() == 2 && *every > 0 && *first >= 0 {
 		err = measure(ctx, flag.Arg(1))
 	}
@@ -40,16 +42,17 @@ func main() {
 	}
 }
 
+var assistant = elizago.Character{Name: "Ada", Bio: []string{"A helpful assistant."}, Settings: map[string]any{"REFLECTION_INTERVAL": "0", "OPENAI_EMBEDDING_MODEL": "none"}}
+
 // withAgent runs use on a new agent, so that no case learns from another.
-func withAgent(ctx context.Context, actions []elizago.Action, use func(*agent.Agent) error) error {
+func withAgent(ctx context.Context, character elizago.Character, plugin elizago.Plugin, use func(*agent.Agent) error) error {
 	dir, err := os.MkdirTemp("", "quality-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	character := elizago.Character{Name: "Ada", Bio: []string{"A helpful assistant."}, Settings: map[string]any{"REFLECTION_INTERVAL": "0", "OPENAI_EMBEDDING_MODEL": "none"}}
 	a, err := agent.New(character, agent.WithDataDir(dir), agent.WithLogger(slog.New(slog.DiscardHandler)),
-		agent.WithPlugins(openai.Plugin(), anthropic.Plugin(), elizago.Plugin{Name: "case", Actions: actions}))
+		agent.WithPlugins(openai.Plugin(), anthropic.Plugin(), plugin))
 	if err != nil {
 		return err
 	}

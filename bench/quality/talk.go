@@ -28,7 +28,7 @@ func talk(ctx context.Context, path string) error {
 		if err != nil {
 			return fmt.Errorf("the pattern for %q: %w", message, err)
 		}
-		err = withAgent(ctx, nil, func(a *agent.Agent) error {
+		err = withAgent(ctx, assistant, elizago.Plugin{Name: "case"}, func(a *agent.Agent) error {
 			outcome, _ := a.Ask(ctx, "Sam", message) // A turn that fails counts as wrong.
 			var ran []string
 			for _, step := range outcome.Steps {

@@ -47,7 +47,7 @@ func try(ctx context.Context, c testCase) (bare, inAgent bool, err error) {
 				return elizago.Result{}, turn.Say(ctx, "Done.")
 			}})
 	}
-	err = withAgent(ctx, actions, func(a *agent.Agent) error {
+	err = withAgent(ctx, assistant, elizago.Plugin{Name: "case", Actions: actions}, func(a *agent.Agent) error {
 		question := c.Question[0][0].Content
 		outcome, _ := a.Ask(ctx, "Sam", question) // A turn that fails says nothing, which is wrong.
 		inAgent = outcome.Text() != "" && c.accepts(made)
