@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -116,12 +117,19 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 	if err != nil {
 		return "", nil, err
 	}
-	var lines []string
+	var (
+		lines []string
+		at    clock
+		room  elizago.ID
+	)
 	for _, excerpt := range excerpts {
-		at := clock{zone: location, place: s.placeOf(excerpt.Messages[0].Memory.RoomID)}
+		if first := excerpt.Messages[0].Memory; first.RoomID != room {
+			at, room = clock{zone: location, place: s.placeOf(first.RoomID)}, first.RoomID
+		}
+		gap := "[...]"
 		for _, match := range excerpt.Messages {
 			m := match.Memory
-			lines = append(lines, at.stamp(m.CreatedAt), quote(attribute(names[m.EntityID], describeContent(m.Content))))
+			lines, gap = append(lines, cmp.Or(at.stamp(m.CreatedAt), gap), quote(attribute(names[m.EntityID], describeContent(m.Content)))), ""
 			quotes = append(quotes, elizago.Quote{
 				MemoryID: m.ID, EntityID: m.EntityID, Label: names[m.EntityID] + ", " + at.describe(m.CreatedAt), Text: m.Content.Text, Reason: reasonFor(match),
 			})

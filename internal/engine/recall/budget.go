@@ -13,7 +13,7 @@ import (
 )
 
 // What a prompt spends on a speaker's name, and on the date of an excerpt.
-const nameBytes, dateBytes = 12, 32
+const nameBytes, dateBytes = 12, 24
 
 func longestMessage(budget int) int { return budget / 5 }
 
@@ -22,7 +22,7 @@ func longestMessage(budget int) int { return budget / 5 }
 func fill(lists [][]keyword.Entry, ranked iter.Seq[keyword.Place], budget int, unbroken bool) []keyword.Place {
 	chosen, left := map[keyword.Place]bool{}, budget
 	for place := range ranked {
-		cost := min(entryAt(lists, place).Bytes, longestMessage(budget)) + nameBytes + dateBytes
+		cost := min(int(entryAt(lists, place).Bytes), longestMessage(budget)) + nameBytes + dateBytes
 		for _, step := range []int32{-1, 1} {
 			if chosen[keyword.Place{List: place.List, Index: place.Index + step}] {
 				cost -= dateBytes

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/words"
@@ -15,7 +17,7 @@ const (
 	defaultHistoryBytes = 10_000
 	maxHistoryBytes     = 1 << 20
 	// nearestMessages is how many messages a search by meaning puts forward.
-	nearestMessages = 128
+	nearestMessages = 256
 )
 
 // History implements [elizago.Runtime.SearchHistory].
@@ -36,9 +38,9 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 	go func() { nearest <- x.nearestMessages(ctx, s) }()
 	byWords := keyword.Score(s.lists, s.keywords)
 	s.nearest = <-nearest
-	s.names = func(id elizago.ID) []string {
+	s.nameOf = func(id elizago.ID) string {
 		entity, _ := x.store.Entity(ctx, id) // One that cannot be read is just not favoured.
-		return entity.Names
+		return strings.Join(entity.Names, " ")
 	}
 
 	for pruned := false; ; pruned = true {
@@ -62,10 +64,12 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 }
 
 func (x *Index) nearestMessages(ctx context.Context, s *historySearch) (hits []vector.Hit) {
-	filter := elizago.MemoryQuery{Table: elizago.TableMessages, After: s.query.After, Before: s.query.Before, Limit: nearestMessages + min(len(s.shown), nearestMessages)}
+	filter := elizago.MemoryQuery{Table: elizago.TableMessages, After: s.query.After, Before: s.query.Before, Limit: nearestMessages}
+	if len(s.query.Rooms) == 1 && len(s.shown) > 0 {
+		filter.Before = time.UnixMilli(s.lists[0][len(s.lists[0])-1].CreatedAt + 1)
+	}
 	x.byMeaning(ctx, elizago.TableMessages, s.query.Topic.Text+"\n"+s.query.Topic.Follows, func(ctx context.Context, q embedded) (err error) {
 		hits, err = s.archive.nearest(ctx, filter, q)
-		hits = slices.DeleteFunc(hits, func(hit vector.Hit) bool { return float64(hit.Similarity) < q.floor })
 		s.floor = float32(q.floor)
 		return err
 	})
@@ -77,12 +81,12 @@ type historySearch struct {
 	query    elizago.HistoryQuery
 	archive  archive
 	keywords []words.Keyword
-	names    func(elizago.ID) []string
+	nameOf   func(elizago.ID) string
 
 	// lists has, for each room, the messages that may be chosen. Shown has those that the prompt has already.
 	lists [][]keyword.Entry
 	shown []keyword.Entry
-	// nearest are the messages whose similarity is above the model's floor, best first.
+	// nearest are the most similar messages, best first. Floor is the least similarity that is a match in itself.
 	nearest []vector.Hit
 	floor   float32
 }
@@ -111,7 +115,9 @@ func (s *historySearch) choose(byWords []keyword.Hit) []keyword.Place {
 func (s *historySearch) excerpts(chosen []keyword.Place, stored map[int64]elizago.Memory) (excerpts []elizago.Excerpt) {
 	similarities := map[int64]float32{}
 	for _, hit := range s.nearest {
-		similarities[hit.Key] = hit.Similarity
+		if hit.Similarity >= s.floor {
+			similarities[hit.Key] = hit.Similarity
+		}
 	}
 	next := keyword.Place{List: -1}
 	for _, place := range chosen {

@@ -2,12 +2,12 @@ package recall
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/words"
 	"github.com/elizago/elizago/internal/store/keyword"
+	"github.com/elizago/elizago/internal/store/vector"
 )
 
 const (
@@ -15,21 +15,22 @@ const (
 	maxMatches, maxTried = 256, 4096
 	// maxNamed is how many authors are compared with the names in the query.
 	maxNamed = 8
-)
+	// leaders is how many of the best scores set a ranking's scale. One alone may be the same question, asked before.
+	leaders = 16
 
-var (
 	// followsWeight is how much a word counts that only an earlier message has.
 	followsWeight = 0.6
-	// meaningWeight is the score of the nearest message, where that of the best by words is 1.
-	meaningWeight = tune("MEAN", 1)
-	// namedBoost multiplies the score of a message by someone whom the query names.
-	namedBoost = tune("NAMED", 1.3)
+	// namedWeight favours the messages of someone whom the query names, as people seldom write their own names.
+	namedWeight = 2
+	// questionWeight holds back a bare question, which resembles the query but tells little. Its answer keeps its share.
+	questionWeight = 0.5
 	// leastShare is how much of the best score a message needs.
-	leastShare = tune("LEAST", 0.1)
-	// spread is the share of a match's score that goes to the messages around it. An answer
-	// seldom repeats the words of its question, and a remark makes little sense alone.
-	spread = [...]float32{tune("S1", 0.25), tune("S2", 0.4), 1, tune("S3", 0.5), tune("S4", 0.3)}
+	leastShare = 0.08
 )
+
+// spread is the share of a match's score that goes to each message around it. An answer
+// seldom repeats the words of its question, and a remark makes little sense alone.
+var spread = [...]float32{0.05, 0.075, 0.25, 0.4, 1, 0.5, 0.3, 0.075, 0.05}
 
 // topicKeywords has those of what a message follows too. Together they weigh no more than a few of its own.
 func topicKeywords(topic elizago.Topic) []words.Keyword {
@@ -46,10 +47,12 @@ func topicKeywords(topic elizago.Topic) []words.Keyword {
 
 // rank returns the messages that bear on the topic, and their neighbours, best first.
 func (s *historySearch) rank(byWords []keyword.Hit) []keyword.Place {
-	scores := map[keyword.Place]float32{}
-	matches := s.bestMatches(s.withMeaning(byWords))
-	s.favourNamed(matches)
-	for _, match := range matches {
+	scores, isNamed := map[keyword.Place]float32{}, map[elizago.ID]bool{}
+	for _, match := range s.bestMatches(s.withMeaning(byWords)) {
+		author := entryAt(s.lists, match.Place).Entity.Value()
+		if _, known := isNamed[author]; !known && len(isNamed) < maxNamed {
+			isNamed[author] = len(words.Shared(s.keywords, words.Append(nil, s.nameOf(author)))) > 0
+		}
 		for i, share := range spread {
 			place := keyword.Place{List: match.List, Index: match.Index + int32(i-len(spread)/2)}
 			if place.Index >= 0 && int(place.Index) < len(s.lists[place.List]) {
@@ -57,43 +60,46 @@ func (s *historySearch) rank(byWords []keyword.Hit) []keyword.Place {
 			}
 		}
 	}
-	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b keyword.Place) int {
-		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(entryAt(s.lists, b).Seq, entryAt(s.lists, a).Seq))
-	})
-	weak := slices.IndexFunc(ranked, func(place keyword.Place) bool { return scores[place] < leastShare*scores[ranked[0]] })
-	if weak >= 0 {
-		ranked = ranked[:weak]
+	hits := make([]keyword.Hit, 0, len(scores))
+	for place, score := range scores {
+		entry := entryAt(s.lists, place)
+		if isNamed[entry.Entity.Value()] {
+			score *= namedWeight
+		}
+		if entry.Asks {
+			score *= questionWeight
+		}
+		hits = append(hits, keyword.Hit{Place: place, Seq: entry.Seq, Score: score})
+	}
+	var (
+		ranked []keyword.Place
+		best   float32
+	)
+	for hit := range keyword.Best(hits) {
+		if best = max(best, hit.Score); hit.Score < leastShare*best {
+			break
+		}
+		ranked = append(ranked, hit.Place)
 	}
 	return ranked
 }
 
-// withMeaning puts the scores by words and by meaning on one scale, and adds them.
+// withMeaning adds the scores by meaning to those by words, which are in the order of the lists.
 func (s *historySearch) withMeaning(hits []keyword.Hit) []keyword.Hit {
-	if len(s.nearest) == 0 {
+	gains := s.meaningScores()
+	if len(gains) == 0 {
 		return hits
 	}
-	var best float32
-	for _, hit := range hits {
-		best = max(best, hit.Score)
-	}
-	isShown := func(seq int64) bool {
-		return slices.ContainsFunc(s.shown, func(e keyword.Entry) bool { return e.Seq == seq })
-	}
-	// What is merely as near as the rest of a crowd gains nothing.
-	least, most, gains := s.floor, float32(0), map[int64]float32{}
-	if len(s.nearest) >= nearestMessages {
-		least = s.nearest[len(s.nearest)-1].Similarity
-	}
-	for _, hit := range s.nearest {
-		if hit.Similarity > least && !isShown(hit.Key) {
-			most = max(most, hit.Similarity)
-			gains[hit.Key] = cmp.Or(best, 1) * meaningWeight * (hit.Similarity - least) / (most - least)
+	var best []float32
+	for hit := range keyword.Best(slices.Clone(hits)) {
+		if best = append(best, hit.Score); len(best) == leaders {
+			break
 		}
 	}
-	next, count := 0, len(hits) // The hits are in the order of the lists.
+	scale, next, count := cmp.Or(mean(best), 1), 0, len(hits)
 	for l, list := range s.lists {
 		for i := range list {
-			gain := gains[list[i].Seq]
+			gain := scale * gains[list[i].Seq]
 			if next < count && hits[next].Seq == list[i].Seq {
 				hits[next].Score += gain
 				next++
@@ -103,6 +109,39 @@ func (s *historySearch) withMeaning(hits []keyword.Hit) []keyword.Hit {
 		}
 	}
 	return hits
+}
+
+// meaningScores returns, by seq, scores whose leaders have a mean of 1.
+func (s *historySearch) meaningScores() map[int64]float32 {
+	shown := map[int64]bool{}
+	for _, entry := range s.shown {
+		shown[entry.Seq] = true
+	}
+	near := slices.DeleteFunc(slices.Clone(s.nearest), func(hit vector.Hit) bool { return shown[hit.Key] })
+	// A topic that has come up often is measured against the rest of the history, and any other against the model's floor.
+	least := s.floor
+	if len(near) > leaders && near[leaders].Similarity > s.floor {
+		least = near[len(near)-1].Similarity
+	}
+	var best []float32
+	scores := map[int64]float32{}
+	for _, hit := range near {
+		if hit.Similarity > least {
+			scores[hit.Key], best = hit.Similarity-least, append(best, hit.Similarity-least)
+		}
+	}
+	scale := mean(best[:min(len(best), leaders)])
+	for seq := range scores {
+		scores[seq] /= scale
+	}
+	return scores
+}
+
+func mean(values []float32) (mean float32) {
+	for _, value := range values {
+		mean += value / float32(len(values))
+	}
+	return mean
 }
 
 // bestMatches leaves out what would only repeat the prompt, or a better match.
@@ -117,20 +156,4 @@ func (s *historySearch) bestMatches(hits []keyword.Hit) (matches []keyword.Hit) 
 		}
 	}
 	return matches
-}
-
-// favourNamed serves "what did Ann say?", as people seldom write their own names.
-func (s *historySearch) favourNamed(matches []keyword.Hit) {
-	named := map[elizago.ID]bool{}
-	for i, match := range matches {
-		author := entryAt(s.lists, match.Place).Entity.Value()
-		if _, known := named[author]; !known && len(named) < maxNamed {
-			named[author] = slices.ContainsFunc(s.names(author), func(name string) bool {
-				return len(words.Shared(s.keywords, words.Append(nil, name))) > 0
-			})
-		}
-		if named[author] {
-			matches[i].Score *= namedBoost
-		}
-	}
 }

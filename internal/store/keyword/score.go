@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"unique"
 
 	"github.com/elizago/elizago"
@@ -21,7 +22,9 @@ type Entry struct {
 	Seq, CreatedAt int64
 	Entity, World  unique.Handle[elizago.ID]
 	// Bytes is the length of the text.
-	Bytes int
+	Bytes int32
+	// Asks says that the text is one question, and nothing more.
+	Asks  bool
 	Terms []words.Term
 }
 
@@ -30,8 +33,15 @@ func NewEntry(seq int64, memory *elizago.Memory) Entry {
 	var scratch [128]words.Term
 	return Entry{
 		Seq: seq, CreatedAt: memory.CreatedAt.UnixMilli(), Entity: unique.Make(memory.EntityID), World: unique.Make(memory.WorldID),
-		Bytes: len(memory.Content.Text), Terms: slices.Clone(words.Append(scratch[:0], memory.Content.Text)),
+		Bytes: int32(min(len(memory.Content.Text), math.MaxInt32)), Asks: onlyAsks(memory.Content.Text),
+		Terms: slices.Clone(words.Append(scratch[:0], memory.Content.Text)),
 	}
+}
+
+func onlyAsks(text string) bool {
+	text = strings.TrimSpace(text)
+	sentence := strings.TrimRight(text, "?？؟")
+	return len(sentence) < len(text) && !strings.ContainsAny(sentence, ".!\n。！")
 }
 
 // Between returns those of a list, oldest first, that are within a query's dates.
