@@ -37,7 +37,7 @@ var recentMessagesProvider = elizago.Provider{
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
-		text := section("Conversation", strings.Join(told.lines, "\n"))
+		text := section("Conversation", join("\n", told.lines...))
 		interacted := strings.Join(describeEach(elsewhere, func(message elizago.Memory) string {
 			return attribute(names[message.EntityID], describeContent(message.Content))
 		}), "\n")
@@ -82,13 +82,11 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 		at      clock
 		results []elizago.Memory
 	)
-	if len(w.messages) > 1 {
-		if at.zone, err = roomZone(ctx, turn); err != nil {
-			return t, err
-		}
-		if results, err = earlierResults(ctx, turn, w.messages[0].CreatedAt); err != nil {
-			return t, err
-		}
+	if at.zone, err = roomZone(ctx, turn); err == nil && len(w.messages) > 1 {
+		results, err = earlierResults(ctx, turn, w.messages[0].CreatedAt)
+	}
+	if err != nil {
+		return t, err
 	}
 	if w.summary.text != "" {
 		t.note(fmt.Sprintf(summaryNote, quote(w.summary.text)))
@@ -98,11 +96,11 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 		for ; len(results) > 0 && (isLast || precedes(results[0], message)); results = results[1:] {
 			t.note(fmt.Sprintf(resultsNote, quote(results[0].Content.Text)))
 		}
-		said := describeContent(message.Content)
-		if message.ID == turn.Message.ID { // The TIME provider has its time.
-			said = join("\n", said, quoteAttachments(message.Content))
-		} else if at.zone != nil {
-			t.note(at.stamp(message.CreatedAt))
+		said, stamp := describeContent(message.Content), at.stamp(message.CreatedAt)
+		if message.ID != turn.Message.ID {
+			t.note(stamp)
+		} else { // In a chat it stands bare, which a small model answers best.
+			said, t.lines = join("\n", said, quoteAttachments(message.Content)), append(t.lines, stamp)
 		}
 		line := attribute(names[message.EntityID], said)
 		chat := elizago.ChatMessage{Role: elizago.ChatUser, Text: line}
