@@ -1,6 +1,13 @@
 package elizago
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/elizago/elizago/internal/format/words"
+)
 
 // Topic is what to search for on behalf of a message. It is zero for small talk.
 type Topic struct {
@@ -9,7 +16,67 @@ type Topic struct {
 	Follows string `json:"follows,omitempty"`
 }
 
-// Topic reads the message being answered, in any language.
-func (t *Turn) Topic(context.Context) (Topic, error) {
-	return Topic{Text: t.Message.Content.Text}, nil
+const (
+	// topicReach is how many of a room's newest messages are read for a follow-up.
+	topicReach = 12
+	// Follows has the message that named the subject, and the latest follow-ups to it.
+	maxSubjectBytes, maxFollowUps, maxFollowUpBytes = 300, 2, 100
+)
+
+// Topic reads the message being answered, in any language. It uses no model,
+// and reads the room's newest messages only if this one cannot stand alone.
+func (t *Turn) Topic(ctx context.Context) (Topic, error) {
+	text, character := t.Message.Content.Text, t.Runtime.Character()
+	kindOf := func(text string) words.Kind { return words.KindOf(text, character.Name, character.Username) }
+	kind := kindOf(text)
+	switch kind {
+	case words.SmallTalk:
+		return Topic{}, nil
+	case words.Whole:
+		return Topic{Text: text}, nil
+	}
+	earlier, err := t.earlierMessages(ctx)
+	if err != nil {
+		return Topic{}, fmt.Errorf("read what the message follows: %w", err)
+	}
+	var subject, reply string
+	var followUps []string
+	for _, message := range earlier {
+		said := message.Content.Text
+		if message.EntityID == t.Runtime.AgentID() {
+			if reply == "" {
+				reply = said
+			}
+		} else if kind := kindOf(said); kind == words.Whole {
+			subject = said
+			break
+		} else if kind == words.FollowUp && len(followUps) < maxFollowUps {
+			followUps = slices.Insert(followUps, 0, head(said, maxFollowUpBytes))
+		}
+	}
+	if kind == words.Assent {
+		// What was agreed to is in the agent's question.
+		question := words.LastQuestion(reply)
+		if question == "" {
+			return Topic{}, nil
+		}
+		followUps = []string{head(question, maxFollowUps*maxFollowUpBytes)}
+	} else if subject == "" {
+		subject = reply
+	}
+	return Topic{text, strings.TrimSpace(head(subject, maxSubjectBytes) + "\n" + strings.Join(followUps, "\n"))}, nil
+}
+
+// earlierMessages lists those before the turn's own, which may not be stored, newest first.
+func (t *Turn) earlierMessages(ctx context.Context) ([]Memory, error) {
+	if t.Room.ID == "" {
+		return nil, nil
+	}
+	messages, err := t.Runtime.Store().Memories(ctx, MemoryQuery{RoomID: t.Room.ID, Limit: topicReach})
+	return messages[1+slices.IndexFunc(messages, func(m Memory) bool { return m.ID == t.Message.ID }):], err
+}
+
+// head returns the whole characters among the first bytes of text.
+func head(text string, bytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
 }

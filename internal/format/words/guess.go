@@ -3,6 +3,7 @@ package words
 import (
 	"iter"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,32 +18,46 @@ func (s languageSet) has(lang int) bool { return s>>lang&1 == 1 }
 // guesses holds a language for each script, as a text may have several scripts.
 type guesses [scripts]int
 
-// guess counts stop words, and then letters. The first language of a script wins a tie.
-func guess(tokens []token) (guessed guesses) {
-	var scores [len(languages)]int
+// score counts each language's stop words, and for less its letters.
+func score(tokens []token) (scores [len(languages)]int) {
 	count := func(set languageSet, points int) {
 		for ; set != 0; set &= set - 1 {
 			scores[bits.TrailingZeros64(uint64(set))] += points
 		}
 	}
-	hasKana := false
 	for _, t := range tokens {
 		if !t.isName {
 			count(t.suggests, 2)
 		}
 		count(t.speltIn, 1)
-		hasKana = hasKana || t.script.isKana()
 	}
+	return scores
+}
+
+// guess lets the first language of a script win a tie.
+func guess(tokens []token) (guessed guesses) {
+	scores := score(tokens)
 	for i := range languages {
 		if best := &guessed[languages[i].script]; *best == unknown || scores[i] > scores[*best] {
 			*best = i
 		}
 	}
 	guessed[katakana] = guessed[hiragana]
-	if hasKana {
+	if slices.ContainsFunc(tokens, func(t token) bool { return t.script.isKana() }) {
 		guessed[han] = guessed[hiragana]
 	}
 	return guessed
+}
+
+// likely returns the guesses and the languages that tie with them. English has no equals.
+func (q query) likely() (set languageSet) {
+	scores := score(q.tokens)
+	for i := range languages {
+		if best := q.guessed[languages[i].script]; i == best || best != english && languages[i].script != han && scores[i] == scores[best] {
+			set |= 1 << i
+		}
+	}
+	return set
 }
 
 // tables is the lists of the languages, turned round.

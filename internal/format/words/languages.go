@@ -22,7 +22,7 @@ import (
 
 // language is what is known of one. A model wrote the lists of this package.
 type language struct {
-	// code tags its terms. It is empty where a script has one language, whose words and parts of words must agree.
+	// code tags its terms.
 	code   string
 	script script
 	// letters suggest it. An apostrophe stands for elision.
@@ -41,11 +41,15 @@ type language struct {
 const unknown, english = 0, 1
 
 // lookalikes are words and names of English that are stop words elsewhere.
-const lookalikes = `ada ai al ale ali ana ar bale ben bin bra bile car care cat ce ci co col com come con cu da dan de del den dig
-	die din dit dove du e ed een el ela eli ella em en era es est et eu fa far fi fui ha ham han hang hat hem hen hes hun id il ill ja je jest jo
-	kan ke ki kim la las le lei les lo los ma mai man mar me med men met meg mi mia mie mig min mine mint mit mod mon mot na ne net nil nu o od om
-	os par para pas per plus po pod pour pro que sa sam se sea sein sem sen ser si sin sine sit son sue sun sus ta tam te ten ti till tom ton tot
-	tu u um un una under une va van var vi via vie vid vs war wart wat y ya yang yo z`
+const lookalikes = `ada ai al ale ali ana bare ben bin care cat ci co col com come comment con dan den dig die din dir door dove ed ella em era
+	fi go ha ham han hat hem hen hun jest jo kim ma man mar men met meg mia mig min mine mint mit non nu one os par per plus pod pour pro
+	sa sam sans sen sin sine son sue ta ten ton tot u um under van var via vid volt vs war ya yang yo`
+
+// vagueWords may help to rank texts, and do not show that one bears on a query.
+var vagueWords = []string{
+	"anything", "get", "give", "go", "going", "good", "got", "great", "hello", "hey", "hi", "know", "let", "like", "many", "need", "nice", "now",
+	"oh", "ok", "okay", "one", "say", "something", "sure", "tell", "thank", "thanks", "want", "well", "yeah", "yes",
+}
 
 var languages = [...]language{
 	unknown: {script: other},
@@ -144,25 +148,25 @@ var languages = [...]language{
 		آن آیا از است اگر اما او این با برای بود به تا تو چرا چطور چگونه چند چه چی چیست در را رو شد شده شما که کجا کجاست کدام کی ما من می نمی نه نیست و ها های هست هم یا یک`},
 	{code: "ur", script: arabic, letters: "ٹڈڑںھہے", endings: "وں يں ے ا ي ہ", stops: `
 		آپ اس اور ایک بھی پر تم تھا تھی تھے تو سے کا کب کہ کہاں کو کون کی کیا کیسے کیوں کے لیکن مجھے میرا میری میرے میں نہیں نے وہ ہم ہو ہوں ہے ہیں یا یہ`},
-	{script: hebrew, stems: stemHebrew, stops: `
+	{code: "he", script: hebrew, stems: stemHebrew, stops: `
 		אבל או אז איזה איך אין איפה אל אם אנחנו אני את אתה גם הוא היא היה הם הזה האם זאת זה זו יש כי כל כמה לא לי לך למה מה מי מתי עם על של שלי שלך שלו`},
-	{script: devanagari, stems: stemHindi, stops: `
+	{code: "hi", script: devanagari, stems: stemHindi, stops: `
 		आप आपका इस इसका उस उसका एक और कब कर कहाँ कहां का कि कितना कितने किस की के कैसे को कौन क्या क्यों तुम तो था थी थे नहीं ने पर भी मुझे में मेरा मेरी मेरे मैं मैंने
 		यह या ये लिए लेकिन वह वे वो से हम ही हूँ हूं है हैं हो`},
-	{script: bengali, endings: "র ের টি টা টির টার কে তে ে রা েরা গুলো গুলি দের", stops: `
+	{code: "bn", script: bengali, endings: "র ের টি টা টির টার কে তে ে রা েরা গুলো গুলি দের", stops: `
 		আছে আপনার আপনি আমরা আমাকে আমার আমি আর এই এটা এটি এবং ও কখন কত কি কিন্তু কিভাবে কী কে কেন কোথায় ছিল জন্য তার তুমি তোমার থেকে না বা যে সে হয়`},
-	{script: tamil, snowball: tamilstem.Stem, stops: `
+	{code: "ta", script: tamil, snowball: tamilstem.Stem, stops: `
 		அது அந்த அல்லது அவர் அவள் அவன் ஆனால் இது இந்த இல்லை உங்கள் உள்ளது எங்கே எது எப்படி எப்போது என் என்ன எனக்கு எனது ஏன் ஒரு நாங்கள் நான் நீ நீங்கள் மற்றும் யார்`},
-	{script: hangul, stems: stemKorean, stops: `
+	{code: "ko", script: hangul, stems: stemKorean, stops: `
 		거 것 그 그거 그건 그것 그게 그런데 그럼 그리고 나 내 너 네 누가 누구 는 도 또 를 몇 무슨 무엇 뭐 뭔가요 뭘 수 안 어느 어디 어디야 어떤 어떻게 언제 얼마 얼마나 에 왜 우리 은 을 의
 		이 이거 이건 이것 이게 있 있는 있다 있어 있지 저 제 좀 하지만 합니다 해 해요 했어`},
-	{script: han, stops: `
+	{code: "zh", script: han, stops: `
 		的 了 是 在 吗 嗎 呢 吧 啊 呀 我 你 您 他 她 它 们 們 这 這 那 哪 个 個 和 也 都 就 很 不 没 沒 有 把 被 给 給 请 請 谁 誰 还 還 么 麼
 		什么 什麼 怎么 怎麼 怎么样 怎麼樣 怎样 怎樣 为什么 為什麼 如何 哪里 哪裡 哪儿 哪些 这些 這些 那些 多少 可以 一个 一個 一下 但是 如果 因为 因為 或者 请问 請問 时候 時候`},
-	{script: hiragana, stops: `
+	{code: "ja", script: hiragana, stops: `
 		私 僕 俺 何 誰 を あなた わたし これ それ あれ この その あの ここ そこ どこ どれ どの どう どんな だれ なに なん なぜ いつ いくら どうして どうやって
 		です ですか でした でしたか でしょう でしょうか ます ますか ました ましたか ません だった だっけ ある あります ありますか いる います いますか する します しますか して した
 		しました ている ています ていた った って ない ください できる できます できますか こと から まで より には では とは のは のが への でも けど について という すれば`},
-	{script: thai, stops: `
+	{code: "th", script: thai, stops: `
 		ที่ ของ คือ เป็น อยู่ และ หรือ แต่ กับ ใน จะ ได้ ไม่ ให้ ว่า แล้ว นี้ นั้น ฉัน คุณ เขา เรา อะไร ไหน ไหม มั้ย ใคร ทำไม อย่างไร ยังไง เมื่อไร เมื่อไหร่ เท่าไร เท่าไหร่ ครับ ค่ะ คะ นะ`},
 }

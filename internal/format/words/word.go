@@ -16,12 +16,24 @@ type word struct {
 	script          script
 	capitalised     bool
 	// parts find it too: the number in ABC123, or the pairs of syllables in a Korean compound.
-	parts []string
+	parts []part
 	// stopIn holds the languages in which it is a stop word, and speltIn those that its letters suggest.
 	stopIn, speltIn languageSet
 	// suggests is stopIn, and English for such as "hat", which is no sign of German.
 	suggests languageSet
 	last     atomic.Pointer[stemmed]
+}
+
+type part struct {
+	text string
+	term Term
+}
+
+// addParts gives each the term that it would have as a word of that language.
+func (w *word) addParts(code string, texts []string) {
+	for _, text := range texts {
+		w.parts = append(w.parts, part{text, termOf(code, text)})
+	}
 }
 
 // stemmed is the terms of a word in one language.
@@ -60,13 +72,14 @@ func newWord(written string) *word {
 	core, elided := withoutApostrophe(w.folded)
 	w.folded, w.capitalised = core, unicode.IsUpper(first) && len(core) > 1 && core != "not"
 	if strings.ContainsFunc(core, isDigit) {
-		w.script = other
-		w.folded, w.parts = splitNumber(core)
+		whole, parts := splitNumber(core)
+		w.script, w.folded = other, whole
+		w.addParts("", parts)
 		return w
 	}
 	if w.script == hangul {
 		core = withoutParticle(core)
-		w.parts = syllablePairs(core)
+		w.addParts("ko", syllablePairs(core))
 	}
 	w.stopIn = known.stops[w.folded] | known.stops[core]
 	w.suggests = w.stopIn | known.lookalikes[core]

@@ -22,7 +22,8 @@ const (
 	partWeight = 0.3
 )
 
-// Term stands for the stem of a word. It is the same in every process.
+// Term stands for the stem of a word. It is the same in every process. The index of
+// channel messages stores terms, so a change to them needs a migration that empties it.
 type Term uint32
 
 // IsNumber reports whether the word has a digit.
@@ -40,7 +41,7 @@ func Append(terms []Term, text string) []Term {
 		}
 		terms = append(terms, t.termsIn(guessed[t.script])...)
 		for _, part := range t.parts {
-			terms = append(terms, termOf("", part))
+			terms = append(terms, part.term)
 		}
 	}
 	return terms
@@ -54,6 +55,8 @@ type Keyword struct {
 	Terms []Term
 	// Weight is 1, or less for a part of a word.
 	Weight float64
+
+	isVague bool
 }
 
 // Keywords returns the distinct words of a query, without the stop words of its language.
@@ -62,8 +65,10 @@ func Keywords(text string) []Keyword { return read(text).keywords(false) }
 // All is [Keywords] with the stop words.
 func All(text string) []Keyword { return read(text).keywords(true) }
 
-// Shared returns the words of the keywords that a text with these terms has.
+// Shared returns the words of the keywords that a text with these terms has. It returns
+// none if those are only such as "tell" and "anything", and the query has better ones.
 func Shared(keywords []Keyword, terms []Term) (shared []string) {
+	counts := !slices.ContainsFunc(keywords, func(k Keyword) bool { return !k.isVague })
 	sorted := slices.Sorted(slices.Values(terms))
 	has := func(term Term) bool {
 		_, found := slices.BinarySearch(sorted, term)
@@ -71,8 +76,11 @@ func Shared(keywords []Keyword, terms []Term) (shared []string) {
 	}
 	for _, keyword := range keywords {
 		if slices.ContainsFunc(keyword.Terms, has) {
-			shared = append(shared, keyword.Word)
+			shared, counts = append(shared, keyword.Word), counts || !keyword.isVague
 		}
+	}
+	if !counts {
+		return nil
 	}
 	return shared
 }
@@ -100,7 +108,7 @@ func (q query) keywords(withStopWords bool) []Keyword {
 		case withStopWords || !q.isStopWord(t):
 			list.add(strings.ToLower(t.written), 1, t.everyTerm(lang)...)
 			for _, part := range t.parts {
-				list.add(part, partWeight, termOf("", part))
+				list.add(part.text, partWeight, part.term)
 			}
 		}
 	}
@@ -122,7 +130,7 @@ func (l *keywordList) add(word string, weight float64, terms ...Term) {
 		known := &(*l)[at]
 		known.Terms, known.Weight = appendNew(known.Terms, terms...), max(known.Weight, weight)
 	} else if len(*l) < MaxKeywords {
-		*l = append(*l, Keyword{word, terms, weight})
+		*l = append(*l, Keyword{Word: word, Terms: terms, Weight: weight, isVague: slices.Contains(vagueWords, word)})
 	}
 }
 

@@ -29,7 +29,7 @@ func TestAQueryFindsOtherFormsOfItsWords(t *testing.T) {
 		{"狗", "我的狗叫小白"}, {"我的狗在哪里？", "那只狗很可爱"}, {"iphone", "我买了iPhone手机"}, {"かぎ", "私のかぎはここです"},
 		{"ｶﾒﾗ", "新しいカメラを買った"}, {"猫はどこですか", "うちの猫が寝た"}, {"แมว", "ฉันมีแมวสองตัว"}, {"ยาอยู่ที่ไหน", "กินยาทุกวัน"},
 		{"ແມວ", "ຂ້ອຍມີແມວ"}, {"ឆ្កែ", "ខ្ញុំមានឆ្កែមួយ"}, {"ခွေး", "ငါ့ခွေးကလေး"}, {"ძაღლი", "ჩემი ძაღლი"},
-		{"servers", "Мы обновили server вчера"},
+		{"What do I like?", "I like bees"}, {"servers", "Мы обновили server вчера"},
 	} {
 		if !finds(c[0], c[1]) {
 			t.Errorf("%q does not find %q", c[0], c[1])
@@ -42,6 +42,7 @@ func TestAQueryDoesNotFindOtherWords(t *testing.T) {
 		{"かぎ", "かき"}, {"バス", "パス"}, {"мой дом", "мои дамы"}, {"бой", "бои\u0308"}, {"कम", "काम"}, {"ข้าว", "ขาว"},
 		{"ABC123", "ABC124"}, {"100", "1000"}, {"win", "I won't"}, {"Don", "I don't"}, {"car", "take care of it"},
 		{"사과", "사는 곳"}, {"我的狗在哪里？", "我的猫在这里"}, {"猫はどこですか", "駅はどこですか"}, {"แมวอยู่ที่ไหน", "รถอยู่ที่ไหน"},
+		{"Tell me a joke", "They told us"},
 		// Spanish would make one stem of each pair.
 		{"pasta", "in the past"}, {"arena", "they aren"},
 	} {
@@ -151,17 +152,17 @@ func FuzzATextIsFoundByItsOwnWords(f *testing.F) {
 	})
 }
 
-const message = "I finally took the kids camping last weekend, and we couldn't believe how quiet the lake was before Maria's friends arrived with their two dogs."
+const sampleMessage = "I finally took the kids camping last weekend, and we couldn't believe how quiet the lake was before Maria's friends arrived with their two dogs."
 
 func BenchmarkAppend(b *testing.B) {
 	var terms []Term
 	for b.Loop() {
-		terms = Append(terms[:0], message)
+		terms = Append(terms[:0], sampleMessage)
 	}
 }
 
 func BenchmarkKeywords(b *testing.B) {
 	for b.Loop() {
-		Keywords(message)
+		Keywords(sampleMessage)
 	}
 }

@@ -1,0 +1,189 @@
+package words
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// role is a set of the parts that a phrase can play. See [phrasebook].
+type role uint16
+
+const (
+	greeting role = 1 << iota
+	pleasantry
+	assent
+	filler
+	doubt
+	opener
+	pointer
+	subject
+	// hearer is the name of the one who is spoken to.
+	hearer
+
+	polite = greeting | pleasantry | hearer
+)
+
+// piece is a listed phrase, or else a word or a unit of a script without spaces.
+type piece struct {
+	key   string
+	roles role
+	// size is about how many words it is.
+	size                                          float64
+	stopIn                                        languageSet
+	isStopWord, isName, opensClause, endsQuestion bool
+}
+
+func (p piece) is(roles role) bool { return p.roles&roles != 0 }
+
+func (p piece) isKeyword() bool {
+	return p.is(subject) || !p.isStopWord && !p.is(polite|assent|doubt|opener|pointer)
+}
+
+type message []piece
+
+// unitSizes says how much of a word one unit is.
+var unitSizes = [scripts]float64{han: 0.5, hiragana: 0.15, katakana: 0.25, thai: 0.3}
+
+// pieces has one for each word or unit.
+func (q query) pieces() (m message) {
+	for _, t := range q.tokens {
+		if len(m) > 0 {
+			m[len(m)-1].endsQuestion = hasQuestionMark(t.before)
+		}
+		first := len(m)
+		if t.script.isUnspaced() {
+			r, lang := newRun(t.folded), q.guessed[t.script]
+			for i, isStopWord := range r.cover(func(word string) bool { return lexicon().stops[word].has(lang) }) {
+				m = append(m, piece{key: r.units(i, i+1), size: unitSizes[t.script], isStopWord: isStopWord})
+			}
+		} else {
+			m = append(m, piece{key: unstretched(t.folded), size: 1, isName: t.isName})
+			if !t.isName {
+				m[first].stopIn = t.stopIn
+			}
+		}
+		m[first].opensClause = first == 0 || strings.ContainsFunc(t.before, unicode.IsPunct)
+	}
+	return m
+}
+
+func (m message) key() string {
+	var key strings.Builder
+	for _, p := range m {
+		key.WriteString(p.key + " ")
+	}
+	return key.String()
+}
+
+// unstretched makes thanks of thanksss.
+func unstretched(word string) string {
+	letters := []rune(word)
+	for i := 2; i < len(letters); i++ {
+		if letters[i] == letters[i-1] && letters[i] == letters[i-2] {
+			return string(append(letters[:i-2:i-2], slices.Compact(letters[i-2:])...))
+		}
+	}
+	return word
+}
+
+func readMessage(text string, names []string) message {
+	q := read(text)
+	pieces := q.pieces()
+	if len(pieces) > 0 {
+		last := strings.LastIndexFunc(text, func(r rune) bool { return scriptOf(r) > mark })
+		pieces[len(pieces)-1].endsQuestion = hasQuestionMark(text[max(0, last):])
+	}
+	r := reader{spoken: q.likely()}
+	for _, name := range names {
+		name := read(name).pieces()
+		r.names = append(r.names, name.key())
+		if len(name) > 1 && name[0].size == 1 {
+			r.names = append(r.names, name[:1].key())
+		}
+	}
+	likely := r.spoken
+	m := r.join(pieces)
+	if r.spoken != likely { // The "takk" of "tusen takk" has explained the word before it.
+		m = r.join(pieces)
+	}
+	for i := range m {
+		m[i].isStopWord = m[i].isStopWord || m[i].stopIn&r.spoken != 0
+	}
+	return m
+}
+
+// reader knows "danke" in any message, which then speaks German. Other phrases count in the languages spoken.
+type reader struct {
+	names  []string
+	spoken languageSet
+}
+
+// join makes one piece of each listed phrase, taking the longest at each place.
+func (r *reader) join(rest message) (m message) {
+	for len(rest) > 0 {
+		joined, length := rest[0], 1
+		for n := 1; n <= min(len(rest), maxListedUnits) && (n == 1 || !rest[n-2].endsQuestion); n++ {
+			if roles := r.rolesOf(rest[:n]); roles != 0 {
+				joined.roles, length = roles, n
+			}
+		}
+		if joined.roles == 0 && strings.Contains(inversions, " "+joined.key+" ") && r.spoken.has(english) && (joined.opensClause || m[len(m)-1].is(polite)) {
+			joined.roles = doubt
+		}
+		for i, p := range rest[1:length] {
+			joined.size, joined.endsQuestion = joined.size+p.size, p.endsQuestion
+			joined.stopIn, joined.isStopWord = joined.stopIn&p.stopIn, joined.isStopWord && p.isStopWord
+			if joined.is(doubt | opener) { // "Will it" still points, and "what about" still asks.
+				joined.roles |= (r.rolesOf(rest[:1]) | r.rolesOf(rest[i+1:i+2])) & (doubt | pointer)
+			}
+		}
+		m, rest = append(m, joined), rest[length:]
+	}
+	return m
+}
+
+func (r *reader) rolesOf(phrase message) (roles role) {
+	key := phrase.key()
+	if slices.Contains(r.names, key) {
+		return hearer
+	}
+	uses, isExact := phraseUses()[key]
+	if !isExact {
+		uses = phraseUses()[unaccented(key)]
+	}
+	for _, use := range uses {
+		if use.role&(polite|assent) != 0 {
+			r.spoken |= 1 << use.lang
+		}
+		if r.spoken.has(use.lang) {
+			roles |= use.role
+		}
+	}
+	return roles
+}
+
+type phraseUse struct {
+	role role
+	lang int
+}
+
+var phraseUses = sync.OnceValue(func() map[string][]phraseUse {
+	uses := map[string][]phraseUse{}
+	for _, book := range phrasebooks {
+		lang := slices.IndexFunc(languages[:], func(l language) bool { return l.code == book.code })
+		for role, list := range map[role]string{
+			greeting: book.greetings, pleasantry: book.pleasantries, assent: book.assents, filler: book.fillers,
+			doubt: book.doubts, opener: book.openers, pointer: book.pointers, subject: book.subjects,
+		} {
+			for phrase := range strings.FieldsSeq(list) {
+				key := read(phrase).pieces().key()
+				for _, key := range slices.Compact([]string{key, unaccented(key)}) {
+					uses[key] = append(uses[key], phraseUse{role, lang})
+				}
+			}
+		}
+	}
+	return uses
+})
