@@ -72,6 +72,8 @@ type Content struct {
 	// Approval is set by the runtime alone. While its status is pending, a
 	// connector shows buttons, and passes a press on to [Runtime.Decide].
 	Approval *Approval `json:"approvalRequest,omitempty"`
+	// ScheduledBy is the [Task] that sent the message. If its author is a person, they asked for it earlier.
+	ScheduledBy ID `json:"scheduledBy,omitempty"`
 
 	// Extra keeps the keys that have no field here.
 	Extra map[string]any `json:"-"`

@@ -53,6 +53,9 @@ type Runtime interface {
 	// waits for the room's queue. Known secrets are masked. The text may have 1 MiB,
 	// the attachments' data: URLs 16 MiB together, and all else 1 MiB.
 	Send(ctx context.Context, room ID, content Content) (Memory, error)
+	// SendOnce is Send for work that may be repeated, as a task's is. The message is stored once
+	// under its id, and belongs to no turn. A repeat gives that same message to the [Sender] again.
+	SendOnce(ctx context.Context, id, room ID, content Content) (Memory, error)
 	// Decide settles a pending [Approval], and returns once that is on disk. The run
 	// tells the room and, if the call was approved, makes it. It refuses whoever is
 	// no owner or admin of the room's world, and any call from inside a turn.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	_ "time/tzdata" // For cron schedules on systems without zone files.
 
 	"github.com/spf13/cobra"
 

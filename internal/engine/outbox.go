@@ -182,15 +182,20 @@ func (o *outbox) awaitDeliveries() {
 	}
 }
 
+func isEmpty(content elizago.Content) bool {
+	return strings.TrimSpace(content.Text) == "" && len(content.Attachments) == 0
+}
+
 var (
+	errEmpty          = errors.New("a message needs a text or an attachment")
 	errUndelivered    = errors.New("the message is stored but was not delivered")
 	errTooManyReplies = fmt.Errorf("a turn has at most %d replies", maxReplies)
 )
 
 // Send implements [elizago.Runtime].
 func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Content) (elizago.Memory, error) {
-	if strings.TrimSpace(content.Text) == "" && len(content.Attachments) == 0 {
-		return elizago.Memory{}, errors.New("a message needs a text or an attachment")
+	if isEmpty(content) {
+		return elizago.Memory{}, errEmpty
 	}
 	s := a.scopeOf(ctx)
 	content.Approval = nil // Or buttons could be put under other words.
@@ -205,16 +210,52 @@ func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Con
 	if r != nil && r.Room.ID == roomID {
 		return r.outbox.reply(ctx, content)
 	}
-
-	room, err := a.store.Room(ctx, roomID)
+	room, err := a.reachableRoom(ctx, roomID)
 	if err != nil {
 		return elizago.Memory{}, err
 	}
-	if _, ok := a.registry.sender(room.Source); !ok && room.Source != "" {
-		return elizago.Memory{}, fmt.Errorf("no plugin can send to the source %q; load the one that made the room", room.Source)
+	return a.sendNew(ctx, elizago.NewID(), room, content)
+}
+
+// SendOnce implements [elizago.Runtime].
+func (a *Agent) SendOnce(ctx context.Context, id, roomID elizago.ID, content elizago.Content) (elizago.Memory, error) {
+	id, err := elizago.ParseID(string(id))
+	if err != nil {
+		return elizago.Memory{}, fmt.Errorf("the message's id: %w", err)
 	}
+	if isEmpty(content) {
+		return elizago.Memory{}, errEmpty
+	}
+	room, err := a.reachableRoom(ctx, roomID)
+	if err != nil {
+		return elizago.Memory{}, err
+	}
+	switch stored, err := a.store.Memory(ctx, id); {
+	case errors.Is(err, elizago.ErrNotFound):
+		content.Approval = nil
+		return a.sendNew(ctx, id, room, content)
+	case err != nil:
+		return elizago.Memory{}, err
+	case stored.RoomID != room.ID || stored.EntityID != a.id || stored.Content.Approval != nil:
+		return elizago.Memory{}, fmt.Errorf("another memory has the id %s; derive one with ScopedID", id)
+	default:
+		return stored, a.deliver(ctx, room, stored, nil)
+	}
+}
+
+func (a *Agent) reachableRoom(ctx context.Context, id elizago.ID) (elizago.Room, error) {
+	room, err := a.store.Room(ctx, id)
+	if _, ok := a.registry.sender(room.Source); err == nil && !ok && room.Source != "" {
+		err = fmt.Errorf("no plugin can send to the source %q; load the one that made the room", room.Source)
+	}
+	return room, err
+}
+
+// sendNew stores and delivers a message that is no turn's reply.
+func (a *Agent) sendNew(ctx context.Context, id elizago.ID, room elizago.Room, content elizago.Content) (elizago.Memory, error) {
 	message, err := a.newMessage(room, content)
 	if err == nil {
+		message.ID = id
 		err = a.hooks.store(ctx, MessageWrite{TurnRef: TurnRef{a, room, message}, Outgoing: true})
 	}
 	if err != nil {

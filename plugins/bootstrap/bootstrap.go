@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/reflection"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/tasks"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
 )
 
 // Plugin returns the bootstrap plugin. Packages agent, cli and plugintest add it themselves.
@@ -35,6 +36,7 @@ func Plugin() elizago.Plugin {
 		},
 		Events: eventHandlers(),
 	}
+	zone.AddTo(&plugin)
 	tasks.AddTo(&plugin)
 	reflection.AddTo(&plugin)
 	plugin.Evaluators = append(plugin.Evaluators, summaryEvaluator)
@@ -46,5 +48,5 @@ func Plugin() elizago.Plugin {
 func checkSettings(_ context.Context, rt elizago.Runtime, _ map[string]string) error {
 	_, lengthErr := lookup.Number(rt, conversationLength, 1, maxLength)
 	_, recallErr := lookup.Number(rt, recallSetting, 0, maxRecallTokens)
-	return errors.Join(reflection.Check(rt), lengthErr, recallErr, rt.Setting(summarySetting).Decode(new(bool)))
+	return errors.Join(zone.Check(rt), reflection.Check(rt), lengthErr, recallErr, rt.Setting(summarySetting).Decode(new(bool)))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
 )
 
 const (
@@ -61,9 +62,13 @@ var timeProvider = elizago.Provider{
 	Description: "The date and time",
 	Position:    10_000,
 	Relevant:    when(cue.Message.Time),
-	Get: func(context.Context, *elizago.Turn) (elizago.ProviderResult, error) {
-		now := time.Now().UTC()
-		text := now.Format("Monday, 2 January 2006, 15:04 MST")
+	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
+		local, err := zone.Of(ctx, turn.Runtime, turn.Message.EntityID)
+		if err != nil {
+			return elizago.ProviderResult{}, err
+		}
+		now := time.Now().In(local)
+		text := now.Format("Monday, 2 January 2006, 15:04 ") + zone.Label(now, local != time.UTC && inPrivate(ctx, turn))
 		return elizago.ProviderResult{
 			Text:   "It is now " + text + ".",
 			Values: map[string]any{"time": text},

@@ -21,6 +21,10 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 		return Does(rt.Connect)
 	case "send":
 		return With(func(ctx context.Context, in send) (elizago.Memory, error) { return rt.Send(ctx, in.Room, in.Content) })
+	case "sendOnce":
+		return With(func(ctx context.Context, in sendOnce) (elizago.Memory, error) {
+			return rt.SendOnce(ctx, in.ID, in.Room, in.Content)
+		})
 	case "useModel":
 		return Streaming(func(ctx context.Context, in useModel, stream func(any)) (elizago.ModelResponse, error) {
 			return rt.UseModel(ctx, in.Type, streamed(in.Request, in.Stream, stream))
@@ -91,6 +95,16 @@ type send struct {
 // Send implements [elizago.Runtime].
 func (rt Runtime) Send(ctx context.Context, room elizago.ID, content elizago.Content) (elizago.Memory, error) {
 	return ask[elizago.Memory](ctx, rt.Call, "send", send{room, content})
+}
+
+type sendOnce struct {
+	ID elizago.ID `json:"id"`
+	send
+}
+
+// SendOnce implements [elizago.Runtime].
+func (rt Runtime) SendOnce(ctx context.Context, id, room elizago.ID, content elizago.Content) (elizago.Memory, error) {
+	return ask[elizago.Memory](ctx, rt.Call, "sendOnce", sendOnce{id, send{room, content}})
 }
 
 type useModel struct {

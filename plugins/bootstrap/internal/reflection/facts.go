@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
 )
 
 const (
@@ -36,10 +37,14 @@ var factsProvider = elizago.Provider{
 		if err != nil || len(facts) == 0 {
 			return elizago.ProviderResult{}, err
 		}
+		local, err := zone.Of(ctx, a.rt, a.person)
+		if err != nil {
+			return elizago.ProviderResult{}, err
+		}
 		// The dates settle what a remark in a shared room could not replace in a private one.
 		lines := make([]string, len(facts))
 		for i, fact := range facts {
-			lines[i] = fmt.Sprintf("- %s (%s)", line(fact.Content.Text, maxFactRunes), fact.CreatedAt.UTC().Format(time.DateOnly))
+			lines[i] = fmt.Sprintf("- %s (%s)", line(fact.Content.Text, maxFactRunes), fact.CreatedAt.In(local).Format(time.DateOnly))
 		}
 		text := strings.Join(lines, "\n")
 		return elizago.ProviderResult{

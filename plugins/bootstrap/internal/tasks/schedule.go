@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/calendar"
 )
 
 // ElizaOS's way to schedule a task.
@@ -60,7 +58,7 @@ func dueAt(task elizago.Task, now time.Time) (time.Time, error) {
 func nextRepeat(task elizago.Task, now time.Time) (time.Time, error) {
 	switch {
 	case task.Cron != "":
-		next, err := nextOnCron(strings.TrimSpace(task.Cron), now)
+		next, err := nextOnCron(task.Cron, now)
 		if err != nil {
 			return next, fmt.Errorf(`cron %q: %w; write five fields, as in "0 9 * * MON"`, task.Cron, err)
 		}
@@ -85,18 +83,13 @@ func interval(task elizago.Task) time.Duration {
 }
 
 func nextOnCron(spec string, now time.Time) (time.Time, error) {
-	// The parser panics on a time zone that nothing follows.
-	if strings.Contains(spec, "TZ=") && !strings.Contains(spec, " ") {
-		return time.Time{}, errors.New("no schedule follows the time zone")
-	}
-	schedule, err := cron.ParseStandard(spec)
+	schedule, err := calendar.ParseCron(spec)
 	if err != nil {
 		return time.Time{}, err
 	}
-	// A schedule without a zone takes that of its argument.
-	next := schedule.Next(now.UTC())
+	next := schedule.Next(now)
 	if next.IsZero() {
 		return next, errors.New("no date matches")
 	}
-	return next, nil
+	return next.UTC(), nil
 }
