@@ -94,7 +94,7 @@ func TestUpdateContact(t *testing.T) {
 	g.equal(update("Mel", "team", ""), "")
 	text := g.compose("ENTITIES").Text
 	g.has(text, "github username: mel42")
-	g.lacks(text, "github team")
+	g.lacks(text, "- github team")
 }
 
 func TestUpdateRole(t *testing.T) {

@@ -93,7 +93,7 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 	}
 	for i, message := range w.messages {
 		isLast := i == len(w.messages)-1
-		for ; len(results) > 0 && (isLast || precedes(results[0], message)); results = results[1:] {
+		for ; len(results) > 0 && (isLast || precedes(results[0], w.messages[:i+1])); results = results[1:] {
 			t.note(fmt.Sprintf(resultsNote, quote(results[0].Content.Text)))
 		}
 		said, stamp := describeContent(message.Content), at.stamp(message.CreatedAt)
@@ -114,9 +114,11 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 	return t, nil
 }
 
-// precedes puts results right after the message that they answer, whose time they have.
-func precedes(results, message elizago.Memory) bool {
-	return results.Content.InReplyTo != message.ID && !results.CreatedAt.After(message.CreatedAt)
+// precedes reports whether results go ahead of the last of the messages. They follow the one that they answer, whose time they have.
+func precedes(results elizago.Memory, messages []elizago.Memory) bool {
+	i := len(messages) - 1
+	return results.CreatedAt.Before(messages[i].CreatedAt) ||
+		i > 0 && messages[i-1].ID == results.Content.InReplyTo && messages[i-1].CreatedAt.Equal(results.CreatedAt)
 }
 
 // opaqueOf returns what the vendor of the model that wrote a reply wants back with it, if anything.

@@ -65,8 +65,8 @@ func runSearchHistory(ctx context.Context, turn *elizago.Turn, args searchHistor
 
 // parsePeriod returns the start and the end of a year, a month, a day or a moment. Both are zero for no text.
 func parsePeriod(text string, location *time.Location) (start, end time.Time, err error) {
-	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
-	if text == "" {
+	iso := strings.Replace(strings.TrimSpace(text), " ", "T", 1)
+	if iso == "" {
 		return start, end, nil
 	}
 	for layout, length := range map[string]struct {
@@ -76,7 +76,7 @@ func parsePeriod(text string, location *time.Location) (start, end time.Time, er
 		"2006": {years: 1}, "2006-01": {months: 1}, time.DateOnly: {days: 1},
 		"2006-01-02T15:04": {Duration: time.Minute}, "2006-01-02T15:04:05": {Duration: time.Second}, time.RFC3339: {Duration: time.Second},
 	} {
-		if start, err = time.ParseInLocation(layout, text, location); err == nil {
+		if start, err = time.ParseInLocation(layout, iso, location); err == nil {
 			return start, start.AddDate(length.years, length.months, length.days).Add(length.Duration), nil
 		}
 	}

@@ -48,3 +48,27 @@ func TestRecallByMeaningAfterARestart(t *testing.T) {
 		t.Errorf("got %+v, %v", matches, err)
 	}
 }
+
+func TestHistoryIsFoundByMeaning(t *testing.T) {
+	ctx, embedded := t.Context(), make(chan struct{}, 1)
+	h := plugintest.New(t, elizago.Plugin{
+		Name:   "embedder",
+		Models: []elizago.Model{{Type: elizago.TextEmbedding, Handler: embedDogsApart}},
+		Events: []elizago.EventHandler{{On: elizago.EventEmbeddingCompleted, Handle: func(context.Context, elizago.Runtime, elizago.Event) error {
+			embedded <- struct{}{}
+			return nil
+		}}},
+	})
+	dog, pilot, theirs := h.Message("I have a dog."), h.Message("I am a pilot."), h.Message("My dog is none of your business.")
+	pilot.RoomID, theirs.RoomID = "attic", "elsewhere"
+	if err := h.Runtime.Store().PutMemories(ctx, dog, pilot, theirs); err != nil {
+		t.Fatal(err)
+	}
+	<-embedded
+
+	rt, rooms := h.Runtime, []elizago.ID{h.Room.ID, "attic"}
+	excerpts, err := rt.SearchHistory(ctx, elizago.HistoryQuery{Rooms: rooms, Topic: elizago.Topic{Text: "How is the puppy?"}})
+	if err != nil || len(excerpts) != 1 || excerpts[0].Messages[0].Memory.ID != dog.ID || excerpts[0].Messages[0].Similarity < 0.99 {
+		t.Errorf("got %+v, %v", excerpts, err)
+	}
+}
