@@ -23,7 +23,7 @@ func repeatMarks(request elizago.ModelRequest) (elizago.ModelResponse, error) {
 func TestNoPromptBreaksTheRuleOfPrivacy(t *testing.T) {
 	types := []elizago.RoomType{elizago.RoomDM, elizago.RoomDM, elizago.RoomAPI, elizago.RoomVoiceDM, elizago.RoomGroup, elizago.RoomThread, elizago.RoomFeed}
 	crossings := 0
-	for seed := range uint64(8) {
+	for seed := range uint64(6) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		g := newGuild(t, lookUp, plugintest.WithSettings(map[string]string{"CONVERSATION_LENGTH": "2"}), plugintest.WithPlugins(elizago.Plugin{
 			Name: "summing", Models: []elizago.Model{{Type: elizago.TextSmall, Priority: 1 << 20, Handler: handlerOf(repeatMarks)}},

@@ -76,9 +76,11 @@ func TestRecallSaysWhy(t *testing.T) {
 func TestRecallKeepsToItsBudget(t *testing.T) {
 	for tokens, setting := range map[int]map[string]string{2500: nil, 300: {"RECALL_MAX_TOKENS": "300"}, 0: {"RECALL_MAX_TOKENS": "0"}} {
 		g := newGuild(t, plugintest.WithSettings(setting))
+		var texts []string
 		for day := range 200 {
-			g.private(g.mel).earlier(may3.AddDate(0, 0, day), fmt.Sprint("The garden needs water, for the time number ", day, strings.Repeat(" so", day%20)), "Right.")
+			texts = append(texts, fmt.Sprint("The garden needs water, for the time number ", day, strings.Repeat(" so", day%20)), "Right.")
 		}
+		g.private(g.mel).earlier(may3, texts...)
 		state, err := g.Runtime.ComposeState(t.Context(), g.private(g.mel).Message("How is the garden?"), elizago.Compose{})
 		g.must(err)
 		if size := len(state.Providers["RECALL"].Text); size < tokens*3 || size > tokens*9/2 {

@@ -36,7 +36,7 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 	// The words are scored while the model embeds.
 	nearest := make(chan []vector.Hit, 1)
 	go func() { nearest <- x.nearestMessages(ctx, s) }()
-	byWords := keyword.Score(s.lists, s.keywords)
+	byWords := keyword.Search(s.lists, s.keywords, maxTried)
 	s.nearest = <-nearest
 	s.nameOf = func(id elizago.ID) string {
 		entity, _ := x.store.Entity(ctx, id) // One that cannot be read is just not favoured.
@@ -59,7 +59,7 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 		if err := cmp.Or(s.archive.prune(ctx), s.open(ctx)); err != nil {
 			return nil, err
 		}
-		byWords = keyword.Score(s.lists, s.keywords)
+		byWords = keyword.Search(s.lists, s.keywords, maxTried)
 	}
 }
 

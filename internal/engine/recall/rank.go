@@ -2,6 +2,7 @@ package recall
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/elizago/elizago"
@@ -12,7 +13,7 @@ import (
 
 const (
 	// maxMatches is how many of the best messages are ranked with their neighbours, and maxTried how many are looked at to find them.
-	maxMatches, maxTried = 256, 4096
+	maxMatches, maxTried = 256, 1024
 	// maxNamed is how many authors are compared with the names in the query.
 	maxNamed = 8
 	// leaders is how many of the best scores set a ranking's scale. One alone may be the same question, asked before.
@@ -71,43 +72,35 @@ func (s *historySearch) rank(byWords []keyword.Hit) []keyword.Place {
 		}
 		hits = append(hits, keyword.Hit{Place: place, Seq: entry.Seq, Score: score})
 	}
-	var (
-		ranked []keyword.Place
-		best   float32
-	)
-	for hit := range keyword.Best(hits) {
-		if best = max(best, hit.Score); hit.Score < leastShare*best {
-			break
+	slices.SortFunc(hits, keyword.Hit.Compare)
+	var ranked []keyword.Place
+	for _, hit := range hits {
+		if hit.Score >= leastShare*hits[0].Score {
+			ranked = append(ranked, hit.Place)
 		}
-		ranked = append(ranked, hit.Place)
 	}
 	return ranked
 }
 
-// withMeaning adds the scores by meaning to those by words, which are in the order of the lists.
+// withMeaning adds the scores by meaning to those by words. The best are first, before and after.
 func (s *historySearch) withMeaning(hits []keyword.Hit) []keyword.Hit {
 	gains := s.meaningScores()
 	if len(gains) == 0 {
 		return hits
 	}
 	var best []float32
-	for hit := range keyword.Best(slices.Clone(hits)) {
-		if best = append(best, hit.Score); len(best) == leaders {
-			break
-		}
+	for _, hit := range hits[:min(len(hits), leaders)] {
+		best = append(best, hit.Score)
 	}
-	scale, next, count := cmp.Or(mean(best), 1), 0, len(hits)
-	for l, list := range s.lists {
-		for i := range list {
-			gain := scale * gains[list[i].Seq]
-			if next < count && hits[next].Seq == list[i].Seq {
-				hits[next].Score += gain
-				next++
-			} else if gain > 0 {
-				hits = append(hits, keyword.Hit{Place: keyword.Place{List: int32(l), Index: int32(i)}, Seq: list[i].Seq, Score: gain})
-			}
-		}
+	scale := cmp.Or(mean(best), 1)
+	for i, hit := range hits {
+		hits[i].Score += scale * gains[hit.Seq]
+		delete(gains, hit.Seq)
 	}
+	for seq, place := range keyword.Places(s.lists, slices.Collect(maps.Keys(gains))) {
+		hits = append(hits, keyword.Hit{Place: place, Seq: seq, Score: scale * gains[seq]})
+	}
+	slices.SortFunc(hits, keyword.Hit.Compare)
 	return hits
 }
 
@@ -146,13 +139,10 @@ func mean(values []float32) (mean float32) {
 
 // bestMatches leaves out what would only repeat the prompt, or a better match.
 func (s *historySearch) bestMatches(hits []keyword.Hit) (matches []keyword.Hit) {
-	seen, tried := newRepeats(s.shown, s.keywords), 0
-	for hit := range keyword.Best(hits) {
-		if seen.isNew(s.lists[hit.List], int(hit.Index)) {
+	seen := newRepeats(s.shown, s.keywords)
+	for _, hit := range hits {
+		if len(matches) < maxMatches && seen.isNew(s.lists[hit.List], int(hit.Index)) {
 			matches = append(matches, hit)
-		}
-		if tried++; len(matches) == maxMatches || tried == maxTried {
-			break
 		}
 	}
 	return matches

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -161,8 +163,39 @@ func TestScoreIsBM25(t *testing.T) {
 	}
 	// Worked out by hand: the lengths have a mean of 1.75, tea has a rarity of ln 2, and coffee of ln 10/3.
 	want := []Hit{{Place{1, 0}, 2, 1.1375}, {Place{0, 1}, 1, 0.8405}, {Place{0, 0}, 0, 0.7936}}
-	got := slices.Collect(Best(Score([][]Entry{entries[:2], entries[2:]}, words.Keywords("tea or coffee"))))
+	got := Search([][]Entry{entries[:2], entries[2:]}, words.Keywords("tea or coffee"), 10)
 	if !slices.EqualFunc(got, want, func(a, b Hit) bool { return a.Place == b.Place && max(a.Score-b.Score, b.Score-a.Score) < 1e-3 }) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestALimitKeepsTheBest(t *testing.T) {
+	random, lists := rand.New(rand.NewPCG(1, 2)), make([][]Entry, 3)
+	for seq := range int64(3000) {
+		text := strings.Repeat("tea ", random.IntN(3)) + strings.Repeat("milk ", random.IntN(3)) + strings.Repeat("water ", random.IntN(9))
+		lists[seq%3] = append(lists[seq%3], NewEntry(seq, &elizago.Memory{Content: elizago.Content{Text: text}}))
+	}
+	all := Search(lists, words.Keywords("tea with milk"), math.MaxInt)
+	for _, limit := range []int{1, 7, 100} {
+		if got := Search(lists, words.Keywords("tea with milk"), limit); !slices.Equal(got, all[:limit]) {
+			t.Errorf("got %v, want %v", got, all[:limit])
+		}
+	}
+}
+
+func TestCommonWordsStillCountInALargeTable(t *testing.T) {
+	var entries []Entry
+	add := func(text string) {
+		entries = append(entries, NewEntry(int64(len(entries)), &elizago.Memory{Content: elizago.Content{Text: text}}))
+	}
+	add("zeppelin order")
+	add("zeppelin hangar")
+	for i := range 3 * maxMatches {
+		add([]string{"order status", "order sent", "order lost", "lunch menu"}[i%4])
+	}
+	for query, want := range map[string][]int64{"lunch zeppelin order": {0, 1}, "unicorn order": {3 * maxMatches, 3*maxMatches - 1}} {
+		if got := Search([][]Entry{entries}, words.Keywords(query), 2); len(got) != 2 || got[0].Seq != want[0] || got[1].Seq != want[1] {
+			t.Errorf("%s: got %v, want %v", query, got, want)
+		}
 	}
 }

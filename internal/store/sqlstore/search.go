@@ -56,10 +56,12 @@ func bestMatches(entries []keyword.Entry, query elizago.MemoryQuery, keywords []
 		}
 		entries = selected
 	}
-	for hit := range keyword.Best(keyword.Score([][]keyword.Entry{entries}, keywords)) {
-		if seqs = append(seqs, hit.Seq); query.Limit > 0 && len(seqs)-max(query.Offset, 0) == query.Limit {
-			break
-		}
+	limit := len(entries)
+	if query.Limit > 0 {
+		limit = min(query.Limit, limit) + min(max(query.Offset, 0), limit)
+	}
+	for _, hit := range keyword.Search([][]keyword.Entry{entries}, keywords, limit) {
+		seqs = append(seqs, hit.Seq)
 	}
 	return seqs
 }

@@ -1,0 +1,150 @@
+package keyword
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/elizago/elizago/internal/format/words"
+)
+
+// tally is what one pass over some lists has counted.
+type tally struct {
+	entries, terms int
+	// having has, for each keyword, the number of entries with it.
+	having  []int
+	matches []match
+	counts  []count
+
+	wanted termSet
+	// leading is set, by the top bits of a term, for those of the keywords that can make a match.
+	leading [1 << 16]uint8
+}
+
+// match is an entry with a keyword. Its counts go on to those of the next.
+type match struct {
+	Place
+	terms, counts int32
+}
+
+type count struct{ keyword, times uint16 }
+
+// A tally is large, so it is used again.
+var tallies = sync.Pool{New: func() any { return new(tally) }}
+
+const (
+	// maxMatches is about how many entries are scored, which is what takes the time. If the keywords
+	// have more, the commonest only add to the scores of the entries that have a rarer one.
+	maxMatches = 16_384
+	// sampleSize is how many entries tell which those are.
+	sampleSize = 2048
+)
+
+func (t *tally) take(lists [][]Entry, keywords []words.Keyword) {
+	t.wanted.fill(keywords)
+	t.entries = 0
+	for _, list := range lists {
+		t.entries += len(list)
+	}
+	t.lead(keywords, nil)
+	common := map[int]int{}
+	if t.entries > maxMatches {
+		common = t.estimateCommon(lists)
+		t.lead(keywords, common)
+	}
+	t.count(lists, 1)
+	for keyword, having := range common {
+		t.having[keyword] = min(having, t.entries)
+	}
+}
+
+func (t *tally) lead(keywords []words.Keyword, except map[int]int) {
+	clear(t.leading[:])
+	t.having = make([]int, len(keywords))
+	for k, keyword := range keywords {
+		if _, common := except[k]; !common {
+			for _, term := range keyword.Terms {
+				t.leading[term>>16] = 1
+			}
+		}
+	}
+}
+
+// estimateCommon returns the keywords that would make too many matches, each with about how many entries have it.
+func (t *tally) estimateCommon(lists [][]Entry) map[int]int {
+	step := t.entries/sampleSize | 1 // An even one could meet only one of two speakers.
+	t.count(lists, step)
+	rarestFirst := make([]int, len(t.having))
+	for k := range rarestFirst {
+		rarestFirst[k] = k
+	}
+	slices.SortStableFunc(rarestFirst, func(a, b int) int { return cmp.Compare(t.having[a], t.having[b]) })
+	common, matches := map[int]int{}, 0
+	for _, k := range rarestFirst {
+		if having := t.having[k] * step; matches == 0 || matches+having <= maxMatches {
+			matches += having
+		} else {
+			common[k] = having
+		}
+	}
+	return common
+}
+
+// count looks at one entry in every step.
+func (t *tally) count(lists [][]Entry, step int) {
+	t.terms, t.matches, t.counts = 0, t.matches[:0], t.counts[:0]
+	i := 0
+	for l, list := range lists {
+		for ; i < len(list); i += step {
+			terms, leads := list[i].Terms, uint8(0)
+			for _, term := range terms {
+				leads |= t.leading[term>>16]
+			}
+			if t.terms += len(terms); leads != 0 {
+				t.add(Place{int32(l), int32(i)}, terms)
+			}
+		}
+		i -= len(list)
+	}
+}
+
+func (t *tally) add(place Place, terms []words.Term) {
+	first := len(t.counts)
+	for _, term := range terms {
+		keyword, ok := t.wanted.keywordOf(term)
+		if !ok {
+			continue
+		}
+		at := first + slices.IndexFunc(t.counts[first:], func(c count) bool { return c.keyword == keyword })
+		if at < first {
+			at, t.counts = len(t.counts), append(t.counts, count{keyword: keyword})
+			t.having[keyword]++
+		}
+		t.counts[at].times++
+	}
+	if len(t.counts) > first {
+		t.matches = append(t.matches, match{place, int32(len(terms)), int32(first)})
+	}
+}
+
+// termSet says which keyword a term belongs to. Its first table spares most terms the map.
+type termSet struct {
+	maybe    [1 << 16]bool
+	keywords map[words.Term]uint16
+}
+
+func (s *termSet) fill(keywords []words.Keyword) {
+	*s = termSet{keywords: map[words.Term]uint16{}}
+	for k, keyword := range slices.Backward(keywords) {
+		for _, term := range keyword.Terms {
+			s.maybe[term>>16], s.keywords[term] = true, uint16(k)
+		}
+	}
+}
+
+func (s *termSet) keywordOf(term words.Term) (keyword uint16, ok bool) {
+	if s.maybe[term>>16] {
+		keyword, ok = s.keywords[term]
+	}
+	return keyword, ok
+}
