@@ -185,7 +185,7 @@ func (s channelStore) Messages(ctx context.Context, query elizago.MemoryQuery, t
 	where.Add(query.Hint != "", "replace(content || metadata, ?, '') <> content || metadata", query.Hint)
 	where.addDates(query)
 	if text != "" {
-		match := MatchAnyWord(PlainWords(text))
+		match := matchAnyWord(text)
 		if match == "" {
 			return nil, nil
 		}
@@ -193,7 +193,7 @@ func (s channelStore) Messages(ctx context.Context, query elizago.MemoryQuery, t
 			return nil, err
 		}
 		bound := where.Bind(match)
-		where.Add(true, `{words @@ websearch_to_tsquery('words', `+bound+`)|seq IN (SELECT rowid FROM channel_words WHERE channel_words MATCH `+bound+`)}`)
+		where.Add(true, `{words @@ websearch_to_tsquery('simple', `+bound+`)|seq IN (SELECT rowid FROM channel_words WHERE channel_words MATCH `+bound+`)}`)
 	}
 	statement := selectMessages + where.String() + where.pageByDate(query)
 	return All(ctx, s.common.DB, ScanMemory, statement, where.Args...)
@@ -209,8 +209,8 @@ func (s channelStore) indexWords(ctx context.Context) (err error) {
 					text Bytes
 				)
 				err := row.Scan(&seq, &text)
-				return SQL(`{UPDATE channel_messages SET words = to_tsvector('words', $1) WHERE seq = $2|INSERT INTO channel_words (words, rowid) VALUES ($1, $2)}`,
-					PlainWords(string(text)), seq), err
+				return SQL(`{UPDATE channel_messages SET words = $1::text::tsvector WHERE seq = $2|INSERT INTO channel_words (words, rowid) VALUES ($1, $2)}`,
+					indexedTerms(string(text)), seq), err
 			}, `SELECT seq, text FROM channel_messages WHERE {words IS NULL|seq > coalesce((SELECT rowid FROM channel_words ORDER BY rowid DESC LIMIT 1), 0)}
 				ORDER BY seq LIMIT $1 {FOR UPDATE|}`, messageBatch)
 			if err != nil {
@@ -238,7 +238,7 @@ func (s channelStore) UpdateMessage(ctx context.Context, id elizago.ID, change f
 		}
 		return Exec(ctx, tx,
 			SQL(`UPDATE channel_messages SET author_id = $3, created_at = $4, text = $5, content = $6, metadata = $7 {, words = NULL|} WHERE id = $1 AND channel_id = $2`, args...),
-			SQL(`{|UPDATE channel_words SET words = $1 WHERE rowid = (SELECT seq FROM channel_messages WHERE id = $2)}`, PlainWords(message.Content.Text), id))
+			SQL(`{|UPDATE channel_words SET words = $1 WHERE rowid = (SELECT seq FROM channel_messages WHERE id = $2)}`, indexedTerms(message.Content.Text), id))
 	})
 	return message, err
 }

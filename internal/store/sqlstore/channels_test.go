@@ -3,9 +3,11 @@ package sqlstore_test
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/words"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -69,16 +71,25 @@ func aChannelsSearchFollowsEveryChange(s suite) {
 		s.Helper()
 		s.want(want)(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, text))
 	}
-	var many []elizago.Memory // More than one batch.
+	// The longest query, and the text with the most terms.
+	manyWords, characters := []string{"boat"}, []rune{}
+	for i := range rune(words.MaxTextBytes / 3) {
+		characters = append(characters, '\u6800'+(i+i/12288*i)%12288)
+	}
+	for i := range rune(words.MaxKeywords) {
+		manyWords = append(manyWords, string([]rune{'a' + i/8, 'a' + i%8})+"ación")
+	}
+	many := []elizago.Memory{message(string(characters))} // More than one batch.
 	for i := range 300 {
 		many = append(many, message(strconv.Itoa(i)))
 	}
-	last := message("The café moors boats\x00 in 東京")
+	last := message("The café moors boats\x00 in 東京. 열쇠는 ＡＢＣ１２３, доставка")
 	s.ok(channels.ImportMessages(ctx, append(many, last, last)...))
-	for _, text := range []string{"cafe", "mooring", "東京", `"boat" OR`} {
+	for _, text := range []string{"cafe", "mooring", "東京", `"boat" OR`, "the", "京", "열쇠", "abc123", "доставки", strings.Join(manyWords, " ")} {
 		finds(text, last)
 	}
 	finds("?!")
+	finds("the 北京")
 
 	last.Content.Text = "A narwhal"
 	s.want(last)(channels.UpdateMessage(ctx, last.ID, func(m *elizago.Memory) error {
