@@ -23,44 +23,72 @@ const (
 // search returns the fragments that bear on a question, best first. Recall
 // ranks whatever it has, so a match must also share a keyword or be close in meaning.
 func (l *library) search(ctx context.Context, question string, limit int, minSimilarity float64) ([]elizago.Match, error) {
-	keywords := keywords(question)
-	if len(keywords) == 0 {
-		return nil, nil
-	}
 	matches, err := l.rt.Recall(ctx, elizago.MemoryQuery{Table: elizago.TableKnowledge, Limit: limit + spareMatches}, question)
+	matches = slices.DeleteFunc(matches, func(match elizago.Match) bool { return match.Similarity < minSimilarity && len(match.Words) == 0 })
+	return matches[:min(limit, len(matches))], err
+}
+
+// searchTopic puts the subject of a follow-up first. What looks like one may be
+// a short new question, so its own matches take turns, if they add anything.
+func (l *library) searchTopic(ctx context.Context, topic elizago.Topic) ([]elizago.Match, error) {
+	own, err := l.search(ctx, topic.Text, maxQuoted, l.settings.minSimilarity)
+	if err != nil || topic.Follows == "" {
+		return own, err
+	}
+	both, err := l.search(ctx, topic.Text+"\n"+topic.Follows, maxQuoted+spareMatches, l.settings.minSimilarity)
 	if err != nil {
 		return nil, err
 	}
-	matches = slices.DeleteFunc(matches, func(match elizago.Match) bool {
-		return match.Similarity < minSimilarity && !mentions(match.Memory.Content.Text, keywords)
+	// A match with no word beyond the follow-up's is not on the subject.
+	both = slices.DeleteFunc(both, func(match elizago.Match) bool {
+		return len(match.Words) > 0 && !slices.ContainsFunc(match.Words, func(word string) bool { return !strings.Contains(strings.ToLower(topic.Text), word) })
 	})
-	return matches[:min(limit, len(matches))], nil
+	var matches []elizago.Match
+	for i := range maxQuoted {
+		if i < len(both) {
+			matches = append(matches, both[i])
+		}
+		if i < len(own) && (len(both) == 0 || addsTo(both[0], own[i])) {
+			matches = append(matches, own[i])
+		}
+	}
+	return matches, nil
 }
 
-// consult returns what a model should read about a question, which may be nothing.
-func consult(ctx context.Context, rt elizago.Runtime, question string) (quotation, error) {
+// addsTo reports whether other has a word that best lacks, or matched by meaning alone.
+func addsTo(best, other elizago.Match) bool {
+	return len(other.Words) == 0 || slices.ContainsFunc(other.Words, func(word string) bool { return !slices.Contains(best.Words, word) })
+}
+
+// consult returns what a model should read about a topic, which may be nothing.
+func consult(ctx context.Context, rt elizago.Runtime, topic elizago.Topic) (quotation, error) {
 	l, err := elizago.ServiceOf[*library](rt)
-	if err != nil {
+	if err != nil || topic.Text == "" {
 		return quotation{}, err
 	}
 	complete := l.awaitLoad(ctx)
 	if complete && !l.shelf.stocked.Load() {
 		return quotation{}, nil
 	}
-	matches, err := l.search(ctx, question, maxQuoted, l.settings.minSimilarity)
+	matches, err := l.searchTopic(ctx, topic)
 	return quote(matches, complete, l.settings.maxTokens), err
 }
 
 func provide(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
-	quoted, err := consult(ctx, turn.Runtime, turn.Message.Content.Text)
+	topic, err := turn.Topic(ctx)
 	if err != nil {
 		return elizago.ProviderResult{}, err
 	}
-	used := len(quoted.sources) > 0
+	quoted, err := consult(ctx, turn.Runtime, topic)
+	if err != nil {
+		return elizago.ProviderResult{}, err
+	}
+	used := len(quoted.passages) > 0
 	return elizago.ProviderResult{
 		Text:   quoted.text,
 		Values: map[string]any{"knowledge": quoted.text, "knowledgeUsed": used},
-		Data:   map[string]any{"knowledge": quoted.text, "knowledgeUsed": used, "sources": quoted.sources},
+		Data:   map[string]any{"knowledge": quoted.text, "knowledgeUsed": used, "sources": quoted.sources()},
+		Quotes: quoted.passages,
 	}, nil
 }
 
@@ -70,6 +98,7 @@ type searchArgs struct {
 
 func searchAction() elizago.Action {
 	action := elizago.NewAction("SEARCH_KNOWLEDGE", "Search your documents, when the passages that you were shown do not hold the answer", runSearch)
+	action.Transient = true
 	action.Validate = func(_ context.Context, turn *elizago.Turn) error {
 		l, err := elizago.ServiceOf[*library](turn.Runtime)
 		if err == nil && !l.shelf.stocked.Load() {
@@ -81,14 +110,14 @@ func searchAction() elizago.Action {
 }
 
 func runSearch(ctx context.Context, turn *elizago.Turn, args searchArgs) (elizago.Result, error) {
-	quoted, err := consult(ctx, turn.Runtime, args.Query)
+	quoted, err := consult(ctx, turn.Runtime, elizago.Topic{Text: args.Query})
 	if err != nil {
 		return elizago.Result{}, err
 	}
 	if quoted.text == "" {
 		return elizago.Result{Text: "No document speaks of that."}, nil
 	}
-	return elizago.Result{Text: quoted.text, Data: map[string]any{"sources": quoted.sources}}, nil
+	return elizago.Result{Text: quoted.text, Data: map[string]any{"sources": quoted.sources()}}, nil
 }
 
 const (
@@ -98,10 +127,17 @@ const (
 	loadingNote = "Your documents are still being loaded. If the answer is missing, say so, and that it may be there shortly.\n"
 )
 
-// quotation is the text for a prompt, and where its passages come from.
+// quotation is the text for a prompt, and the passages in it.
 type quotation struct {
-	text    string
-	sources []string
+	text     string
+	passages []elizago.Quote
+}
+
+func (q quotation) sources() (sources []string) {
+	for _, passage := range q.passages {
+		sources = append(sources, passage.Label)
+	}
+	return sources
 }
 
 // quote lays out as many of the matches as fit in the budget of tokens.
@@ -121,16 +157,27 @@ func quote(matches []elizago.Match, complete bool, budget int) quotation {
 		source := citation(field[string](match.Memory, "filename"), passage)
 		entry := "\n[" + source + "]\n> " + strings.ReplaceAll(passage.Text, "\n", "\n> ") + "\n"
 		// Part of the best match is worth more than all of a worse one.
-		for len(q.sources) == 0 && entry != "" && tokens(q.text+entry) > budget {
+		for len(q.passages) == 0 && entry != "" && tokens(q.text+entry) > budget {
 			entry = extract.Head(entry, len(entry)*9/10)
 		}
-		if key := passage.Heading + passage.Text; !seen[key] && tokens(q.text+entry) <= budget {
+		if key := passage.Heading + passage.Text; !seen[key] && len(q.passages) < maxQuoted && tokens(q.text+entry) <= budget {
 			seen[key] = true
 			q.text += entry
-			q.sources = append(q.sources, source)
+			q.passages = append(q.passages, elizago.Quote{MemoryID: match.Memory.ID, Label: source, Text: passage.Text, Reason: reasonFor(match)})
 		}
 	}
 	return q
+}
+
+func reasonFor(match elizago.Match) string {
+	var reasons []string
+	if len(match.Words) > 0 {
+		reasons = append(reasons, "has "+strings.Join(match.Words, ", "))
+	}
+	if match.Similarity > 0 {
+		reasons = append(reasons, fmt.Sprintf("similarity %.2f", match.Similarity))
+	}
+	return strings.Join(reasons, "; ")
 }
 
 func citation(source string, passage extract.Passage) string {

@@ -64,22 +64,58 @@ func embedByTopic(_ context.Context, _ elizago.Runtime, request elizago.ModelReq
 	topics := [][]string{{"doctor", "physician"}, {"berth", "mooring"}}
 	for _, input := range request.Inputs {
 		vector := make([]float32, len(topics)+1)
-		vector[1+slices.IndexFunc(topics, func(topic []string) bool { return mentions(input, topic) })] = 1
+		vector[1+slices.IndexFunc(topics, func(topic []string) bool {
+			return slices.ContainsFunc(topic, func(word string) bool { return strings.Contains(input, word) })
+		})] = 1
 		response.Vectors = append(response.Vectors, vector)
 	}
 	return response, nil
 }
 
 func TestRelevance(t *testing.T) {
-	p := newProject(t, elizago.Knowledge{Text: "The café is closing when the ferries are in."}, elizago.Knowledge{Text: "灯台は十二秒で回る。"})
+	p := newProject(t)
+	for _, text := range []string{
+		"The café is closing when the ferries are in.", "The pump works, thanks to Ann. Tell her if not.", "Die Pumpe hat geklappt.",
+		"灯台は十二秒で回る。", "かぎは箱の中。", "열쇠는 서랍에 있다.", "码头有一只狗。", "Код ＡＢＣ１２３: доставка завтра.",
+	} {
+		p.knowledge = append(p.knowledge, elizago.Knowledge{Text: text})
+	}
 	p.load()
 	for question, want := range map[string]bool{
 		"When does it close?": true, "Is there a CAFE?": true, "ferry": true, "灯台について": true,
+		"열쇠": true, "狗": true, "ABC123": true, "доставки": true, "かぎ": true, "かき": false,
+		"thanks, that works!": false, "danke, das hat geklappt": false, "Wo ist die Post?": false, "Tell me a joke": false,
 		"Hi, how are you?": false, "What is the capital of Peru?": false, "": false,
 	} {
 		got := p.provided(question)
 		if (got.Text != "") != want || got.Values["knowledgeUsed"] != want || got.Values["knowledge"] != got.Text {
 			t.Errorf("%q gave %+v", question, got)
+		}
+	}
+}
+
+func TestFollowUps(t *testing.T) {
+	p := newProject(t, docs)
+	p.write("docs/ci.md", "npm ci installs from the lock file. An existing node_modules is removed.")
+	p.write("docs/map.md", "To delete anything from a map, first find its key. Delete returns nothing.")
+	p.write("docs/ferry.md", "The ferry leaves at noon.")
+	for i := range 40 {
+		p.write(fmt.Sprintf("docs/npm-%d.md", i), fmt.Sprintf("Flag %d makes npm quieter.", i))
+	}
+	p.load()
+	p.ask("What does npm ci do?")
+	for message, want := range map[string]string{
+		"and does it delete anything first?": "docs/ci.md has npm, ci | docs/map.md has delete, anything, first",
+		"why?":                               "docs/ci.md",
+		"ferry?":                             "docs/ci.md has npm, ci | docs/ferry.md has ferry",
+		"When is the ferry?":                 "docs/ferry.md has ferry",
+	} {
+		var got []string
+		for _, quote := range p.provided(message).Quotes {
+			got = append(got, quote.Label+" "+quote.Reason)
+		}
+		if !strings.HasPrefix(strings.Join(got, " | "), want) || len(got) > maxQuoted {
+			t.Errorf("%q got %q, want %q first", message, got, want)
 		}
 	}
 }
@@ -118,4 +154,9 @@ func TestSearchAction(t *testing.T) {
 	p.Script(plugintest.Call("SEARCH_KNOWLEDGE", searchArgs{Query: "key"}), plugintest.Say("Found it."))
 	p.Send("Where is it?")
 	wantText(t, p.Prompt(), "[character]\n> The key hangs in the boathouse.")
+
+	p.Script(plugintest.Say("Goodbye."))
+	if p.Send("thanks"); strings.Contains(p.Prompt(), "boathouse") {
+		t.Errorf("what was found stays in the history:\n%s", p.Prompt())
+	}
 }
