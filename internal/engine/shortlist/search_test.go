@@ -15,12 +15,13 @@ func TestSearchPutsTheBestFirst(t *testing.T) {
 		{Name: "runQuery", Similes: []string{"ASK_DATABASE"}},
 		{Name: "SHIP", Schema: json.RawMessage(`{"properties": {"postalAddress": {}}}`)},
 		{Name: "TIANQI", Description: "查询天气"},
+		{Name: "OTPRAVKA", Description: "Доставка заказа"},
 		{Name: "SWAP", Examples: [][]elizago.Example{{{Content: elizago.Content{Text: "Trade my tokens"}}}}},
 	})
 	for query, want := range map[string]string{
 		"I am creating a branch": "GIT_CREATE_BRANCH", "list branches": "GIT_LIST_BRANCHES", "GIT_CREATE": "GIT_CREATE",
 		"queries": "runQuery", "the database": "runQuery", "addresses": "SHIP", "今天天气": "TIANQI", "trading": "SWAP",
-		"what is the": "", "": "",
+		"сроки доставки": "OTPRAVKA", "what is the": "", "": "",
 	} {
 		got := ""
 		if found := list.Search(query); len(found) > 0 {

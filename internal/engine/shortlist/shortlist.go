@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/words"
 )
 
 const (
@@ -99,7 +100,7 @@ const (
 type Index struct {
 	actions []elizago.Action
 	// scores holds what each term is worth to each action that has it.
-	scores map[string][]score
+	scores map[words.Term][]score
 }
 
 type score struct {
@@ -109,7 +110,7 @@ type score struct {
 
 // NewIndex reads the names, descriptions, arguments and examples of actions.
 func NewIndex(actions []elizago.Action) *Index {
-	x := &Index{actions, map[string][]score{}}
+	x := &Index{actions, map[words.Term][]score{}}
 	lengths, total := make([]float64, len(actions)), 0.0
 	for i, action := range actions {
 		for term, count := range termsOf(action) {
@@ -127,10 +128,10 @@ func NewIndex(actions []elizago.Action) *Index {
 	return x
 }
 
-func termsOf(action elizago.Action) map[string]float64 {
-	counts := map[string]float64{}
+func termsOf(action elizago.Action) map[words.Term]float64 {
+	counts := map[words.Term]float64{}
 	add := func(weight float64, texts ...string) {
-		for _, term := range terms(strings.Join(texts, " ")) {
+		for _, term := range words.Append(nil, plain(strings.Join(texts, " "))) {
 			counts[term] += weight
 		}
 	}
@@ -152,7 +153,7 @@ func (x *Index) Search(texts ...string) []elizago.Action {
 	totals, weight := map[int]float64{}, 1.0
 	for _, text := range texts {
 		text = text[:min(len(text), maxQueryBytes)]
-		for _, term := range slices.Compact(slices.Sorted(slices.Values(terms(text)))) {
+		for _, term := range wanted(text) {
 			for _, hit := range x.scores[term] {
 				totals[hit.action] += weight * hit.value
 			}
@@ -173,9 +174,9 @@ func (x *Index) Search(texts ...string) []elizago.Action {
 
 // Beyond returns the words of query that are not among those of text.
 func Beyond(query, text string) string {
-	known := terms(text[:min(len(text), maxQueryBytes)])
+	known := words.Append(nil, plain(text[:min(len(text), maxQueryBytes)]))
 	return word.ReplaceAllStringFunc(query, func(w string) string {
-		if slices.Contains(known, stem(strings.ToLower(w))) {
+		if len(words.Shared(words.All(w), known)) > 0 {
 			return ""
 		}
 		return w
@@ -184,28 +185,25 @@ func Beyond(query, text string) string {
 
 var (
 	identifier = regexp.MustCompile(`[\pL\pN_-]+`)
-	// word splits camelCase, and takes each character of a script that has no spaces.
-	word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|\p{Lu}*[\p{Ll}\pM]+|\p{Lu}+|\pN+|[\pL\pM]+`)
+	// word splits camelCase.
+	word = regexp.MustCompile(`\p{Lu}*[\p{Ll}\pM]+|\p{Lu}+|\pN+|[\pL\pM]+`)
 
+	// fillers are fewer than the stop words of a search, as "off" or "all" may tell two actions apart.
 	fillers = strings.Fields("a an and are as at be by can do for from how i in is it me my of on or please s that the this to what with you your")
 )
 
-func terms(text string) []string {
-	var found []string
-	for _, w := range word.FindAllString(text, -1) {
-		if w := strings.ToLower(w); !slices.Contains(fillers, w) {
-			found = append(found, stem(w))
-		}
-	}
-	return found
+// plain returns the words of text, apart and without fillers.
+func plain(text string) string {
+	return strings.Join(slices.DeleteFunc(word.FindAllString(text, -1), func(w string) bool { return slices.Contains(fillers, strings.ToLower(w)) }), " ")
 }
 
-// stem gives create, creates, created and creating one form, and so query and queries.
-func stem(w string) string {
-	for _, ending := range []string{"s", "ing", "ed", "e", "i", "y"} {
-		if rest, ok := strings.CutSuffix(w, ending); ok && len(rest) > 2 && !strings.HasSuffix(w, "ss") {
-			w = rest
-		}
+// wanted returns the terms of every word in the text's own language, and of its first words in others.
+func wanted(text string) []words.Term {
+	text = plain(text)
+	terms := words.Append(nil, text)
+	for _, keyword := range words.All(text) {
+		terms = append(terms, keyword.Terms...)
 	}
-	return w
+	slices.Sort(terms)
+	return slices.Compact(terms)
 }
