@@ -4,7 +4,7 @@ import { eliza, patience, server, token } from "../stage.mjs";
 import { browser } from "./chromium.mjs";
 
 // The tests share one tab, as a new one costs more than most of them.
-const page = await browser.newPage();
+const page = await browser.newPage({ timezoneId: "Asia/Tokyo" });
 page.setDefaultTimeout(patience);
 const faults = [];
 page.on("console", (line) => {

@@ -151,11 +151,23 @@ test("a file is attached, and fetched again with the token", async (t) => {
   assert.equal((await (await download.createReadStream()).toArray()).join(""), "Seeing was good.");
 });
 
-test("a document is uploaded, searched and deleted", async (t) => {
+test("a document is uploaded, recalled, searched and deleted", async (t) => {
   const page = await visit(t, { route: { view: "knowledge" } });
   await sees(page, "No documents yet");
-  await page.locator("input[type=file]").setInputFiles(file("mirror.md", "The mirror is recoated every March."));
+  await page.locator("input[type=file]").setInputFiles(file("mirror.md", "The mirror is recoated every March. <b>"));
   await sees(row(page, "mirror.md"), /1 passage/);
+
+  await open(page, "Chat");
+  const posted = page.waitForRequest((request) => request.method() === "POST" && request.url().endsWith("/messages"));
+  await say(page, "When is the mirror recoated? [say:Yearly.]");
+  assert.equal((await posted).postDataJSON().metadata.timezone, "Asia/Tokyo");
+  await sees(transcript(page), "Yearly.");
+  const quote = row((await inspect(page)).getByRole("region", { name: "Recalled" }), "mirror.md");
+  await sees(quote, "has mirror, recoated");
+  await sees(quote, "The mirror is recoated every March. <b>");
+  await page.keyboard.press("Escape");
+
+  await open(page, "Knowledge");
   await page.getByRole("searchbox").fill("recoated");
   await sees(page, /The mirror is recoated every March/);
   await page.getByRole("searchbox").fill("");

@@ -83,11 +83,14 @@ func describeSpan(span engine.Span) string {
 		parts = append(parts, "failed: "+span.Error)
 	}
 	text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ")
-	var withheld strings.Builder
+	var details strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(span.Withheld)) {
-		fmt.Fprintf(&withheld, "\n%21swithheld %s: %s", "", name, span.Withheld[name])
+		fmt.Fprintf(&details, "\n%21swithheld %s: %s", "", name, span.Withheld[name])
 	}
-	return text + withheld.String()
+	for _, quote := range span.Quotes {
+		fmt.Fprintf(&details, "\n%21s%s (%s): %q", "", quote.Label, quote.Reason, quote.Text)
+	}
+	return text + details.String()
 }
 
 // complete extends the name of a command or an action as far as its matches agree.

@@ -56,6 +56,13 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestATraceShowsEachQuoteOnALine(t *testing.T) {
+	got := describeSpan(engine.Span{Name: "RECALL", Quotes: []elizago.Quote{{Label: "Ann, 3 May", Reason: "has ticket", Text: "Ticket:\n4821"}}})
+	if _, line, _ := strings.Cut(got, "\n"); strings.TrimSpace(line) != `Ann, 3 May (has ticket): "Ticket:\n4821"` {
+		t.Errorf("got %q", got)
+	}
+}
+
 func follow(updates ...elizago.Update) string {
 	var out strings.Builder
 	(&Screen{out: &out, log: &out}).follow("Ada", slices.Values(updates), false, func(text string) string { return text })

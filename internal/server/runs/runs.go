@@ -21,7 +21,7 @@ const noSuchRun = "the agent has no recent run with this id; a run has the id of
 func Routes() api.Group {
 	return api.Group{Name: "runs", Routes: []api.Route{
 		api.Data("GET /api/agents/{agentId}/runs", "List an agent's recent runs, newest first", listRuns),
-		api.Data("GET /api/agents/{agentId}/runs/{runId}", "Get the run that answered a message, with its trace", getRun),
+		api.Data("GET /api/agents/{agentId}/runs/{runId}", "Get the run that answered a message, with its trace: the prompts, the calls, and what was recalled and why", getRun),
 		api.Empty("POST /api/agents/{agentId}/runs/{runId}/cancel", "End a run early, unless it has ended", cancelRun),
 		api.Data("GET /api/agents/{agentId}/usage", "Count runs and tokens in steps of time", countUsage),
 		api.Data("GET /api/agents/{agentId}/logs", "List the model calls, actions and evaluators of recent runs, newest first", listLogs),

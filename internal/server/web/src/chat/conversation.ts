@@ -97,7 +97,13 @@ export class Conversation {
 
   /** Sends a message, which creates the channel if it is new, and returns the id of its run. */
   async say({ text, attachments, call }: Outgoing): Promise<string> {
-    const metadata = { isDm: true, targetUserId: this.agent, targetAgentId: this.agent, user_display_name: "User" };
+    const metadata = {
+      isDm: true,
+      targetUserId: this.agent,
+      targetAgentId: this.agent,
+      user_display_name: "User",
+      timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    };
     const message = { author_id: operator, content: text, source_type: "client_chat", attachments, call, metadata };
     // If the answer was lost, sending the same again must not make a second message.
     const body = JSON.stringify(message);

@@ -73,6 +73,13 @@ export interface ToolCall {
   arguments: string;
 }
 
+/** A memory that a provider put in the prompt. Its text is cut short. */
+export interface Quote {
+  label: string;
+  text: string;
+  reason: string;
+}
+
 /** Its times are in nanoseconds. */
 export interface Span {
   kind: string;
@@ -84,6 +91,7 @@ export interface Span {
   offered?: string[];
   unlisted?: string[];
   withheld?: Record<string, string>;
+  quotes?: Quote[];
   request?: {
     system?: string;
     prompt?: string;

@@ -7,6 +7,7 @@ import type { Run } from "../lib/types";
 import { IconButton } from "../ui/icon";
 import { Figures, Section } from "../ui/page";
 import { Await, Badge, Empty, Failure, Loading } from "../ui/states";
+import { Recalled } from "./recalled";
 import { Timeline } from "./timeline";
 import { Verdicts } from "./verdicts";
 
@@ -73,6 +74,7 @@ function RunDetails({ run: { summary, trace, usage, error } }: { run: Run }) {
           <Section title="Actions">
             <Verdicts spans={spans} />
           </Section>
+          <Recalled spans={spans} />
           <Section title="Timeline">
             <Timeline spans={spans} />
           </Section>
