@@ -18,6 +18,10 @@ const (
 	maxQuoted = 8
 	// spareMatches are fetched beyond a limit, to stand in for those that prove irrelevant.
 	spareMatches = 24
+	// These are how far the matches of a follow-up and of its subject are compared.
+	followUpDepth, subjectDepth = 100, 32
+	// maxOffSubject is the most passages that a follow-up gets beside those on its subject.
+	maxOffSubject = 2
 )
 
 // search returns the fragments that bear on a question, best first. Recall
@@ -28,28 +32,33 @@ func (l *library) search(ctx context.Context, question string, limit int, minSim
 	return matches[:min(limit, len(matches))], err
 }
 
-// searchTopic puts the subject of a follow-up first. What looks like one may be
-// a short new question, so its own matches take turns, if they add anything.
+// searchTopic gives a follow-up the passages on its subject, those first that bear on it too. One
+// search for both would not do: a few rare words of the follow-up would outweigh the subject.
 func (l *library) searchTopic(ctx context.Context, topic elizago.Topic) ([]elizago.Match, error) {
-	own, err := l.search(ctx, topic.Text, maxQuoted, l.settings.minSimilarity)
-	if err != nil || topic.Follows == "" {
+	if topic.Follows == "" {
+		return l.search(ctx, topic.Text, maxQuoted, l.settings.minSimilarity)
+	}
+	own, ownErr := l.search(ctx, topic.Text, followUpDepth, l.settings.minSimilarity)
+	matches, err := l.search(ctx, topic.Follows, subjectDepth, l.settings.minSimilarity)
+	if err := cmp.Or(ownErr, err); err != nil || len(matches) == 0 {
 		return own, err
 	}
-	both, err := l.search(ctx, topic.Text+"\n"+topic.Follows, maxQuoted+spareMatches, l.settings.minSimilarity)
-	if err != nil {
-		return nil, err
-	}
-	// A match with no word beyond the follow-up's is not on the subject.
-	both = slices.DeleteFunc(both, func(match elizago.Match) bool {
-		return len(match.Words) > 0 && !slices.ContainsFunc(match.Words, func(word string) bool { return !strings.Contains(strings.ToLower(topic.Text), word) })
-	})
-	var matches []elizago.Match
-	for i := range maxQuoted {
-		if i < len(both) {
-			matches = append(matches, both[i])
+	enough := len(matches[0].Words)
+	var both, rest []elizago.Match
+	for _, match := range own {
+		at := slices.IndexFunc(matches, func(m elizago.Match) bool { return m.Memory.ID == match.Memory.ID && len(m.Words) >= enough })
+		if at < 0 {
+			rest = append(rest, match)
+			continue
 		}
-		if i < len(own) && (len(both) == 0 || addsTo(both[0], own[i])) {
-			matches = append(matches, own[i])
+		match.Words = append(matches[at].Words, match.Words...)
+		both, matches = append(both, match), slices.Delete(matches, at, at+1)
+	}
+	matches = append(both, matches...)
+	// What looks like a follow-up may be a short new question, so a few of its own matches take turns.
+	for i, match := range rest[:min(len(rest), maxOffSubject)] {
+		if addsTo(matches[0], match) {
+			matches = slices.Insert(matches, min(2*i+1, len(matches)), match)
 		}
 	}
 	return matches, nil

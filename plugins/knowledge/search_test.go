@@ -97,7 +97,7 @@ func TestRelevance(t *testing.T) {
 func TestFollowUps(t *testing.T) {
 	p := newProject(t, docs)
 	p.write("docs/ci.md", "npm ci installs from the lock file. An existing node_modules is removed.")
-	p.write("docs/map.md", "To delete anything from a map, first find its key. Delete returns nothing.")
+	p.write("docs/map.md", "To delete anything from an npm map, first find its key. Delete returns nothing.")
 	p.write("docs/ferry.md", "The ferry leaves at noon.")
 	for i := range 40 {
 		p.write(fmt.Sprintf("docs/npm-%d.md", i), fmt.Sprintf("Flag %d makes npm quieter.", i))
@@ -106,6 +106,7 @@ func TestFollowUps(t *testing.T) {
 	p.ask("What does npm ci do?")
 	for message, want := range map[string]string{
 		"and does it delete anything first?": "docs/ci.md has npm, ci | docs/map.md has delete, anything, first",
+		"is it from a file?":                 "docs/ci.md has npm, ci, file | docs/npm-",
 		"why?":                               "docs/ci.md",
 		"ferry?":                             "docs/ci.md has npm, ci | docs/ferry.md has ferry",
 		"When is the ferry?":                 "docs/ferry.md has ferry",
