@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // role is a set of the parts that a phrase can play. See [phrasebook].
@@ -125,18 +127,24 @@ func (r *reader) join(rest message) (m message) {
 	for len(rest) > 0 {
 		joined, length := rest[0], 1
 		for n := 1; n <= min(len(rest), maxListedUnits) && (n == 1 || !rest[n-2].endsQuestion); n++ {
-			if roles := r.rolesOf(rest[:n]); roles != 0 {
+			roles, isBegun := r.rolesOf(rest[:n].key())
+			if !isBegun {
+				break
+			} else if roles != 0 {
 				joined.roles, length = roles, n
 			}
 		}
 		if joined.roles == 0 && strings.Contains(inversions, " "+joined.key+" ") && r.spoken.has(english) && (joined.opensClause || m[len(m)-1].is(polite)) {
 			joined.roles = doubt
 		}
-		for i, p := range rest[1:length] {
+		for _, p := range rest[1:length] {
 			joined.size, joined.endsQuestion = joined.size+p.size, p.endsQuestion
 			joined.stopIn, joined.isStopWord = joined.stopIn&p.stopIn, joined.isStopWord && p.isStopWord
-			if joined.is(doubt | opener) { // "Will it" still points, and "what about" still asks.
-				joined.roles |= (r.rolesOf(rest[:1]) | r.rolesOf(rest[i+1:i+2])) & (doubt | pointer)
+		}
+		if length > 1 && joined.is(doubt|opener) { // "Will it" still points, and "what about" still asks.
+			for i := range length {
+				roles, _ := r.rolesOf(rest[i : i+1].key())
+				joined.roles |= roles & (doubt | pointer)
 			}
 		}
 		m, rest = append(m, joined), rest[length:]
@@ -144,14 +152,15 @@ func (r *reader) join(rest message) (m message) {
 	return m
 }
 
-func (r *reader) rolesOf(phrase message) (roles role) {
-	key := phrase.key()
+// rolesOf also reports whether any phrase or name begins with the key.
+func (r *reader) rolesOf(key string) (roles role, isBegun bool) {
 	if slices.Contains(r.names, key) {
-		return hearer
+		return hearer, true
 	}
-	uses, isExact := phraseUses()[key]
-	if !isExact {
-		uses = phraseUses()[unaccented(key)]
+	uses, isBegun := phraseUses()[key]
+	if len(uses) == 0 && !isASCII(key) {
+		plain, isPlainBegun := phraseUses()[unaccented(key)]
+		uses, isBegun = plain, isBegun || isPlainBegun
 	}
 	for _, use := range uses {
 		if use.role&(polite|assent) != 0 {
@@ -161,7 +170,7 @@ func (r *reader) rolesOf(phrase message) (roles role) {
 			roles |= use.role
 		}
 	}
-	return roles
+	return roles, isBegun || slices.ContainsFunc(r.names, func(name string) bool { return strings.HasPrefix(name, key) })
 }
 
 type phraseUse struct {
@@ -169,8 +178,17 @@ type phraseUse struct {
 	lang int
 }
 
+// phraseUses has the key of each phrase, and without uses the beginnings of those keys.
 var phraseUses = sync.OnceValue(func() map[string][]phraseUse {
-	uses := map[string][]phraseUse{}
+	uses := make(map[string][]phraseUse, 4096)
+	add := func(key string, use phraseUse) {
+		for at := strings.LastIndexByte(key[:len(key)-1], ' '); at > 0; at = strings.LastIndexByte(key[:at], ' ') {
+			if _, ok := uses[key[:at+1]]; !ok {
+				uses[key[:at+1]] = nil
+			}
+		}
+		uses[key] = append(uses[key], use)
+	}
 	for _, book := range phrasebooks {
 		lang := slices.IndexFunc(languages[:], func(l language) bool { return l.code == book.code })
 		for role, list := range map[role]string{
@@ -178,12 +196,29 @@ var phraseUses = sync.OnceValue(func() map[string][]phraseUse {
 			doubt: book.doubts, opener: book.openers, pointer: book.pointers, subject: book.subjects,
 		} {
 			for phrase := range strings.FieldsSeq(list) {
-				key := read(phrase).pieces().key()
-				for _, key := range slices.Compact([]string{key, unaccented(key)}) {
-					uses[key] = append(uses[key], phraseUse{role, lang})
+				key := keyOf(phrase, languages[lang].script)
+				add(key, phraseUse{role, lang})
+				if languages[lang].script == latin && unaccented(key) != key {
+					add(unaccented(key), phraseUse{role, lang})
 				}
 			}
 		}
 	}
 	return uses
 })
+
+// keyOf gives the key that a listed phrase has in a message. It is quick, as the first turn waits for them all.
+func keyOf(phrase string, s script) (key string) {
+	for word := range strings.SplitSeq(fold(norm.NFKC.String(phrase)), "-") {
+		if !s.isUnspaced() {
+			word, _ = withoutApostrophe(word)
+			key += word + " "
+			continue
+		}
+		r := newRun(word)
+		for i := range r.len() {
+			key += r.units(i, i+1) + " "
+		}
+	}
+	return key
+}

@@ -101,6 +101,14 @@ func TestTermsFollowTheWords(t *testing.T) {
 	}
 }
 
+// If this fails, the stored index of channel messages no longer fits: see [Term].
+func TestStoredTermsStayTheSame(t *testing.T) {
+	got := Append(nil, "Boats 4821 доставка 열쇠는 狗")
+	if want := []Term{2044377390, 1386664851, 2510323296, 3473306334, 1600723214, 2157990914}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	if padding := strings.Repeat(" ", MaxTextBytes-4); !finds("dog", padding+"dog") || finds("cat", padding+"dog cat") {
 		t.Error("a text is not read up to its limit")
