@@ -72,11 +72,11 @@ func (s *service) turnEnded(ctx context.Context, event elizago.Event) error {
 	return s.dropDownloads(ctx, event.Message)
 }
 
-// apologise answers a message that failed, if a person meant it for the agent.
+// apologise answers a message that failed, if a person has just sent it to the agent.
 func (s *service) apologise(room elizago.Room, message elizago.Memory) {
 	mention := message.Content.Mention
 	fromBot, _ := message.Metadata["fromBot"].(bool)
-	if !fromBot && (room.Type.Direct() || mention.IsMention || mention.IsReply) {
+	if !fromBot && message.Content.ScheduledBy == "" && (room.Type.Direct() || mention.IsMention || mention.IsReply) {
 		s.enqueue(room, elizago.Memory{ID: elizago.NewID(), Content: elizago.Content{Text: apology, InReplyTo: message.ID}})
 	}
 }

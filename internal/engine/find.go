@@ -89,7 +89,7 @@ const (
 // The model translates, so the search serves every language. These words are not
 // those of any housekeeping action, since a small model searches for them as they stand.
 const finderDescription = "Search for an unlisted action. Use it if you are ordered to alter your own conduct (to hush, say), " +
-	"to relay something elsewhere, or to keep somebody's particulars."
+	"to relay something elsewhere, to keep somebody's particulars, or to act at a future moment."
 
 type findArgs struct {
 	Query string `json:"query" jsonschema:"a few English keywords, with synonyms that the message does not use"`

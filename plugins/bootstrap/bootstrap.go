@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/reflection"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/reminders"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/tasks"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
 )
@@ -38,6 +39,7 @@ func Plugin() elizago.Plugin {
 	}
 	zone.AddTo(&plugin)
 	tasks.AddTo(&plugin)
+	reminders.AddTo(&plugin)
 	reflection.AddTo(&plugin)
 	plugin.Evaluators = append(plugin.Evaluators, summaryEvaluator)
 	plugin.Services = append(plugin.Services, scenarioService)
@@ -48,5 +50,5 @@ func Plugin() elizago.Plugin {
 func checkSettings(_ context.Context, rt elizago.Runtime, _ map[string]string) error {
 	_, lengthErr := lookup.Number(rt, conversationLength, 1, maxLength)
 	_, recallErr := lookup.Number(rt, recallSetting, 0, maxRecallTokens)
-	return errors.Join(zone.Check(rt), reflection.Check(rt), lengthErr, recallErr, rt.Setting(summarySetting).Decode(new(bool)))
+	return errors.Join(zone.Check(rt), reminders.Check(rt), reflection.Check(rt), lengthErr, recallErr, rt.Setting(summarySetting).Decode(new(bool)))
 }

@@ -61,7 +61,8 @@ var timeProvider = elizago.Provider{
 	Name:        "TIME",
 	Description: "The date and time",
 	Position:    10_000,
-	Relevant:    when(cue.Message.Time),
+	// A small model would copy the clock into a reminder, whose time the code works out.
+	Relevant: when(func(m cue.Message) bool { return (m.Time() || m.TimeZone()) && !m.Remind() && !m.Schedule() }),
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 		local, err := zone.Of(ctx, turn.Runtime, turn.Message.EntityID)
 		if err != nil {

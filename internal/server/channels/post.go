@@ -21,7 +21,7 @@ type messageFields struct {
 	InReplyTo   elizago.ID      `json:"in_reply_to_message_id,omitempty"`
 	SourceType  string          `json:"source_type,omitempty"`
 	RawMessage  any             `json:"raw_message,omitempty"`
-	Metadata    api.Object      `json:"metadata,omitempty"`
+	Metadata    api.Object      `json:"metadata,omitempty" jsonschema:"timezone, an IANA name such as Europe/Oslo, gives the user's local time; a bad one is ignored"`
 	Attachments hub.Attachments `json:"attachments,omitempty"`
 }
 

@@ -88,7 +88,7 @@ func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) err
 
 	if body.Stream {
 		out := startStream(w, heading)
-		out.relay(run.Updates(ctx))
+		out.relay(c.missed, run.Updates(ctx))
 		if outcome, err := c.await(ctx, run); err == nil {
 			out.finish(outcome, body.StreamOptions.IncludeUsage)
 		} else if ctx.Err() == nil {
@@ -115,6 +115,7 @@ func (c *conversation) await(ctx context.Context, run elizago.Run) (elizago.Outc
 		outcome.Err = errors.New("the turn was cancelled")
 	}
 	c.end(ctx, run.Message(), outcome)
+	outcome.Replies = slices.Concat(c.missed, outcome.Replies)
 	switch {
 	case errors.Is(outcome.Err, elizago.ErrTokenLimit):
 		return outcome, api.Errorf(http.StatusTooManyRequests, "insufficient_quota", "%v", outcome.Err)
@@ -132,8 +133,14 @@ type chatBody struct {
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage,omitempty"`
 	} `json:"stream_options,omitzero"`
-	User             string `json:"user,omitempty"`
-	SafetyIdentifier string `json:"safety_identifier,omitempty"`
+	User             string     `json:"user,omitempty"`
+	SafetyIdentifier string     `json:"safety_identifier,omitempty"`
+	Metadata         api.Object `json:"metadata,omitempty" jsonschema:"timezone, an IANA name such as Europe/Oslo, gives the user's local time; a bad one is ignored"`
+	WebSearchOptions struct {
+		UserLocation struct {
+			Approximate api.Object `json:"approximate,omitempty" jsonschema:"its timezone counts if metadata has none"`
+		} `json:"user_location,omitzero"`
+	} `json:"web_search_options,omitzero"`
 
 	N              *int     `json:"n,omitempty"`
 	Logprobs       bool     `json:"logprobs,omitempty"`

@@ -21,6 +21,8 @@ type conversation struct {
 	rooms *rooms
 	// stored is how many of the history's lines the room has.
 	stored int
+	// missed is what the agent has said on a schedule since the last answer. It opens the next.
+	missed []elizago.Memory
 }
 
 // begin submits the last line of a history, in a room that holds exactly the others.
@@ -40,7 +42,7 @@ func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, strea
 		return nil, nil, err
 	}
 	err := agent.Connect(ctx, elizago.Connection{
-		Entity: elizago.Entity{ID: c.Entity},
+		Entity: elizago.Entity{ID: c.Entity, Metadata: h.metadata},
 		World:  elizago.World{ID: c.Room},
 		Room: elizago.Room{ID: c.Room, Type: elizago.RoomAPI, Source: api.Source, Metadata: api.Object{
 			instructionsKey: h.instructions, "conversationLength": float64(maxMessages),
@@ -85,9 +87,28 @@ func (c *conversation) resume(ctx context.Context) error {
 			return err
 		}
 		c.place, c.stored = p, count
-		return c.setAside(ctx, rest[1:]...)
+		if err := c.setAside(ctx, rest[1:]...); err != nil {
+			return err
+		}
+		return c.findMissed(ctx, rest[0])
 	}
 	return nil
+}
+
+// maxMissed is how many of the newest undelivered messages are looked at.
+const maxMissed = 50
+
+// findMissed reads what has been set aside, so that a turn which fails loses none of it.
+func (c *conversation) findMissed(ctx context.Context, last elizago.Memory) error {
+	aside, err := c.agent.Store().Memories(ctx, elizago.MemoryQuery{Table: tableUndelivered, RoomID: c.Room, After: last.CreatedAt, Limit: maxMissed})
+	scheduled := map[elizago.ID]bool{}
+	for _, message := range slices.Backward(aside) {
+		scheduled[message.ID] = message.Content.ScheduledBy != ""
+		if message.EntityID == c.agent.AgentID() && (scheduled[message.ID] || scheduled[message.Content.InReplyTo]) {
+			c.missed = append(c.missed, message)
+		}
+	}
+	return err
 }
 
 func (c *conversation) setAside(ctx context.Context, messages ...elizago.Memory) error {
@@ -162,6 +183,7 @@ func (c *conversation) end(ctx context.Context, asked elizago.Memory, outcome el
 	c.advance(asked)
 	c.advance(outcome.Replies...)
 	lines := slices.Clip(c.lines)
+	outcome.Replies = slices.Concat(c.missed, outcome.Replies)
 	if answer := agentLine(wholeText(outcome)); !answer.isEmpty() {
 		lines = append(lines, answer)
 	}

@@ -25,6 +25,8 @@ type history struct {
 	// user is empty if the client names nobody.
 	user         string
 	instructions string
+	// metadata has the time zone of the user, if the client gives one.
+	metadata api.Object
 	// lines ends with the message to answer.
 	lines []line
 }
@@ -36,7 +38,7 @@ type line struct {
 }
 
 func readHistory(body chatBody) (history, error) {
-	var h history
+	h := history{metadata: api.WithZone(body.Metadata["timezone"], body.Metadata["timeZone"], body.WebSearchOptions.UserLocation.Approximate["timezone"])}
 	if len(body.Messages) > maxMessages {
 		return h, api.Invalid("a request has at most %d messages; leave the oldest out", maxMessages)
 	}

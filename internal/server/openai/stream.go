@@ -45,12 +45,15 @@ func (s stream) send(choice chunkChoice) {
 	s.events.Send("", chunk{Heading: s.heading, Choices: []chunkChoice{choice}})
 }
 
-// relay sends the text of the updates, and comments while there is none.
-func (s stream) relay(updates iter.Seq[elizago.Update]) {
+// relay sends the text of some earlier messages and then of the updates, and comments while there is none.
+func (s stream) relay(earlier []elizago.Memory, updates iter.Seq[elizago.Update]) {
 	pieces := make(chan string)
 	go func() {
 		defer close(pieces)
 		var text joiner
+		for _, message := range earlier {
+			pieces <- text.add(elizago.Update{Kind: elizago.UpdateReply, Reply: message})
+		}
 		for update := range updates {
 			if piece := text.add(update); piece != "" {
 				pieces <- piece

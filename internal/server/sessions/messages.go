@@ -18,7 +18,7 @@ type messageInput struct {
 	inSession
 	Body struct {
 		Content     string          `json:"content,omitempty"`
-		Metadata    api.Object      `json:"metadata,omitempty"`
+		Metadata    api.Object      `json:"metadata,omitempty" jsonschema:"timezone, an IANA name such as Europe/Oslo, gives the user's local time; a bad one is ignored"`
 		Attachments hub.Attachments `json:"attachments,omitempty"`
 		MessageID   string          `json:"messageId,omitempty" jsonschema:"makes a retry safe: the same one twice is one message"`
 		api.TransportChoice

@@ -95,7 +95,7 @@ type createInput struct {
 	Body struct {
 		AgentID       elizago.ID    `json:"agentId"`
 		UserID        elizago.ID    `json:"userId"`
-		Metadata      api.Metadata  `json:"metadata,omitempty"`
+		Metadata      api.Metadata  `json:"metadata,omitempty" jsonschema:"timezone, an IANA name such as Europe/Oslo, gives the user's local time; a bad one is ignored"`
 		TimeoutConfig timeoutChange `json:"timeoutConfig,omitzero"`
 	}
 }
@@ -123,7 +123,8 @@ func (s *service) create(ctx context.Context, in createInput) (sessionInfo, erro
 	if err != nil {
 		return sessionInfo{}, err
 	}
-	if err := hub.Join(ctx, agent, channel, elizago.Entity{ID: session.UserID, Names: hub.Names(body.Metadata)}); err != nil {
+	user := elizago.Entity{ID: session.UserID, Names: hub.Names(body.Metadata), Metadata: api.WithZone(body.Metadata["timezone"], body.Metadata["timeZone"])}
+	if err := hub.Join(ctx, agent, channel, user); err != nil {
 		return sessionInfo{}, err
 	}
 	s.sweep.Do(func() {

@@ -52,6 +52,8 @@ func unreflected(cursor elizago.Task, limit int) elizago.MemoryQuery {
 	}
 }
 
+func isScheduled(message elizago.Memory) bool { return message.Content.ScheduledBy != "" }
+
 // validate also sets the cursor. Left to the handler, that would cost a
 // rewritten trace on a turn without reflection.
 func (r *reflector) validate(ctx context.Context, turn *elizago.Turn) error {
@@ -61,7 +63,7 @@ func (r *reflector) validate(ctx context.Context, turn *elizago.Turn) error {
 		return err
 	}
 	// A provider may ask about a message that was made up to compose a state.
-	if message.EntityID == "" || message.EntityID == rt.AgentID() || message.RoomID == "" || message.CreatedAt.IsZero() {
+	if message.EntityID == "" || message.EntityID == rt.AgentID() || message.RoomID == "" || message.CreatedAt.IsZero() || isScheduled(message) {
 		return errNotSaid
 	}
 	cursor, err := r.ensureCursor(ctx, rt, message)
@@ -78,7 +80,7 @@ func (r *reflector) validate(ctx context.Context, turn *elizago.Turn) error {
 	from, count := since(cursor), 0
 	for i := range recent {
 		// Evaluators can lag, and a later message is counted in its own turn.
-		if m := &recent[i]; m.EntityID == message.EntityID && !m.CreatedAt.Before(from) && !m.CreatedAt.After(message.CreatedAt) {
+		if m := &recent[i]; m.EntityID == message.EntityID && !isScheduled(*m) && !m.CreatedAt.Before(from) && !m.CreatedAt.After(message.CreatedAt) {
 			count++
 		}
 	}
@@ -148,8 +150,8 @@ func (r *reflector) catchUp(ctx context.Context, rt elizago.Runtime, id elizago.
 		query := unreflected(cursor, max(interval, minBatch))
 		query.Before = before
 		batch, err := rt.Store().Memories(ctx, query)
-		if err == nil && len(batch) > 0 {
-			err = r.reflect(ctx, rt, batch)
+		if typed := slices.DeleteFunc(slices.Clone(batch), isScheduled); err == nil && len(typed) > 0 {
+			err = r.reflect(ctx, rt, typed)
 		}
 		if err != nil {
 			return err

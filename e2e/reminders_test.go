@@ -1,0 +1,52 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/elizago/elizago"
+)
+
+// awaitNoTasks polls, as a task's end has no signal outside the server.
+func (s *server) awaitNoTasks() {
+	for s.want(s.call("GET", "/api/agents/"+string(elizago.DeriveID("Eliza"))+"/tasks", nil), 200).get("data.tasks.0") != nil {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+func TestAReminderOutlivesAKilledServer(t *testing.T) {
+	s := newServer(t, "TZ=:Asia/Tokyo").start()
+	s.want(s.say(s.session("Eliza"), "http", "What time is it?"), 201)
+	if prompt := s.model.lastPrompt(); !strings.Contains(prompt, "UTC+9 (Asia/Tokyo)") {
+		t.Errorf("the prompt is\n%s", prompt)
+	}
+	opened := s.call("POST", sessions, object{"agentId": elizago.DeriveID("Eliza"), "userId": user, "metadata": object{"timeZone": "Asia/Kolkata"}})
+	session := sessions + "/" + s.want(opened, 201).str("sessionId")
+	s.want(s.say(session, "http", `Set a reminder [do:SET_REMINDER:{"text":"tea","delay":"PT1S"}]`), 201, "UTC+5:30 (Asia/Kolkata): tea")
+	s.kill()
+
+	s.start().awaitNoTasks()
+	if got := s.history(session); !slices.Equal(got[2:], []string{"Reminder: tea"}) {
+		t.Errorf("history: %q", got)
+	}
+}
+
+func TestAReminderOpensAFrontEndsNextAnswer(t *testing.T) {
+	f := newFrontEnd(t)
+	f.options = object{"web_search_options": object{"user_location": object{"approximate": object{"timezone": "Asia/Seoul"}}}, "metadata": object{"timezone": "Local"}}
+	answer := func(text string) string {
+		said := f.want(f.add("user", text).submit(), 200).str("choices.0.message.content")
+		f.add("assistant", said)
+		return said
+	}
+	if got := answer(`Set a reminder [do:SET_REMINDER:{"text":"tea","delay":"PT1S"}]`); !strings.Contains(got, "(Asia/Seoul)") {
+		t.Errorf("confirmed %q", got)
+	}
+	f.awaitNoTasks()
+	f.want(f.branch(2, f.options).add("user", "[status:400]").submit(), 500)
+	if got := []string{answer("[say:One.]"), answer("[say:Two.]")}; !slices.Equal(got, []string{"Reminder: tea\n\nOne.", "Two."}) {
+		t.Errorf("answers: %q", got)
+	}
+}

@@ -1,0 +1,151 @@
+package reminders_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugintest"
+)
+
+func TestActionsAreListedOnlyOnACue(t *testing.T) {
+	bubble(t, func(a *agent) {
+		for _, step := range [][2]string{
+			{"Remind me what my ticket number was", ""}, {"at 5", ""}, {"I'm in Tokyo", ""}, {"cancel it", ""},
+			{"Remind me to call Ana", "SET_REMINDER"}, {"at 5", "SET_REMINDER"},
+			{"Every weekday at 8, tell me what is due", "SCHEDULE_REQUEST"}, {"What are my reminders?", "LIST_REMINDERS"},
+			{"", ""}, {"cancel it", "CANCEL_REMINDER"}, {"", ""}, {"No, I'm in Tokyo", "SET_TIMEZONE"},
+		} {
+			if step[0] == "" {
+				a.set("tea", "tomorrow")
+				continue
+			}
+			a.Send(step[0])
+			for _, name := range strings.Fields("SET_REMINDER SCHEDULE_REQUEST LIST_REMINDERS CANCEL_REMINDER SET_TIMEZONE") {
+				if strings.Contains(a.Prompt(), name+":") != (name == step[1]) {
+					a.t.Errorf("%q is wrong about %s:\n%s", step[0], name, a.Prompt())
+				}
+			}
+		}
+	})
+}
+
+func TestALargeModelFindsTheAction(t *testing.T) {
+	bubble(t, func(a *agent) {
+		a.Script(plugintest.Call("FIND_ACTIONS", `{"query": "set reminder"}`), plugintest.Call("SET_REMINDER", `{"text": "chai", "delay": "1 hour"}`))
+		if outcome := a.Send("Nikumbushe chai baada ya saa moja"); len(outcome.Steps) != 2 || len(a.tasks()) != 1 {
+			a.t.Errorf("got %+v", outcome)
+		}
+	})
+}
+
+func TestNobodySeesOrCancelsWhatIsNotForThem(t *testing.T) {
+	bubble(t, func(a *agent) {
+		a.enter("Bo", "private", elizago.RoomDM, "")
+		a.set("the clinic", "tomorrow")
+		a.enter("Bo", "team", elizago.RoomGroup, "")
+		a.set("standup", "in 1 hour")
+		if got := a.want("LIST_REMINDERS", `{}`, "standup").Text() + a.want("CANCEL_REMINDER", `{"which": "clinic"}`, "Nothing was cancelled").Text() +
+			a.want("SET_TIMEZONE", `{"zone": "London"}`, "00:00 UTC for you").Text(); strings.Contains(got, "the clinic") {
+			a.t.Errorf("the group was told %q", got)
+		}
+		a.enter("Cy", "team", elizago.RoomGroup, "")
+		a.want("LIST_REMINDERS", `{}`, "no reminders")
+		a.want("CANCEL_REMINDER", `{"which": "all"}`, "no reminders")
+		a.enter("Bo", "private", elizago.RoomDM, "")
+		a.want("LIST_REMINDERS", `{}`, "in another conversation: standup\n2. On Sunday")
+		pass(2 * day)
+		a.enter("Cy", "team", elizago.RoomGroup, "")
+		a.wantSent("Jan 1 01:00 Reminder for Bo: standup")
+	})
+}
+
+func TestCancelling(t *testing.T) {
+	bubble(t, func(a *agent) {
+		for i, text := range []string{"call Ana", "call Bo", "pay rent", "buy milk", "run", "swim"} {
+			a.set(text, fmt.Sprintf("in %d hours", i+1))
+		}
+		a.want("CANCEL_REMINDER", `{"which": "call"}`, "Nothing was cancelled")
+		a.want("CANCEL_REMINDER", `{"which": "all"}`, "Nothing was cancelled") // The person did not say that.
+		a.want("CANCEL_REMINDER", `{"which": "the reminder to call Bo"}`, ": call Bo")
+		a.Script(plugintest.Together(plugintest.Call("CANCEL_REMINDER", `{"which": "2"}`), plugintest.Call("CANCEL_REMINDER", `{"which": "3"}`)))
+		if got := a.Send("Cancel reminders 2 and 3").Text(); !strings.Contains(got, ": pay rent") || !strings.Contains(got, ": buy milk") {
+			a.t.Errorf("said %q", got)
+		}
+		pass(time.Hour)
+		a.Script(plugintest.Call("CANCEL_REMINDER", `{"which": "all"}`))
+		a.Send("Cancel all my reminders")
+		pass(day)
+		a.wantSent("Jan 1 01:00 Reminder: call Ana")
+	})
+}
+
+func TestRefusalsAreSaidWithoutTheModel(t *testing.T) {
+	bubble(t, func(a *agent) {
+		for args, want := range map[string]string{
+			`{"text": "x", "day": "yesterday"}`:                           "has passed",
+			`{"text": "x", "repeat": "5 minutes"}`:                        "at most every 15 minutes",
+			`{"text": "x", "repeat": "0,5 9 1 * *"}`:                      "at most every 15 minutes",
+			`{"delay": "1h", "text": "` + strings.Repeat("é", 501) + `"}`: "the limit is 500",
+		} {
+			a.Script(plugintest.Call("SET_REMINDER", args))
+			if got := a.Send("Set a reminder").Text(); !strings.HasPrefix(got, "No reminder was set") || !strings.Contains(got, want) || strings.Contains(got, "OK.") {
+				a.t.Errorf("%.50s gave %q", args, got)
+			}
+		}
+		if got := a.schedule("Every 30 minutes, tell me the news").Text(); !strings.Contains(got, "every 60 minutes") || len(a.tasks()) > 0 {
+			a.t.Errorf("said %q, and stored %v", got, a.tasks())
+		}
+	})
+}
+
+func TestRoomsCannotRacePastTheLimit(t *testing.T) {
+	a := start(t, setting("REMINDER_LIMIT", "3"))
+	var messages []elizago.Memory
+	for i := range 12 {
+		a.enter("Bo", fmt.Sprint("room ", i), elizago.RoomDM, "")
+		messages = append(messages, a.Message("go"))
+	}
+	confirmed := make(chan bool)
+	for _, message := range messages {
+		go func() {
+			var outcome elizago.Outcome
+			run, err := a.Runtime.Submit(t.Context(), elizago.Incoming{Message: message, Call: &elizago.Call{Action: "SET_REMINDER", Args: []byte(`{"text": "x", "day": "tomorrow"}`)}})
+			if err == nil {
+				outcome, _ = run.Wait(t.Context())
+			}
+			confirmed <- strings.HasPrefix(outcome.Text(), "I will")
+		}()
+	}
+	count := 0
+	for range messages {
+		if <-confirmed {
+			count++
+		}
+	}
+	if count != 3 || len(a.tasks()) != 3 {
+		t.Errorf("confirmed %d, and stored %d", count, len(a.tasks()))
+	}
+	a.enter("Cy", "other", elizago.RoomDM, "")
+	a.set("x", "tomorrow")
+	a.set("x", "tomorrow") // The same one again takes no place.
+	if len(a.tasks()) != 4 {
+		t.Errorf("stored %d", len(a.tasks()))
+	}
+}
+
+func TestRemindersFollowAZoneThatIsTold(t *testing.T) {
+	bubble(t, func(a *agent) {
+		a.set("once", "tomorrow at 9")
+		a.set("bins", "every Monday at 8")
+		a.set("timer", "in 5 hours")
+		a.set("meeting", "tomorrow at 10 UTC")
+		a.set("soon", "today at 04:00") // That has passed in Tokyo.
+		a.want("SET_TIMEZONE", `{"zone": "IST"}`, "not changed")
+		a.want("SET_TIMEZONE", `{"zone": "Tokyo"}`, "Sunday, 2 January 2000 at 09:00 UTC+9 (Asia/Tokyo): once")
+		pass(3 * day)
+		a.wantSent("Jan 1 03:00 Reminder: soon", "Jan 1 05:00 Reminder: timer", "Jan 2 00:00 Reminder: once", "Jan 2 10:00 Reminder: meeting", "Jan 2 23:00 Reminder: bins")
+	})
+}

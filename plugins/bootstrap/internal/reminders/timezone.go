@@ -1,0 +1,62 @@
+package reminders
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/when"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
+)
+
+type zoneArgs struct {
+	Zone string `json:"zone" jsonschema:"the zone, city or UTC offset that the user gave"`
+}
+
+func setTimezone() elizago.Action {
+	action := elizago.NewAction("SET_TIMEZONE", "Save the user's time zone", speaking("Your time zone was not changed", tellZone))
+	action.Validate, action.Relevant = whilePresent, relevant(cue.Message.OwnZone, cue.Message.Whereabouts, isOurs)
+	return action
+}
+
+// automatic takes back a zone that was told, so that the client's or the agent's counts again.
+var automatic = []string{"automatic", "auto", "default", "none"}
+
+func tellZone(ctx context.Context, turn *elizago.Turn, args zoneArgs) (string, error) {
+	rt, person := turn.Runtime, turn.Message.EntityID
+	told, err := zone.Parse(args.Zone)
+	if err != nil && !slices.Contains(automatic, strings.ToLower(args.Zone)) {
+		return "", refusal{err}
+	}
+	if err := zone.Tell(ctx, rt, person, told); err != nil {
+		return "", err
+	}
+	v, err := viewOf(ctx, turn)
+	if err != nil {
+		return "", err
+	}
+	all, err := find(ctx, rt, elizago.TaskQuery{EntityID: person})
+	if err != nil {
+		return "", err
+	}
+	var moved []elizago.ID
+	for _, r := range all {
+		err := r.change(ctx, rt, func(task *elizago.Task, stored reminder) (changed bool) {
+			if stored.Schedule, changed = stored.Schedule.MovedTo(v.now); changed {
+				*task, moved = stored.asTask(v.now), append(moved, r.ID)
+			}
+			return changed
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	shown, err := v.reminders(ctx, rt)
+	text := "It is now " + v.now.Format(when.Layout) + " " + zone.Label(v.now, v.Private) + " for you."
+	if list := v.list(shown, func(r reminder) bool { return slices.Contains(moved, r.ID) }); list != "" {
+		text += " These reminders keep their time of day:" + list
+	}
+	return text, err
+}
