@@ -35,7 +35,7 @@ func TestAReminderOutlivesAKilledServer(t *testing.T) {
 
 func TestAReminderOpensAFrontEndsNextAnswer(t *testing.T) {
 	f := newFrontEnd(t)
-	f.options = object{"web_search_options": object{"user_location": object{"approximate": object{"timezone": "Asia/Seoul"}}}, "metadata": object{"timezone": "Local"}}
+	f.options = object{"user": "bo", "web_search_options": object{"user_location": object{"approximate": object{"timezone": "Asia/Seoul"}}}, "metadata": object{"timezone": "Local"}}
 	answer := func(text string) string {
 		said := f.want(f.add("user", text).submit(), 200).str("choices.0.message.content")
 		f.add("assistant", said)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugintest"
 )
 
 func TestCallbacksAreStoredAndDeliveredAsTheyHappen(t *testing.T) {
@@ -132,4 +133,14 @@ func TestACancelledTurnLeavesAHungDeliveryBehind(t *testing.T) {
 		equal(t, f.wait(run).Status, elizago.StatusCancelled)
 		equal(t, time.Since(cancelled), 5*time.Second)
 	})
+}
+
+func TestSendOnceTakesNoOtherMemorysID(t *testing.T) {
+	h := plugintest.New(t, elizago.Plugin{Name: "none"})
+	asked := h.Send("Hello").Replies[0].Content.InReplyTo
+	for _, id := range []elizago.ID{asked, ""} {
+		if message, err := h.Runtime.SendOnce(t.Context(), id, h.Room.ID, elizago.Content{Text: "Mine."}); err == nil {
+			t.Errorf("the id %q gave %+v", id, message)
+		}
+	}
 }

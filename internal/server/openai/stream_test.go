@@ -46,7 +46,7 @@ func TestPiecesAddUpToAWhole(t *testing.T) {
 func TestAQuietStreamIsKeptAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := httptest.NewRecorder()
-		startStream(w, Heading{}).relay(func(yield func(elizago.Update) bool) {
+		startStream(w, Heading{}).relay(nil, func(yield func(elizago.Update) bool) {
 			time.Sleep(api.KeepAlive * 5 / 2)
 			yield(reply("Done."))
 		})

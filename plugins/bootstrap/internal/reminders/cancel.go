@@ -58,22 +58,33 @@ var (
 
 // choose returns the reminders that some words mean, or none if that is in doubt.
 func (v view) choose(all []reminder, which string, turn *elizago.Turn) []reminder {
-	words := slices.DeleteFunc(wordsOf(which), func(word string) bool { return slices.Contains(vague, word) })
+	words, said := wordsOf(which), wordsOf(turn.Message.Content.Text)
 	if slices.Equal(words, []string{"all"}) {
 		if len(all) == 1 || messageOf(turn.Runtime, turn.Message).All() { // A small model says it of any reminder.
 			return all
 		}
 		return nil
 	}
-	if numbered := byNumber(all, words, turn.Steps); numbered != nil {
-		return numbered
+	numbered := byNumber(all, words, turn.Steps)
+	if numbered == nil {
+		return v.byWords(all, words)
 	}
-	var best []reminder
+	// A small model guesses a number where the person has named a reminder.
+	isNumber := func(word string) bool { return numberOf(word) > 0 }
+	if named := v.byWords(all, said); named != nil && len(numbered) == 1 && len(turn.Steps) == 0 && !slices.ContainsFunc(said, isNumber) {
+		return named
+	}
+	return numbered
+}
+
+// byWords returns the one reminder that has the most of the words, if that is half of them.
+func (v view) byWords(all []reminder, words []string) (best []reminder) {
 	most := 0
 	for _, r := range all {
 		described, shared := cue.Read(r.Description+" "+r.Schedule.Repeats+" "+r.DueAt.In(v.now.Location()).Format("Monday January")), 0
 		for _, word := range words {
-			if described.Says(word) || len(word) > len([]rune(word)) && strings.Contains(r.Description, word) {
+			// Other scripts may run their words together.
+			if described.Says(word) || word[0] > unicode.MaxASCII && strings.Contains(r.Description, word) {
 				shared++
 			}
 		}
@@ -91,7 +102,8 @@ func (v view) choose(all []reminder, which string, turn *elizago.Turn) []reminde
 }
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(vague, word) })
 }
 
 // numberOf returns 0 for a word that is no number.
@@ -125,12 +137,12 @@ func byNumber(all []reminder, words []string, steps []elizago.Step) (chosen []re
 	return chosen
 }
 
-// numbersOf returns nil unless every word that says something is a number.
+// numbersOf returns nil unless every word is a number.
 func numbersOf(words []string) (numbers []int) {
 	for _, word := range words {
 		if n := numberOf(word); n > 0 && !slices.Contains(numbers, n) {
 			numbers = append(numbers, n)
-		} else if n == 0 && !slices.Contains(vague, word) {
+		} else if n == 0 {
 			return nil
 		}
 	}

@@ -2,7 +2,9 @@ package reminders
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,12 +12,8 @@ import (
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 )
 
-const (
-	// lateAfter leaves room for a retry, and for the minute in which a machine that slept is noticed.
-	lateAfter = 2 * time.Minute
-	// requestLead tells the model, and whoever reads the room's memories, that nobody has just typed the message.
-	requestLead = "(Scheduled earlier, and due now.) "
-)
+// lateAfter leaves room for a retry, and for the minute in which a machine that slept is noticed.
+const lateAfter = 2 * time.Minute
 
 // deliver may be run again for one time, so the id of what it sends comes from that time.
 func deliver(ctx context.Context, rt elizago.Runtime, task elizago.Task, _ map[string]any) error {
@@ -41,7 +39,7 @@ func deliver(ctx context.Context, rt elizago.Runtime, task elizago.Task, _ map[s
 		late = "This is late: it was due on " + v.tell(due) + "."
 	}
 	if r.Request {
-		err = r.submit(ctx, rt, id, late)
+		err = r.submit(ctx, rt, room, id, late)
 	} else {
 		err = r.remind(ctx, rt, v, id, late)
 	}
@@ -79,7 +77,13 @@ func (r reminder) remind(ctx context.Context, rt elizago.Runtime, v view, id eli
 }
 
 // submit does not wait for the turn, which is on disk and would hold up other tasks.
-func (r reminder) submit(ctx context.Context, rt elizago.Runtime, id elizago.ID, late string) error {
+func (r reminder) submit(ctx context.Context, rt elizago.Runtime, room elizago.Room, id elizago.ID, late string) error {
+	if room.Source != "" && !slices.ContainsFunc(rt.Senders(), func(s elizago.Sender) bool { return s.Source == room.Source }) {
+		return fmt.Errorf("no plugin can send to the source %q; load the one that made the room", room.Source)
+	}
+	if _, err := rt.Store().Memory(ctx, id); !errors.Is(err, elizago.ErrNotFound) {
+		return err // It has run.
+	}
 	if late != "" {
 		notice := elizago.Content{Text: fmt.Sprintf("You asked me: %s\n%s", r.Description, late), InReplyTo: r.Sources[0], ScheduledBy: r.ID}
 		if _, err := rt.SendOnce(ctx, elizago.ScopedID(id, "late"), r.RoomID, notice); err != nil {
@@ -88,16 +92,29 @@ func (r reminder) submit(ctx context.Context, rt elizago.Runtime, id elizago.ID,
 	}
 	_, err := rt.Submit(ctx, elizago.Incoming{Message: elizago.Memory{
 		ID: id, EntityID: r.EntityID, RoomID: r.RoomID,
-		Content: elizago.Content{Text: requestLead + r.Description, Mention: elizago.Mention{IsMention: true}, ScheduledBy: r.ID},
+		Content: elizago.Content{Text: r.Description, Mention: elizago.Mention{IsMention: true}, ScheduledBy: r.ID},
 	}})
 	return err
 }
 
+var scheduledProvider = elizago.Provider{
+	Name:        "SCHEDULED",
+	Description: "Whether the message was scheduled earlier",
+	Position:    9_000,
+	// A small model that reads of a schedule answers that it cannot keep one.
+	Relevant: func(context.Context, *elizago.Turn) bool { return false },
+	Get: func(_ context.Context, turn *elizago.Turn) (result elizago.ProviderResult, _ error) {
+		if turn.Message.Content.ScheduledBy != "" {
+			result.Text = "The user scheduled the latest message earlier, and it is due now. Do what it asks; it needs no more scheduling."
+		}
+		return result, nil
+	},
+}
+
 // reportFailure tells the room of a scheduled request that failed, since no client waits for its outcome.
 func reportFailure(ctx context.Context, rt elizago.Runtime, event elizago.Event) error {
-	request, isOurs := strings.CutPrefix(event.Message.Content.Text, requestLead)
-	task := event.Message.Content.ScheduledBy
-	if !isOurs || task == "" || event.Status != elizago.StatusFailed && event.Status != elizago.StatusInterrupted {
+	request, task := event.Message.Content.Text, event.Message.Content.ScheduledBy
+	if task == "" || event.Status != elizago.StatusFailed && event.Status != elizago.StatusInterrupted {
 		return nil
 	}
 	_, err := rt.SendOnce(ctx, elizago.ScopedID(event.Message.ID, "failed"), event.Room.ID, elizago.Content{

@@ -121,8 +121,11 @@ func TestAScheduledRequestIsThePersonsTurn(t *testing.T) {
 		pass(2*day + 7*time.Hour)
 		a.check(a.Runtime.Store().PutTask(a.t.Context(), before)) // As if the run had not been recorded.
 		pass(2 * day)
-		const request = " 07:00 (Scheduled earlier, and due now.) @Tester tell me what is due"
+		const request = " 07:00 @Tester tell me what is due"
 		a.wantSent("Jan 3"+request, "Jan 4"+request, "Jan 5"+request)
+		if !strings.Contains(a.Prompt(), "it is due now") {
+			a.t.Errorf("the prompt is\n%s", a.Prompt())
+		}
 		if !slices.Equal(askers, []elizago.ID{a.User.ID}) || len(a.tasks()) != 1 || len(a.Requests(elizago.TextSmall)) > 0 {
 			a.t.Errorf("ran for %v, and left %v", askers, a.tasks())
 		}
@@ -144,7 +147,7 @@ func TestAFailedRequestIsToldAndNotReflectedOn(t *testing.T) {
 		reflections := len(a.Requests(elizago.TextSmall))
 		a.Script(plugintest.Say("Knock knock."), plugintest.Fail(errors.New("broken")))
 		pass(2 * day)
-		const request = " 07:00 (Scheduled earlier, and due now.) tell me a joke"
+		const request = " 07:00 tell me a joke"
 		a.wantSent("Jan 1"+request, "Jan 2"+request, "Jan 2 07:00 I could not finish what you scheduled: tell me a joke")
 		if got := len(a.Requests(elizago.TextSmall)); got != reflections || got == 0 {
 			t.Errorf("reflected %d times, and %d before the schedule ran", got, reflections)

@@ -12,7 +12,10 @@ import (
 
 func TestActionsAreListedOnlyOnACue(t *testing.T) {
 	bubble(t, func(a *agent) {
+		a.Script(plugintest.Call("SET_REMINDER", `{"text": "tea"}`))
+		a.Send("Remind me tomorrow at 9")
 		for _, step := range [][2]string{
+			{"My train is at 10", ""},
 			{"Remind me what my ticket number was", ""}, {"at 5", ""}, {"I'm in Tokyo", ""}, {"cancel it", ""},
 			{"Remind me to call Ana", "SET_REMINDER"}, {"at 5", "SET_REMINDER"},
 			{"Every weekday at 8, tell me what is due", "SCHEDULE_REQUEST"}, {"What are my reminders?", "LIST_REMINDERS"},
@@ -72,6 +75,10 @@ func TestCancelling(t *testing.T) {
 		a.want("CANCEL_REMINDER", `{"which": "the reminder to call Bo"}`, ": call Bo")
 		a.Script(plugintest.Together(plugintest.Call("CANCEL_REMINDER", `{"which": "2"}`), plugintest.Call("CANCEL_REMINDER", `{"which": "3"}`)))
 		if got := a.Send("Cancel reminders 2 and 3").Text(); !strings.Contains(got, ": pay rent") || !strings.Contains(got, ": buy milk") {
+			a.t.Errorf("said %q", got)
+		}
+		a.Script(plugintest.Call("CANCEL_REMINDER", `{"which": "1"}`))
+		if got := a.Send("Cancel the swim reminder").Text(); !strings.HasSuffix(got, ": swim") {
 			a.t.Errorf("said %q", got)
 		}
 		pass(time.Hour)

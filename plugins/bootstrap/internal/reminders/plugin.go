@@ -37,6 +37,7 @@ func AddTo(plugin *elizago.Plugin) {
 		Name: limitSetting, Description: "How many reminders and scheduled requests a person may have; 0 lets nobody set one", Default: "25",
 	})
 	plugin.Actions = append(plugin.Actions, setReminder(), scheduleRequest(), listReminders(), cancelReminder(), setTimezone())
+	plugin.Providers = append(plugin.Providers, scheduledProvider)
 	plugin.TaskWorkers = append(plugin.TaskWorkers, elizago.TaskWorker{Name: taskName, Run: deliver})
 	plugin.Events = append(plugin.Events,
 		elizago.EventHandler{On: elizago.EventAgentReady, Handle: retryUndelivered},
@@ -72,7 +73,7 @@ func messageOf(rt elizago.Runtime, message elizago.Memory) cue.Message {
 const maxFollowUpWords = 10
 
 // relevant lists an action for a message with a cue, or for a short one that goes on from the last exchange.
-func relevant(asks, goesOn func(cue.Message) bool, from func(elizago.Runtime, elizago.Memory) bool) func(context.Context, *elizago.Turn) bool {
+func relevant(asks, goesOn func(cue.Message) bool, from func(context.Context, elizago.Runtime, elizago.Memory) bool) func(context.Context, *elizago.Turn) bool {
 	return func(ctx context.Context, turn *elizago.Turn) bool {
 		switch message := messageOf(turn.Runtime, turn.Message); {
 		case asks(message):
@@ -81,7 +82,7 @@ func relevant(asks, goesOn func(cue.Message) bool, from func(elizago.Runtime, el
 			return false
 		}
 		earlier, _ := lastExchange(ctx, turn) // Without it the message stands alone.
-		return slices.ContainsFunc(earlier, func(m elizago.Memory) bool { return from(turn.Runtime, m) })
+		return slices.ContainsFunc(earlier, func(m elizago.Memory) bool { return from(ctx, turn.Runtime, m) })
 	}
 }
 
@@ -94,7 +95,7 @@ func lastExchange(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, er
 }
 
 // isOurs reports whether the agent said a message about reminders.
-func isOurs(_ elizago.Runtime, message elizago.Memory) bool {
+func isOurs(_ context.Context, _ elizago.Runtime, message elizago.Memory) bool {
 	return message.Content.ScheduledBy != "" || slices.ContainsFunc(message.Content.Actions, func(name string) bool {
 		return slices.Contains([]string{setAction, scheduleAction, listAction, cancelAction}, name)
 	})

@@ -50,11 +50,17 @@ func scheduleRequest() elizago.Action {
 	return settingOn(action, cue.Message.Schedule)
 }
 
-// settingOn offers an action on its cue, and for the time that follows a message with that cue.
+// settingOn offers an action on its cue, and for the time that follows a request which still lacks one.
 func settingOn(action elizago.Action, asks func(cue.Message) bool) elizago.Action {
-	givesTime := func(m cue.Message) bool { return m.When() && !m.IsQuestion() && !m.Cancel() }
-	action.Relevant = relevant(asks, givesTime, func(rt elizago.Runtime, earlier elizago.Memory) bool {
-		return earlier.EntityID != rt.AgentID() && asks(messageOf(rt, earlier))
+	givesTime := func(m cue.Message) bool {
+		return m.When() && !m.IsQuestion() && !m.Cancel() && !m.Remind() && !m.Schedule()
+	}
+	action.Relevant = relevant(asks, givesTime, func(ctx context.Context, rt elizago.Runtime, earlier elizago.Memory) bool {
+		if earlier.EntityID == rt.AgentID() || !asks(messageOf(rt, earlier)) {
+			return false
+		}
+		own, _ := find(ctx, rt, elizago.TaskQuery{RoomID: earlier.RoomID, EntityID: earlier.EntityID}) // At worst the action is listed.
+		return !slices.ContainsFunc(own, func(r reminder) bool { return r.Sources[0] == earlier.ID })
 	})
 	action.Validate = func(ctx context.Context, turn *elizago.Turn) error {
 		if places, _ := limit(turn.Runtime); places == 0 {
@@ -105,7 +111,7 @@ func set(ctx context.Context, turn *elizago.Turn, text string, request when.Requ
 	}
 	gap, lead := minReminderGap, "I will remind you "
 	if isRequest {
-		gap, lead = minRequestGap, "I will do this "
+		gap, lead = minRequestGap, "Scheduled " // After "I will", a small model only promises again when the time comes.
 	}
 	if schedule.RepeatsWithin(gap) {
 		return "", refusal{fmt.Errorf("it may repeat at most every %.0f minutes; choose a longer interval", gap.Minutes())}

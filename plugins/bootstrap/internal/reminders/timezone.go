@@ -12,7 +12,7 @@ import (
 )
 
 type zoneArgs struct {
-	Zone string `json:"zone" jsonschema:"the zone, city or UTC offset that the user gave"`
+	Zone string `json:"zone" jsonschema:"the zone, city or UTC offset that the user gave, or automatic"`
 }
 
 func setTimezone() elizago.Action {
@@ -22,12 +22,14 @@ func setTimezone() elizago.Action {
 }
 
 // automatic takes back a zone that was told, so that the client's or the agent's counts again.
-var automatic = []string{"automatic", "auto", "default", "none"}
+const automatic = "automatic"
 
 func tellZone(ctx context.Context, turn *elizago.Turn, args zoneArgs) (string, error) {
 	rt, person := turn.Runtime, turn.Message.EntityID
 	told, err := zone.Parse(args.Zone)
-	if err != nil && !slices.Contains(automatic, strings.ToLower(args.Zone)) {
+	if strings.EqualFold(args.Zone, automatic) || messageOf(rt, turn.Message).Says("to "+automatic) {
+		told = nil
+	} else if err != nil {
 		return "", refusal{err}
 	}
 	if err := zone.Tell(ctx, rt, person, told); err != nil {

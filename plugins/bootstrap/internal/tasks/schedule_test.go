@@ -152,8 +152,8 @@ func TestAnIdleAgentDoesNothing(t *testing.T) {
 		store.reads.Store(0)
 
 		pass(day)
-		if reads, lists := store.reads.Load(), store.lists.Load(); reads != 0 || lists != 1 {
-			t.Errorf("%d reads and %d listings; want only the listing at the start", reads, lists)
+		if reads, lists := store.reads.Load(), store.lists.Load(); reads != 0 || lists != 2 {
+			t.Errorf("%d reads and %d listings; want only the listings at the start, of all tasks and of reminders", reads, lists)
 		}
 		if n := len(a.Requests(elizago.TextSmall)) + len(a.Requests(elizago.TextLarge)); n != 0 {
 			t.Errorf("%d model calls", n)

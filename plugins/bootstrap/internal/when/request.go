@@ -25,8 +25,12 @@ type Request struct {
 func (r Request) Resolve(message string, now time.Time) (Schedule, error) {
 	w, err := r.read()
 	said, plain := plainTime(message)
-	if err != nil && (!plain || !said.isWhole()) {
-		return Schedule{}, err
+	if !plain || !said.isWhole() {
+		foreign := readForeign(message)
+		if err != nil && !foreign.isWhole() {
+			return Schedule{}, err
+		}
+		w.mend(foreign, now)
 	}
 	if w.delay.exact > 0 { // What stands beside it is the model's own sum.
 		w.day, w.clock, w.partOfDay = day{}, clock{}, 0
@@ -64,6 +68,8 @@ func (r Request) read() (w words, err error) {
 		}
 		w.add(found)
 	}
+	// A model that writes 10:30 counts to 24.
+	w.clock.loose = w.clock.loose && (w.clock.hour < 10 || w.partOfDay > 0 || !strings.Contains(r.Time, ":"))
 	return w, err
 }
 
@@ -137,9 +143,6 @@ func Without(message string) string {
 	return strings.TrimSpace(message)
 }
 
-// Mentioned reports whether a message has a phrase for a time.
-func Mentioned(message string) bool { return len(scan(message)) > 0 }
-
 // isWhole reports whether the words need nothing more.
 func (w words) isWhole() bool {
 	return w.delay != span{} || w.repeat.every.exact > 0 || (w.day != day{} || w.repeat.given) && (w.clock.given || w.partOfDay > 0)
@@ -182,7 +185,7 @@ func (w *words) yieldTo(said words, message string, now time.Time) {
 	if saysDay || said.clock.given {
 		w.delay = said.delay
 	}
-	if saysDay || w.day.isToday(now) && !w.repeat.given || said.repeat.every.days == 1 {
+	if saysDay || w.day.isToday(now) && !w.repeat.given || said.repeat.every.days == 1 || said.repeat.given && said.partOfDay > 0 {
 		w.day = said.day
 	}
 	repeats := slices.ContainsFunc(scan(message), func(r run) bool { return r.repeat.given })

@@ -20,8 +20,7 @@ const (
 	usualHour = 9
 )
 
-// ErrNoTime says that the request names no time.
-var ErrNoTime = errors.New(`no time was given; say when, as in "tomorrow at 9" or "in 20 minutes"`)
+var errNoTime = errors.New(`no time was given; say when, as in "tomorrow at 9" or "in 20 minutes"`)
 
 var errTooFar = fmt.Errorf("that is more than %d years away; choose an earlier time", horizonYears)
 
@@ -63,7 +62,7 @@ func (w words) check() error {
 	case w.clash:
 		return errors.New("that is more than one time; ask for each by itself")
 	case !c.given && w.day == day{} && w.delay == span{} && !w.repeat.given && w.partOfDay == 0:
-		return ErrNoTime
+		return errNoTime
 	case c.hour > 24 || c.hour == 24 && c.minute > 0 || c.minute > 59 || c.second > 59:
 		return fmt.Errorf("no clock shows %d:%02d; give a time from 00:00 to 23:59", c.hour, c.minute)
 	case d.given && !exists:
@@ -79,7 +78,7 @@ func (w words) schedule(now time.Time) (Schedule, error) {
 	switch {
 	case w.repeat.cron != "":
 		return s.onCron(w.repeat.cron, now)
-	case every.exact > 0 && (every.months > 0 || w.day.weekdays != 0 && w.day.weekdays&(w.day.weekdays-1) != 0):
+	case every.exact > 0 && (every.months > 0 || w.day.weekdays&(w.day.weekdays-1) != 0):
 		return s, errors.New("I cannot keep an interval to some days; ask for a time of day instead")
 	case every.exact > 0:
 		s.Every = every.exact + time.Duration(every.days)*oneDay

@@ -1,6 +1,6 @@
 // Package when works out the time that a person means.
 //
-// words.go and phrases.go read English, ISO dates and cron. request.go weighs what a model
+// words.go and phrases.go read English and ISO dates, and foreign.go a little else. request.go weighs what a model
 // passed on against what the person wrote, and resolve.go makes a [Schedule] of that.
 package when
 
