@@ -278,7 +278,7 @@ func (h *Hub) relay(ctx context.Context, channel store.Channel, message elizago.
 	}
 	mayAnswer := len(latest) < h.agentReplies || slices.ContainsFunc(latest, func(m elizago.Memory) bool { return !isFromAgent(m) })
 
-	message.Content.Thought, message.Content.Actions, message.Content.Approval = "", nil, nil
+	message.Content.Thought, message.Content.Actions, message.Content.Approval, message.Content.ScheduledBy = "", nil, nil, ""
 	for _, agent := range others {
 		if mayAnswer {
 			if _, err := h.submit(ctx, agent, channel, elizago.Incoming{Message: message}); err == nil {

@@ -26,7 +26,7 @@ func TestActionsAreListedOnlyOnACue(t *testing.T) {
 				continue
 			}
 			a.Send(step[0])
-			for _, name := range strings.Fields("SET_REMINDER SCHEDULE_REQUEST LIST_REMINDERS CANCEL_REMINDER SET_TIMEZONE") {
+			for name := range strings.FieldsSeq("SET_REMINDER SCHEDULE_REQUEST LIST_REMINDERS CANCEL_REMINDER SET_TIMEZONE") {
 				if strings.Contains(a.Prompt(), name+":") != (name == step[1]) {
 					a.t.Errorf("%q is wrong about %s:\n%s", step[0], name, a.Prompt())
 				}

@@ -93,7 +93,7 @@ func ownWords(ctx context.Context, turn *elizago.Turn, text string) (string, err
 			return said, nil
 		}
 	}
-	return "", refusal{errors.New(`I schedule only your own words; write the request and its time in one message, as in "every weekday at 8, tell me what is due"`)}
+	return "", refusal{errors.New(`only your own words can be scheduled; write the request and its time in one message, as in "every weekday at 8, tell me what is due"`)}
 }
 
 func set(ctx context.Context, turn *elizago.Turn, text string, request when.Request, isRequest bool) (string, error) {

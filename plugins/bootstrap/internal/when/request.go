@@ -64,7 +64,7 @@ func (r Request) read() (w words, err error) {
 	} {
 		found, ok := readField(field.text, field.leads)
 		if !ok && err == nil {
-			err = fmt.Errorf(`I cannot read %.64q as a time; say it like "tomorrow at 9", "3 March at 14:30", "in 20 minutes" or "every weekday at 8"`, field.text)
+			err = fmt.Errorf(`%.64q is no time that I can read; say it like "tomorrow at 9", "3 March at 14:30", "in 20 minutes" or "every weekday at 8"`, field.text)
 		}
 		w.add(found)
 	}

@@ -38,10 +38,12 @@ func (w words) resolve(now time.Time) (Schedule, error) {
 		return Schedule{}, err
 	}
 	// A model that writes out the person's own offset has named no other zone.
-	if local := calendar.Wall(s.First.In(own)); w.zone != nil && w.repeat.cron == "" && local.Equal(calendar.Wall(s.First.In(w.zone))) {
-		s.Zone = own.String()
-	} else if w.zone != nil {
-		s.Pinned = true
+	if w.zone != nil && s.Zone != own.String() {
+		if strings.HasPrefix(s.Zone, "UTC") && w.repeat.cron == "" && calendar.Wall(s.First.In(own)).Equal(s.Wall) {
+			s.Zone = own.String()
+		} else {
+			s.Pinned = true
+		}
 	}
 	switch {
 	case s.First.IsZero():
@@ -79,7 +81,7 @@ func (w words) schedule(now time.Time) (Schedule, error) {
 	case w.repeat.cron != "":
 		return s.onCron(w.repeat.cron, now)
 	case every.exact > 0 && (every.months > 0 || w.day.weekdays&(w.day.weekdays-1) != 0):
-		return s, errors.New("I cannot keep an interval to some days; ask for a time of day instead")
+		return s, errors.New("an interval cannot be kept to some days; ask for a time of day instead")
 	case every.exact > 0:
 		s.Every = every.exact + time.Duration(every.days)*oneDay
 		s.Repeats = "every " + describeInterval(s.Every)
@@ -205,7 +207,7 @@ func (w words) byCalendar(s Schedule) (Schedule, error) {
 			s.Repeats += " that has one"
 		}
 	case every.months > 0, every.days > 1 && every.days != 7 && days&(days-1) != 0:
-		return s, errors.New("I cannot repeat it like that; choose days of the week, a number of days or weeks, every month or every year")
+		return s, errors.New("it cannot repeat like that; choose days of the week, a number of days or weeks, every month or every year")
 	case every.days > 1 && every.days != 7:
 		s.Days, s.Repeats = every.days, "every "+describeInterval(time.Duration(every.days)*oneDay)
 	case days == 0 || days == workdays|weekend:

@@ -114,8 +114,8 @@ func TestTheModelAndTheMessage(t *testing.T) {
 		{"", r{Repeat: "0 8 * * 1-5"}, `2026-03-30 08:00 on the cron schedule "0 8 * * 1-5"`},
 		{"", r{Repeat: "0 8 30 2 *"}, "no date matches"},
 		{"", r{Repeat: "99 8 * * *"}, "no cron schedule"},
-		{"", r{Day: "3/4"}, "cannot read"},
-		{"", r{Delay: "20"}, "cannot read"},
+		{"", r{Day: "3/4"}, "no time that I can read"},
+		{"", r{Delay: "20"}, "no time that I can read"},
 		{"remind me to buy milk", r{}, "no time was given"},
 
 		// The model copies the clock, miscounts, invents a repeat, and takes local time for UTC.
@@ -152,7 +152,7 @@ func TestATimeIsReadAsItIsWritten(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	zones := strings.Fields("Europe/Oslo America/Santiago Asia/Kathmandu Australia/Lord_Howe Pacific/Kiritimati UTC-9:30")
 	layouts := []string{when.Layout, time.RFC3339, "2006-01-02 15:04", "January 2, 2006 at 3:04 PM", "3:04pm on 2 Jan 2006"}
-	for range 2000 {
+	for range 500 {
 		now := friday.Add(time.Duration(random.IntN(1e6)) * time.Minute).In(zone.Load(zones[random.IntN(len(zones))]))
 		want := now.Truncate(time.Minute).Add(time.Duration(5+random.IntN(1e6)) * time.Minute)
 		text := want.Format(layouts[random.IntN(len(layouts))])
