@@ -75,7 +75,7 @@ func Search(lists [][]Entry, keywords []words.Keyword, limit int) []Hit {
 		if end = int(m.counts); score < least {
 			continue
 		}
-		if hits = append(hits, Hit{m.Place, lists[m.List][m.Index].Seq, score}); len(hits)/4 > limit {
+		if hits = append(hits, Hit{m.Place, lists[m.List][m.Index].Seq, score}); len(hits)/2 > limit {
 			keepBest()
 			least = hits[len(hits)-1].Score
 		}

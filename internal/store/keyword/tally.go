@@ -16,9 +16,9 @@ type tally struct {
 	matches []match
 	counts  []count
 
-	wanted termSet
-	// leading is set, by the top bits of a term, for those of the keywords that can make a match.
-	leading [1 << 16]uint8
+	keywordOf map[words.Term]uint16
+	// wanted has the terms of all keywords, and leading those of the keywords that can make a match.
+	wanted, leading filter
 }
 
 // match is an entry with a keyword. Its counts go on to those of the next.
@@ -35,14 +35,19 @@ var tallies = sync.Pool{New: func() any { return new(tally) }}
 const (
 	// maxMatches is about how many entries are scored, which is what takes the time. If the keywords
 	// have more, the commonest only add to the scores of the entries that have a rarer one.
-	maxMatches = 16_384
+	maxMatches = 8192
 	// sampleSize is how many entries tell which those are.
-	sampleSize = 2048
+	sampleSize = 1024
 )
 
 func (t *tally) take(lists [][]Entry, keywords []words.Keyword) {
-	t.wanted.fill(keywords)
-	t.entries = 0
+	t.entries, t.keywordOf, t.wanted = 0, map[words.Term]uint16{}, filter{}
+	for k, keyword := range slices.Backward(keywords) {
+		for _, term := range keyword.Terms {
+			t.keywordOf[term] = uint16(k)
+			t.wanted.add(term)
+		}
+	}
 	for _, list := range lists {
 		t.entries += len(list)
 	}
@@ -59,12 +64,11 @@ func (t *tally) take(lists [][]Entry, keywords []words.Keyword) {
 }
 
 func (t *tally) lead(keywords []words.Keyword, except map[int]int) {
-	clear(t.leading[:])
-	t.having = make([]int, len(keywords))
+	t.leading, t.having = filter{}, make([]int, len(keywords))
 	for k, keyword := range keywords {
 		if _, common := except[k]; !common {
 			for _, term := range keyword.Terms {
-				t.leading[term>>16] = 1
+				t.leading.add(term)
 			}
 		}
 	}
@@ -96,9 +100,9 @@ func (t *tally) count(lists [][]Entry, step int) {
 	i := 0
 	for l, list := range lists {
 		for ; i < len(list); i += step {
-			terms, leads := list[i].Terms, uint8(0)
+			terms, leads := list[i].Terms, uint64(0)
 			for _, term := range terms {
-				leads |= t.leading[term>>16]
+				leads |= t.leading.bit(term)
 			}
 			if t.terms += len(terms); leads != 0 {
 				t.add(Place{int32(l), int32(i)}, terms)
@@ -111,7 +115,10 @@ func (t *tally) count(lists [][]Entry, step int) {
 func (t *tally) add(place Place, terms []words.Term) {
 	first := len(t.counts)
 	for _, term := range terms {
-		keyword, ok := t.wanted.keywordOf(term)
+		if t.wanted.bit(term) == 0 {
+			continue
+		}
+		keyword, ok := t.keywordOf[term]
 		if !ok {
 			continue
 		}
@@ -127,24 +134,10 @@ func (t *tally) add(place Place, terms []words.Term) {
 	}
 }
 
-// termSet says which keyword a term belongs to. Its first table spares most terms the map.
-type termSet struct {
-	maybe    [1 << 16]bool
-	keywords map[words.Term]uint16
-}
+// filter is a set of terms that is much quicker than a map, and now and then has one too many.
+type filter [1 << 14]uint64
 
-func (s *termSet) fill(keywords []words.Keyword) {
-	*s = termSet{keywords: map[words.Term]uint16{}}
-	for k, keyword := range slices.Backward(keywords) {
-		for _, term := range keyword.Terms {
-			s.maybe[term>>16], s.keywords[term] = true, uint16(k)
-		}
-	}
-}
+func (f *filter) add(term words.Term) { f[term>>18] |= 1 << (term >> 12 % 64) }
 
-func (s *termSet) keywordOf(term words.Term) (keyword uint16, ok bool) {
-	if s.maybe[term>>16] {
-		keyword, ok = s.keywords[term]
-	}
-	return keyword, ok
-}
+// bit is 1 for a term that the filter has, and else 0.
+func (f *filter) bit(term words.Term) uint64 { return f[term>>18] >> (term >> 12 % 64) & 1 }
