@@ -70,25 +70,26 @@ func addsTo(best, other elizago.Match) bool {
 }
 
 // consult returns what a model should read about a topic, which may be nothing.
-func consult(ctx context.Context, rt elizago.Runtime, topic elizago.Topic) (quotation, error) {
+// An agent without documents does not work the topic out.
+func consult(ctx context.Context, rt elizago.Runtime, readTopic func(context.Context) (elizago.Topic, error)) (quotation, error) {
 	l, err := elizago.ServiceOf[*library](rt)
-	if err != nil || topic.Text == "" {
+	if err != nil {
 		return quotation{}, err
 	}
 	complete := l.awaitLoad(ctx)
 	if complete && !l.shelf.stocked.Load() {
 		return quotation{}, nil
 	}
+	topic, err := readTopic(ctx)
+	if err != nil || topic.Text == "" {
+		return quotation{}, err
+	}
 	matches, err := l.searchTopic(ctx, topic)
 	return quote(matches, complete, l.settings.maxTokens), err
 }
 
 func provide(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
-	topic, err := turn.Topic(ctx)
-	if err != nil {
-		return elizago.ProviderResult{}, err
-	}
-	quoted, err := consult(ctx, turn.Runtime, topic)
+	quoted, err := consult(ctx, turn.Runtime, turn.Topic)
 	if err != nil {
 		return elizago.ProviderResult{}, err
 	}
@@ -119,7 +120,7 @@ func searchAction() elizago.Action {
 }
 
 func runSearch(ctx context.Context, turn *elizago.Turn, args searchArgs) (elizago.Result, error) {
-	quoted, err := consult(ctx, turn.Runtime, elizago.Topic{Text: args.Query})
+	quoted, err := consult(ctx, turn.Runtime, func(context.Context) (elizago.Topic, error) { return elizago.Topic{Text: args.Query}, nil })
 	if err != nil {
 		return elizago.Result{}, err
 	}

@@ -83,7 +83,7 @@ func (m message) key() string {
 func unstretched(word string) string {
 	letters := []rune(word)
 	for i := 2; i < len(letters); i++ {
-		if letters[i] == letters[i-1] && letters[i] == letters[i-2] {
+		if letters[i-2] == letters[i-1] && letters[i-1] == letters[i] {
 			return string(append(letters[:i-2:i-2], slices.Compact(letters[i-2:])...))
 		}
 	}
