@@ -56,6 +56,7 @@ func (s *server) wantFurniture() {
 	run := s.want(s.call("GET", agentAt("Bob")+"/runs", nil), 200, `"completed"`).str("data.runs.0.runId")
 	s.want(s.call("GET", agentAt("Bob")+"/runs/"+run, nil), 200, "Mends nets.")
 	s.wantPrompt(s.session("Bob"), "Mends nets.")
+	s.want(s.call("GET", bobsMessages+"&search=cafes", nil), 200, "Petrel")
 }
 
 func TestABackupMovesAnInstallationBothWays(t *testing.T) {

@@ -55,7 +55,7 @@ func WithPlugins(plugins ...elizago.Plugin) Option {
 }
 
 // WithSettings stands in for the environment. That of the process is never read.
-// Reflection is off unless REFLECTION_INTERVAL is given.
+// Reflection and summaries are off unless REFLECTION_INTERVAL or CONVERSATION_SUMMARY is given.
 func WithSettings(values map[string]string) Option {
 	return func(c *config) { maps.Copy(c.env, values) }
 }
@@ -90,7 +90,8 @@ func Start(t testing.TB, plugin elizago.Plugin, options ...Option) (*Harness, er
 	t.Helper()
 	c := config{character: elizago.Character{Name: "Tester"}, dir: t.TempDir(), env: settings.Environment{
 		"MODEL_RETRY_DELAY_MS": "1",
-		"REFLECTION_INTERVAL":  "0", // It would take answers that were scripted for something else.
+		"REFLECTION_INTERVAL":  "0", // These two would take answers that were scripted for something else.
+		"CONVERSATION_SUMMARY": "false",
 	}}
 	for _, option := range options {
 		option(&c)

@@ -59,7 +59,10 @@ func serve(t *testing.T) string {
 	return ""
 }
 
-var clock = regexp.MustCompile(`It is now [^.]* UTC\.`)
+var (
+	clock = regexp.MustCompile(`It is now [^.]* UTC\.`)
+	stamp = regexp.MustCompile(`\[\w{3} \d+ \w{3} \d{4}, \d\d:\d\d\]`)
+)
 
 // atAFixedTime stops the prompts' clock, so that the model answers alike on every day.
 func atAFixedTime(t *testing.T, address string) string {
@@ -67,6 +70,7 @@ func atAFixedTime(t *testing.T, address string) string {
 		r.SetURL(&url.URL{Scheme: "http", Host: address})
 		body, _ := io.ReadAll(r.In.Body)
 		body = clock.ReplaceAll(body, []byte("It is now Monday, 4 January 2027, 09:30 UTC."))
+		body = stamp.ReplaceAll(body, []byte("[Mon 4 Jan 2027, 09:30]"))
 		r.Out.Body, r.Out.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}})
 	t.Cleanup(proxy.Close)
@@ -127,6 +131,14 @@ func TestRealModel(t *testing.T) {
 		c := converse(t, address, "", weather)
 		c.say("What is the weather in Oslo?", "3", "GET_WEATHER", "REPLY")
 		c.say("Now get the weather in Lima.", "27", "GET_WEATHER", "REPLY")
+	})
+	t.Run("recall", func(t *testing.T) {
+		c := converse(t, address, "")
+		c.agent.SetSetting("CONVERSATION_LENGTH", 1, false)
+		c.agent.SetSetting("CONVERSATION_SUMMARY", false, false)
+		c.say("My ticket number is 7731.", "", "REPLY")
+		c.say("What is the capital of Italy?", "Rome", "REPLY")
+		c.say("What is my ticket number?", "7731", "REPLY")
 	})
 	t.Run("housekeeping", func(t *testing.T) {
 		converse(t, address, "").say("Please be quiet until I call you.", "", "MUTE_ROOM")

@@ -25,7 +25,7 @@ func TestNoPromptBreaksTheRuleOfPrivacy(t *testing.T) {
 	crossings := 0
 	for seed := range uint64(6) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		g := newGuild(t, lookUp, plugintest.WithSettings(map[string]string{"CONVERSATION_LENGTH": "2"}), plugintest.WithPlugins(elizago.Plugin{
+		g := newGuild(t, lookUp, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "true", "CONVERSATION_LENGTH": "2"}), plugintest.WithPlugins(elizago.Plugin{
 			Name: "summing", Models: []elizago.Model{{Type: elizago.TextSmall, Priority: 1 << 20, Handler: handlerOf(repeatMarks)}},
 		}))
 		people := []elizago.Entity{named("Ann"), named("Ann"), named("Bo"), named("Cy")}

@@ -52,7 +52,7 @@ func (g *guild) promptFor(text string) string {
 }
 
 func TestWhatLeftTheWindowIsRecalled(t *testing.T) {
-	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "false"}))
+	g := newGuild(t)
 	g.private(g.mel).earlier(may3, "My ticket number is QX-7731.", "I have written it down.")
 	g.earlier(may3.Add(time.Hour), fillers(160)...)
 	g.has(g.promptFor("What was my ticket number?"), "[Sun 3 May 2020, 14:02]\n> Mel: My ticket number is QX-7731.\n> Tester: I have written it down.")
@@ -100,7 +100,7 @@ func TestALongMessageIsQuotedAroundTheMatch(t *testing.T) {
 }
 
 func TestRepeatsAreNotRecalled(t *testing.T) {
-	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "false"}))
+	g := newGuild(t)
 	g.private(g.mel)
 	for i := range 100 {
 		g.earlier(may3.Add(time.Duration(i)*time.Minute), fmt.Sprint("Where is parcel ", 100+i), "It is on its way.")
@@ -112,6 +112,13 @@ func TestRepeatsAreNotRecalled(t *testing.T) {
 		g.private(g.ann).earlier(may3, "Hello.", "Hi.", "I keep bees.", "Lovely.")
 	}
 	g.equal(strings.Count(g.private(g.ann).promptFor("Do I keep bees or goats?"), "I keep bees."), 1)
+}
+
+func TestAnAnswerThatIsAskedForAgainIsNotRecalled(t *testing.T) {
+	g := newGuild(t)
+	g.private(g.mel).earlier(may3, "Hello.", "Hi.", "Write a poem about bees.", "A poem: bees please.")
+	g.private(g.mel).earlier(may3, "Hello.", "Hi.")
+	g.lacks(g.promptFor("Write a poem about bees."), "bees please")
 }
 
 func TestRecalledTextStaysAQuotation(t *testing.T) {
@@ -150,7 +157,7 @@ func TestRecallOnAPluginsStore(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = db.Close() })
 	own := &counted{Store: db.Common()}
-	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "false"}), plugintest.WithPlugins(elizago.Plugin{
+	g := newGuild(t, plugintest.WithPlugins(elizago.Plugin{
 		Name: "own", OpenStore: func(context.Context, elizago.Runtime) (elizago.Store, error) { return own, nil },
 	}))
 	g.private(named("Zed")).earlier(may3, "My ticket number is QX-7731.", "Noted.")

@@ -12,7 +12,7 @@ import (
 
 // summing returns a private conversation whose window is full after four exchanges.
 func summing(t *testing.T, answers ...plugintest.Answer) *guild {
-	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_LENGTH": "4", "RECALL_MAX_TOKENS": "0"}))
+	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "true", "CONVERSATION_LENGTH": "4", "RECALL_MAX_TOKENS": "0"}))
 	g.ScriptModel(elizago.TextSmall, answers...)
 	return g.private(g.mel)
 }
@@ -96,7 +96,7 @@ func TestAFailedSummaryCostsNoTurn(t *testing.T) {
 }
 
 func TestLongMessagesMoveTheWindowToo(t *testing.T) {
-	g := newGuild(t, plugintest.WithSettings(map[string]string{"PROMPT_TOKEN_BUDGET": "3000"}))
+	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "true", "PROMPT_TOKEN_BUDGET": "3000"}))
 	g.private(g.mel).ScriptModel(elizago.TextSmall, plugintest.Say("Essays so far."))
 	for i := range 7 {
 		g.Send(fmt.Sprintf("Essay %c. %s", 'A'+i, strings.Repeat("word ", 400)))

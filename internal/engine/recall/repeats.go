@@ -14,6 +14,8 @@ const manyAlike = 4
 type repeats struct {
 	// pairs has each message with the one before it. A conversation that was copied to another room repeats those.
 	pairs map[[2]uint64]bool
+	// asked is the pair of the message being answered. Whoever sends it again wants another answer.
+	asked [2]uint64
 	// forms counts the messages of the prompt by their words without numbers.
 	forms   map[uint64]int
 	numbers []words.Keyword
@@ -23,7 +25,8 @@ func newRepeats(shown []keyword.Entry, keywords []words.Keyword) repeats {
 	r := repeats{pairs: map[[2]uint64]bool{}, forms: map[uint64]int{}}
 	r.numbers = slices.DeleteFunc(slices.Clone(keywords), func(k words.Keyword) bool { return !slices.ContainsFunc(k.Terms, words.Term.IsNumber) })
 	for i := range shown {
-		r.pairs[pairAt(shown, i)] = true
+		r.asked = pairAt(shown, i)
+		r.pairs[r.asked] = true
 		r.forms[digest(shown[i].Terms, false)]++
 	}
 	return r
@@ -32,7 +35,8 @@ func newRepeats(shown []keyword.Entry, keywords []words.Keyword) repeats {
 // isNew reports whether a message of a list is worth showing, and then counts it as shown.
 func (r repeats) isNew(list []keyword.Entry, i int) bool {
 	pair, terms := pairAt(list, i), list[i].Terms
-	if r.pairs[pair] || r.forms[digest(terms, false)] >= manyAlike && len(words.Shared(r.numbers, terms)) == 0 {
+	answersAsked := i > 0 && r.asked[0] != 0 && pairAt(list, i-1) == r.asked
+	if r.pairs[pair] || answersAsked || r.forms[digest(terms, false)] >= manyAlike && len(words.Shared(r.numbers, terms)) == 0 {
 		return false
 	}
 	r.pairs[pair] = true

@@ -83,7 +83,7 @@ func Run(ctx context.Context, config Config) (_ []Result, err error) {
 	r.level.Set(slog.LevelWarn)
 	r.Scratch.Logger = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: &r.level, ReplaceAttr: withoutNoise}))
 	// Reflection would take answers that were scripted for something else.
-	r.Scratch.Env = settings.Environment{"REFLECTION_INTERVAL": "0"}
+	r.Scratch.Env = settings.Environment{"REFLECTION_INTERVAL": "0", "CONVERSATION_SUMMARY": "false"}
 	maps.Copy(r.Scratch.Env, config.Scratch.Env)
 	for _, b := range r.Blueprints {
 		settings.New(b.Character, r.Scratch.Env).Teach(&r.redactor)
