@@ -29,6 +29,9 @@ const MetadataOpaque = "modelOpaque"
 // the messages in its room that it was drawn from. Deleting one of those deletes the fact.
 const MetadataSources = "sources"
 
+// MetadataUndated is true in the Metadata of a message whose CreatedAt is only when it was copied.
+const MetadataUndated = "undated"
+
 // MetadataPrivate is true in the Metadata of a memory that may draw on its entity's other rooms. See [Audience.MaySee].
 const MetadataPrivate = "private"
 

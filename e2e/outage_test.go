@@ -62,7 +62,7 @@ func (s *server) socket() (emit func(frame string), await func(fragment string) 
 func TestAFullDiskIsNamedAndCostsNoReply(t *testing.T) {
 	// The reply is too long for whatever room the database's pages have left.
 	const long, cause = "[hold:Kept.:150000]", "the disk that holds the data is full"
-	s := newServer(t)
+	s := newServer(t, "CONVERSATION_SUMMARY=false") // The model's calls are counted.
 	disk := s.onSmallDisk()
 	session, streamed, channel := s.start().session("Eliza"), s.session("Eliza"), filepath.Base(s.channel("DM", "Eliza"))
 	message := object{"content": long, "messageId": "m1", "transport": "http"}

@@ -50,3 +50,10 @@ func TestAReminderOpensAFrontEndsNextAnswer(t *testing.T) {
 		t.Errorf("answers: %q", got)
 	}
 }
+
+func TestClearingMemoriesLeavesNoReminder(t *testing.T) {
+	s, agent := newServer(t).start(), string(elizago.DeriveID("Eliza"))
+	s.want(s.say(s.session("Eliza"), "http", `Set a reminder [do:SET_REMINDER:{"text":"the clinic","day":"tomorrow"}]`), 201, "I will remind you")
+	s.want(s.call("DELETE", "/api/memory/"+agent+"/memories", nil), 200)
+	s.want(s.call("GET", "/api/agents/"+agent+"/tasks", nil), 200, `"tasks":[]`)
+}

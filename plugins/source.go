@@ -10,7 +10,7 @@ import (
 //go:embed source.go
 //go:embed */*[^t].go */*[^s]t.go */*[^e]st.go */*[^t]est.go
 //go:embed */*/*[^t].go
-//go:embed */*/*/*[^t].go */*/*/*[^s]t.go
+//go:embed */*/*/*[^t].go */*/*/*[^s]t.go */*/*/*[^t]est.go
 var files embed.FS
 
 func init() { source.Parts["plugins"] = files }

@@ -44,8 +44,10 @@ type inquiry struct {
 func ask(ctx context.Context, t *turn, in planner.Input) (planner.Plan, error) {
 	// Text that an action may yet suppress must not be shown.
 	suppresses := func(action elizago.Action) bool { return action.SuppressInitialMessage }
+	// One that is not relevant has to be found first, and is then listed.
+	hintedSuppresses := func(action elizago.Action) bool { return suppresses(action) && action.Relevant == nil }
 	q := &inquiry{turn: t, in: in}
-	q.stream = t.Incoming.Stream && !slices.ContainsFunc(in.Actions, suppresses) && !slices.ContainsFunc(t.composed.unlisted, suppresses)
+	q.stream = t.Incoming.Stream && !slices.ContainsFunc(in.Actions, suppresses) && !slices.ContainsFunc(t.composed.unlisted, hintedSuppresses)
 	for attempt := 1; ; {
 		response, err := q.call(ctx)
 		// A stream that has begun gets no fallback, but ours is only a draft.

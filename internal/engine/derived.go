@@ -35,12 +35,28 @@ func (a *Admin) Edit(ctx context.Context, before, after elizago.Memory) error {
 func (a *Admin) afterDeleting(ctx context.Context, memories ...elizago.Memory) error {
 	ctx = context.WithoutCancel(ctx)
 	var gone reach
-	errs := []error{a.dropDerived(ctx, memories...)}
+	errs, deleted := []error{a.dropDerived(ctx, memories...)}, map[string]bool{}
 	for _, memory := range memories {
 		gone.add(memory)
+		deleted[string(memory.ID)] = true
 		errs = append(errs, a.journal.DeleteApprovals(ctx, store.ApprovalQuery{MessageID: memory.ID}))
 	}
+	for room := range gone.rooms {
+		errs = append(errs, a.dropTasks(ctx, room, func(source string) bool { return deleted[source] }))
+	}
 	return errors.Join(append(errs, a.forgetCopies(ctx, gone), a.forgetTraces(ctx, gone))...)
+}
+
+// dropTasks deletes the tasks that were drawn from a message that is gone, as reminders are. An empty room is all.
+func (a *Admin) dropTasks(ctx context.Context, room elizago.ID, isGone func(message string) bool) error {
+	tasks, err := a.data.Tasks(ctx, elizago.TaskQuery{RoomID: room})
+	for _, task := range tasks {
+		sources, _ := jsonx.Convert[[]string](task.Metadata[elizago.MetadataSources]) // Another form is a plugin's own.
+		if err == nil && slices.ContainsFunc(sources, isGone) {
+			err = a.Store().DeleteTask(ctx, task.ID)
+		}
+	}
+	return err
 }
 
 // dropDerived deletes the results, summaries, facts and tags of relationships that were drawn from those of the memories that are messages.

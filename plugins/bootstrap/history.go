@@ -96,11 +96,14 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 		for ; len(results) > 0 && (isLast || precedes(results[0], w.messages[:i+1])); results = results[1:] {
 			t.note(fmt.Sprintf(resultsNote, quote(results[0].Content.Text)))
 		}
-		said, stamp := describeContent(message.Content), at.stamp(message.CreatedAt)
+		said, stamp := describeEarlier(turn.Runtime, message), ""
+		if message.Metadata[elizago.MetadataUndated] != true {
+			stamp = at.stamp(message.CreatedAt)
+		}
 		if message.ID != turn.Message.ID {
 			t.note(stamp)
 		} else { // In a chat it stands bare, which a small model answers best.
-			said, t.lines = join("\n", said, quoteAttachments(message.Content)), append(t.lines, stamp)
+			said, t.lines = join("\n", describeContent(message.Content), quoteAttachments(message.Content)), append(t.lines, stamp)
 		}
 		line := attribute(names[message.EntityID], said)
 		chat := elizago.ChatMessage{Role: elizago.ChatUser, Text: line}
@@ -152,6 +155,14 @@ func displayName(entity elizago.Entity) string { return cmp.Or(oneLine(entity.Na
 // attribute indents the further lines of a message, so that none can pass for another speaker's.
 func attribute(name, text string) string {
 	return name + ": " + strings.ReplaceAll(text, "\n", "\n  ")
+}
+
+// describeEarlier tells a person's scheduled request from what they typed at that time.
+func describeEarlier(rt elizago.Runtime, message elizago.Memory) string {
+	if message.Content.ScheduledBy != "" && message.EntityID != rt.AgentID() {
+		return "[Scheduled] " + describeContent(message.Content)
+	}
+	return describeContent(message.Content)
 }
 
 func describeContent(content elizago.Content) string {

@@ -129,7 +129,7 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 		gap := "[...]"
 		for _, match := range excerpt.Messages {
 			m := match.Memory
-			lines, gap = append(lines, cmp.Or(at.stamp(m.CreatedAt), gap), quote(attribute(names[m.EntityID], describeContent(m.Content)))), ""
+			lines, gap = append(lines, cmp.Or(at.stamp(m.CreatedAt), gap), quote(attribute(names[m.EntityID], describeEarlier(rt, m)))), ""
 			quotes = append(quotes, elizago.Quote{
 				MemoryID: m.ID, EntityID: m.EntityID, Label: names[m.EntityID] + ", " + at.describe(m.CreatedAt), Text: m.Content.Text, Reason: reasonFor(match),
 			})

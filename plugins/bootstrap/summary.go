@@ -113,7 +113,7 @@ func writeSummary(ctx context.Context, rt elizago.Runtime, text string, messages
 	limit := min(rt.PromptFit(ctx, elizago.TextSmall).Bytes/2, maxBatchBytes)
 	batches, at := []string{""}, clock{zone: zone.OfAgent(rt)}
 	for _, message := range messages {
-		line := quote(attribute(names[message.EntityID], shorten(describeContent(message.Content), maxSummarizedRunes)))
+		line := quote(attribute(names[message.EntityID], shorten(describeEarlier(rt, message), maxSummarizedRunes)))
 		if batch := batches[len(batches)-1]; batch != "" && len(batch)+len(line) > limit {
 			batches, at.last = append(batches, ""), time.Time{}
 		}

@@ -31,6 +31,7 @@ type material struct {
 // Overhead is what the dialect adds.
 func gather(in Input, overhead int) material {
 	m := material{system: in.Character.System, conversation: soleMessage(in.Message)}
+	recalled := -1
 	for _, section := range in.Sections {
 		switch {
 		case len(section.Messages) > 0:
@@ -39,6 +40,9 @@ func gather(in Input, overhead int) material {
 		case section.Stable:
 			m.stable = append(m.stable, section.Text)
 		default:
+			if section.Name == recallProvider {
+				recalled = len(m.volatile)
+			}
 			m.volatile = append(m.volatile, section.Text)
 		}
 	}
@@ -52,11 +56,19 @@ func gather(in Input, overhead int) material {
 			parts = append(parts, &group[i])
 		}
 	}
-	sizes := []int{len(m.conversation.Text)}
-	for _, part := range parts {
-		sizes = append(sizes, len(*part))
+	share := func() (limit int, over bool) {
+		sizes := []int{len(m.conversation.Text)}
+		for _, part := range parts {
+			sizes = append(sizes, len(*part))
+		}
+		return fairShare(sizes, max(in.Budget-overhead, in.Budget/4))
 	}
-	if limit, over := fairShare(sizes, max(in.Budget-overhead, in.Budget/4)); over {
+	limit, over := share()
+	if over && recalled >= 0 { // Old messages give way to new ones.
+		m.volatile[recalled] = Clip(m.volatile[recalled], limit/2)
+		limit, over = share()
+	}
+	if over {
 		for _, part := range parts {
 			*part = Clip(*part, limit)
 		}

@@ -18,6 +18,7 @@ const (
 	Ignore          = "IGNORE"
 	None            = "NONE"
 	ActionsProvider = "ACTIONS"
+	recallProvider  = "RECALL"
 )
 
 // FindActions is the engine's search for an action that the prompt does not list.

@@ -127,6 +127,9 @@ func (c *conversation) catchUp(ctx context.Context) error {
 	if len(messages) == 0 {
 		return nil
 	}
+	for i := range messages {
+		messages[i].Metadata = api.Object{elizago.MetadataUndated: true}
+	}
 	c.readNewest(ctx, messages)
 	if err := c.agent.Store().PutMemories(ctx, messages...); err != nil {
 		return err

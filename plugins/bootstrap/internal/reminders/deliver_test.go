@@ -16,7 +16,7 @@ import (
 func TestAReminderComesOnceInThePersonsTime(t *testing.T) {
 	bubble(t, func(a *agent) {
 		a.Run("SET_TIMEZONE", `{"zone": "Tokyo"}`)
-		a.Script(plugintest.Call("SET_REMINDER", `{"text": "call Ana", "day": "2000-01-05", "time": "9"}`))
+		a.Script(plugintest.Together(plugintest.Say("On the 5th, then."), plugintest.Call("SET_REMINDER", `{"text": "call Ana", "day": "2000-01-05", "time": "9"}`)))
 		if got := a.Send("Remind me tomorrow at 9 to call Ana").Text(); got != "I will remind you on Sunday, 2 January 2000 at 09:00 UTC+9 (Asia/Tokyo): call Ana" {
 			a.t.Errorf("confirmed %q", got)
 		}

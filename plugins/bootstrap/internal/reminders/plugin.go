@@ -36,7 +36,10 @@ func AddTo(plugin *elizago.Plugin) {
 	plugin.Parameters = append(plugin.Parameters, elizago.Parameter{
 		Name: limitSetting, Description: "How many reminders and scheduled requests a person may have; 0 lets nobody set one", Default: "25",
 	})
-	plugin.Actions = append(plugin.Actions, setReminder(), scheduleRequest(), listReminders(), cancelReminder(), setTimezone())
+	for _, action := range []elizago.Action{setReminder(), scheduleRequest(), listReminders(), cancelReminder(), setTimezone()} {
+		action.SuppressInitialMessage = true // The model's own words may have another time.
+		plugin.Actions = append(plugin.Actions, action)
+	}
 	plugin.Providers = append(plugin.Providers, scheduledProvider)
 	plugin.TaskWorkers = append(plugin.TaskWorkers, elizago.TaskWorker{Name: taskName, Run: deliver})
 	plugin.Events = append(plugin.Events,
