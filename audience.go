@@ -43,6 +43,23 @@ func (a Audience) Rooms(ctx context.Context, store RoomStore) ([]Room, error) {
 	return store.Rooms(ctx, RoomQuery{EntityID: a.Speaker})
 }
 
+// roomLister is a store that need not read the rooms to name those that someone is in.
+type roomLister interface {
+	RoomIDs(ctx context.Context, entity ID) ([]ID, error)
+}
+
+// RoomIDs is [Audience.Rooms] for a caller who needs only the ids, which is quicker.
+func (a Audience) RoomIDs(ctx context.Context, store RoomStore) (ids []ID, err error) {
+	if lister, ok := store.(roomLister); ok && a.Private {
+		return lister.RoomIDs(ctx, a.Speaker)
+	}
+	rooms, err := a.Rooms(ctx, store)
+	for _, room := range rooms {
+		ids = append(ids, room.ID)
+	}
+	return ids, err
+}
+
 // MaySee reports whether a memory of this room may still be used. One that was
 // made in private may not once someone else has come in.
 func (a Audience) MaySee(memory Memory) bool {

@@ -4,7 +4,7 @@ import "time"
 
 // HistoryQuery asks [Runtime.SearchHistory] for messages.
 type HistoryQuery struct {
-	// Rooms are those to search. Take them from [Audience.Rooms].
+	// Rooms are those to search. Take them from [Audience.RoomIDs].
 	Rooms []ID `json:"rooms"`
 	// Topic is what to look for. Without one, the messages are those that follow
 	// After, or else the last ones before Before.
@@ -23,5 +23,6 @@ type HistoryQuery struct {
 // Excerpt is a run of messages that followed one another in a room. Those that have
 // neither Words nor a Similarity are there as the neighbours of a match.
 type Excerpt struct {
+	Room     Room    `json:"room"`
 	Messages []Match `json:"messages"`
 }

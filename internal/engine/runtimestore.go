@@ -48,6 +48,11 @@ func (s runtimeStore) UpdateEntity(ctx context.Context, id elizago.ID, change fu
 	return s.after(ctx, err, elizago.Event{Type: elizago.EventEntityUpdated, Entity: changed})
 }
 
+// RoomIDs is for [elizago.Audience.RoomIDs].
+func (s runtimeStore) RoomIDs(ctx context.Context, entity elizago.ID) ([]elizago.ID, error) {
+	return elizago.Audience{Speaker: entity, Private: true}.RoomIDs(ctx, s.Store)
+}
+
 func (s runtimeStore) DeleteParticipant(ctx context.Context, room, entity elizago.ID) error {
 	return s.after(ctx, s.Store.DeleteParticipant(ctx, room, entity),
 		elizago.Event{Type: elizago.EventEntityLeft, Room: elizago.Room{ID: room}, Entity: elizago.Entity{ID: entity}})

@@ -13,6 +13,7 @@ type Searcher interface {
 	Index(table elizago.Table) keyword.Index
 	// MemoriesBySeq leaves out those that have been deleted.
 	MemoriesBySeq(ctx context.Context, seqs []int64) (map[int64]elizago.Memory, error)
+	RoomsByID(ctx context.Context, ids []elizago.ID) ([]elizago.Room, error)
 }
 
 // VectorSearcher is a [Searcher] that keeps vectors.

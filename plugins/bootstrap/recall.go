@@ -52,10 +52,8 @@ var recallProvider = elizago.Provider{
 
 // search looks through what a turn's audience may see, beyond the window.
 type search struct {
-	turn     *elizago.Turn
-	audience elizago.Audience
-	rooms    []elizago.Room
-	query    elizago.HistoryQuery
+	turn  *elizago.Turn
+	query elizago.HistoryQuery
 	// hasEarlier is false if the prompt has all of that, or if recall is off.
 	hasEarlier bool
 }
@@ -72,16 +70,18 @@ func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
 			return s, err
 		}
 	}
-	if s.audience, err = turn.Audience(ctx); err != nil {
+	audience, err := turn.Audience(ctx)
+	if err != nil {
 		return s, err
 	}
-	if s.rooms, err = s.audience.Rooms(ctx, rt.Store()); err != nil {
+	rooms, err := audience.RoomIDs(ctx, rt.Store())
+	if err != nil {
 		return s, err
 	}
 	// Beside what is recalled, a prompt may lack room for the start of a long window.
 	promptBytes := rt.PromptFit(ctx, elizago.TextLarge).Bytes
 	shown := capacity{len(w.messages), promptBytes * 3 / 4}.newest(w.messages)
-	s.turn, s.query = turn, elizago.HistoryQuery{ShownRoom: turn.Room.ID, MaxBytes: min(tokens*bytesPerToken, promptBytes/4)}
+	s.turn, s.query = turn, elizago.HistoryQuery{Rooms: rooms, ShownRoom: turn.Room.ID, MaxBytes: min(tokens*bytesPerToken, promptBytes/4)}
 	if w.partial || len(shown) < len(w.messages) {
 		s.hasEarlier, s.query.ShownFrom = true, time.Now()
 		for _, message := range shown {
@@ -90,9 +90,7 @@ func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
 			}
 		}
 	}
-	for _, room := range s.rooms {
-		s.query.Rooms, s.hasEarlier = append(s.query.Rooms, room.ID), s.hasEarlier || room.ID != turn.Room.ID
-	}
+	s.hasEarlier = s.hasEarlier || slices.ContainsFunc(rooms, func(room elizago.ID) bool { return room != turn.Room.ID })
 	return s, nil
 }
 
@@ -123,8 +121,8 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 		room  elizago.ID
 	)
 	for _, excerpt := range excerpts {
-		if first := excerpt.Messages[0].Memory; first.RoomID != room {
-			at, room = clock{zone: location, place: s.placeOf(first.RoomID)}, first.RoomID
+		if excerpt.Room.ID != room {
+			at, room = clock{zone: location, place: s.placeOf(excerpt.Room)}, excerpt.Room.ID
 		}
 		gap := "[...]"
 		for _, match := range excerpt.Messages {
@@ -139,12 +137,11 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 }
 
 // placeOf names a group, unless it is where the agent speaks now.
-func (s search) placeOf(id elizago.ID) string {
-	at := slices.IndexFunc(s.rooms, func(room elizago.Room) bool { return room.ID == id })
-	if at < 0 || id == s.turn.Room.ID || s.rooms[at].Type.Direct() {
+func (s search) placeOf(room elizago.Room) string {
+	if room.ID == s.turn.Room.ID || room.Type.Direct() {
 		return ""
 	}
-	return strings.TrimSuffix(fmt.Sprintf("in the group %.64q", s.rooms[at].Name), ` ""`)
+	return strings.TrimSuffix(fmt.Sprintf("in the group %.64q", room.Name), ` ""`)
 }
 
 func reasonFor(match elizago.Match) string {

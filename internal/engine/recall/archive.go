@@ -3,6 +3,7 @@ package recall
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/elizago/elizago"
@@ -19,6 +20,7 @@ type archive interface {
 	// read leaves out the messages that have been deleted, and prune takes them out of the lists.
 	read(ctx context.Context, seqs []int64) (map[int64]elizago.Memory, error)
 	prune(ctx context.Context) error
+	describe(ctx context.Context, rooms []elizago.ID) ([]elizago.Room, error)
 }
 
 func archiveOf(data elizago.Store, query elizago.HistoryQuery) archive {
@@ -48,6 +50,10 @@ func (a indexed) read(ctx context.Context, seqs []int64) (map[int64]elizago.Memo
 
 func (a indexed) prune(ctx context.Context) error {
 	return a.store.Index(elizago.TableMessages).Prune(ctx, a.rooms)
+}
+
+func (a indexed) describe(ctx context.Context, rooms []elizago.ID) ([]elizago.Room, error) {
+	return a.store.RoomsByID(ctx, rooms)
 }
 
 // A plugin's store is asked room by room, so only so much of it can be searched in a turn.
@@ -136,3 +142,15 @@ func (a *sampled) read(_ context.Context, seqs []int64) (map[int64]elizago.Memor
 }
 
 func (a *sampled) prune(context.Context) error { return nil }
+
+func (a *sampled) describe(ctx context.Context, ids []elizago.ID) (rooms []elizago.Room, err error) {
+	for _, id := range ids {
+		switch room, err := a.store.Room(ctx, id); {
+		case err == nil:
+			rooms = append(rooms, room)
+		case !errors.Is(err, elizago.ErrNotFound):
+			return nil, err
+		}
+	}
+	return rooms, nil
+}

@@ -54,7 +54,7 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 			return nil, err
 		}
 		if len(stored) == len(seqs) || pruned {
-			return s.excerpts(chosen, stored), nil
+			return s.withRooms(ctx, s.excerpts(chosen, stored))
 		}
 		if err := cmp.Or(s.archive.prune(ctx), s.open(ctx)); err != nil {
 			return nil, err
@@ -127,7 +127,7 @@ func (s *historySearch) excerpts(chosen []keyword.Place, stored map[int64]elizag
 			continue
 		}
 		if place != next {
-			excerpts = append(excerpts, elizago.Excerpt{})
+			excerpts = append(excerpts, elizago.Excerpt{Room: elizago.Room{ID: message.RoomID}})
 		}
 		message.Content.Text = passage(message.Content.Text, s.keywords, longestMessage(s.query.MaxBytes))
 		delete(message.Metadata, elizago.MetadataOpaque)
@@ -141,6 +141,24 @@ func (s *historySearch) excerpts(chosen []keyword.Place, stored map[int64]elizag
 		return a.Messages[0].Memory.CreatedAt.Compare(b.Messages[0].Memory.CreatedAt)
 	})
 	return excerpts
+}
+
+// withRooms completes the excerpts' rooms.
+func (s *historySearch) withRooms(ctx context.Context, excerpts []elizago.Excerpt) ([]elizago.Excerpt, error) {
+	if len(excerpts) == 0 {
+		return nil, nil
+	}
+	ids := make([]elizago.ID, len(excerpts))
+	for i, excerpt := range excerpts {
+		ids[i] = excerpt.Room.ID
+	}
+	rooms, err := s.archive.describe(ctx, slices.Compact(slices.Sorted(slices.Values(ids))))
+	for i, id := range ids {
+		if at := slices.IndexFunc(rooms, func(room elizago.Room) bool { return room.ID == id }); at >= 0 {
+			excerpts[i].Room = rooms[at]
+		}
+	}
+	return excerpts, err
 }
 
 func entryAt(lists [][]keyword.Entry, place keyword.Place) *keyword.Entry {

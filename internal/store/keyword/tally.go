@@ -35,7 +35,7 @@ var tallies = sync.Pool{New: func() any { return new(tally) }}
 const (
 	// maxMatches is about how many entries are scored, which is what takes the time. If the keywords
 	// have more, the commonest only add to the scores of the entries that have a rarer one.
-	maxMatches = 8192
+	maxMatches = 4096
 	// sampleSize is how many entries tell which those are.
 	sampleSize = 1024
 )
@@ -100,11 +100,8 @@ func (t *tally) count(lists [][]Entry, step int) {
 	i := 0
 	for l, list := range lists {
 		for ; i < len(list); i += step {
-			terms, leads := list[i].Terms, uint64(0)
-			for _, term := range terms {
-				leads |= t.leading.bit(term)
-			}
-			if t.terms += len(terms); leads != 0 {
+			terms := list[i].Terms
+			if t.terms += len(terms); t.leading.hasAny(terms) {
 				t.add(Place{int32(l), int32(i)}, terms)
 			}
 		}
@@ -115,7 +112,7 @@ func (t *tally) count(lists [][]Entry, step int) {
 func (t *tally) add(place Place, terms []words.Term) {
 	first := len(t.counts)
 	for _, term := range terms {
-		if t.wanted.bit(term) == 0 {
+		if !t.wanted.has(term) {
 			continue
 		}
 		keyword, ok := t.keywordOf[term]
@@ -135,9 +132,20 @@ func (t *tally) add(place Place, terms []words.Term) {
 }
 
 // filter is a set of terms that is much quicker than a map, and now and then has one too many.
-type filter [1 << 14]uint64
+type filter [1 << 19]uint8
 
-func (f *filter) add(term words.Term) { f[term>>18] |= 1 << (term >> 12 % 64) }
+func (f *filter) add(term words.Term) { f[term>>13] = 1 }
 
-// bit is 1 for a term that the filter has, and else 0.
-func (f *filter) bit(term words.Term) uint64 { return f[term>>18] >> (term >> 12 % 64) & 1 }
+func (f *filter) has(term words.Term) bool { return f[term>>13] != 0 }
+
+// hasAny is what a search spends its time in, so it does not branch on a term.
+func (f *filter) hasAny(terms []words.Term) bool {
+	var found uint8
+	for ; len(terms) >= 4; terms = terms[4:] {
+		found |= f[terms[0]>>13] | f[terms[1]>>13] | f[terms[2]>>13] | f[terms[3]>>13]
+	}
+	for _, term := range terms {
+		found |= f[term>>13]
+	}
+	return found != 0
+}

@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"slices"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -69,6 +70,25 @@ func (s *Store) Rooms(ctx context.Context, query elizago.RoomQuery) ([]elizago.R
 	where.Add(query.WorldID != "", "world_id = ?", query.WorldID)
 	where.Add(query.EntityID != "", "id IN (SELECT room_id FROM participants WHERE agent = $1 AND entity_id = ?)", query.EntityID)
 	return rooms.List(ctx, s, "", where.String()+` ORDER BY {seq|rowid}`, where.Args...)
+}
+
+// RoomIDs is for [elizago.Audience.RoomIDs]. It reads only an index.
+func (s *Store) RoomIDs(ctx context.Context, entity elizago.ID) ([]elizago.ID, error) {
+	type roomsOf elizago.ID
+	return Cached(s.Answers, rooms.topic(s, ""), roomsOf(entity), slices.Clone, func() ([]elizago.ID, int, error) {
+		ids, err := All(ctx, s.DB, scanID, `SELECT room_id FROM participants WHERE agent = $1 AND entity_id = $2`, s.Agent, entity)
+		return ids, len(ids) * len(entity), err
+	})
+}
+
+func scanID(row Row) (id elizago.ID, err error) {
+	err = row.Scan((*string)(&id))
+	return id, err
+}
+
+// RoomsByID implements [store.Searcher].
+func (s *Store) RoomsByID(ctx context.Context, ids []elizago.ID) ([]elizago.Room, error) {
+	return All(ctx, s.DB, ScanDoc[elizago.Room], `SELECT doc FROM rooms WHERE agent = $1 AND id = ANY ($2)`, s.Agent, ids)
 }
 
 // DeleteRoom implements [elizago.RoomStore].
