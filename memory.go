@@ -2,6 +2,8 @@ package elizago
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -123,6 +125,18 @@ type Match struct {
 	Similarity float64 `json:"similarity,omitempty"`
 	// Words are those of the query that the memory has, in some form.
 	Words []string `json:"words,omitempty"`
+}
+
+// Reason says why the memory matched, for a [Quote]. It is empty if the memory did not.
+func (m Match) Reason() string {
+	var reasons []string
+	if len(m.Words) > 0 {
+		reasons = append(reasons, "has "+strings.Join(m.Words, ", "))
+	}
+	if m.Similarity > 0 {
+		reasons = append(reasons, fmt.Sprintf("similarity %.2f", m.Similarity))
+	}
+	return strings.Join(reasons, "; ")
 }
 
 // VectorStore is an optional ability of a [Store]. With it, and an embedding

@@ -30,6 +30,11 @@ func (t *turn) keepResults(ctx context.Context, steps []elizago.Step) {
 	if len(steps) == 0 {
 		return
 	}
+	for i, step := range steps {
+		if slices.ContainsFunc(t.outbox.sent(), func(reply elizago.Memory) bool { return reply.Content.Text == step.Result.Text }) {
+			steps[i].Result = elizago.Result{} // The history has it already.
+		}
+	}
 	audience, err := elizago.AudienceOf(ctx, a, t.message.EntityID, t.Room)
 	record := elizago.Memory{
 		ID: resultsID(a.id, t.message.ID), Table: elizago.TableResults, EntityID: t.message.EntityID, RoomID: t.Room.ID, WorldID: t.Room.WorldID,

@@ -129,7 +129,7 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 			m := match.Memory
 			lines, gap = append(lines, cmp.Or(at.stamp(m.CreatedAt), gap), quote(attribute(names[m.EntityID], describeEarlier(rt, m)))), ""
 			quotes = append(quotes, elizago.Quote{
-				MemoryID: m.ID, EntityID: m.EntityID, Label: names[m.EntityID] + ", " + at.describe(m.CreatedAt), Text: m.Content.Text, Reason: reasonFor(match),
+				MemoryID: m.ID, EntityID: m.EntityID, Label: names[m.EntityID] + ", " + at.describe(m.CreatedAt), Text: m.Content.Text, Reason: cmp.Or(match.Reason(), "next to a match"),
 			})
 		}
 	}
@@ -142,18 +142,4 @@ func (s search) placeOf(room elizago.Room) string {
 		return ""
 	}
 	return strings.TrimSuffix(fmt.Sprintf("in the group %.64q", room.Name), ` ""`)
-}
-
-func reasonFor(match elizago.Match) string {
-	var reasons []string
-	if len(match.Words) > 0 {
-		reasons = append(reasons, "has "+strings.Join(match.Words, ", "))
-	}
-	if match.Similarity > 0 {
-		reasons = append(reasons, fmt.Sprintf("similarity %.2f", match.Similarity))
-	}
-	if len(reasons) == 0 {
-		return "next to a match"
-	}
-	return strings.Join(reasons, "; ")
 }

@@ -173,21 +173,10 @@ func quote(matches []elizago.Match, complete bool, budget int) quotation {
 		if key := passage.Heading + passage.Text; !seen[key] && len(q.passages) < maxQuoted && tokens(q.text+entry) <= budget {
 			seen[key] = true
 			q.text += entry
-			q.passages = append(q.passages, elizago.Quote{MemoryID: match.Memory.ID, Label: source, Text: passage.Text, Reason: reasonFor(match)})
+			q.passages = append(q.passages, elizago.Quote{MemoryID: match.Memory.ID, Label: source, Text: passage.Text, Reason: match.Reason()})
 		}
 	}
 	return q
-}
-
-func reasonFor(match elizago.Match) string {
-	var reasons []string
-	if len(match.Words) > 0 {
-		reasons = append(reasons, "has "+strings.Join(match.Words, ", "))
-	}
-	if match.Similarity > 0 {
-		reasons = append(reasons, fmt.Sprintf("similarity %.2f", match.Similarity))
-	}
-	return strings.Join(reasons, "; ")
 }
 
 func citation(source string, passage extract.Passage) string {
