@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/agent"
+	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/store/postgres"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
+	"github.com/elizago/elizago/plugins/bootstrap"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Suite{M: m}.Run()) }
@@ -60,7 +62,7 @@ func BenchmarkRecall(b *testing.B) {
 	}
 }
 
-func benchmarkRecall(b *testing.B, postgres, vectors bool, rooms int) {
+func benchmarkRecall(b *testing.B, onPostgres, vectors bool, rooms int) {
 	const messages = 100_000
 	ctx, check, promptBytes := b.Context(), func(err error) {
 		if err != nil {
@@ -74,13 +76,25 @@ func benchmarkRecall(b *testing.B, postgres, vectors bool, rooms int) {
 	if vectors {
 		plugin.Models = append(plugin.Models, elizago.Model{Type: elizago.TextEmbedding, Name: "words", Handler: embedByWords})
 	}
-	url := ""
-	if postgres {
+	var (
+		url          string
+		installation *engine.Installation
+		err          error
+		logger       = slog.New(slog.DiscardHandler)
+	)
+	if onPostgres {
 		url = pgtest.Database(b)
-		b.Setenv("POSTGRES_URL", url)
-		b.Setenv("SECRET_SALT", "a salt that is long enough for a benchmark")
+		db, err := postgres.Open(ctx, postgres.Config{URL: url, Salt: "salt", DataDir: b.TempDir(), KeepTraces: 1000, Lease: 10 * time.Second, Logger: logger})
+		check(err)
+		installation = engine.NewInstallation(db, db.Keys())
+	} else {
+		installation, err = engine.OpenInstallation(ctx, b.TempDir(), nil)
+		check(err)
 	}
-	a, err := agent.New(elizago.Character{Name: "Ada"}, agent.WithDataDir(b.TempDir()), agent.WithLogger(slog.New(slog.DiscardHandler)), agent.WithPlugins(plugin))
+	defer installation.Close()
+	a, err := engine.Start(ctx, engine.Config{
+		Character: elizago.Character{Name: "Ada"}, Plugins: []elizago.Plugin{bootstrap.Plugin(), plugin}, Installation: installation, Logger: logger,
+	})
 	check(err)
 	defer func() { check(a.Stop(context.WithoutCancel(ctx))) }()
 
@@ -101,7 +115,7 @@ func benchmarkRecall(b *testing.B, postgres, vectors bool, rooms int) {
 	for ; vectors; time.Sleep(time.Second) {
 		left, err := a.Store().(elizago.VectorStore).Unembedded(ctx, "words", 1)
 		check(err)
-		if len(left) == 0 && (!postgres || pgtest.Value[bool](b, url, `SELECT EXISTS (SELECT FROM pg_index WHERE indisvalid AND indexrelid::regclass::text LIKE '%nearest%')`)) {
+		if len(left) == 0 && (!onPostgres || pgtest.Value[bool](b, url, `SELECT EXISTS (SELECT FROM pg_index WHERE indisvalid AND indexrelid::regclass::text LIKE '%nearest%')`)) {
 			break
 		}
 	}
