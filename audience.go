@@ -10,10 +10,10 @@ import (
 // There is one rule. In a room that holds only the speaker and the agent, what the speaker
 // took part in may be used. In any other room, only what was said in that room.
 type Audience struct {
-	Speaker ID
-	Room    Room
+	Speaker ID   `json:"speaker"`
+	Room    Room `json:"room"`
 	// Private says that nobody but the speaker and the agent is in the room.
-	Private bool
+	Private bool `json:"private,omitempty"`
 }
 
 // AudienceOf applies the rule of [Audience]. After an error the audience is not private.
@@ -35,7 +35,8 @@ func (t *Turn) Audience(ctx context.Context) (Audience, error) {
 	return AudienceOf(ctx, t.Runtime, t.Message.EntityID, t.Room)
 }
 
-// Rooms returns those whose contents may be used before this audience.
+// Rooms returns those whose contents may be used before this audience. Of another
+// room than its own, leave out what came before the speaker's first message there.
 func (a Audience) Rooms(ctx context.Context, store RoomStore) ([]Room, error) {
 	if !a.Private {
 		return []Room{a.Room}, nil

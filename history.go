@@ -4,17 +4,20 @@ import "time"
 
 // HistoryQuery asks [Runtime.SearchHistory] for messages.
 type HistoryQuery struct {
-	// Rooms are those to search. Take them from [Audience.RoomIDs].
-	Rooms []ID `json:"rooms"`
+	// Audience decides which messages may be found. In another room than its
+	// own, the speaker has taken part from their first message on.
+	Audience Audience `json:"audience"`
 	// Topic is what to look for. Without one, the messages are those that follow
 	// After, or else the last ones before Before.
 	Topic Topic `json:"topic,omitzero"`
 	// After and Before are exclusive bounds on CreatedAt.
 	After  time.Time `json:"after,omitzero"`
 	Before time.Time `json:"before,omitzero"`
-	// The prompt has the messages of ShownRoom from ShownFrom on, so those are left out, and so are their repeats.
-	ShownRoom ID        `json:"shownRoom,omitempty"`
+	// ShownFrom, if set, says that the prompt has the audience's room from then on. Those
+	// messages are left out, and so are their repeats.
 	ShownFrom time.Time `json:"shownFrom,omitzero"`
+	// Branched says that those are a copy of another room's. What followed them there has been edited away, and is left out.
+	Branched bool `json:"branched,omitempty"`
 	// MaxBytes is how much text to return, with an allowance for a name beside each message and a
 	// date above each excerpt. It defaults to 10,000. A long message is cut to a fifth of it, around what matched.
 	MaxBytes int `json:"maxBytes,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -133,7 +134,7 @@ func (f approvalFlow) followDecision(ctx context.Context) error {
 	t.announce(ctx, elizago.Event{Type: elizago.EventRunStarted})
 	if t.decision().Status != elizago.ApprovalApproved {
 		t.keepResults(ctx, append(held.Progress.publicSteps(), elizago.Step{
-			Call: held.Progress.Pending[0].Call, Error: "it was not run, as the request for approval ended as " + string(t.decision().Status),
+			Call: held.Progress.Pending[0].Call, Error: strings.TrimSpace(fmt.Sprintf("it was not run, as the request for approval ended as %s. %s", t.decision().Status, t.decision().Reason)),
 		}))
 		return f.reportDecision(ctx, replies)
 	}

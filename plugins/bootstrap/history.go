@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ var recentMessagesProvider = elizago.Provider{
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
-		told, err := transcribe(ctx, turn, w, names)
+		told, err := transcribe(ctx, turn, w, distinct(turn.Runtime, names))
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
@@ -146,6 +147,20 @@ func authors(ctx context.Context, rt elizago.Runtime, messages []elizago.Memory)
 		names[message.EntityID] = displayName(entity)
 	}
 	return names, nil
+}
+
+// distinct marks the people who share a name with the end of their ids.
+func distinct(rt elizago.Runtime, names map[elizago.ID]string) map[elizago.ID]string {
+	bearers, marked := map[string]int{}, maps.Clone(names)
+	for _, name := range names {
+		bearers[name]++
+	}
+	for id, name := range names {
+		if bearers[name] > 1 && id != rt.AgentID() {
+			marked[id] = fmt.Sprintf("%s (%s)", name, id[max(len(id)-4, 0):])
+		}
+	}
+	return marked
 }
 
 const nameless = "User"

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/elizago/elizago/plugintest"
 )
 
-// Every message and result has a mark that names its room. A summary repeats all that its model was shown.
-var mark = regexp.MustCompile(`(?i)room(\d+)x\d+`)
+// Every message and result has a mark that names its room and its step. A summary repeats all that its model was shown.
+var mark = regexp.MustCompile(`(?i)room(\d+)x(\d+)`)
 
 func repeatMarks(request elizago.ModelRequest) (elizago.ModelResponse, error) {
 	return elizago.ModelResponse{Text: strings.Join(mark.FindAllString(request.Prompt, -1), " ")}, nil
@@ -33,6 +34,7 @@ func TestNoPromptBreaksTheRuleOfPrivacy(t *testing.T) {
 		for i := range rooms {
 			rooms[i] = elizago.Room{ID: elizago.NewID(), Type: types[random.IntN(len(types))], Source: []string{"discord", "telegram", "web"}[random.IntN(3)]}
 		}
+		firstStep := map[elizago.ID]int{} // by room and person
 		for step := range 60 {
 			r, person := random.IntN(len(rooms)), people[random.IntN(len(people))]
 			switch at := slices.Index(members[r], person.ID); {
@@ -47,6 +49,9 @@ func TestNoPromptBreaksTheRuleOfPrivacy(t *testing.T) {
 				person = people[slices.IndexFunc(people, func(p elizago.Entity) bool { return p.ID == members[r][0] })]
 			}
 
+			if _, spoke := firstStep[rooms[r].ID+person.ID]; !spoke {
+				firstStep[rooms[r].ID+person.ID] = step
+			}
 			own := fmt.Sprintf("room%dx%d", r, step)
 			switch random.IntN(4) {
 			case 0:
@@ -59,7 +64,8 @@ func TestNoPromptBreaksTheRuleOfPrivacy(t *testing.T) {
 			private := rooms[r].Type.Direct() && len(members[r]) == 1
 			for _, found := range mark.FindAllStringSubmatch(fmt.Sprint(g.Requests(elizago.TextLarge)[asked:]), -1) {
 				if from := int(found[1][0] - '0'); from != r {
-					if crossings++; !private || !slices.Contains(members[from], person.ID) {
+					joined, spoke := firstStep[rooms[from].ID+person.ID]
+					if crossings++; !private || !slices.Contains(members[from], person.ID) || !spoke || must(strconv.Atoi(found[2])) < joined {
 						t.Fatalf("seed %d, step %d: %s reached a %s of %d, in:\n%s", seed, step, found[0], rooms[r].Type, len(members[r]), g.Prompt())
 					}
 				}

@@ -81,16 +81,14 @@ func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
 	// Beside what is recalled, a prompt may lack room for the start of a long window.
 	promptBytes := rt.PromptFit(ctx, elizago.TextLarge).Bytes
 	shown := capacity{len(w.messages), promptBytes * 3 / 4}.newest(w.messages)
-	s.turn, s.query = turn, elizago.HistoryQuery{Rooms: rooms, ShownRoom: turn.Room.ID, MaxBytes: min(tokens*bytesPerToken, promptBytes/4)}
-	if w.partial || len(shown) < len(w.messages) {
-		s.hasEarlier, s.query.ShownFrom = true, time.Now()
-		for _, message := range shown {
-			if !message.CreatedAt.IsZero() && message.CreatedAt.Before(s.query.ShownFrom) {
-				s.query.ShownFrom = message.CreatedAt
-			}
+	s.turn, s.query = turn, elizago.HistoryQuery{Audience: audience, ShownFrom: time.Now(), MaxBytes: min(tokens*bytesPerToken, promptBytes/4)}
+	for _, message := range shown {
+		if !message.CreatedAt.IsZero() && message.CreatedAt.Before(s.query.ShownFrom) {
+			s.query.ShownFrom = message.CreatedAt
 		}
+		s.query.Branched = s.query.Branched || message.Metadata[elizago.MetadataUndated] == true
 	}
-	s.hasEarlier = s.hasEarlier || slices.ContainsFunc(rooms, func(room elizago.ID) bool { return room != turn.Room.ID })
+	s.hasEarlier = w.partial || len(shown) < len(w.messages) || slices.ContainsFunc(rooms, func(room elizago.ID) bool { return room != turn.Room.ID })
 	return s, nil
 }
 
@@ -101,7 +99,8 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 	if err != nil || len(excerpts) == 0 {
 		return "", nil, err
 	}
-	var messages []elizago.Memory
+	w, _ := shownWindow(s.turn)
+	messages := slices.Clone(w.messages)
 	for _, excerpt := range excerpts {
 		for _, match := range excerpt.Messages {
 			messages = append(messages, match.Memory)
@@ -111,6 +110,7 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 	if err != nil {
 		return "", nil, err
 	}
+	names = distinct(rt, names)
 	location, err := roomZone(ctx, s.turn)
 	if err != nil {
 		return "", nil, err

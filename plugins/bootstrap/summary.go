@@ -1,13 +1,14 @@
 package bootstrap
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
@@ -110,6 +111,7 @@ func writeSummary(ctx context.Context, rt elizago.Runtime, text string, messages
 	if err != nil {
 		return "", err
 	}
+	names = distinct(rt, names)
 	limit := min(rt.PromptFit(ctx, elizago.TextSmall).Bytes/2, maxBatchBytes)
 	batches, at := []string{""}, clock{zone: zone.OfAgent(rt)}
 	for _, message := range messages {
@@ -130,9 +132,21 @@ func writeSummary(ctx context.Context, rt elizago.Runtime, text string, messages
 		} else if err != nil {
 			return "", err
 		}
-		text = cmp.Or(shorten(strings.TrimSpace(response.Text), maxSummaryRunes), text)
+		text = succeed(text, strings.TrimSpace(response.Text))
 	}
 	return text, nil
+}
+
+// succeed returns the summary that follows an earlier one. An answer that is far
+// shorter, as a refusal is, cannot cover that, and so is only added to it.
+func succeed(earlier, answer string) string {
+	switch {
+	case !strings.ContainsFunc(answer, unicode.IsLetter):
+		return earlier
+	case len(answer) < len(earlier)/3:
+		return shorten(earlier, maxSummaryRunes-utf8.RuneCountInString(answer)) + "\n" + answer
+	}
+	return shorten(answer, maxSummaryRunes)
 }
 
 // storeSummary takes the new summary back if something that it tells of was deleted or reworded

@@ -95,6 +95,13 @@ func TestAFailedSummaryCostsNoTurn(t *testing.T) {
 	g.has(g.summaryPrompts()[1], "Remark 1.", "Remark 3.")
 }
 
+func TestAJunkAnswerCostsNoSummary(t *testing.T) {
+	good := "Mel has made a number of remarks, and Tester has agreed with each of them."
+	g := summing(t, plugintest.Say(good), plugintest.Say("{}"), plugintest.Say("I cannot help."))
+	g.chat(1, 9)
+	g.has(g.Prompt(), good)
+}
+
 func TestLongMessagesMoveTheWindowToo(t *testing.T) {
 	g := newGuild(t, plugintest.WithSettings(map[string]string{"CONVERSATION_SUMMARY": "true", "PROMPT_TOKEN_BUDGET": "3000"}))
 	g.private(g.mel).ScriptModel(elizago.TextSmall, plugintest.Say("Essays so far."))

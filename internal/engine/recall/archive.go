@@ -23,11 +23,11 @@ type archive interface {
 	describe(ctx context.Context, rooms []elizago.ID) ([]elizago.Room, error)
 }
 
-func archiveOf(data elizago.Store, query elizago.HistoryQuery) archive {
+func archiveOf(data elizago.Store, query elizago.HistoryQuery, rooms []elizago.ID) archive {
 	if searcher, ok := data.(store.Searcher); ok {
-		return indexed{searcher, query.Rooms}
+		return indexed{searcher, rooms}
 	}
-	return &sampled{store: data, query: query, messages: map[int64]elizago.Memory{}, seqs: map[elizago.ID]int64{}}
+	return &sampled{store: data, query: query, rooms: rooms, messages: map[int64]elizago.Memory{}, seqs: map[elizago.ID]int64{}}
 }
 
 // indexed is the archive of the built-in store.
@@ -67,18 +67,19 @@ const (
 type sampled struct {
 	store    elizago.Store
 	query    elizago.HistoryQuery
+	rooms    []elizago.ID
 	messages map[int64]elizago.Memory
 	seqs     map[elizago.ID]int64
 }
 
 // searches reports whether a room is among the last, or is the conversation's own.
 func (a *sampled) searches(room int) bool {
-	return room >= len(a.query.Rooms)-sampledRooms || a.query.Rooms[room] == a.query.ShownRoom
+	return room >= len(a.rooms)-sampledRooms || a.rooms[room] == a.query.Audience.Room.ID
 }
 
 func (a *sampled) lists(ctx context.Context) ([][]keyword.Entry, error) {
-	lists := make([][]keyword.Entry, len(a.query.Rooms))
-	for i, room := range a.query.Rooms {
+	lists := make([][]keyword.Entry, len(a.rooms))
+	for i, room := range a.rooms {
 		if !a.searches(i) {
 			continue
 		}
@@ -114,7 +115,7 @@ func (a *sampled) sample(ctx context.Context, room elizago.ID) ([]elizago.Memory
 }
 
 func (a *sampled) nearest(ctx context.Context, filter elizago.MemoryQuery, q embedded) (hits []vector.Hit, err error) {
-	for i, room := range a.query.Rooms {
+	for i, room := range a.rooms {
 		if !a.searches(i) {
 			continue
 		}

@@ -2,6 +2,7 @@ package recall_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -61,13 +62,14 @@ func TestHistoryIsFoundByMeaning(t *testing.T) {
 	})
 	dog, pilot, theirs := h.Message("I have a dog."), h.Message("I am a pilot."), h.Message("My dog is none of your business.")
 	pilot.RoomID, theirs.RoomID = "attic", "elsewhere"
-	if err := h.Runtime.Store().PutMemories(ctx, dog, pilot, theirs); err != nil {
+	joined := h.Runtime.Connect(ctx, elizago.Connection{Entity: h.User, Room: elizago.Room{ID: pilot.RoomID}})
+	if err := errors.Join(joined, h.Runtime.Store().PutMemories(ctx, dog, pilot, theirs)); err != nil {
 		t.Fatal(err)
 	}
 	<-embedded
 
-	rt, rooms := h.Runtime, []elizago.ID{h.Room.ID, "attic"}
-	excerpts, err := rt.SearchHistory(ctx, elizago.HistoryQuery{Rooms: rooms, Topic: elizago.Topic{Text: "How is the puppy?"}})
+	rt, audience := h.Runtime, elizago.Audience{Speaker: h.User.ID, Room: h.Room, Private: true}
+	excerpts, err := rt.SearchHistory(ctx, elizago.HistoryQuery{Audience: audience, Topic: elizago.Topic{Text: "How is the puppy?"}})
 	if err != nil || len(excerpts) != 1 || excerpts[0].Messages[0].Memory.ID != dog.ID || excerpts[0].Messages[0].Similarity < 0.99 {
 		t.Errorf("got %+v, %v", excerpts, err)
 	}

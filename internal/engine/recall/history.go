@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/words"
@@ -16,19 +17,19 @@ import (
 const (
 	defaultHistoryBytes = 10_000
 	maxHistoryBytes     = 1 << 20
-	// nearestMessages is how many messages a search by meaning puts forward.
-	nearestMessages = 256
+	// A search by meaning puts forward nearestMessages. Among more than manyMessages it
+	// puts forward nearestOfMany, as the time that Postgres's index takes grows with that.
+	nearestMessages, nearestOfMany, manyMessages = 256, 48, 4096
 )
 
 // History implements [elizago.Runtime.SearchHistory].
 func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]elizago.Excerpt, error) {
-	// A store would take an empty id for every room.
-	query.Rooms = slices.DeleteFunc(slices.Clone(query.Rooms), func(room elizago.ID) bool { return room == "" })
-	query.MaxBytes = min(cmp.Or(max(query.MaxBytes, 0), defaultHistoryBytes), maxHistoryBytes)
-	if len(query.Rooms) == 0 {
-		return nil, nil
+	rooms, err := query.Audience.RoomIDs(ctx, x.store)
+	if err != nil || len(rooms) == 0 || slices.Contains(rooms, "") { // A store would take an empty id for every room.
+		return nil, err
 	}
-	s := &historySearch{query: query, archive: archiveOf(x.store, query), keywords: topicKeywords(query.Topic)}
+	query.MaxBytes = min(cmp.Or(max(query.MaxBytes, 0), defaultHistoryBytes), maxHistoryBytes)
+	s := &historySearch{query: query, rooms: rooms, archive: archiveOf(x.store, query, rooms), keywords: topicKeywords(query.Topic)}
 	if err := s.open(ctx); err != nil || !slices.ContainsFunc(s.lists, func(list []keyword.Entry) bool { return len(list) > 0 }) {
 		return nil, err
 	}
@@ -65,7 +66,14 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 
 func (x *Index) nearestMessages(ctx context.Context, s *historySearch) (hits []vector.Hit) {
 	filter := elizago.MemoryQuery{Table: elizago.TableMessages, After: s.query.After, Before: s.query.Before, Limit: nearestMessages}
-	if len(s.query.Rooms) == 1 && len(s.shown) > 0 {
+	count := 0
+	for _, list := range s.lists {
+		count += len(list)
+	}
+	if count > manyMessages {
+		filter.Limit = nearestOfMany
+	}
+	if len(s.rooms) == 1 && len(s.shown) > 0 {
 		filter.Before = time.UnixMilli(s.lists[0][len(s.lists[0])-1].CreatedAt + 1)
 	}
 	x.byMeaning(ctx, elizago.TableMessages, s.query.Topic.Text+"\n"+s.query.Topic.Follows, func(ctx context.Context, q embedded) (err error) {
@@ -79,6 +87,7 @@ func (x *Index) nearestMessages(ctx context.Context, s *historySearch) (hits []v
 // historySearch is the state of one search.
 type historySearch struct {
 	query    elizago.HistoryQuery
+	rooms    []elizago.ID
 	archive  archive
 	keywords []words.Keyword
 	nameOf   func(elizago.ID) string
@@ -93,22 +102,45 @@ type historySearch struct {
 
 func (s *historySearch) open(ctx context.Context) (err error) {
 	s.lists, err = s.archive.lists(ctx)
+	if err != nil {
+		return err
+	}
+	own := slices.Index(s.rooms, s.query.Audience.Room.ID)
+	if own >= 0 && !s.query.ShownFrom.IsZero() {
+		older := keyword.CountBefore(s.lists[own], s.query.ShownFrom.UnixMilli())
+		s.lists[own], s.shown = s.lists[own][:older], s.lists[own][older:]
+	}
+	speaker, shown := unique.Make(s.query.Audience.Speaker), newRepeats(s.shown, nil)
 	for i, list := range s.lists {
-		if s.query.Rooms[i] == s.query.ShownRoom {
-			older := keyword.CountBefore(list, s.query.ShownFrom.UnixMilli())
-			list, s.shown = list[:older], list[older:]
+		if i != own {
+			for len(list) > 0 && list[0].Entity != speaker { // They may have joined late.
+				list = list[1:]
+			}
+			if s.query.Branched {
+				list = shown.untilBranch(list)
+			}
 		}
 		s.lists[i] = keyword.Between(list, elizago.MemoryQuery{After: s.query.After, Before: s.query.Before})
 	}
-	return err
+	return nil
 }
 
 // choose returns the messages to show, in the order of the lists.
 func (s *historySearch) choose(byWords []keyword.Hit) []keyword.Place {
 	if s.query.Topic == (elizago.Topic{}) {
-		return fill(s.lists, byDate(s.lists, !s.query.After.IsZero()), s.query.MaxBytes, true)
+		return fill(s.lists, s.inOrder, s.query.MaxBytes, true)
 	}
 	return fill(s.lists, slices.Values(s.rank(byWords)), s.query.MaxBytes, false)
+}
+
+// inOrder yields the messages by date, without their repeats.
+func (s *historySearch) inOrder(yield func(keyword.Place) bool) {
+	seen, tried := newRepeats(nil, nil), 0
+	for place := range byDate(s.lists, !s.query.After.IsZero()) {
+		if tried++; tried > maxTried+s.query.MaxBytes/nameBytes || seen.isNew(s.lists[place.List], int(place.Index)) && !yield(place) {
+			return
+		}
+	}
 }
 
 // excerpts joins the chosen messages that are neighbours, and puts the oldest first.
@@ -123,7 +155,7 @@ func (s *historySearch) excerpts(chosen []keyword.Place, stored map[int64]elizag
 	for _, place := range chosen {
 		entry := entryAt(s.lists, place)
 		message, ok := stored[entry.Seq]
-		if !ok || message.RoomID != s.query.Rooms[place.List] {
+		if !ok || message.RoomID != s.rooms[place.List] {
 			continue
 		}
 		if place != next {

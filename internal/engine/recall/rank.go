@@ -43,7 +43,7 @@ func topicKeywords(topic elizago.Topic) []words.Keyword {
 			keywords = append(keywords, keyword)
 		}
 	}
-	return keywords
+	return words.Telling(keywords)
 }
 
 // rank returns the messages that bear on the topic, and their neighbours, best first.

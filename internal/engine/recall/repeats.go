@@ -14,19 +14,18 @@ const manyAlike = 4
 type repeats struct {
 	// pairs has each message with the one before it. A conversation that was copied to another room repeats those.
 	pairs map[[2]uint64]bool
-	// asked is the pair of the message being answered. Whoever sends it again wants another answer.
-	asked [2]uint64
+	// sizes has the lengths of the prompt's messages, which rule out most others quickly.
+	sizes map[int32]bool
 	// forms counts the messages of the prompt by their words without numbers.
 	forms   map[uint64]int
 	numbers []words.Keyword
 }
 
 func newRepeats(shown []keyword.Entry, keywords []words.Keyword) repeats {
-	r := repeats{pairs: map[[2]uint64]bool{}, forms: map[uint64]int{}}
+	r := repeats{pairs: map[[2]uint64]bool{}, sizes: map[int32]bool{}, forms: map[uint64]int{}}
 	r.numbers = slices.DeleteFunc(slices.Clone(keywords), func(k words.Keyword) bool { return !slices.ContainsFunc(k.Terms, words.Term.IsNumber) })
 	for i := range shown {
-		r.asked = pairAt(shown, i)
-		r.pairs[r.asked] = true
+		r.pairs[pairAt(shown, i)], r.sizes[shown[i].Bytes] = true, true
 		r.forms[digest(shown[i].Terms, false)]++
 	}
 	return r
@@ -35,12 +34,24 @@ func newRepeats(shown []keyword.Entry, keywords []words.Keyword) repeats {
 // isNew reports whether a message of a list is worth showing, and then counts it as shown.
 func (r repeats) isNew(list []keyword.Entry, i int) bool {
 	pair, terms := pairAt(list, i), list[i].Terms
-	answersAsked := i > 0 && r.asked[0] != 0 && pairAt(list, i-1) == r.asked
-	if r.pairs[pair] || answersAsked || r.forms[digest(terms, false)] >= manyAlike && len(words.Shared(r.numbers, terms)) == 0 {
+	if r.pairs[pair] || r.forms[digest(terms, false)] >= manyAlike && len(words.Shared(r.numbers, terms)) == 0 {
 		return false
 	}
 	r.pairs[pair] = true
 	return true
+}
+
+// untilBranch cuts a list off where it has run alike with the prompt, and then goes another way.
+func (r repeats) untilBranch(list []keyword.Entry) []keyword.Entry {
+	alike := false
+	for i := 1; i < len(list); i++ {
+		shared := r.sizes[list[i].Bytes] && r.pairs[pairAt(list, i)]
+		if alike && !shared {
+			return list[:i]
+		}
+		alike = shared
+	}
+	return list
 }
 
 func pairAt(list []keyword.Entry, i int) (pair [2]uint64) {

@@ -109,6 +109,15 @@ func split(tokens []token, text string, limit int) []token {
 	}
 }
 
+// unhyphenated returns the last two words as one, if a hyphen joins them: e-mail is also email.
+func unhyphenated(tokens []token) *word {
+	n := len(tokens)
+	if n < 2 || tokens[n-1].before != "-" || tokens[n-2].script >= hangul || tokens[n-1].script >= hangul {
+		return nil
+	}
+	return lookUp(tokens[n-2].written + tokens[n-1].written)
+}
+
 // nextWord finds the first word of text, or run of a script that has no spaces.
 func nextWord(text string) (start, end int) {
 	first := separator

@@ -34,7 +34,10 @@ func Append(terms []Term, text string) []Term {
 	var buffer [64]token
 	tokens := split(buffer[:0], text, MaxTextBytes)
 	guessed := guess(tokens)
-	for _, t := range tokens {
+	for i, t := range tokens {
+		if joined := unhyphenated(tokens[:i+1]); joined != nil {
+			terms = append(terms, joined.termsIn(guessed[joined.script])...)
+		}
 		if t.script.isUnspaced() {
 			terms = appendRun(terms, t.word)
 			continue
@@ -64,6 +67,14 @@ func Keywords(text string) []Keyword { return read(text).keywords(false) }
 
 // All is [Keywords] with the stop words.
 func All(text string) []Keyword { return read(text).keywords(true) }
+
+// Telling drops the keywords such as "tell" and "anything", unless there are no others.
+func Telling(keywords []Keyword) []Keyword {
+	if telling := slices.DeleteFunc(slices.Clone(keywords), func(k Keyword) bool { return k.isVague }); len(telling) > 0 {
+		return telling
+	}
+	return keywords
+}
 
 // Shared returns the words of the keywords that a text with these terms has. It returns
 // none if those are only such as "tell" and "anything", and the query has better ones.
@@ -98,7 +109,10 @@ func read(text string) query {
 
 func (q query) keywords(withStopWords bool) []Keyword {
 	var list keywordList
-	for _, t := range q.tokens {
+	for i, t := range q.tokens {
+		if joined := unhyphenated(q.tokens[:i+1]); joined != nil && (!q.isStopWord(t) || !q.isStopWord(q.tokens[i-1])) {
+			list.add(strings.ToLower(joined.written), 1, joined.everyTerm(q.guessed[joined.script])...)
+		}
 		lang := q.guessed[t.script]
 		switch {
 		case len(list) == MaxKeywords:

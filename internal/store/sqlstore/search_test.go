@@ -46,7 +46,7 @@ func aPageSkipsWhatWasDeleted(s suite) {
 func everyScriptIsFound(s suite) {
 	texts := map[string]string{
 		"열쇠": "열쇠는 서랍 안에 있어요", "狗": "我家的狗叫小白", "ABC123": "番号はＡＢＣ１２３です", "доставки": "Доставка будет завтра",
-		"かぎ": "かぎをなくした", "かき": "かきをたべた", "Rechnung": "Ich habe die Rechnungen bezahlt",
+		"かぎ": "かぎをなくした", "かき": "かきをたべた", "wifi": "The Wi-Fi is down", "555-0142": "Ring 5550142", "Rechnung": "Ich habe die Rechnungen bezahlt",
 	}
 	for _, text := range texts {
 		s.say(text)
