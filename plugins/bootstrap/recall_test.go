@@ -208,6 +208,7 @@ func TestSearchHistory(t *testing.T) {
 		{fields{"from": "2020-05-04", "to": "2020-05-04"}, "midnight", "need"},
 		{fields{"from": "2020-06", "to": "2020-06"}, "roof", "plumber"},
 		{fields{"query": "plumber", "to": "2020-05-03"}, "need", "midnight"},
+		{fields{"query": "discuss", "from": "2020-06-03", "to": "2020-06-03"}, "roof", "plumber"},
 		{fields{"query": "submarine"}, "No earlier message", ">"},
 		{fields{"from": "last spring"}, `"last spring" is not a date; write it as YYYY-MM-DD`, ">"},
 	} {

@@ -25,9 +25,10 @@ func searchHistory() elizago.Action {
 		}
 		return nil
 	}
-	// A larger model always has it, since a list of tools that changes misses the prompt cache.
+	// A larger model always has it, since a list of tools that changes misses the prompt
+	// cache. A small one would call it instead of reading what has been recalled.
 	action.Relevant = func(ctx context.Context, turn *elizago.Turn) bool {
-		return !turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small || messageOf(turn).PastTalk()
+		return !turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small || turn.State.Providers[recall].Text == "" && messageOf(turn).PastTalk()
 	}
 	return action
 }
@@ -52,6 +53,11 @@ func runSearchHistory(ctx context.Context, turn *elizago.Turn, args searchHistor
 		s.query.After = from.Add(-time.Millisecond)
 	}
 	text, _, err := s.run(ctx)
+	lead := recallRule
+	if text == "" && err == nil && s.query.Topic.Text != "" && !from.IsZero() { // A model may search for "discuss".
+		s.query.Topic, lead = elizago.Topic{}, "No message has those words, so here are the others of that time. "+lead
+		text, _, err = s.run(ctx)
+	}
 	switch {
 	case err != nil:
 		return elizago.Result{}, err
@@ -60,7 +66,7 @@ func runSearchHistory(ctx context.Context, turn *elizago.Turn, args searchHistor
 	case len(text) > s.query.MaxBytes*3/4:
 		text += "\nThere may be more, which narrower dates would show."
 	}
-	return elizago.Result{Text: recallRule + "\n" + text}, nil
+	return elizago.Result{Text: lead + "\n" + text}, nil
 }
 
 // parsePeriod returns the start and the end of a year, a month, a day or a moment. Both are zero for no text.

@@ -24,6 +24,8 @@ type material struct {
 	conversation Section
 	volatile     []string
 	results      []string // one for each step
+	// recalls says that older messages are among the volatile parts.
+	recalls bool
 }
 
 // gather sorts the input by where it goes. If it is too long, the longest parts
@@ -31,7 +33,7 @@ type material struct {
 // Overhead is what the dialect adds.
 func gather(in Input, overhead int) material {
 	m := material{system: in.Character.System, conversation: soleMessage(in.Message)}
-	recalled := -1
+	recalled := 0
 	for _, section := range in.Sections {
 		switch {
 		case len(section.Messages) > 0:
@@ -41,7 +43,7 @@ func gather(in Input, overhead int) material {
 			m.stable = append(m.stable, section.Text)
 		default:
 			if section.Name == recallProvider {
-				recalled = len(m.volatile)
+				recalled, m.recalls = len(m.volatile), true
 			}
 			m.volatile = append(m.volatile, section.Text)
 		}
@@ -64,7 +66,7 @@ func gather(in Input, overhead int) material {
 		return fairShare(sizes, max(in.Budget-overhead, in.Budget/4))
 	}
 	limit, over := share()
-	if over && recalled >= 0 { // Old messages give way to new ones.
+	if over && m.recalls { // Old messages give way to new ones.
 		m.volatile[recalled] = Clip(m.volatile[recalled], limit/2)
 		limit, over = share()
 	}

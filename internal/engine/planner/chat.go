@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/elizago/elizago"
 )
@@ -29,6 +30,9 @@ func chatRequest(in Input, rules string, tools []elizago.Tool) elizago.ModelRequ
 	for i, message := range m.conversation.Messages {
 		if i == len(m.conversation.Messages)-1 && len(m.volatile) > 0 {
 			chat.add(elizago.ChatMessage{Role: elizago.ChatUser, Text: backgroundOpens + paragraphs(m.volatile...) + backgroundEnds})
+			if in.Small && m.recalls {
+				message.Text = withSpeaker(in, message.Text)
+			}
 		}
 		message.Note = false // It may be joined with what someone said.
 		chat.add(message)
@@ -46,6 +50,16 @@ func chatRequest(in Input, rules string, tools []elizago.Tool) elizago.ModelRequ
 		chat.add(elizago.ChatMessage{Role: elizago.ChatUser, Text: note})
 	}
 	return elizago.ModelRequest{System: paragraphs(m.system, paragraphs(m.stable...), rules), Messages: chat, Tools: tools}
+}
+
+// withSpeaker names the author of a message, as recalled ones are. A small model does not
+// otherwise see that "my ticket" is Sam's, and copies a recalled reply instead.
+func withSpeaker(in Input, text string) string {
+	name, _ := in.State.Values["senderName"].(string)
+	if name == "" || strings.HasPrefix(text, name+": ") || strings.HasPrefix(text, name+" (") {
+		return text
+	}
+	return name + ": " + text
 }
 
 // transcript is a chat in the shape that the strictest vendors and chat templates
