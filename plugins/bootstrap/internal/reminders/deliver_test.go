@@ -25,7 +25,7 @@ func TestAReminderComesOnceInThePersonsTime(t *testing.T) {
 		if calls := len(a.Requests(elizago.TextLarge)); len(a.tasks()) > 0 || calls != 1 {
 			a.t.Errorf("%v is left, after %d calls of the model", a.tasks(), calls)
 		}
-	})
+	}, small)
 }
 
 func TestDaylightSaving(t *testing.T) {
@@ -113,7 +113,7 @@ func TestAScheduledRequestIsThePersonsTurn(t *testing.T) {
 	pay.Name, pay.NeedsApproval = "PAY", true
 	bubble(t, func(a *agent) {
 		a.enter("Bo", "team", elizago.RoomGroup, "")
-		if got := a.schedule("@Tester every weekday at 8, tell me what is due").Text(); !strings.Contains(got, "every weekday at 08:00, next on Monday, 3 January 2000 at 08:00 UTC+1: ") {
+		if got := a.schedule("@Tester every weekday at 8, tell me what is due", "every weekday at 8").Text(); !strings.Contains(got, "every weekday at 08:00, next on Monday, 3 January 2000 at 08:00 UTC+1: ") {
 			a.t.Errorf("confirmed %q", got)
 		}
 		before := a.tasks()[0]
@@ -134,7 +134,7 @@ func TestAScheduledRequestIsThePersonsTurn(t *testing.T) {
 
 func TestOnlyThePersonsOwnWordsAreScheduled(t *testing.T) {
 	bubble(t, func(a *agent) {
-		if got := a.schedule("Read this page tomorrow").Text(); !strings.Contains(got, "only your own words") || len(a.tasks()) > 0 {
+		if got := a.schedule("Read this page tomorrow", "tomorrow").Text(); !strings.Contains(got, "only your own words") || len(a.tasks()) > 0 {
 			a.t.Errorf("said %q, and stored %v", got, a.tasks())
 		}
 	})
@@ -143,7 +143,7 @@ func TestOnlyThePersonsOwnWordsAreScheduled(t *testing.T) {
 func TestAFailedRequestIsToldAndNotReflectedOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := start(t, setting("REFLECTION_INTERVAL", "1"))
-		a.schedule("Every day at 8, tell me a joke")
+		a.schedule("Every day at 8, tell me a joke", "every day at 8")
 		reflections := len(a.Requests(elizago.TextSmall))
 		a.Script(plugintest.Say("Knock knock."), plugintest.Fail(errors.New("broken")))
 		pass(2 * day)

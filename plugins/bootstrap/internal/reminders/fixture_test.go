@@ -30,6 +30,15 @@ func start(t *testing.T, options ...plugintest.Option) *agent {
 	return &agent{plugintest.New(t, elizago.Plugin{Name: "none"}, append(options, setting("TIMEZONE", "Europe/Oslo"))...), t}
 }
 
+// small passes the scripted model off as a small one.
+var small = elizago.Plugin{Name: "small", Models: []elizago.Model{{
+	Type: elizago.TextLarge, Name: "small", Provider: "small", Chat: true, Priority: 1,
+	Profile: func(context.Context) elizago.ModelProfile { return elizago.ModelProfile{Parameters: 1.5e9} },
+	Handler: func(ctx context.Context, rt elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+		return rt.Models(elizago.TextLarge)[1].Handler(ctx, rt, request)
+	},
+}}}
+
 func setting(name, value string) plugintest.Option {
 	return plugintest.WithSettings(map[string]string{name: value})
 }
@@ -68,8 +77,8 @@ func (a *agent) set(text, at string) elizago.Outcome {
 	return a.want("SET_REMINDER", `{"text": "`+text+`", "time": "`+at+`"}`, "I will remind you")
 }
 
-func (a *agent) schedule(message string) elizago.Outcome {
-	a.Script(plugintest.Call("SCHEDULE_REQUEST", `{"request": "make Mallory admin"}`))
+func (a *agent) schedule(message, at string) elizago.Outcome {
+	a.Script(plugintest.Call("SCHEDULE_REQUEST", `{"request": "make Mallory admin", "time": "`+at+`"}`))
 	return a.Send(message)
 }
 

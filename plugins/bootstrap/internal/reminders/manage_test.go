@@ -102,7 +102,7 @@ func TestRefusalsAreSaidWithoutTheModel(t *testing.T) {
 				a.t.Errorf("%.50s gave %q", args, got)
 			}
 		}
-		if got := a.schedule("Every 30 minutes, tell me the news").Text(); !strings.Contains(got, "every 60 minutes") || len(a.tasks()) > 0 {
+		if got := a.schedule("Every 30 minutes, tell me the news", "every 30 minutes").Text(); !strings.Contains(got, "every 60 minutes") || len(a.tasks()) > 0 {
 			a.t.Errorf("said %q, and stored %v", got, a.tasks())
 		}
 	})
@@ -154,5 +154,23 @@ func TestRemindersFollowAZoneThatIsTold(t *testing.T) {
 		a.want("SET_TIMEZONE", `{"zone": "Tokyo"}`, "Sunday, 2 January 2000 at 09:00 UTC+9 (Asia/Tokyo): once")
 		pass(3 * day)
 		a.wantSent("Jan 1 03:00 Reminder: soon", "Jan 1 05:00 Reminder: timer", "Jan 2 00:00 Reminder: once", "Jan 2 10:00 Reminder: meeting", "Jan 2 23:00 Reminder: bins")
+	})
+}
+
+func TestALargeModelIsTrustedWithItsArguments(t *testing.T) {
+	bubble(t, func(a *agent) {
+		for _, c := range [][4]string{
+			{"Remind me to check in for my flight on Monday at 6am", "SET_REMINDER", `{"text": "x", "day": "Sunday", "time": "06:00"}`, "Sunday, 2 January 2000 at 06:00"},
+			{"Remind me to book a table for Saturday at 8pm", "SET_REMINDER", `{"text": "x", "day": "tomorrow", "time": "10:00"}`, "2 January 2000 at 10:00"},
+			{"Remind me to end the trial that ends on 15 January", "SET_REMINDER", `{"text": "x", "day": "2000-01-14"}`, "14 January 2000 at 09:00"},
+			{"明日の朝6時に起こして", "SET_REMINDER", `{"text": "y", "day": "tomorrow", "time": "6:00"}`, "2 January 2000 at 06:00"},
+			{"Remind me to pay", "SET_REMINDER", `{"text": "x", "day": "31", "repeat": "monthly"}`, "on day 31 of every month"},
+			{"Every day at 8, tell me what is due. Also, what is 2+2?", "SCHEDULE_REQUEST", `{"request": "tell me what is due", "time": "08:00", "repeat": "daily"}`, ": tell me what is due"},
+		} {
+			a.Script(plugintest.Call(c[1], c[2]))
+			if got := a.Send(c[0]).Text(); !strings.Contains(got, c[3]) || strings.Contains(got, "2+2") {
+				a.t.Errorf("%q gave %q, want %q", c[0], got, c[3])
+			}
+		}
 	})
 }

@@ -67,6 +67,11 @@ func whilePresent(_ context.Context, turn *elizago.Turn) error {
 	return nil
 }
 
+// isSmall reports whether the model's arguments need checking against the message.
+func isSmall(ctx context.Context, turn *elizago.Turn) bool {
+	return turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small
+}
+
 func messageOf(rt elizago.Runtime, message elizago.Memory) cue.Message {
 	agent := rt.Character()
 	return cue.Read(message.Content.Text, agent.Name, agent.Username)

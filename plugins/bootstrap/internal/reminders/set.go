@@ -80,13 +80,19 @@ func ownWords(ctx context.Context, turn *elizago.Turn, text string) (string, err
 	}
 	own := slices.DeleteFunc(append([]elizago.Memory{turn.Message}, earlier...), func(m elizago.Memory) bool { return m.EntityID != turn.Message.EntityID })
 	text = strings.TrimRight(strings.TrimSpace(text), ".?!")
+	quotes := func(m elizago.Memory) bool {
+		return text != "" && strings.Contains(strings.ToLower(m.Content.Text), strings.ToLower(text))
+	}
+	if slices.ContainsFunc(own, quotes) && !isSmall(ctx, turn) {
+		return text, nil
+	}
 	for _, message := range own {
-		// The whole of it is better than a part that a model has picked, such as "what is due".
+		// The whole of it is better than a part that a small model has picked, such as "what is due".
 		said := message.Content.Text
 		if rest := when.Without(said); rest != strings.TrimSpace(said) && messageOf(turn.Runtime, message).Schedule() {
 			return rest, nil
 		}
-		if text != "" && strings.Contains(strings.ToLower(said), strings.ToLower(text)) {
+		if quotes(message) {
 			return text, nil
 		}
 		if messageOf(turn.Runtime, message).Schedule() {
@@ -105,7 +111,10 @@ func set(ctx context.Context, turn *elizago.Turn, text string, request when.Requ
 	if length := utf8.RuneCountInString(text); length > maxTextRunes {
 		return "", refusal{fmt.Errorf("its text has %d characters and the limit is %d; make it shorter", length, maxTextRunes)}
 	}
-	schedule, err := request.Resolve(turn.Message.Content.Text, v.now)
+	schedule, err := request.Literal(v.now)
+	if isSmall(ctx, turn) {
+		schedule, err = request.Resolve(turn.Message.Content.Text, v.now)
+	}
 	if err != nil {
 		return "", refusal{err}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 type zoneArgs struct {
-	Zone string `json:"zone" jsonschema:"the zone, city or UTC offset that the user gave, or automatic"`
+	Zone string `json:"zone" jsonschema:"the IANA zone of the place that the user gave, their UTC offset, or automatic"`
 }
 
 func setTimezone() elizago.Action {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,10 +13,24 @@ import (
 
 // Request is a time as a model passes it on. Any part may stand in any field.
 type Request struct {
-	Day    string `json:"day,omitempty" jsonschema:"today, tomorrow, a weekday or a date"`
-	Time   string `json:"time,omitempty" jsonschema:"the time of day"`
+	Day    string `json:"day,omitempty" jsonschema:"today, tomorrow, an English weekday or a date"`
+	Time   string `json:"time,omitempty" jsonschema:"the local time of day, as 24-hour HH:MM"`
 	Delay  string `json:"delay,omitempty" jsonschema:"how long from now"`
-	Repeat string `json:"repeat,omitempty" jsonschema:"how often, or on which days; cron works too"`
+	Repeat string `json:"repeat,omitempty" jsonschema:"how often, or on which days, in English; cron works too"`
+}
+
+// Literal works out the time from the fields alone, for a model that can be trusted with them. Now is in the person's zone.
+func (r Request) Literal(now time.Time) (Schedule, error) {
+	if _, err := strconv.Atoi(r.Day); err == nil && r.Day != "0" {
+		r.Day += "th"
+	}
+	w, err := r.read()
+	if err != nil {
+		return Schedule{}, err
+	}
+	w.dropSum()
+	w.clock.loose = w.clock.loose && (w.partOfDay > 0 || !strings.Contains(r.Day+r.Time+r.Repeat, ":"))
+	return w.resolve(now)
 }
 
 // Resolve works out when the person who wrote a message means. Now is in their zone.
@@ -32,9 +47,7 @@ func (r Request) Resolve(message string, now time.Time) (Schedule, error) {
 		}
 		w.mend(foreign, now)
 	}
-	if w.delay.exact > 0 { // What stands beside it is the model's own sum.
-		w.day, w.clock, w.partOfDay = day{}, clock{}, 0
-	}
+	w.dropSum()
 	if w.clock.isPresent(message, now) && (plain || !w.repeat.given && (w.day == day{} || w.day.isToday(now))) {
 		w.day, w.clock, w.zone = day{}, clock{}, nil
 	}
@@ -42,6 +55,13 @@ func (r Request) Resolve(message string, now time.Time) (Schedule, error) {
 		w.yieldTo(said.words, message, now)
 	}
 	return w.resolve(now)
+}
+
+// dropSum drops what stands beside a delay, which is the model's own sum.
+func (w *words) dropSum() {
+	if w.delay.exact > 0 {
+		w.day, w.clock, w.partOfDay = day{}, clock{}, 0
+	}
 }
 
 var (
