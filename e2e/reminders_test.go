@@ -28,7 +28,7 @@ func TestAReminderOutlivesAKilledServer(t *testing.T) {
 	s.kill()
 
 	s.start().awaitNoTasks()
-	if got := s.history(session); !slices.Equal(got[2:], []string{"Reminder: tea"}) {
+	if got := s.history(session); !slices.Equal(got[2:], []string{"Afterwards.", "Reminder: tea"}) {
 		t.Errorf("history: %q", got)
 	}
 }

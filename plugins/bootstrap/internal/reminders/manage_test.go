@@ -38,7 +38,7 @@ func TestActionsAreListedOnlyOnACue(t *testing.T) {
 func TestALargeModelFindsTheAction(t *testing.T) {
 	bubble(t, func(a *agent) {
 		a.Script(plugintest.Call("FIND_ACTIONS", `{"query": "set reminder"}`), plugintest.Call("SET_REMINDER", `{"text": "chai", "delay": "1 hour"}`))
-		if outcome := a.Send("Nikumbushe chai baada ya saa moja"); len(outcome.Steps) != 2 || len(a.tasks()) != 1 {
+		if outcome := a.Send("Nikumbushe chai baada ya saa moja"); len(outcome.Steps) != 3 || len(a.tasks()) != 1 {
 			a.t.Errorf("got %+v", outcome)
 		}
 	})
@@ -105,7 +105,7 @@ func TestRefusalsAreSaidWithoutTheModel(t *testing.T) {
 		if got := a.schedule("Every 30 minutes, tell me the news", "every 30 minutes").Text(); !strings.Contains(got, "every 60 minutes") || len(a.tasks()) > 0 {
 			a.t.Errorf("said %q, and stored %v", got, a.tasks())
 		}
-	})
+	}, small)
 }
 
 func TestRoomsCannotRacePastTheLimit(t *testing.T) {
@@ -171,6 +171,26 @@ func TestALargeModelIsTrustedWithItsArguments(t *testing.T) {
 			if got := a.Send(c[0]).Text(); !strings.Contains(got, c[3]) || strings.Contains(got, "2+2") {
 				a.t.Errorf("%q gave %q, want %q", c[0], got, c[3])
 			}
+		}
+	})
+}
+
+func TestALargeModelGoesOnAfterAnAction(t *testing.T) {
+	bubble(t, func(a *agent) {
+		set := func(at string) plugintest.Answer {
+			return plugintest.Call("SET_REMINDER", `{"text": "call Ana", "day": "tomorrow", "time": "`+at+`"}`)
+		}
+		a.Script(plugintest.Call("SET_TIMEZONE", `{"zone": "Seattle"}`), plugintest.Call("SET_TIMEZONE", `{"zone": "America/Los_Angeles"}`), set("09:00"), plugintest.Say("Lima."))
+		if got := a.Send("I'm in Seattle, remind me tomorrow at 9 to call Ana. What's the capital of Peru?").Text(); !strings.Contains(got, "09:00 UTC-8") || !strings.HasSuffix(got, "Lima.") {
+			a.t.Errorf("said %q", got)
+		}
+		a.Script(plugintest.Call("LIST_REMINDERS", nil), plugintest.Call("CANCEL_REMINDER", `{"which": "1"}`), set("10:00"), plugintest.Say(""))
+		if got := a.Send("Actually make that 10"); got.Err != nil || len(got.Replies) != 3 || len(a.tasks()) != 1 || a.tasks()[0].DueAt.UTC().Hour() != 18 {
+			a.t.Errorf("said %q (%v), and stored %v", got.Text(), got.Err, a.tasks())
+		}
+		a.Script(set("teatime"), plugintest.Say("Done!"))
+		if got := a.Send("Remind me at teatime to call Ana").Text(); !strings.HasPrefix(got, "No reminder was set") {
+			a.t.Errorf("said %q", got)
 		}
 	})
 }

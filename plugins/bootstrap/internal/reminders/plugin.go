@@ -94,12 +94,20 @@ func relevant(asks, goesOn func(cue.Message) bool, from func(context.Context, el
 	}
 }
 
-// lastExchange returns what the speaker and the agent said in the two messages before this one.
+// maxExchange is how far back the last exchange is looked for.
+const maxExchange = 6
+
+// lastExchange returns what the speaker and the agent said before this message, back to the one that was last answered.
 func lastExchange(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, error) {
-	messages, err := turn.Runtime.Store().Memories(ctx, elizago.MemoryQuery{RoomID: turn.Room.ID, Limit: 3})
-	return slices.DeleteFunc(messages, func(m elizago.Memory) bool {
-		return m.ID == turn.Message.ID || m.EntityID != turn.Message.EntityID && m.EntityID != turn.Runtime.AgentID()
-	}), err
+	agent := turn.Runtime.AgentID()
+	messages, err := turn.Runtime.Store().Memories(ctx, elizago.MemoryQuery{RoomID: turn.Room.ID, Limit: maxExchange + len(turn.Replies)})
+	messages = slices.DeleteFunc(messages, func(m elizago.Memory) bool { return m.ID == turn.Message.ID || m.Content.InReplyTo == turn.Message.ID })
+	for i := 1; i < len(messages); i++ {
+		if messages[i].EntityID != agent {
+			messages = messages[:i+1]
+		}
+	}
+	return slices.DeleteFunc(messages, func(m elizago.Memory) bool { return m.EntityID != turn.Message.EntityID && m.EntityID != agent }), err
 }
 
 // isOurs reports whether the agent said a message about reminders.
@@ -109,19 +117,31 @@ func isOurs(_ context.Context, _ elizago.Runtime, message elizago.Memory) bool {
 	})
 }
 
-// refusal is an error that the person can mend.
+// refusal is an error that the person or the model can mend.
 type refusal struct{ error }
+
+// What a model is told after the words that its action has said.
+const (
+	afterSuccess = "The user has been shown this, so do not repeat it or state another time. Do or answer the rest of their message; if there is none, add nothing."
+	afterRefusal = "The user has been shown this refusal; never say that it worked. If your arguments were at fault, call again with better ones. Then do or answer the rest of their message, if any."
+)
 
 // speaking makes a handler of a function that returns what to say. A refusal is said too,
 // after its lead, since a model that is left to report one may claim a success instead.
+// That ends a small model's turn, and any other goes on.
 func speaking[Args any](lead string, act func(context.Context, *elizago.Turn, Args) (string, error)) func(context.Context, *elizago.Turn, Args) (elizago.Result, error) {
 	return func(ctx context.Context, turn *elizago.Turn, args Args) (elizago.Result, error) {
 		text, err := act(ctx, turn, args)
+		note := afterSuccess
 		if _, refused := errors.AsType[refusal](err); refused {
-			return elizago.Result{}, errors.Join(err, turn.Say(ctx, lead+": "+err.Error()+"."))
+			text, note = lead+": "+err.Error()+".", afterRefusal
 		} else if err != nil {
 			return elizago.Result{}, err
 		}
-		return elizago.Result{}, turn.Say(ctx, text)
+		if unsaid := turn.Say(ctx, text); unsaid != nil || isSmall(ctx, turn) {
+			return elizago.Result{}, errors.Join(err, unsaid)
+		}
+		// As an error, a refusal would keep the action from a second try.
+		return elizago.Result{Text: text + "\n\n" + note, Chain: elizago.ChainContinue}, nil
 	}
 }
