@@ -135,6 +135,9 @@ func (m Message) CancelReminder() bool {
 // Cancel is loose, since it is only asked of the answer to a word about reminders.
 func (m Message) Cancel() bool { return m.has(cancel) }
 
+// Reminders matches any mention of one.
+func (m Message) Reminders() bool { return m.has(reminders) }
+
 // TimeZone matches any mention of one.
 func (m Message) TimeZone() bool { return m.has(timeZone) }
 

@@ -2,11 +2,12 @@ package reminders
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/elizago/elizago"
@@ -36,9 +37,9 @@ func cancel(ctx context.Context, turn *elizago.Turn, args cancelArgs) (string, e
 	if len(all) == 0 {
 		return "", refusal{errors.New("you have " + v.none())}
 	}
-	chosen := v.choose(all, args.Which, turn)
+	chosen := v.choose(all, args.Which, turn, isSmall(ctx, turn))
 	if len(chosen) == 0 {
-		return "", refusal{errors.New(`say which, as in "cancel reminder 1"` + strings.TrimSuffix(v.list(all, everyOne), "."))}
+		return "", refusal{fmt.Errorf(`say which, as in "cancel reminder %d"%s`, all[0].number, strings.TrimSuffix(v.list(all, everyOne), "."))}
 	}
 	var lines []string
 	for _, r := range chosen {
@@ -50,100 +51,83 @@ func cancel(ctx context.Context, turn *elizago.Turn, args cancelArgs) (string, e
 	return strings.Join(lines, "\n"), nil
 }
 
-var (
-	ordinals = strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth")
-	// vague words do not tell one reminder from another.
-	vague = strings.Fields("cancel the a my and to about for of on at it that this one please reminder reminders number")
-)
-
 // choose returns the reminders that some words mean, or none if that is in doubt.
-func (v view) choose(all []reminder, which string, turn *elizago.Turn) []reminder {
+func (v view) choose(all []reminder, which string, turn *elizago.Turn, small bool) []reminder {
 	words, said := wordsOf(which), wordsOf(turn.Message.Content.Text)
+	name := wordsOf(turn.Runtime.Character().Name + " " + turn.Runtime.Character().Username)
+	said = slices.DeleteFunc(said, func(word string) bool { return slices.Contains(name, word) })
 	if slices.Equal(words, []string{"all"}) {
-		if len(all) == 1 || messageOf(turn.Runtime, turn.Message).All() { // A small model says it of any reminder.
+		if messageOf(turn.Runtime, turn.Message).All() {
 			return all
 		}
-		return nil
+		words = nil
 	}
-	numbered := byNumber(all, words, turn.Steps)
-	if numbered == nil {
+	// A small model guesses, so what the person did not say counts only as the meaning of "it".
+	wasSaid := func(word string) bool { return has(turn.Message.Content.Text, word) }
+	if small && !slices.ContainsFunc(words, wasSaid) && (len(said) > 0 || numbersOf(words) != nil) {
+		words = said
+	}
+	numbers := numbersOf(words)
+	if numbers == nil {
 		return v.byWords(all, words)
 	}
-	// A small model guesses a number where the person has named a reminder.
-	isNumber := func(word string) bool { return numberOf(word) > 0 }
-	if named := v.byWords(all, said); named != nil && len(numbered) == 1 && len(turn.Steps) == 0 && !slices.ContainsFunc(said, isNumber) {
-		return named
-	}
-	return numbered
-}
-
-// byWords returns the one reminder that has the most of the words, if that is half of them.
-func (v view) byWords(all []reminder, words []string) (best []reminder) {
-	most := 0
-	for _, r := range all {
-		described, shared := cue.Read(r.Description+" "+r.Schedule.Repeats+" "+r.DueAt.In(v.now.Location()).Format("Monday January")), 0
-		for _, word := range words {
-			// Other scripts may run their words together.
-			if described.Says(word) || word[0] > unicode.MaxASCII && strings.Contains(r.Description, word) {
-				shared++
-			}
-		}
-		if shared > most {
-			best, most = nil, shared
-		}
-		if shared == most {
-			best = append(best, r)
-		}
-	}
-	if len(best) != 1 || 2*most < len(words) {
+	chosen := slices.DeleteFunc(slices.Clone(all), func(r reminder) bool { return !slices.Contains(numbers, r.number) })
+	if len(chosen) < len(numbers) {
 		return nil
 	}
-	return best
+	return chosen
 }
+
+// byWords returns the one reminder that has all of the words, or of several the one that has no others.
+func (v view) byWords(all []reminder, words []string) []reminder {
+	fitting := slices.DeleteFunc(slices.Clone(all), func(r reminder) bool {
+		described := r.Description + " " + r.Schedule.Repeats + " " + v.daysOf(r)
+		return slices.ContainsFunc(words, func(word string) bool { return !has(described, word) })
+	})
+	if len(fitting) > 1 && len(words) > 0 {
+		fitting = slices.DeleteFunc(fitting, func(r reminder) bool { return !slices.Equal(wordsOf(r.Description), words) })
+	}
+	if len(fitting) != 1 {
+		return nil
+	}
+	return fitting
+}
+
+// daysOf returns the words for the day on which a reminder is due.
+func (v view) daysOf(r reminder) string {
+	due := r.DueAt.In(v.now.Location())
+	near := map[string]string{v.now.Format(time.DateOnly): "today", v.now.AddDate(0, 0, 1).Format(time.DateOnly): "tomorrow"}
+	return due.Format("Monday January ") + near[due.Format(time.DateOnly)]
+}
+
+func has(text, word string) bool {
+	return cue.Read(text).Says(word) || isCaseless(word) && strings.Contains(text, word)
+}
+
+// isCaseless is true of the scripts that may run their words together.
+func isCaseless(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Lo, r) })
+}
+
+// vague words do not tell one reminder from another.
+var vague = strings.Fields(`the a an my and to about for of on at it that this one number please thanks ok no actually
+	can could would you i me have set do not don t s want need never mind anymore turn off remind reminding`)
 
 func wordsOf(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
-	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(vague, word) })
-}
-
-// numberOf returns 0 for a word that is no number.
-func numberOf(word string) int {
-	n, _ := strconv.Atoi(word)
-	return max(n, slices.Index(ordinals, word)+1)
-}
-
-// byNumber reads words that are all numbers. They count in the list as it was before the turn's earlier steps.
-func byNumber(all []reminder, words []string, steps []elizago.Step) (chosen []reminder) {
-	var gone []int
-	for _, step := range steps {
-		if step.Action != cancelAction {
-			continue
-		}
-		var earlier cancelArgs
-		_ = json.Unmarshal(step.Args, &earlier) // They have passed the schema.
-		numbers := numbersOf(wordsOf(earlier.Which))
-		if numbers == nil {
-			return nil
-		}
-		gone = append(gone, numbers...)
-	}
-	for _, n := range numbersOf(words) {
-		at := n - 1 - len(slices.DeleteFunc(slices.Clone(gone), func(g int) bool { return g > n }))
-		if at < 0 || at >= len(all) || slices.Contains(gone, n) {
-			return nil
-		}
-		chosen = append(chosen, all[at])
-	}
-	return chosen
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) || unicode.IsSymbol(r) })
+	return slices.DeleteFunc(words, func(word string) bool {
+		m := cue.Read(word)
+		return slices.Contains(vague, word) || !isCaseless(word) && (m.Cancel() || m.Reminders())
+	})
 }
 
 // numbersOf returns nil unless every word is a number.
 func numbersOf(words []string) (numbers []int) {
 	for _, word := range words {
-		if n := numberOf(word); n > 0 && !slices.Contains(numbers, n) {
-			numbers = append(numbers, n)
-		} else if n == 0 {
+		if n, err := strconv.Atoi(word); err != nil {
 			return nil
+		} else if !slices.Contains(numbers, n) {
+			numbers = append(numbers, n)
 		}
 	}
 	return numbers

@@ -1,10 +1,11 @@
 package reminders_test
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugintest"
@@ -49,8 +50,9 @@ func TestNobodySeesOrCancelsWhatIsNotForThem(t *testing.T) {
 		a.enter("Bo", "private", elizago.RoomDM, "")
 		a.set("the clinic", "tomorrow")
 		a.enter("Bo", "team", elizago.RoomGroup, "")
+		a.want("LIST_REMINDERS", `{}`, "no reminders")
 		a.set("standup", "in 1 hour")
-		if got := a.want("LIST_REMINDERS", `{}`, "standup").Text() + a.want("CANCEL_REMINDER", `{"which": "clinic"}`, "Nothing was cancelled").Text() +
+		if got := a.want("LIST_REMINDERS", `{}`, "#1 On Saturday").Text() + a.want("CANCEL_REMINDER", `{"which": "clinic"}`, "Nothing was cancelled").Text() +
 			a.want("SET_TIMEZONE", `{"zone": "London"}`, "00:00 UTC for you").Text(); strings.Contains(got, "the clinic") {
 			a.t.Errorf("the group was told %q", got)
 		}
@@ -58,7 +60,7 @@ func TestNobodySeesOrCancelsWhatIsNotForThem(t *testing.T) {
 		a.want("LIST_REMINDERS", `{}`, "no reminders")
 		a.want("CANCEL_REMINDER", `{"which": "all"}`, "no reminders")
 		a.enter("Bo", "private", elizago.RoomDM, "")
-		a.want("LIST_REMINDERS", `{}`, "in another conversation: standup\n2. On Sunday")
+		a.want("LIST_REMINDERS", `{}`, "in another conversation: standup\n- #2 On Sunday")
 		pass(2 * day)
 		a.enter("Cy", "team", elizago.RoomGroup, "")
 		a.wantSent("Jan 1 01:00 Reminder for Bo: standup")
@@ -66,26 +68,58 @@ func TestNobodySeesOrCancelsWhatIsNotForThem(t *testing.T) {
 }
 
 func TestCancelling(t *testing.T) {
+	for _, c := range []struct {
+		small                bool
+		message, which, want string
+	}{
+		{false, "", "the reminder to call Bo", "call Bo"},
+		{false, "", "rent tomorrow", "pay rent"},
+		{false, "", "开会", "下午开会"},
+		{false, "", "#2", "call Bo's mum"},
+		{false, "", "call Ana", ""},
+		{false, "", "pay gas", ""},
+		{false, "", "call", ""},
+		{false, "", "2 and 9", ""},
+		{false, "Cancel that", "all", ""},
+		{false, "Cancel all of them", "all", "call Bo,call Bo's mum,pay rent,下午开会"},
+		{true, "Tester, could you delete the rent reminder?", "1", "pay rent"},
+		{true, "Cancel reminder 3", "3", "pay rent"},
+		{true, "Cancel it", "rent", "pay rent"},
+		{true, "Cancel it", "1", ""},
+		{true, "Cancel the gas reminder", "1", ""},
+		{true, "Cancel the gas reminder", "pay rent", ""},
+	} {
+		var plugins []elizago.Plugin
+		if c.small {
+			plugins = append(plugins, small)
+		}
+		bubble(t, func(a *agent) {
+			texts := []string{"call Bo", "call Bo's mum", "pay rent", "下午开会"}
+			for i, text := range texts {
+				a.set(text, fmt.Sprintf("tomorrow at %d", i+7))
+			}
+			a.Script(plugintest.Call("CANCEL_REMINDER", map[string]string{"which": c.which}))
+			a.Send(cmp.Or(c.message, "Cancel a reminder"))
+			for _, task := range a.tasks() {
+				texts = slices.DeleteFunc(texts, func(text string) bool { return text == task.Description })
+			}
+			if got := strings.Join(texts, ","); got != c.want {
+				a.t.Errorf("%+v cancelled %q", c, got)
+			}
+		}, plugins...)
+	}
+}
+
+func TestANumberKeepsItsMeaning(t *testing.T) {
 	bubble(t, func(a *agent) {
-		for i, text := range []string{"call Ana", "call Bo", "pay rent", "buy milk", "run", "swim"} {
-			a.set(text, fmt.Sprintf("in %d hours", i+1))
-		}
-		a.want("CANCEL_REMINDER", `{"which": "call"}`, "Nothing was cancelled")
-		a.want("CANCEL_REMINDER", `{"which": "all"}`, "Nothing was cancelled") // The person did not say that.
-		a.want("CANCEL_REMINDER", `{"which": "the reminder to call Bo"}`, ": call Bo")
-		a.Script(plugintest.Together(plugintest.Call("CANCEL_REMINDER", `{"which": "2"}`), plugintest.Call("CANCEL_REMINDER", `{"which": "3"}`)))
-		if got := a.Send("Cancel reminders 2 and 3").Text(); !strings.Contains(got, ": pay rent") || !strings.Contains(got, ": buy milk") {
-			a.t.Errorf("said %q", got)
-		}
-		a.Script(plugintest.Call("CANCEL_REMINDER", `{"which": "1"}`))
-		if got := a.Send("Cancel the swim reminder").Text(); !strings.HasSuffix(got, ": swim") {
-			a.t.Errorf("said %q", got)
-		}
-		pass(time.Hour)
-		a.Script(plugintest.Call("CANCEL_REMINDER", `{"which": "all"}`))
-		a.Send("Cancel all my reminders")
-		pass(day)
-		a.wantSent("Jan 1 01:00 Reminder: call Ana")
+		a.set("rent", "Monday")
+		a.set("gym", "Tuesday")
+		a.set("vet", "Wednesday")
+		a.want("CANCEL_REMINDER", `{"which": "1"}`, ": rent")
+		a.set("tea", "tomorrow")
+		a.want("CANCEL_REMINDER", `{"which": "2"}`, ": gym")
+		a.want("CANCEL_REMINDER", `{"which": "1"}`, "Nothing was cancelled")
+		a.want("LIST_REMINDERS", `{}`, "tea\n- #3 On Wednesday")
 	})
 }
 

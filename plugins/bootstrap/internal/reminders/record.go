@@ -17,6 +17,8 @@ import (
 type reminder struct {
 	elizago.Task
 	details
+	// number is what a view calls it.
+	number int
 }
 
 // details is the task's metadata, and part of the data format.
@@ -35,7 +37,7 @@ func fromTask(task elizago.Task) (reminder, error) {
 	if err != nil || task.Name != taskName || d.Key == "" || len(d.Sources) == 0 {
 		return reminder{}, fmt.Errorf("the task is no reminder; give it another name than %s", taskName)
 	}
-	return reminder{task, d}, nil
+	return reminder{Task: task, details: d}, nil
 }
 
 // asTask returns the task for the first run after now.

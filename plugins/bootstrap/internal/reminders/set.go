@@ -126,8 +126,8 @@ func set(ctx context.Context, turn *elizago.Turn, text string, request when.Requ
 		return "", refusal{fmt.Errorf("it may repeat at most every %.0f minutes; choose a longer interval", gap.Minutes())}
 	}
 	r := reminder{
-		elizago.Task{Name: taskName, Description: text, RoomID: turn.Room.ID, WorldID: turn.Room.WorldID, EntityID: turn.Message.EntityID, DueAt: schedule.First},
-		details{Key: elizago.NewID(), Schedule: schedule, Request: isRequest, Sources: []elizago.ID{turn.Message.ID}},
+		Task:    elizago.Task{Name: taskName, Description: text, RoomID: turn.Room.ID, WorldID: turn.Room.WorldID, EntityID: turn.Message.EntityID, DueAt: schedule.First},
+		details: details{Key: elizago.NewID(), Schedule: schedule, Request: isRequest, Sources: []elizago.ID{turn.Message.ID}},
 	}
 	return lead + v.describe(r), add(ctx, turn.Runtime, r)
 }

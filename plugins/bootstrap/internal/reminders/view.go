@@ -2,6 +2,7 @@ package reminders
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
+	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/when"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
 )
@@ -36,7 +38,37 @@ func (v view) reminders(ctx context.Context, rt elizago.Runtime) ([]reminder, er
 	if !v.Private {
 		query.RoomID = v.Room.ID
 	}
-	return find(ctx, rt, query)
+	all, err := find(ctx, rt, query)
+	if err != nil || len(all) == 0 {
+		return nil, err
+	}
+	key := fmt.Sprintf("reminders/%s/%s", query.EntityID, query.RoomID)
+	return all, lookup.Atomic(rt).UpdateCache(ctx, key, func(doc *json.RawMessage, _ bool) (err error) {
+		var before numbering
+		_ = json.Unmarshal(*doc, &before) // There is none at first.
+		*doc, err = json.Marshal(before.apply(all))
+		return err
+	})
+}
+
+// numbering is what one person's reminders are called, in private or in one other room. A room has
+// its own, since a gap would tell of a private reminder. Its JSON form is part of the data format.
+type numbering struct {
+	Last  int                `json:"last"`
+	ByKey map[elizago.ID]int `json:"byKey"`
+}
+
+// apply numbers the reminders, and returns the numbering of just those. No number is used twice.
+func (n numbering) apply(all []reminder) numbering {
+	next := numbering{n.Last, map[elizago.ID]int{}}
+	for i, r := range all {
+		if all[i].number = n.ByKey[r.Key]; all[i].number == 0 {
+			next.Last++
+			all[i].number = next.Last
+		}
+		next.ByKey[r.Key] = all[i].number
+	}
+	return next
 }
 
 func (v view) tell(t time.Time) string {
@@ -63,12 +95,12 @@ func (v view) describe(r reminder) string {
 	return text + ": " + r.Description
 }
 
-// list numbers those of all that are chosen.
+// list shows those that are chosen. Markdown would renumber lines that began with their numbers.
 func (v view) list(all []reminder, chosen func(reminder) bool) string {
 	var text string
-	for i, r := range all {
+	for _, r := range all {
 		if line := v.describe(r); chosen(r) {
-			text += fmt.Sprintf("\n%d. %s%s", i+1, strings.ToUpper(line[:1]), line[1:])
+			text += fmt.Sprintf("\n- #%d %s%s", r.number, strings.ToUpper(line[:1]), line[1:])
 		}
 	}
 	return text
