@@ -35,6 +35,7 @@ func TestDaylightSaving(t *testing.T) {
 	}{
 		{"2000-03-24", "every day at 02:30", []string{"Mar 25 01:30", "Mar 26 01:00", "Mar 27 00:30"}},
 		{"2000-10-27", "every day at 02:30", []string{"Oct 28 00:30", "Oct 29 00:30", "Oct 30 01:30"}},
+		{"2000-03-29", "last day of every month at 08:00", []string{"Mar 31 06:00"}},
 		{"2000-03-24", "every 2 days at 08:00", []string{"Mar 25 07:00", "Mar 27 06:00"}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -49,6 +50,16 @@ func TestDaylightSaving(t *testing.T) {
 			a.wantSent(c.want...)
 		})
 	}
+}
+
+func TestADayOfEveryMonth(t *testing.T) {
+	bubble(t, func(a *agent) {
+		a.set("rent", "last day of every month")
+		a.set("club", "first Monday of every month")
+		pass(92 * day)
+		a.wantSent("Jan 3 08:00 Reminder: club", "Jan 31 08:00 Reminder: rent", "Feb 7 08:00 Reminder: club",
+			"Feb 29 08:00 Reminder: rent", "Mar 6 08:00 Reminder: club", "Mar 31 07:00 Reminder: rent")
+	})
 }
 
 func TestWhatWasMissedComesOnceAndLate(t *testing.T) {

@@ -26,6 +26,7 @@ const (
 
 // phrases are tried in order, so a longer one comes before its beginning.
 var phrases = []phrase{
+	saying(`(?:on )?(`+each+`)?(?:the )?(first|second|third|fourth|last|[1-4]`+ordinal+`) (`+weekday+`|(?:week|work|working |business )?day) (?:of|in) (?:(`+each+`)|the )month`, readRank),
 	saying(`(?:on )?(\d{4})[-/](\d\d?)[-/](\d\d?)(?:T(\d\d):(\d\d)(?::(\d\d)(?:\.\d+)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?`, readISO),
 	saying(`(?:on )?(?:the )?(\d\d?)`+ordinal+`? (?:of )?(`+month+`)(?:,? (\d{4}))?`, func(g []string) (words, bool) { return onDate(g[2], g[1], g[0]), true }),
 	saying(`(?:on )?(`+month+`)\.? (?:the )?(\d\d?)`+ordinal+`?(?:,? (\d{4}))?`, func(g []string) (words, bool) { return onDate(g[2], g[0], g[1]), true }),
@@ -46,6 +47,7 @@ var phrases = []phrase{
 	saying(`(?:`+each+`|once an? )(minute|hour|day|week|fortnight|month|year)`, func(g []string) (words, bool) { return every("1 " + g[0]) }),
 	saying(`(hour|week|fortnight|month|year)ly`, func(g []string) (words, bool) { return every("1 " + g[0]) }),
 	fixed(`daily|everyday`, words{repeat: repeat{given: true, every: span{days: 1}}}),
+	fixed(`bi-?weekly`, words{repeat: repeat{given: true, every: span{days: 14}}}),
 	fixed(`annually`, words{repeat: repeat{given: true, every: span{months: 12}}}),
 
 	saying(`(?:in|after) (`+amounts+`)(?: from now)?`, readDelay),
@@ -110,6 +112,16 @@ func readWeekdays(g []string) (w words, ok bool) {
 		w.repeat.every.days = 14
 	}
 	return w, true
+}
+
+func readRank(g []string) (words, bool) {
+	r := rank{cmp.Or(whole(g[1][:1]), position("fir sec thi fou", g[1])+1, -1), workdays}
+	if d := position("sun mon tue wed thu fri sat", g[2]); d >= 0 {
+		r.Among = 1 << d
+	} else if strings.EqualFold(g[2], "day") {
+		r.Among |= weekend
+	}
+	return words{day: day{rank: r}, repeat: repeat{given: g[0]+g[3] != ""}}, true
 }
 
 var oneAmount = lazy.Pattern(`(?i)(` + number + `) ?(` + unit + `)( and a half)?`)

@@ -74,6 +74,9 @@ var (
 
 // read returns what it can of the fields, and an error for the first that it cannot.
 func (r Request) read() (w words, err error) {
+	if day := r.Day + " of the month"; strings.Contains(strings.ToLower(r.Repeat), "month") && IsTime(day) {
+		r.Day = day
+	}
 	for _, field := range []struct {
 		text string
 		// leads are what the field's name stands for.

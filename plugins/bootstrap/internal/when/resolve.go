@@ -22,6 +22,8 @@ const (
 
 var errNoTime = errors.New(`no time was given; say when, as in "tomorrow at 9" or "in 20 minutes"`)
 
+var errRepeat = errors.New(`it cannot repeat like that; choose days of the week, a number of days or weeks, a day of every month or year, or a cron schedule such as "0 9 1 */3 *"`)
+
 var errTooFar = fmt.Errorf("that is more than %d years away; choose an earlier time", horizonYears)
 
 func (w words) resolve(now time.Time) (Schedule, error) {
@@ -123,7 +125,7 @@ func (w words) firstWall(now time.Time) (wall time.Time, err error) {
 		}
 	case d.year > 0:
 		from, only, w.day.date = time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC), true, date{}
-	case d.given && w.delay.months > 0: // "Next month on the 3rd".
+	case (d.given || w.day.rank.Nth != 0) && w.delay.months > 0: // "Next month on the 3rd".
 		from = from.AddDate(0, 0, 1-from.Day())
 	case w.day.weekdays != 0 && w.delay.days >= 7: // "Next week on Tuesday".
 		from = from.AddDate(0, 0, -(int(from.Weekday())+6)%7)
@@ -137,7 +139,7 @@ func (w words) firstWall(now time.Time) (wall time.Time, err error) {
 	// A 29 February can be eight years away.
 	for at := from; at.Before(from.AddDate(8, 1, 0)); at = at.AddDate(0, 0, 1) {
 		d, fitsWeek := w.day.date, w.day.weekdays == 0 || w.day.weekdays.has(at.Weekday())
-		if d.given && (d.day != at.Day() || d.month > 0 && d.month != int(at.Month())) {
+		if d.given && (d.day != at.Day() || d.month > 0 && d.month != int(at.Month())) || w.day.rank.Nth != 0 && !w.day.rank.has(at) {
 			continue
 		}
 		if !fitsWeek && (only || d.given) && !w.repeat.given {
@@ -199,6 +201,11 @@ func (w words) byCalendar(s Schedule) (Schedule, error) {
 	}
 	var fields string
 	switch {
+	case w.day.rank.Nth != 0:
+		if every != (span{}) && every != (span{months: 1}) || !w.day.rank.has(first) {
+			return s, errRepeat
+		}
+		s.Monthly, s.Repeats = w.day.rank, fmt.Sprintf("on the %s of every month", w.day.rank)
 	case every == span{months: 12}, every == span{} && w.day.date.month > 0 && w.day.date.year == 0 && days == 0:
 		fields, s.Repeats = fmt.Sprintf("%d %d *", first.Day(), first.Month()), first.Format("every 2 January")
 	case every == span{months: 1} && days == 0:
@@ -207,7 +214,7 @@ func (w words) byCalendar(s Schedule) (Schedule, error) {
 			s.Repeats += " that has one"
 		}
 	case every.months > 0, every.days > 1 && every.days != 7 && days&(days-1) != 0:
-		return s, errors.New("it cannot repeat like that; choose days of the week, a number of days or weeks, every month or every year")
+		return s, errRepeat
 	case every.days > 1 && every.days != 7:
 		s.Days, s.Repeats = every.days, "every "+describeInterval(time.Duration(every.days)*oneDay)
 	case days == 0 || days == workdays|weekend:

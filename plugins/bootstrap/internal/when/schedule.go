@@ -22,9 +22,10 @@ type Schedule struct {
 	// Pinned is for a time that was not given by the person's own clock.
 	Pinned bool `json:"pinned,omitempty"`
 
-	Cron  string        `json:"cron,omitempty"`
-	Days  int           `json:"days,omitempty"`
-	Every time.Duration `json:"every,omitempty"`
+	Cron    string        `json:"cron,omitempty"`
+	Days    int           `json:"days,omitempty"`
+	Every   time.Duration `json:"every,omitempty"`
+	Monthly rank          `json:"monthly,omitzero"`
 	// Repeats has the rule in words, and is empty if there is none.
 	Repeats string `json:"repeats,omitempty"`
 }
@@ -56,7 +57,12 @@ func (s Schedule) CronInZone() string {
 }
 
 // Interval returns about how far apart the runs are, if the schedule is no cron.
-func (s Schedule) Interval() time.Duration { return s.Every + time.Duration(s.Days)*oneDay }
+func (s Schedule) Interval() time.Duration {
+	if s.Monthly.Nth != 0 {
+		return 30 * oneDay
+	}
+	return s.Every + time.Duration(s.Days)*oneDay
+}
 
 // Next returns the first run after t, or zero if there is none.
 func (s Schedule) Next(t time.Time) time.Time {
@@ -65,6 +71,14 @@ func (s Schedule) Next(t time.Time) time.Time {
 		return s.First
 	case s.Every > 0:
 		return s.First.Add((t.Sub(s.First)/s.Every + 1) * s.Every)
+	case s.Monthly.Nth != 0:
+		from := s.Wall.AddDate(0, 0, int(t.Sub(s.First)/oneDay))
+		for n := range 3 * 31 {
+			wall := from.AddDate(0, 0, n)
+			if next := calendar.At(wall, s.Location()); s.Monthly.has(wall) && next.After(t) {
+				return next
+			}
+		}
 	case s.Days > 0:
 		for n := int(t.Sub(s.First) / s.Interval()); ; n++ {
 			if next := calendar.At(s.Wall.AddDate(0, 0, n*s.Days), s.Location()); next.After(t) {

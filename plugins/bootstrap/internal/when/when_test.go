@@ -76,6 +76,10 @@ func TestPhrases(t *testing.T) {
 		every 2 hours => 2026-03-27 17:10 every 2 hours
 		every month on the 1st => 2026-04-01 09:00 on day 1 of every month at 09:00
 		every year on 4 July => 2026-07-04 09:00 every 4 July at 09:00
+		biweekly on Tuesday => 2026-03-31 09:00 every 2 weeks at 09:00
+		last day of every month => 2026-03-31 09:00 on the last day of every month at 09:00
+		every 2nd Tuesday of the month at 8 => 2026-04-14 08:00 on the second Tuesday of every month at 08:00
+		on the last Friday of the month => 2026-04-24 09:00
 		today at 14:00 => has passed
 		yesterday => has passed
 		2023-10-05T09:00 => has passed
@@ -108,6 +112,7 @@ func TestTheModelAndTheMessage(t *testing.T) {
 		want    string
 	}{
 		{"", r{Day: "tomorrow", Time: "9", Delay: "0", Repeat: "none"}, "2026-03-28 09:00"},
+		{"", r{Day: "first Monday", Repeat: "monthly"}, "2026-04-06 09:00 on the first Monday of every month at 09:00"},
 		{"", r{Delay: "PT90M"}, "2026-03-27 16:40"},
 		{"", r{Time: "08:00", Repeat: "Mon, Wed"}, "2026-03-30 08:00 every Monday, Wednesday at 08:00"},
 		{"", r{Day: "Tuesday", Time: "08:00", Repeat: "weekly"}, "2026-03-31 08:00 every Tuesday at 08:00"},

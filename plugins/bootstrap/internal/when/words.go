@@ -5,6 +5,8 @@
 package when
 
 import (
+	"cmp"
+	"math/bits"
 	"regexp"
 	"strings"
 	"time"
@@ -42,6 +44,32 @@ type day struct {
 	ahead int
 	// next leaves today out.
 	next bool
+	rank rank
+}
+
+// rank is a day such as the first Monday of a month, or its last day. Its JSON form is part of the data format.
+type rank struct {
+	// Nth is -1 for the last.
+	Nth   int      `json:"nth"`
+	Among weekdays `json:"among"`
+}
+
+func (r rank) has(t time.Time) bool {
+	step, count := -1, 0
+	if r.Nth < 0 {
+		step = 1
+	}
+	for at := t; at.Month() == t.Month(); at = at.AddDate(0, 0, step) {
+		if r.Among.has(at.Weekday()) {
+			count++
+		}
+	}
+	return r.Among.has(t.Weekday()) && count == max(r.Nth, 1)
+}
+
+func (r rank) String() string {
+	name := cmp.Or(map[weekdays]string{workdays: "weekday", workdays | weekend: "day"}[r.Among], time.Weekday(bits.TrailingZeros8(uint8(r.Among))).String())
+	return []string{"last", "", "first", "second", "third", "fourth"}[r.Nth+1] + " " + name
 }
 
 // date may lack its year, or its year and month.
@@ -85,6 +113,7 @@ func put[T comparable](w *words, part *T, value T) {
 func (w *words) add(more words) {
 	put(w, &w.clock, more.clock)
 	put(w, &w.day.date, more.day.date)
+	put(w, &w.day.rank, more.day.rank)
 	put(w, &w.delay, more.delay)
 	put(w, &w.repeat.every, more.repeat.every)
 	put(w, &w.repeat.cron, more.repeat.cron)
