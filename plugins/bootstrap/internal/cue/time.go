@@ -24,6 +24,7 @@ var (
 	ofThePast = lazy.Pattern(`^(?:again |please |of |about )*(?:what|whats|who|whose|where|when|which|why|how|if|whether) `)
 	// toldOf comes before "remind me" where nobody asks for anything.
 	toldOf     = lazy.Pattern(` (?:they|these|those|that|did|didn t|don t|dont|not|never|always|still) remind (?:me|us) | \w+[^sy ]s remind (?:me|us) of `)
+	pingMe     = lazy.Pattern(` (?:ping|notify|alert|buzz) (?:me|us) (?:(?:\S+ ){0,6}(?:about|to) |(?:tomorrow )?` + atAnHour + `(?: \d\w*)?(?: [ap]m)?(?: tomorrow| please)? $)`)
 	setOne     = lazy.Pattern(` (?:set|add|create|make|schedule|need|want|like|give me|put) (?:\S+ ){0,3}(?:reminder|alarm|timer) |^ (?:new )?reminder (?:for|at|in|to|on|tomorrow|every) `)
 	howTo      = lazy.Pattern(`^ (?:how|where|why|write|draft) | (?:email|letter|template) $| reminder (?:email|letter|template|app)`)
 	laterOrder = lazy.Pattern(orderOpens + `(?:\S+ ){0,4}?(?:` + repeatedly + `|` + atAnHour + `) (?:\S+ ){0,5}?(?:please |can you |could you )?` + reportTo + ` `)
@@ -91,6 +92,9 @@ func (m Message) Remind() bool {
 		asked := !ofThePast().MatchString(found[1]) && !slices.ContainsFunc(m.clauses, toldOf().MatchString)
 		return asked && (strings.HasPrefix(found[1], "to ") || someTime().MatchString(flat))
 	}
+	if pingMe().MatchString(flat) && someTime().MatchString(flat) && !ofOneself().MatchString(flat) {
+		return true
+	}
 	return setOne().MatchString(flat) || m.has(remind) && (m.has(later) || m.has(regularly) || clockTime().MatchString(m.text)) && !m.CancelReminder()
 }
 
@@ -134,6 +138,17 @@ func (m Message) CancelReminder() bool {
 
 // Cancel is loose, since it is only asked of the answer to a word about reminders.
 func (m Message) Cancel() bool { return m.has(cancel) }
+
+var (
+	change = anyOf(`make that, make it, move, change, push, postpone, delay, reschedule, instead, actually, i meant, rather, earlier, later, cambia*, mejor, verschieb*, lieber, décale*, plutôt, перенеси, 改, 変更, 변경`)
+	snooze = anyOf(`snooze, again in, again at, again tomorrow`)
+)
+
+// Change matches a wish for another time or text. It is as loose as [Message.Cancel].
+func (m Message) Change() bool { return m.has(change) }
+
+// Snooze matches a wish to be reminded once more.
+func (m Message) Snooze() bool { return m.has(snooze) }
 
 // Reminders matches any mention of one.
 func (m Message) Reminders() bool { return m.has(reminders) }

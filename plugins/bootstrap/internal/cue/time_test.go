@@ -30,6 +30,7 @@ func TestTalkOfTimeAsksForNothing(t *testing.T) {
 		What time zone is Lisbon in?
 		I live in Oslo.
 		I am on time.
+		They ping me every day about the invoice.
 		Recuérdame cómo se llama tu gato.
 		Напомни, как тебя зовут
 		파이썬 3 설치 방법 알려줘`)
@@ -44,6 +45,8 @@ func TestRemind(t *testing.T) {
 		Remind me about the rent on March 3rd
 		remind me to cancel my gym tomorrow
 		Set a reminder for 6pm
+		Ping me at 5pm about the oven
+		notify me in 10 minutes
 		Don't let me forget the keys tonight.
 		Recuérdame mañana llamar a Ana
 		Erinnere mich um 9 an den Termin

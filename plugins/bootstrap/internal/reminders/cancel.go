@@ -21,7 +21,7 @@ type cancelArgs struct {
 func cancelReminder() elizago.Action {
 	action := elizago.NewAction(cancelAction, "Cancel a reminder or a scheduled request of the user's", speaking("Nothing was cancelled", cancel))
 	action.Similes = []string{"DELETE_REMINDER"}
-	action.Validate, action.Relevant = whilePresent, relevant(cue.Message.CancelReminder, cue.Message.Cancel, isOurs)
+	action.Validate, action.Relevant = whilePresent, orUnlessSmall(relevant(cue.Message.CancelReminder, cue.Message.Cancel, isOurs), moving)
 	return action
 }
 

@@ -21,6 +21,8 @@ func TestActionsAreListedOnlyOnACue(t *testing.T) {
 			{"Remind me to call Ana", "SET_REMINDER"}, {"at 5", "SET_REMINDER"},
 			{"Every weekday at 8, tell me what is due", "SCHEDULE_REQUEST"}, {"What are my reminders?", "LIST_REMINDERS"},
 			{"", ""}, {"cancel it", "CANCEL_REMINDER"}, {"", ""}, {"No, I'm in Tokyo", "SET_TIMEZONE"},
+			{"Actually make that 10", ""}, {"", ""}, {"Actually make that 10", "SET_REMINDER SCHEDULE_REQUEST CANCEL_REMINDER"},
+			{"", ""}, {"snooze that for 10 minutes", "SET_REMINDER"}, {"I'm in Tokyo, remind me tomorrow at 9", "SET_REMINDER SET_TIMEZONE"},
 		} {
 			if step[0] == "" {
 				a.set("tea", "tomorrow")
@@ -28,7 +30,7 @@ func TestActionsAreListedOnlyOnACue(t *testing.T) {
 			}
 			a.Send(step[0])
 			for name := range strings.FieldsSeq("SET_REMINDER SCHEDULE_REQUEST LIST_REMINDERS CANCEL_REMINDER SET_TIMEZONE") {
-				if strings.Contains(a.Prompt(), name+":") != (name == step[1]) {
+				if strings.Contains(a.Prompt(), name+":") != strings.Contains(step[1], name) {
 					a.t.Errorf("%q is wrong about %s:\n%s", step[0], name, a.Prompt())
 				}
 			}

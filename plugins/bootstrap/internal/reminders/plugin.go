@@ -94,6 +94,16 @@ func relevant(asks, goesOn func(cue.Message) bool, from func(context.Context, el
 	}
 }
 
+// orUnlessSmall also lists an action on a cue that calls for two of them, of which a small model would run one.
+func orUnlessSmall(always, more func(context.Context, *elizago.Turn) bool) func(context.Context, *elizago.Turn) bool {
+	return func(ctx context.Context, turn *elizago.Turn) bool {
+		return always(ctx, turn) || more(ctx, turn) && !isSmall(ctx, turn)
+	}
+}
+
+// moving matches a change to a reminder, which is cancelled and set anew.
+var moving = relevant(func(m cue.Message) bool { return m.Reminders() && m.Change() }, cue.Message.Change, isOurs)
+
 // maxExchange is how far back the last exchange is looked for.
 const maxExchange = 6
 

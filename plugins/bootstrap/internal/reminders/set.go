@@ -29,7 +29,10 @@ func setReminder() elizago.Action {
 			return set(ctx, turn, args.Text, args.Request, false)
 		}))
 	action.Similes = []string{"REMIND_ME", "CREATE_REMINDER", "SET_ALARM"}
-	return settingOn(action, cue.Message.Remind)
+	action = settingOn(action, cue.Message.Remind)
+	asked, snoozed := action.Relevant, relevant(func(m cue.Message) bool { return m.Reminders() && m.Snooze() }, cue.Message.Snooze, isOurs)
+	action.Relevant = func(ctx context.Context, turn *elizago.Turn) bool { return asked(ctx, turn) || snoozed(ctx, turn) }
+	return action
 }
 
 type requestArgs struct {
@@ -62,6 +65,7 @@ func settingOn(action elizago.Action, asks func(cue.Message) bool) elizago.Actio
 		own, _ := find(ctx, rt, elizago.TaskQuery{RoomID: earlier.RoomID, EntityID: earlier.EntityID}) // At worst the action is listed.
 		return !slices.ContainsFunc(own, func(r reminder) bool { return r.Sources[0] == earlier.ID })
 	})
+	action.Relevant = orUnlessSmall(action.Relevant, moving)
 	action.Validate = func(ctx context.Context, turn *elizago.Turn) error {
 		if places, _ := limit(turn.Runtime); places == 0 {
 			return errors.New(limitSetting + " is 0")

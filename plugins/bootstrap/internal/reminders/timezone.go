@@ -17,7 +17,9 @@ type zoneArgs struct {
 
 func setTimezone() elizago.Action {
 	action := elizago.NewAction("SET_TIMEZONE", "Save the user's time zone", speaking("Your time zone was not changed", tellZone))
-	action.Validate, action.Relevant = whilePresent, relevant(cue.Message.OwnZone, cue.Message.Whereabouts, isOurs)
+	withATime := func(m cue.Message) bool { return m.Whereabouts() && (m.Remind() || m.Schedule()) }
+	action.Validate = whilePresent
+	action.Relevant = orUnlessSmall(relevant(cue.Message.OwnZone, cue.Message.Whereabouts, isOurs), relevant(withATime, nil, nil))
 	return action
 }
 
