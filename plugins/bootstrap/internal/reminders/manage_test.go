@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugintest"
@@ -155,7 +156,7 @@ func TestRoomsCannotRacePastTheLimit(t *testing.T) {
 	for _, message := range messages {
 		go func() {
 			var outcome elizago.Outcome
-			run, err := a.Runtime.Submit(t.Context(), elizago.Incoming{Message: message, Call: &elizago.Call{Action: "SET_REMINDER", Args: []byte(`{"text": "x", "day": "tomorrow"}`)}})
+			run, err := a.Runtime.Submit(t.Context(), elizago.Incoming{Message: message, Call: &elizago.Call{Action: "SET_REMINDER", Args: fmt.Appendf(nil, `{"text": %q, "day": "tomorrow"}`, message.RoomID)}})
 			if err == nil {
 				outcome, _ = run.Wait(t.Context())
 			}
@@ -228,5 +229,23 @@ func TestALargeModelGoesOnAfterAnAction(t *testing.T) {
 		if got := a.Send("Remind me at teatime to call Ana").Text(); !strings.HasPrefix(got, "No reminder was set") {
 			a.t.Errorf("said %q", got)
 		}
+	})
+}
+
+func TestAReminderThatIsAskedForAgainMoves(t *testing.T) {
+	bubble(t, func(a *agent) {
+		a.enter("Bo", "team", elizago.RoomGroup, "")
+		a.set("rent", "tomorrow")
+		for _, room := range []string{"first", "second"} {
+			a.enter("Bo", room, elizago.RoomAPI, "")
+			a.set("rent", "tomorrow")
+			a.set("tea", "in 1 hour")
+			pass(time.Minute)
+		}
+		if len(a.tasks()) != 3 {
+			a.t.Errorf("stored %v", a.tasks())
+		}
+		pass(2 * day)
+		a.wantSent("Jan 1 01:01 Reminder: tea", "Jan 2 08:00 Reminder: rent")
 	})
 }

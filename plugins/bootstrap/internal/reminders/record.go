@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -59,32 +60,59 @@ func add(ctx context.Context, rt elizago.Runtime, r reminder) error {
 		return err
 	}
 	existing, err := find(ctx, rt, elizago.TaskQuery{EntityID: r.EntityID})
-	if err != nil || slices.ContainsFunc(existing, r.equals) {
+	if err != nil {
 		return err
+	}
+	for _, other := range existing {
+		switch {
+		case !r.equals(other):
+		case other.RoomID == r.RoomID:
+			return nil
+		case r.isPrivate(ctx, rt) && other.isPrivate(ctx, rt): // It moves to where it was asked for last.
+			r.ID, r.Key = other.ID, other.Key
+			if err := r.put(ctx, rt); !errors.Is(err, lookup.ErrUnchanged) {
+				return err
+			}
+		}
 	}
 	for n := 0; n < places && len(existing) < places; n++ {
 		r.ID = elizago.ScopedID(rt.AgentID(), fmt.Sprintf("reminder:%s:%d", r.EntityID, n))
 		if slices.ContainsFunc(existing, func(other reminder) bool { return other.ID == r.ID }) {
 			continue
 		}
-		err := lookup.Atomic(rt).UpdateTask(ctx, r.ID, func(task *elizago.Task, found bool) error {
-			if stored, _ := fromTask(*task); found && stored.Key != r.Key {
-				return lookup.ErrUnchanged
-			}
-			*task = r.asTask(time.Now())
-			return nil
-		})
-		if !errors.Is(err, lookup.ErrUnchanged) {
+		if err := r.put(ctx, rt); !errors.Is(err, lookup.ErrUnchanged) {
 			return err
 		}
 	}
 	return refusal{fmt.Errorf("you have %d already, which is the limit; cancel one first", places)}
 }
 
+// put returns [lookup.ErrUnchanged] if another reminder has the place.
+func (r reminder) put(ctx context.Context, rt elizago.Runtime) error {
+	return lookup.Atomic(rt).UpdateTask(ctx, r.ID, func(task *elizago.Task, found bool) error {
+		if stored, _ := fromTask(*task); found && stored.Key != r.Key {
+			return lookup.ErrUnchanged
+		}
+		*task = r.asTask(time.Now())
+		return nil
+	})
+}
+
+// askedAgainWithin is how much later a delay may end, when a client sends its request again in a new room.
+const askedAgainWithin = 2 * time.Minute
+
 func (r reminder) equals(other reminder) bool {
 	a, b := r.Schedule, other.Schedule
-	return r.RoomID == other.RoomID && r.Description == other.Description && r.Request == other.Request &&
-		a.Repeats == b.Repeats && a.Zone == b.Zone && a.First.Equal(other.DueAt)
+	later := a.First.Sub(other.DueAt)
+	return strings.EqualFold(r.Description, other.Description) && r.Request == other.Request && a.Repeats == b.Repeats && a.Zone == b.Zone &&
+		(later == 0 || a.Pinned && b.Pinned && r.RoomID != other.RoomID && later > 0 && later < askedAgainWithin)
+}
+
+// isPrivate is false after an error, which at worst leaves a reminder doubled.
+func (r reminder) isPrivate(ctx context.Context, rt elizago.Runtime) bool {
+	room, _ := rt.Store().Room(ctx, r.RoomID)
+	audience, _ := elizago.AudienceOf(ctx, rt, r.EntityID, room)
+	return audience.Private
 }
 
 // change edits a reminder if it is still stored. Edit reports whether there is anything to write.
