@@ -57,3 +57,14 @@ func TestClearingMemoriesLeavesNoReminder(t *testing.T) {
 	s.want(s.call("DELETE", "/api/memory/"+agent+"/memories", nil), 200)
 	s.want(s.call("GET", "/api/agents/"+agent+"/tasks", nil), 200, `"tasks":[]`)
 }
+
+func TestAnEditThatDropsItsWordsEndsAReminder(t *testing.T) {
+	s, agent := newServer(t).start(), string(elizago.DeriveID("Eliza"))
+	s.want(s.say(s.session("Eliza"), "http", `Remind me tomorow to call Ana [do:SET_REMINDER:{"text":"call Ana","day":"tomorrow"}]`), 201)
+	tasks := func() reply { return s.want(s.call("GET", "/api/agents/"+agent+"/tasks", nil), 200) }
+	asked := elizaMemory + "/memories/" + tasks().str("data.tasks.0.metadata.sources.0")
+	s.want(s.call("PATCH", asked, object{"content": object{"text": "Remind me tomorrow to call Ana"}}), 200)
+	s.want(tasks(), 200, "call Ana")
+	s.want(s.call("PATCH", asked, object{"content": object{"text": "never mind"}}), 200)
+	s.want(tasks(), 200, `"tasks":[]`)
+}

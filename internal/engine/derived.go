@@ -25,10 +25,24 @@ func (a *Admin) Edit(ctx context.Context, before, after elizago.Memory) error {
 	if err := a.dropDerived(ctx, before); err != nil {
 		return err
 	}
+	err := a.dropTasksIf(ctx, before.RoomID, func(task elizago.Task, source string) bool {
+		return source == string(before.ID) && !stillAsks(before, after, task)
+	})
+	if err != nil {
+		return err
+	}
 	if err := a.Store().PutMemories(ctx, after); err != nil {
 		return err
 	}
 	return a.dropDerived(ctx, before)
+}
+
+// stillAsks reports whether an edited message has kept the words that a task took from it, so that mending a typo ends no reminder.
+func stillAsks(before, after elizago.Memory, task elizago.Task) bool {
+	was, is := splitWords(before.Content.Text), splitWords(after.Content.Text)
+	taken := slices.DeleteFunc(splitWords(task.Description), func(word string) bool { return !slices.Contains(was, word) })
+	isGone := func(word string) bool { return !slices.Contains(is, word) }
+	return before.EntityID == after.EntityID && before.RoomID == after.RoomID && len(taken) > 0 && !slices.ContainsFunc(taken, isGone)
 }
 
 // afterDeleting deletes what repeats the words of memories that are gone.
@@ -49,10 +63,14 @@ func (a *Admin) afterDeleting(ctx context.Context, memories ...elizago.Memory) e
 
 // dropTasks deletes the tasks that were drawn from a message that is gone, as reminders are. An empty room is all.
 func (a *Admin) dropTasks(ctx context.Context, room elizago.ID, isGone func(message string) bool) error {
+	return a.dropTasksIf(ctx, room, func(_ elizago.Task, source string) bool { return isGone(source) })
+}
+
+func (a *Admin) dropTasksIf(ctx context.Context, room elizago.ID, isGone func(task elizago.Task, source string) bool) error {
 	tasks, err := a.data.Tasks(ctx, elizago.TaskQuery{RoomID: room})
 	for _, task := range tasks {
 		sources, _ := jsonx.Convert[[]string](task.Metadata[elizago.MetadataSources]) // Another form is a plugin's own.
-		if err == nil && slices.ContainsFunc(sources, isGone) {
+		if err == nil && slices.ContainsFunc(sources, func(source string) bool { return isGone(task, source) }) {
 			err = a.Store().DeleteTask(ctx, task.ID)
 		}
 	}
