@@ -51,6 +51,24 @@ func TestAReminderOpensAFrontEndsNextAnswer(t *testing.T) {
 	}
 }
 
+func TestAReminderFollowsANamedUserToAnotherConversation(t *testing.T) {
+	f := newFrontEnd(t)
+	f.options = object{"user": "bo"}
+	f.ask(`Set a reminder [do:SET_REMINDER:{"text":"tea","delay":"PT1S"}]`)
+	f.branch(0, f.options).ask(`[say:Knock knock.] [do:SCHEDULE_REQUEST:{"request":"[say:Knock knock.]","delay":"PT2S"}]`)
+	f.awaitNoTasks()
+	if got := f.branch(0, object{"user": "cy"}).ask("[say:Hello.]"); got != "Hello." {
+		t.Errorf("another user got %q", got)
+	}
+	var all string
+	for deadline := time.Now().Add(10 * time.Second); !strings.Contains(all, "Knock") && time.Now().Before(deadline); {
+		all += strings.TrimSuffix(f.branch(0, f.options).ask("[say:Hello.]"), "Hello.")
+	}
+	if all += f.ask("[say:Back.]"); all != "Reminder: tea\n\nKnock knock.\n\nBack." {
+		t.Errorf("the answers opened with %q", all)
+	}
+}
+
 func TestClearingMemoriesLeavesNoReminder(t *testing.T) {
 	s, agent := newServer(t).start(), string(elizago.DeriveID("Eliza"))
 	s.want(s.say(s.session("Eliza"), "http", `Set a reminder [do:SET_REMINDER:{"text":"the clinic","day":"tomorrow"}]`), 201, "I will remind you")

@@ -109,6 +109,11 @@ func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) err
 func (c *conversation) await(ctx context.Context, run elizago.Run) (elizago.Outcome, error) {
 	outcome, err := run.Wait(ctx)
 	if err != nil {
+		c.returnMissed(ctx)
+		go func() {
+			_, _ = run.Wait(context.WithoutCancel(ctx)) // However it ends, it may have set a reminder.
+			c.watch(ctx)
+		}()
 		return outcome, err
 	}
 	if outcome.Status == elizago.StatusCancelled && outcome.Err == nil {

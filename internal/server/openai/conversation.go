@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
@@ -21,13 +22,14 @@ type conversation struct {
 	rooms *rooms
 	// stored is how many of the history's lines the room has.
 	stored int
-	// missed is what the agent has said on a schedule since the last answer. It opens the next.
+	began  time.Time
+	// missed is what the agent has said to the person on a schedule, and no answer has had. It opens this one.
 	missed []elizago.Memory
 }
 
 // begin submits the last line of a history, in a room that holds exactly the others.
 func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, stream bool) (*conversation, elizago.Run, error) {
-	c := &conversation{history: h, agent: agent, rooms: r}
+	c := &conversation{history: h, agent: agent, rooms: r, began: time.Now()}
 	if err := c.resume(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -55,9 +57,12 @@ func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, strea
 		return nil, nil, err
 	}
 	run, err := agent.Submit(ctx, elizago.Incoming{Message: c.message(h.last()), Stream: stream})
-	if err != nil && c.stored == 0 {
+	switch {
+	case err == nil:
+		c.takeMissed(ctx)
+	case c.stored == 0:
 		_ = agent.Store().DeleteWorld(ctx, c.Room) // An empty room that stays does no harm.
-	} else if err != nil {
+	default:
 		c.release(ctx, h.lines[:c.stored])
 	}
 	return c, run, err
@@ -87,28 +92,9 @@ func (c *conversation) resume(ctx context.Context) error {
 			return err
 		}
 		c.place, c.stored = p, count
-		if err := c.setAside(ctx, rest[1:]...); err != nil {
-			return err
-		}
-		return c.findMissed(ctx, rest[0])
+		return c.setAside(ctx, rest[1:]...)
 	}
 	return nil
-}
-
-// maxMissed is how many of the newest undelivered messages are looked at.
-const maxMissed = 50
-
-// findMissed reads what has been set aside, so that a turn which fails loses none of it.
-func (c *conversation) findMissed(ctx context.Context, last elizago.Memory) error {
-	aside, err := c.agent.Store().Memories(ctx, elizago.MemoryQuery{Table: tableUndelivered, RoomID: c.Room, After: last.CreatedAt, Limit: maxMissed})
-	scheduled := map[elizago.ID]bool{}
-	for _, message := range slices.Backward(aside) {
-		scheduled[message.ID] = message.Content.ScheduledBy != ""
-		if message.EntityID == c.agent.AgentID() && (scheduled[message.ID] || scheduled[message.Content.InReplyTo]) {
-			c.missed = append(c.missed, message)
-		}
-	}
-	return err
 }
 
 func (c *conversation) setAside(ctx context.Context, messages ...elizago.Memory) error {
@@ -176,7 +162,9 @@ func (c *conversation) advance(messages ...elizago.Memory) {
 // end makes the room ready for the request that comes next: a retry after a
 // failure, and otherwise the history with this answer.
 func (c *conversation) end(ctx context.Context, asked elizago.Memory, outcome elizago.Outcome) {
+	c.watch(ctx)
 	if outcome.Err != nil {
+		c.returnMissed(ctx)
 		// The room has heard a message that its key leaves out, so no twin may come by it.
 		if earlier := c.lines[:c.stored]; !c.isCommon(earlier) {
 			c.release(ctx, earlier)

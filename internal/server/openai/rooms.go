@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -69,7 +70,7 @@ func (h history) key(lines []line) string {
 
 // take removes the room that was filed last under key. Its Room is empty if there is none.
 func (r *rooms) take(ctx context.Context, store elizago.Store, key string) (taken place, err error) {
-	err = r.edit(ctx, store, key, func(places []place) []place {
+	err = edit(ctx, r, store, key, func(places []place) []place {
 		if len(places) == 0 {
 			return nil
 		}
@@ -80,28 +81,30 @@ func (r *rooms) take(ctx context.Context, store elizago.Store, key string) (take
 }
 
 func (r *rooms) file(ctx context.Context, store elizago.Store, key string, p place) error {
-	return r.edit(ctx, store, key, func(places []place) []place { return append(places[max(len(places)+1-maxTwins, 0):], p) })
+	return edit(ctx, r, store, key, func(places []place) []place { return append(places[max(len(places)+1-maxTwins, 0):], p) })
 }
 
-func (r *rooms) edit(ctx context.Context, store elizago.Store, key string, change func([]place) []place) error {
+// edit changes the list under a key of the cache, in one step.
+func edit[T any](ctx context.Context, r *rooms, store elizago.Store, key string, change func([]T) []T) error {
 	unlock, err := r.nodes.Lock(ctx, key)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	var places []place
+	var list []T
 	doc, err := store.Cache(ctx, key)
 	if err == nil {
-		err = json.Unmarshal(doc, &places)
+		err = json.Unmarshal(doc, &list)
 	}
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		return err
 	}
-	switch changed := change(places); {
+	switch changed := change(list); {
 	case len(changed) > 0:
-		doc, _ = json.Marshal(changed) // Strings and numbers always encode.
-		return store.PutCache(ctx, key, doc)
-	case len(places) > 0:
+		if encoded, _ := json.Marshal(changed); !bytes.Equal(encoded, doc) { // Strings, numbers and times encode.
+			return store.PutCache(ctx, key, encoded)
+		}
+	case len(list) > 0:
 		return store.DeleteCache(ctx, key)
 	}
 	return nil
