@@ -55,7 +55,7 @@ func TestAReminderFollowsANamedUserToAnotherConversation(t *testing.T) {
 	f := newFrontEnd(t)
 	f.options = object{"user": "bo"}
 	f.ask(`Set a reminder [do:SET_REMINDER:{"text":"tea","delay":"PT1S"}]`)
-	f.branch(0, f.options).ask(`[say:Knock knock.] [do:SCHEDULE_REQUEST:{"request":"[say:Knock knock.]","delay":"PT2S"}]`)
+	f.branch(0, f.options).ask(`[say:Knock knock.] [do:SCHEDULE_REQUEST:{"request":"\u005bsay:Knock knock.\u005d","delay":"PT2S"}]`)
 	f.awaitNoTasks()
 	if got := f.branch(0, object{"user": "cy"}).ask("[say:Hello.]"); got != "Hello." {
 		t.Errorf("another user got %q", got)
@@ -78,9 +78,8 @@ func TestClearingMemoriesLeavesNoReminder(t *testing.T) {
 
 func TestAnEditThatDropsItsWordsEndsAReminder(t *testing.T) {
 	s, agent := newServer(t).start(), string(elizago.DeriveID("Eliza"))
-	s.want(s.say(s.session("Eliza"), "http", `Remind me tomorow to call Ana [do:SET_REMINDER:{"text":"call Ana","day":"tomorrow"}]`), 201)
+	asked := elizaMemory + "/memories/" + s.runOf(s.session("Eliza"), `Remind me tomorow to call Ana [do:SET_REMINDER:{"text":"call Ana","day":"tomorrow"}]`)
 	tasks := func() reply { return s.want(s.call("GET", "/api/agents/"+agent+"/tasks", nil), 200) }
-	asked := elizaMemory + "/memories/" + tasks().str("data.tasks.0.metadata.sources.0")
 	s.want(s.call("PATCH", asked, object{"content": object{"text": "Remind me tomorrow to call Ana"}}), 200)
 	s.want(tasks(), 200, "call Ana")
 	s.want(s.call("PATCH", asked, object{"content": object{"text": "never mind"}}), 200)

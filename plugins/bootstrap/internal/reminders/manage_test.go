@@ -14,7 +14,7 @@ import (
 
 func TestActionsAreListedOnlyOnACue(t *testing.T) {
 	bubble(t, func(a *agent) {
-		a.Script(plugintest.Call("SET_REMINDER", `{"text": "tea"}`))
+		a.Script(plugintest.Call("SET_REMINDER", `{"text": "tea", "day": "tomorrow"}`))
 		a.Send("Remind me tomorrow at 9")
 		for _, step := range [][2]string{
 			{"My train is at 10", ""},
