@@ -133,7 +133,7 @@ type refusal struct{ error }
 // What a model is told after the words that its action has said.
 const (
 	afterSuccess = "The user has been shown this, so do not repeat it or state another time. Do or answer the rest of their message; if there is none, add nothing."
-	afterRefusal = "The user has been shown this refusal; never say that it worked. If your arguments were at fault, call again with better ones. Then do or answer the rest of their message, if any."
+	afterRefusal = "The user has been shown this refusal; never say that it worked. Call again only if other arguments would do just what they asked. Then do or answer the rest of their message, if any."
 )
 
 // speaking makes a handler of a function that returns what to say. A refusal is said too,
