@@ -113,8 +113,12 @@ func (c *conversation) catchUp(ctx context.Context) error {
 	if len(messages) == 0 {
 		return nil
 	}
+	now := time.Now()
 	for i := range messages {
 		messages[i].Metadata = api.Object{elizago.MetadataUndated: true}
+		if c.stored == 0 { // A window's start is told by its time.
+			messages[i].CreatedAt = now.Add(time.Duration(i-len(messages)) * time.Millisecond)
+		}
 	}
 	c.readNewest(ctx, messages)
 	if err := c.agent.Store().PutMemories(ctx, messages...); err != nil {

@@ -249,3 +249,15 @@ func TestAReminderThatIsAskedForAgainMoves(t *testing.T) {
 		a.wantSent("Jan 1 01:01 Reminder: tea", "Jan 2 08:00 Reminder: rent")
 	})
 }
+
+func TestASmallModelsInventionsGiveWayToTheMessage(t *testing.T) {
+	bubble(t, func(a *agent) {
+		a.Script(plugintest.Call("SET_TIMEZONE", `{"zone": "Australia/Sydney"}`), plugintest.Call("SET_REMINDER", `{"text": "about the oven", "day": "tomorrow"}`))
+		if got := a.Send("My time zone is Oslo.").Text(); !strings.Contains(got, "Europe/Oslo") {
+			a.t.Errorf("confirmed %q", got)
+		}
+		if got := a.Send("Remind me tomorrow of the dentist").Text(); !strings.Contains(got, "dentist") {
+			a.t.Errorf("confirmed %q", got)
+		}
+	}, small)
+}

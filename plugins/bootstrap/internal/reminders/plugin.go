@@ -38,6 +38,7 @@ func AddTo(plugin *elizago.Plugin) {
 	})
 	for _, action := range []elizago.Action{setReminder(), scheduleRequest(), listReminders(), cancelReminder(), setTimezone()} {
 		action.SuppressInitialMessage = true // The model's own words may have another time.
+		action.Transient = true              // The history has its confirmation, and a small model would copy the call.
 		plugin.Actions = append(plugin.Actions, action)
 	}
 	plugin.Providers = append(plugin.Providers, scheduledProvider)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
@@ -29,6 +30,9 @@ const automatic = "automatic"
 func tellZone(ctx context.Context, turn *elizago.Turn, args zoneArgs) (string, error) {
 	rt, person := turn.Runtime, turn.Message.EntityID
 	told, err := zone.Parse(args.Zone)
+	if named := zoneAtEnd(turn.Message.Content.Text); named != nil && isSmall(ctx, turn) { // It may make up another.
+		told, err = named, nil
+	}
 	if strings.EqualFold(args.Zone, automatic) || messageOf(rt, turn.Message).Says("to "+automatic) {
 		told = nil
 	} else if err != nil {
@@ -63,4 +67,16 @@ func tellZone(ctx context.Context, turn *elizago.Turn, args zoneArgs) (string, e
 		text += " These reminders keep their time of day:" + list
 	}
 	return text, err
+}
+
+// zoneAtEnd returns the zone that the last words of a message name, or nil.
+func zoneAtEnd(text string) *time.Location {
+	const longestName = 3
+	words := strings.Fields(strings.TrimRight(text, ".!? "))
+	for i := max(len(words)-longestName, 0); i < len(words); i++ {
+		if named, err := zone.Parse(strings.Join(words[i:], " ")); err == nil {
+			return named
+		}
+	}
+	return nil
 }
