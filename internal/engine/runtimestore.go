@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/elizago/elizago"
@@ -106,7 +105,8 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 // Memories ends the conversation, for an approved turn, at the message that it answers.
 // An action that reads its details from there is not steered by what was said since.
 func (s runtimeStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
-	if table := cmp.Or(query.Table, elizago.TableMessages); table == elizago.TableMessages {
+	switch query.Table {
+	case "", elizago.TableMessages, elizago.TableResults, elizago.TableSummaries:
 		query.Before = s.agent.scopeOf(ctx).run.historyBefore(query.Before)
 	}
 	return s.Store.Memories(ctx, query)

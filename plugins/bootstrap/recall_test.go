@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/store/sqlite"
 	"github.com/elizago/elizago/plugintest"
 )
 
@@ -175,12 +174,7 @@ func (c *counted) Memories(ctx context.Context, query elizago.MemoryQuery) ([]el
 }
 
 func TestRecallOnAPluginsStore(t *testing.T) {
-	db, err := sqlite.Open(t.Context(), t.TempDir(), 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = db.Close() })
-	own := &counted{Store: db.Common()}
+	own := &counted{Store: plugintest.New(t, elizago.Plugin{Name: "lender"}).Runtime.Store()}
 	g := newGuild(t, plugintest.WithPlugins(elizago.Plugin{
 		Name: "own", OpenStore: func(context.Context, elizago.Runtime) (elizago.Store, error) { return own, nil },
 	}))

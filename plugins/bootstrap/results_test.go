@@ -69,3 +69,20 @@ func TestTheOutcomeOfAnApprovalLasts(t *testing.T) {
 		g.has(g.promptFor("did it go through?"), want)
 	}
 }
+
+func TestAnApprovedCallIsNotSteeredByLaterResults(t *testing.T) {
+	var seen string
+	pay := elizago.NewAction("PAY", "Pays", func(_ context.Context, turn *elizago.Turn, _ struct{}) (elizago.Result, error) {
+		seen = turn.State.Text
+		return elizago.Result{}, nil
+	})
+	pay.NeedsApproval = true
+	g := newGuild(t, lookUp, plugintest.WithPlugins(elizago.Plugin{Name: "bank", Actions: []elizago.Action{pay}}))
+	g.private(g.mel).ask("first", "LOOK_UP", echoArgs{Key: "before"})
+	g.Script(plugintest.Call("PAY", nil))
+	request := g.Send("pay it").Replies[0].Content.Approval
+	g.ask("second", "LOOK_UP", echoArgs{Key: "afterwards"})
+	must(must(g.Runtime.Decide(t.Context(), elizago.Decision{ApprovalID: request.ID, Approve: true, By: g.olga.ID})).Wait(t.Context()))
+	g.has(seen, "BEFORE")
+	g.lacks(seen, "AFTERWARDS")
+}

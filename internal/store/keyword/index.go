@@ -73,15 +73,15 @@ func (x Index) Prune(ctx context.Context, rooms []elizago.ID) error {
 		return err
 	}
 	slices.Sort(stored)
-	for i, entries := range lists {
+	for i, room := range rooms {
 		gone := map[int64]bool{}
-		for _, entry := range entries {
+		for _, entry := range lists[i] {
 			if _, ok := slices.BinarySearch(stored, entry.Seq); !ok {
 				gone[entry.Seq] = true
 			}
 		}
 		if len(gone) > 0 {
-			x.Cache.remove(listKey{x.Table, rooms[i]}, gone)
+			x.Cache.remove(listKey{x.Table, room}, gone)
 		}
 	}
 	return nil

@@ -250,13 +250,10 @@ func TestAReminderThatIsAskedForAgainMoves(t *testing.T) {
 	})
 }
 
-func TestASmallModelsInventionsGiveWayToTheMessage(t *testing.T) {
+func TestASmallModelsZoneGivesWayToTheMessage(t *testing.T) {
 	bubble(t, func(a *agent) {
-		a.Script(plugintest.Call("SET_TIMEZONE", `{"zone": "Australia/Sydney"}`), plugintest.Call("SET_REMINDER", `{"text": "about the oven", "day": "tomorrow"}`))
-		if got := a.Send("My time zone is Oslo.").Text(); !strings.Contains(got, "Europe/Oslo") {
-			a.t.Errorf("confirmed %q", got)
-		}
-		if got := a.Send("Remind me tomorrow of the dentist").Text(); !strings.Contains(got, "dentist") {
+		a.Script(plugintest.Call("SET_TIMEZONE", `{"zone": "Australia/Sydney"}`))
+		if got := a.Send("My time zone is New York.").Text(); !strings.Contains(got, "America/New_York") {
 			a.t.Errorf("confirmed %q", got)
 		}
 	}, small)

@@ -25,8 +25,6 @@ func setReminder() elizago.Action {
 		func(ctx context.Context, turn *elizago.Turn, args reminderArgs) (string, error) {
 			if when.IsTime(args.Text) { // Nothing else was said.
 				args.Text = ""
-			} else if asked := messageOf(turn.Runtime, turn.Message); asked.Remind() && isSmall(ctx, turn) && !sharesWord(turn.Message.Content.Text, args.Text) {
-				args.Text = when.Without(turn.Message.Content.Text) // It has copied an earlier reminder's.
 			}
 			return set(ctx, turn, args.Text, args.Request, false)
 		}))
@@ -35,14 +33,6 @@ func setReminder() elizago.Action {
 	asked, snoozed := action.Relevant, relevant(func(m cue.Message) bool { return m.Reminders() && m.Snooze() }, cue.Message.Snooze, isOurs)
 	action.Relevant = func(ctx context.Context, turn *elizago.Turn) bool { return asked(ctx, turn) || snoozed(ctx, turn) }
 	return action
-}
-
-// sharesWord reports whether a message has one of the longer words of a text, or all of a short one.
-func sharesWord(message, text string) bool {
-	const short = 3
-	message, text = strings.ToLower(message), strings.ToLower(text)
-	return strings.Contains(message, text) ||
-		slices.ContainsFunc(strings.Fields(text), func(word string) bool { return len(word) > short && strings.Contains(message, word) })
 }
 
 type requestArgs struct {
