@@ -35,8 +35,8 @@ func (t *Turn) Audience(ctx context.Context) (Audience, error) {
 	return AudienceOf(ctx, t.Runtime, t.Message.EntityID, t.Room)
 }
 
-// Rooms returns those whose contents may be used before this audience. Of another
-// room than its own, leave out what came before the speaker's first message there.
+// Rooms returns those whose contents may be used before this audience. Of another room
+// that others have written in, leave out what came before the speaker's first message there.
 func (a Audience) Rooms(ctx context.Context, store RoomStore) ([]Room, error) {
 	if !a.Private {
 		return []Room{a.Room}, nil

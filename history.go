@@ -4,8 +4,8 @@ import "time"
 
 // HistoryQuery asks [Runtime.SearchHistory] for messages.
 type HistoryQuery struct {
-	// Audience decides which messages may be found. In another room than its
-	// own, the speaker has taken part from their first message on.
+	// Audience decides which messages may be found. In another room that others
+	// have written in, the speaker has taken part from their first message on.
 	Audience Audience `json:"audience"`
 	// Topic is what to look for. Without one, the messages are those that follow
 	// After, or else the last ones before Before.

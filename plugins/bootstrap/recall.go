@@ -74,10 +74,6 @@ func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
 	if err != nil {
 		return s, err
 	}
-	rooms, err := audience.RoomIDs(ctx, rt.Store())
-	if err != nil {
-		return s, err
-	}
 	// Beside what is recalled, a prompt may lack room for the start of a long window.
 	promptBytes := rt.PromptFit(ctx, elizago.TextLarge).Bytes
 	shown := capacity{len(w.messages), promptBytes * 3 / 4}.newest(w.messages)
@@ -88,7 +84,11 @@ func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
 		}
 		s.query.Branched = s.query.Branched || message.Metadata[elizago.MetadataUndated] == true
 	}
-	s.hasEarlier = w.partial || len(shown) < len(w.messages) || slices.ContainsFunc(rooms, func(room elizago.ID) bool { return room != turn.Room.ID })
+	if s.hasEarlier = w.partial || len(shown) < len(w.messages); !s.hasEarlier {
+		rooms, err := audience.RoomIDs(ctx, rt.Store())
+		s.hasEarlier = slices.ContainsFunc(rooms, func(room elizago.ID) bool { return room != turn.Room.ID })
+		return s, err
+	}
 	return s, nil
 }
 

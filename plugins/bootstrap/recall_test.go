@@ -135,6 +135,12 @@ func TestWhoJoinsLateRecallsNothingOfBeforeInPrivate(t *testing.T) {
 	g.has(g.Prompt(), "> Ann: There is no surprise.")
 }
 
+func TestWhatTheAgentSaidFirstInPrivateIsRecalled(t *testing.T) {
+	g := newGuild(t)
+	must(g.Runtime.Send(t.Context(), g.private(g.mel).Room.ID, elizago.Content{Text: "Your gate code is 5150."}))
+	g.has(g.private(g.mel).promptFor("What is the gate code?"), "5150")
+}
+
 func TestPeopleWithOneNameAreToldApart(t *testing.T) {
 	g, other := newGuild(t), named("Ann")
 	g.must(g.Runtime.Connect(t.Context(), elizago.Connection{Entity: other, Room: g.hall}))

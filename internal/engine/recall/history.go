@@ -29,7 +29,7 @@ func (x *Index) History(ctx context.Context, query elizago.HistoryQuery) ([]eliz
 		return nil, err
 	}
 	query.MaxBytes = min(cmp.Or(max(query.MaxBytes, 0), defaultHistoryBytes), maxHistoryBytes)
-	s := &historySearch{query: query, rooms: rooms, archive: archiveOf(x.store, query, rooms), keywords: topicKeywords(query.Topic)}
+	s := &historySearch{query: query, agent: x.rt.AgentID(), rooms: rooms, archive: archiveOf(x.store, query, rooms), keywords: topicKeywords(query.Topic)}
 	if err := s.open(ctx); err != nil || !slices.ContainsFunc(s.lists, func(list []keyword.Entry) bool { return len(list) > 0 }) {
 		return nil, err
 	}
@@ -87,6 +87,7 @@ func (x *Index) nearestMessages(ctx context.Context, s *historySearch) (hits []v
 // historySearch is the state of one search.
 type historySearch struct {
 	query    elizago.HistoryQuery
+	agent    elizago.ID
 	rooms    []elizago.ID
 	archive  archive
 	keywords []words.Keyword
@@ -113,9 +114,7 @@ func (s *historySearch) open(ctx context.Context) (err error) {
 	speaker, shown := unique.Make(s.query.Audience.Speaker), newRepeats(s.shown, nil)
 	for i, list := range s.lists {
 		if i != own {
-			for len(list) > 0 && list[0].Entity != speaker { // They may have joined late.
-				list = list[1:]
-			}
+			list = sinceJoining(list, speaker, unique.Make(s.agent))
 			if s.query.Branched {
 				list = shown.untilBranch(list)
 			}
@@ -123,6 +122,19 @@ func (s *historySearch) open(ctx context.Context) (err error) {
 		s.lists[i] = keyword.Between(list, elizago.MemoryQuery{After: s.query.After, Before: s.query.Before})
 	}
 	return nil
+}
+
+// sinceJoining starts a room at the speaker's first message, as they may have joined late.
+// Where nobody else but the agent has written, what it said first was meant for them.
+func sinceJoining(list []keyword.Entry, speaker, agent unique.Handle[elizago.ID]) []keyword.Entry {
+	first := slices.IndexFunc(list, func(entry keyword.Entry) bool { return entry.Entity == speaker })
+	switch {
+	case first == 0 || !slices.ContainsFunc(list, func(entry keyword.Entry) bool { return entry.Entity != speaker && entry.Entity != agent }):
+		return list
+	case first < 0:
+		return nil
+	}
+	return list[first:]
 }
 
 // choose returns the messages to show, in the order of the lists.

@@ -172,6 +172,10 @@ func nearest[T any](ctx context.Context, s vectorStore, query sqlstore.Selection
 		return nil, s.conn.together(ctx, func(batch *pgx.Batch) { s.noteWidth(batch, model, len(target)) })
 	}
 	from, to := vector.NearestPage(query.MemoryQuery)
+	breadth := max(2*to, 100)
+	if len(query.Rooms) > 0 { // A turn waits for this, and has the matches by keyword too.
+		breadth = to
+	}
 	where := s.Select(query)
 	distance := s.pgvector.distance(set.Width, "direction", where.Bind(target)+"::real[]")
 	// The set's id is spelt out, as its index is a partial one.
@@ -180,7 +184,7 @@ func nearest[T any](ctx context.Context, s vectorStore, query sqlstore.Selection
 	err = s.conn.together(ctx, func(batch *pgx.Batch) {
 		// The index is searched until enough has passed the filter. Whether to use it depends on the filter's values.
 		batch.Queue(`SELECT set_config('hnsw.iterative_scan', 'strict_order', true), set_config('hnsw.ef_search', $1, true),
-			set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)`, strconv.Itoa(min(max(2*to, 100), 1000)))
+			set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)`, strconv.Itoa(min(breadth, 1000)))
 		batch.Queue(statement, where.Args...).Query(func(rows pgx.Rows) (err error) {
 			matches, err = pgx.CollectRows(rows, scan)
 			return err
