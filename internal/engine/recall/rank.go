@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxMatches is how many of the best messages are ranked with their neighbours, and maxTried how many are looked at to find them.
-	maxMatches, maxTried = 256, 768
+	maxMatches, maxTried = 256, 512
 	// maxNamed is how many authors are compared with the names in the query.
 	maxNamed = 8
 	// leaders is how many of the best scores set a ranking's scale. One alone may be the same question, asked before.

@@ -35,7 +35,7 @@ var tallies = sync.Pool{New: func() any { return new(tally) }}
 const (
 	// maxMatches is about how many entries are scored, which is what takes the time. If the keywords
 	// have more, the commonest only add to the scores of the entries that have a rarer one.
-	maxMatches = 4096
+	maxMatches = 2048
 	// sampleSize is how many entries tell which those are.
 	sampleSize = 1024
 )
