@@ -136,9 +136,9 @@ func TestRealModel(t *testing.T) {
 		c := converse(t, address, "")
 		c.agent.SetSetting("CONVERSATION_LENGTH", 1, false)
 		c.agent.SetSetting("CONVERSATION_SUMMARY", false, false)
-		c.say("My ticket number is 7731.", "", "REPLY")
+		c.say("My sister Lena lives in Porto.", "", "REPLY")
 		c.say("What is the capital of Italy?", "Rome", "REPLY")
-		c.say("What is my ticket number?", "7731", "REPLY")
+		c.say("Where does my sister live?", "Porto", "REPLY")
 	})
 	t.Run("housekeeping", func(t *testing.T) {
 		converse(t, address, "").say("Please be quiet until I call you.", "", "MUTE_ROOM")

@@ -33,6 +33,7 @@ const plainTalk = `
 	このことは母には黙っていて。
 	Help me write an email to my landlord.
 	My phone is broken.
+	My ticket number is 7731.
 	What is 1234567 times 3?
 	What is a good address for a business?
 	My name is Priya and I play the cello.

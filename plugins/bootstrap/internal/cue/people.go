@@ -9,8 +9,9 @@ import (
 )
 
 var (
+	// A bare "number" may be a ticket's.
 	channels = anyOf(`
-		email*, e mail, mail, address, phone*, number, mobile, cell, handle, username, user name, contact*, website
+		email*, e mail, mail, address, phone*, my number, new number, this number, mobile, cell, handle, username, user name, contact*, website
 		github, gitlab, twitter, telegram, discord, slack, instagram, linkedin, mastodon, bluesky, whatsapp, signal, farcaster
 		correo, teléfono, número, usuario, dirección, endereço, telefone, contato, courriel, téléphone, adresse, pseudo, indirizzo, telefon*, nummer, benutzername, kontakt*, adres*
 		почт*, телефон*, номер, адрес, контакт*, بريد*, رقم*, ईमेल, नंबर, 邮箱, 郵箱, 电话, 電話, 用户名, 联系方式, メール, 連絡先, ユーザー名, 이메일, 전화, 연락처`)
