@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -56,6 +57,7 @@ type search struct {
 	query elizago.HistoryQuery
 	// hasEarlier is false if the prompt has all of that, or if recall is off.
 	hasEarlier bool
+	small      bool
 }
 
 func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
@@ -75,9 +77,10 @@ func newSearch(ctx context.Context, turn *elizago.Turn) (s search, err error) {
 		return s, err
 	}
 	// Beside what is recalled, a prompt may lack room for the start of a long window.
-	promptBytes := rt.PromptFit(ctx, elizago.TextLarge).Bytes
-	shown := capacity{len(w.messages), promptBytes * 3 / 4}.newest(w.messages)
-	s.turn, s.query = turn, elizago.HistoryQuery{Audience: audience, ShownFrom: time.Now(), MaxBytes: min(tokens*bytesPerToken, promptBytes/4)}
+	fit := rt.PromptFit(ctx, elizago.TextLarge)
+	s.small = fit.Small
+	shown := capacity{len(w.messages), fit.Bytes * 3 / 4}.newest(w.messages)
+	s.turn, s.query = turn, elizago.HistoryQuery{Audience: audience, ShownFrom: time.Now(), MaxBytes: min(tokens*bytesPerToken, fit.Bytes/4)}
 	for _, message := range shown {
 		if !message.CreatedAt.IsZero() && message.CreatedAt.Before(s.query.ShownFrom) {
 			s.query.ShownFrom = message.CreatedAt
@@ -111,6 +114,10 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 		return "", nil, err
 	}
 	names = distinct(rt, names)
+	labels := maps.Clone(names)
+	if s.small { // Under the agent's name, it takes an old reply for the one to give.
+		labels[rt.AgentID()] = "You said"
+	}
 	location, err := roomZone(ctx, s.turn)
 	if err != nil {
 		return "", nil, err
@@ -127,7 +134,7 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 		gap := "[...]"
 		for _, match := range excerpt.Messages {
 			m := match.Memory
-			lines, gap = append(lines, cmp.Or(at.stamp(m.CreatedAt), gap), quote(attribute(names[m.EntityID], describeEarlier(rt, m)))), ""
+			lines, gap = append(lines, cmp.Or(at.stamp(m.CreatedAt), gap), quote(attribute(labels[m.EntityID], describeEarlier(rt, m)))), ""
 			quotes = append(quotes, elizago.Quote{
 				MemoryID: m.ID, EntityID: m.EntityID, Label: names[m.EntityID] + ", " + at.describe(m.CreatedAt), Text: m.Content.Text, Reason: cmp.Or(match.Reason(), "next to a match"),
 			})
