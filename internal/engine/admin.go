@@ -194,7 +194,7 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 	if err := a.journal.DeleteApprovals(ctx, store.ApprovalQuery{RoomID: query.RoomID}); err != nil {
 		return 0, err
 	}
-	if err := a.dropTasks(ctx, query.RoomID, func(string) bool { return true }); err != nil {
+	if err := a.dropTasks(ctx, query.RoomID, func(elizago.Task, string) bool { return true }); err != nil {
 		return 0, err
 	}
 	// A plugin's store cannot be asked for its tables.

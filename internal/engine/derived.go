@@ -25,7 +25,7 @@ func (a *Admin) Edit(ctx context.Context, before, after elizago.Memory) error {
 	if err := a.dropDerived(ctx, before); err != nil {
 		return err
 	}
-	err := a.dropTasksIf(ctx, before.RoomID, func(task elizago.Task, source string) bool {
+	err := a.dropTasks(ctx, before.RoomID, func(task elizago.Task, source string) bool {
 		return source == string(before.ID) && !stillAsks(before, after, task)
 	})
 	if err != nil {
@@ -56,17 +56,13 @@ func (a *Admin) afterDeleting(ctx context.Context, memories ...elizago.Memory) e
 		errs = append(errs, a.journal.DeleteApprovals(ctx, store.ApprovalQuery{MessageID: memory.ID}))
 	}
 	for room := range gone.rooms {
-		errs = append(errs, a.dropTasks(ctx, room, func(source string) bool { return deleted[source] }))
+		errs = append(errs, a.dropTasks(ctx, room, func(_ elizago.Task, source string) bool { return deleted[source] }))
 	}
 	return errors.Join(append(errs, a.forgetCopies(ctx, gone), a.forgetTraces(ctx, gone))...)
 }
 
 // dropTasks deletes the tasks that were drawn from a message that is gone, as reminders are. An empty room is all.
-func (a *Admin) dropTasks(ctx context.Context, room elizago.ID, isGone func(message string) bool) error {
-	return a.dropTasksIf(ctx, room, func(_ elizago.Task, source string) bool { return isGone(source) })
-}
-
-func (a *Admin) dropTasksIf(ctx context.Context, room elizago.ID, isGone func(task elizago.Task, source string) bool) error {
+func (a *Admin) dropTasks(ctx context.Context, room elizago.ID, isGone func(task elizago.Task, source string) bool) error {
 	tasks, err := a.data.Tasks(ctx, elizago.TaskQuery{RoomID: room})
 	for _, task := range tasks {
 		sources, _ := jsonx.Convert[[]string](task.Metadata[elizago.MetadataSources]) // Another form is a plugin's own.

@@ -111,10 +111,14 @@ func (s *historySearch) open(ctx context.Context) (err error) {
 		older := keyword.CountBefore(s.lists[own], s.query.ShownFrom.UnixMilli())
 		s.lists[own], s.shown = s.lists[own][:older], s.lists[own][older:]
 	}
-	speaker, shown := unique.Make(s.query.Audience.Speaker), newRepeats(s.shown, nil)
+	var shown repeats
+	if s.query.Branched {
+		shown = newRepeats(s.shown, nil)
+	}
+	speaker, agent := unique.Make(s.query.Audience.Speaker), unique.Make(s.agent)
 	for i, list := range s.lists {
 		if i != own {
-			list = sinceJoining(list, speaker, unique.Make(s.agent))
+			list = sinceJoining(list, speaker, agent)
 			if s.query.Branched {
 				list = shown.untilBranch(list)
 			}

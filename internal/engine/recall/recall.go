@@ -93,7 +93,8 @@ func (x *Index) Search(ctx context.Context, query elizago.MemoryQuery, text stri
 	if some, err := x.store.Memories(ctx, first); err != nil || len(some) == 0 {
 		return nil, err
 	}
-	byWords, err := x.searchByWords(ctx, query, text)
+	keywords := words.Keywords(text)
+	byWords, err := x.searchByWords(ctx, query, text, keywords)
 	if err != nil {
 		return nil, err
 	}
@@ -102,22 +103,21 @@ func (x *Index) Search(ctx context.Context, query elizago.MemoryQuery, text stri
 		promote(matches, byWords[0].Memory.ID)
 	}
 	matches = matches[min(start, len(matches)):min(end, len(matches))]
-	wanted := words.Keywords(text)
 	for i := range matches {
-		matches[i].Words = words.Shared(wanted, words.Append(nil, matches[i].Memory.Content.Text))
+		matches[i].Words = words.Shared(keywords, words.Append(nil, matches[i].Memory.Content.Text))
 	}
 	return matches, nil
 }
 
-func (x *Index) searchByWords(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
-	keywords := searchText(text)
-	if keywords == "" {
+func (x *Index) searchByWords(ctx context.Context, query elizago.MemoryQuery, text string, keywords []words.Keyword) ([]elizago.Match, error) {
+	if len(keywords) == 0 {
 		return nil, nil
 	}
-	if _, builtIn := x.store.(store.Searcher); builtIn {
-		keywords = text // It drops them itself, and needs them to tell the language.
+	// The built-in store drops the stop words itself, and needs them to tell the language.
+	if _, builtIn := x.store.(store.Searcher); !builtIn {
+		text = searchText(text)
 	}
-	memories, err := x.store.SearchMemories(ctx, query, keywords)
+	memories, err := x.store.SearchMemories(ctx, query, text)
 	matches := make([]elizago.Match, len(memories))
 	for i, memory := range memories {
 		matches[i].Memory = memory

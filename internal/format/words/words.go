@@ -68,6 +68,15 @@ func Keywords(text string) []Keyword { return read(text).keywords(false) }
 // All is [Keywords] with the stop words.
 func All(text string) []Keyword { return read(text).keywords(true) }
 
+// KeywordsOrAll is [Keywords], or [All] for a query that has only stop words.
+func KeywordsOrAll(text string) []Keyword {
+	q := read(text)
+	if keywords := q.keywords(false); len(keywords) > 0 {
+		return keywords
+	}
+	return q.keywords(true)
+}
+
 // Telling drops the keywords such as "tell" and "anything", unless there are no others.
 func Telling(keywords []Keyword) []Keyword {
 	if telling := slices.DeleteFunc(slices.Clone(keywords), func(k Keyword) bool { return k.isVague }); len(telling) > 0 {

@@ -49,6 +49,9 @@ const saturation, lengthWeight = 1.2, 0.75
 // Search returns up to limit of the entries that have any of the keywords, best first by BM25.
 // A word's rarity is measured among these lists alone, so other people's words have no say.
 func Search(lists [][]Entry, keywords []words.Keyword, limit int) []Hit {
+	if len(keywords) == 0 {
+		return nil
+	}
 	t := tallies.Get().(*tally)
 	defer tallies.Put(t)
 	t.take(lists, keywords)

@@ -13,10 +13,7 @@ import (
 
 // SearchMemories implements [elizago.MemoryStore]. Stop words count only if the text has no others.
 func (s *Store) SearchMemories(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error) {
-	keywords := words.Keywords(text)
-	if len(keywords) == 0 {
-		keywords = words.All(text)
-	}
+	keywords := words.KeywordsOrAll(text)
 	if len(keywords) == 0 {
 		return nil, nil
 	}

@@ -14,10 +14,7 @@ func indexedTerms(text string) string { return spellTerms(words.Append(nil, text
 
 // matchAnyWord writes a query for any keyword of text, which FTS5 and websearch_to_tsquery read alike.
 func matchAnyWord(text string) string {
-	keywords := words.Keywords(text)
-	if len(keywords) == 0 {
-		keywords = words.All(text)
-	}
+	keywords := words.KeywordsOrAll(text)
 	var terms []words.Term
 	for _, keyword := range keywords {
 		// Nothing is ranked, so one character of a longer word, or the number in a code, would find too much.
