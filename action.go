@@ -68,6 +68,8 @@ type Result struct {
 	// unless Text is empty.
 	Data  map[string]any `json:"data,omitempty"`
 	Chain Chain          `json:"chain,omitempty"`
+	// Quotes lists the passages that Text shows, as [ProviderResult.Quotes] does.
+	Quotes []Quote `json:"quotes,omitempty"`
 }
 
 // Chain is an action's say in what follows it: ElizaOS's continueChain. The zero

@@ -49,6 +49,8 @@ type Quote struct {
 	Label  string `json:"label"`
 	Text   string `json:"text"`
 	Reason string `json:"reason"`
+	// Source is set for a passage of a document. A reply that draws on the passage then names it.
+	Source Source `json:"source,omitzero"`
 }
 
 // State is what the providers have said about a message.

@@ -74,6 +74,10 @@ type Runtime interface {
 	Recall(ctx context.Context, query MemoryQuery, text string) ([]Match, error)
 	// SearchHistory finds the messages that bear on a topic, with their neighbours, oldest first.
 	SearchHistory(ctx context.Context, query HistoryQuery) ([]Excerpt, error)
+	// ReadDocument returns a file's text, and names what it could not read. Scanned pages go to
+	// the [ImageDescription] model. Unless ctx has ended, an error says why the file is refused,
+	// and the same bytes would be refused again.
+	ReadDocument(ctx context.Context, file File) (Document, error)
 	// DialPublic is [net.Dialer.DialContext] for an address that a stranger chose. It
 	// reaches only the public internet, and the operator's FETCH_ALLOWED_NETWORKS.
 	DialPublic(ctx context.Context, network, address string) (net.Conn, error)

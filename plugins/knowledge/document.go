@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/internal/extract"
 )
 
 // origin says how a document came, and so who may remove it.
@@ -25,7 +24,7 @@ type document struct {
 	id     elizago.ID
 	origin origin
 	source string
-	format extract.Format
+	format string
 	size   int
 	// hash is empty while the fragments are being written or deleted.
 	hash string
@@ -36,7 +35,7 @@ type document struct {
 // readerVersion is part of every hash. Raise it to have all files read again.
 const readerVersion = 1
 
-func newDocument(agent elizago.ID, from origin, source string, format extract.Format, data []byte) document {
+func newDocument(agent elizago.ID, from origin, source string, data []byte) document {
 	sum := sha256.Sum256(data)
 	key := source
 	if from == fromString {
@@ -44,7 +43,7 @@ func newDocument(agent elizago.ID, from origin, source string, format extract.Fo
 	}
 	return document{
 		id:     elizago.ScopedID(agent, fmt.Sprintf("knowledge:%s:%s", from, key)),
-		origin: from, source: source, format: format, size: len(data),
+		origin: from, source: source, size: len(data),
 		hash: fmt.Sprintf("%d:%x", readerVersion, sum),
 	}
 }
@@ -55,7 +54,7 @@ func documentOf(memory elizago.Memory) (document, bool) {
 		id:        memory.ID,
 		origin:    origin(field[string](memory, "origin")),
 		source:    field[string](memory, "filename"),
-		format:    extract.Format(field[string](memory, "contentType")),
+		format:    field[string](memory, "contentType"),
 		size:      int(field[float64](memory, "size")),
 		hash:      field[string](memory, "hash"),
 		fragments: int(field[float64](memory, "fragments")),
@@ -68,7 +67,7 @@ func (d document) memory(agent elizago.ID) elizago.Memory {
 	return elizago.Memory{
 		ID: d.id, Table: elizago.TableDocuments, EntityID: agent, RoomID: agent,
 		Metadata: map[string]any{
-			"type": "document", "origin": string(d.origin), "filename": d.source, "contentType": string(d.format),
+			"type": "document", "origin": string(d.origin), "filename": d.source, "contentType": d.format,
 			"size": d.size, "hash": d.hash, "fragments": d.fragments,
 		},
 	}
@@ -89,7 +88,7 @@ func (d document) fragmentIDs(from int) []elizago.ID {
 
 // fragment opens the text with the document's name and the heading, which
 // often hold the words that a question uses.
-func (d document) fragment(agent elizago.ID, position int, passage extract.Passage) elizago.Memory {
+func (d document) fragment(agent elizago.ID, position int, passage elizago.Passage) elizago.Memory {
 	var topic string
 	if d.origin != fromString {
 		name := path.Base(d.source)
@@ -106,12 +105,11 @@ func (d document) fragment(agent elizago.ID, position int, passage extract.Passa
 }
 
 // passageOf undoes [document.fragment].
-func passageOf(fragment elizago.Memory) extract.Passage {
+func passageOf(fragment elizago.Memory) elizago.Passage {
 	text := fragment.Content.Text
-	return extract.Passage{
-		Text:    text[min(len(text), max(0, int(field[float64](fragment, "textStart")))):],
-		Heading: field[string](fragment, "heading"),
-		Page:    int(field[float64](fragment, "page")),
+	return elizago.Passage{
+		Text:  text[min(len(text), max(0, int(field[float64](fragment, "textStart")))):],
+		Place: elizago.Place{Heading: field[string](fragment, "heading"), Page: int(field[float64](fragment, "page"))},
 	}
 }
 

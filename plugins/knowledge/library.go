@@ -83,6 +83,17 @@ func (l *library) awaitLoad(ctx context.Context) bool {
 
 var errTooLarge = errors.New("it is too large")
 
+var errNoText = errors.New("nothing was read")
+
+func (l *library) draft(ctx context.Context, d document, file elizago.File) (draft, error) {
+	read, err := l.rt.ReadDocument(ctx, file)
+	if err == nil && len(read.Passages) == 0 {
+		err = fmt.Errorf("%w: %s", errNoText, read.Unread())
+	}
+	d.format = read.Type
+	return draft{d, read.Passages}, err
+}
+
 // readAll reads a document of the permitted size.
 func (l *library) readAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, l.settings.maxFileSize))

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/internal/extract"
 )
 
 // maxBatchAge keeps slow files from holding back those that were read before them.
@@ -58,7 +57,7 @@ func (l *loader) take(ctx context.Context, source source) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, extract.ErrNoText):
+	case errors.Is(err, errNoText):
 		l.progress.fail(source.name, err)
 	case err != nil:
 		l.survey.fail(source.name, err) // An earlier version is better than none.
@@ -74,7 +73,7 @@ func (l *loader) take(ctx context.Context, source source) error {
 
 // read returns nil for a source that is stored as it is.
 func (l *loader) read(ctx context.Context, source source) (*draft, error) {
-	from, format, data := fromString, extract.Text, []byte(source.text)
+	from, data := fromString, []byte(source.text)
 	if source.file != "" {
 		file, err := os.Open(source.file)
 		if err != nil {
@@ -86,19 +85,18 @@ func (l *loader) read(ctx context.Context, source source) (*draft, error) {
 			return nil, err
 		}
 		from = fromFile
-		format, _ = extract.FormatOf(source.name)
 	}
-	d := newDocument(l.rt.AgentID(), from, source.name, format, data)
+	d := newDocument(l.rt.AgentID(), from, source.name, data)
 	if l.claimed[d.id] || l.stored[d.id].hash == d.hash {
 		l.claimed[d.id] = true
 		return nil, nil
 	}
-	passages, err := extract.Passages(ctx, format, data)
+	read, err := l.draft(ctx, d, elizago.File{Name: source.name, Data: data})
 	if err != nil {
 		return nil, err
 	}
 	l.claimed[d.id] = true
-	return &draft{d, passages}, nil
+	return &read, nil
 }
 
 func (l *loader) flush(ctx context.Context) error {

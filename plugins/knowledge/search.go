@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/internal/extract"
 )
 
 const (
@@ -164,11 +162,11 @@ func quote(matches []elizago.Match, complete bool, budget int) quotation {
 	seen := map[string]bool{}
 	for _, match := range matches {
 		passage := passageOf(match.Memory)
-		source := citation(field[string](match.Memory, "filename"), passage)
+		source := passage.Cite(cmp.Or(field[string](match.Memory, "filename"), "unnamed document"))
 		entry := "\n[" + source + "]\n> " + strings.ReplaceAll(passage.Text, "\n", "\n> ") + "\n"
 		// Part of the best match is worth more than all of a worse one.
 		for len(q.passages) == 0 && entry != "" && tokens(q.text+entry) > budget {
-			entry = extract.Head(entry, len(entry)*9/10)
+			entry = strings.ToValidUTF8(entry[:len(entry)*9/10], "")
 		}
 		if key := passage.Heading + passage.Text; !seen[key] && len(q.passages) < maxQuoted && tokens(q.text+entry) <= budget {
 			seen[key] = true
@@ -177,17 +175,6 @@ func quote(matches []elizago.Match, complete bool, budget int) quotation {
 		}
 	}
 	return q
-}
-
-func citation(source string, passage extract.Passage) string {
-	source = cmp.Or(source, "unnamed document")
-	switch {
-	case passage.Page > 0:
-		return fmt.Sprintf("%s, page %d", source, passage.Page)
-	case passage.Heading != "":
-		return source + ": " + passage.Heading
-	}
-	return source
 }
 
 // tokens estimates: four ASCII characters make a token, as does any other character.

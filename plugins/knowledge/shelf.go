@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/internal/extract"
 )
 
 // batchSize is how many memories go into one commit: enough to share its cost,
@@ -31,7 +30,7 @@ type shelf struct {
 // draft is a document that has been read and not yet stored.
 type draft struct {
 	document
-	passages []extract.Passage
+	passages []elizago.Passage
 }
 
 func openShelf(ctx context.Context, rt elizago.Runtime) (*shelf, error) {
@@ -98,7 +97,7 @@ func (s *shelf) put(ctx context.Context, drafts ...draft) error {
 }
 
 // holds reports whether a fragment is stored as it is. Writing it again would cost its embedding.
-func (s *shelf) holds(ctx context.Context, fragment elizago.Memory, passage extract.Passage) bool {
+func (s *shelf) holds(ctx context.Context, fragment elizago.Memory, passage elizago.Passage) bool {
 	stored, err := s.store.Memory(ctx, fragment.ID)
 	return err == nil && passageOf(stored) == passage
 }

@@ -13,7 +13,6 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/internal/extract"
 )
 
 const (
@@ -89,7 +88,7 @@ func (s *survey) locate(written string, fallbacks ...string) string {
 func (s *survey) addString(ctx context.Context, text string) {
 	file := s.locate(text)
 	info, err := os.Stat(file)
-	_, isDocument := extract.FormatOf(text)
+	isDocument := elizago.DocumentType(text) != ""
 	switch {
 	case err == nil && info.Mode().IsRegular() && !isHiddenPath(text) && !isHidden(filepath.Base(realPath(file))):
 		s.addPath(ctx, text)
@@ -147,7 +146,7 @@ func (s *survey) addFolder(ctx context.Context, written, folder string) {
 // addEntry takes only what is named as a document. That leaves out databases,
 // keys and character files, wherever the data folder is.
 func (s *survey) addEntry(ctx context.Context, name, file string) {
-	_, isDocument := extract.FormatOf(name)
+	isDocument := elizago.DocumentType(name) != ""
 	switch info, err := os.Stat(file); {
 	case err != nil:
 		s.fail(name, err)

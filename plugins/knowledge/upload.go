@@ -15,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/internal/extract"
 )
 
 const (
@@ -51,7 +50,7 @@ func uploadDocuments(l *library, r *http.Request) ([]receipt, error) {
 	var receipts []receipt
 	var failures []string
 	for _, u := range uploads {
-		d, err := u.read(r.Context(), l.rt.AgentID())
+		d, err := u.read(r.Context(), l)
 		if err != nil {
 			receipts = append(receipts, receipt{Filename: u.name, Status: "error_processing", Error: err.Error()})
 			failures = append(failures, u.name+": "+err.Error())
@@ -121,24 +120,12 @@ func (l *library) receiveForm(form *multipart.Reader) ([]upload, error) {
 	}
 }
 
-func (u upload) read(ctx context.Context, agent elizago.ID) (draft, error) {
+func (u upload) read(ctx context.Context, l *library) (draft, error) {
 	if u.err != nil {
 		return draft{}, u.err
 	}
 	if len(u.name) > maxNameBytes || !utf8.ValidString(u.name) || strings.ContainsFunc(u.name, unicode.IsControl) {
 		return draft{}, fmt.Errorf("its name must be one line of at most %d bytes", maxNameBytes)
 	}
-	format := u.format()
-	passages, err := extract.Passages(ctx, format, u.data)
-	return draft{newDocument(agent, fromUpload, u.name, format, u.data), passages}, err
-}
-
-// format trusts the name first, since clients often send a type that says nothing.
-func (u upload) format() extract.Format {
-	format, known := extract.FormatOf(u.name)
-	mediaType, _, _ := mime.ParseMediaType(u.contentType)
-	if declared := extract.Format(mediaType); !known && slices.Contains([]extract.Format{extract.Markdown, extract.HTML, extract.PDF}, declared) {
-		return declared
-	}
-	return format
+	return l.draft(ctx, newDocument(l.rt.AgentID(), fromUpload, u.name, u.data), elizago.File{Name: u.name, Type: u.contentType, Data: u.data})
 }

@@ -48,6 +48,8 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 			excerpts, err := rt.SearchHistory(ctx, query)
 			return orEmpty(excerpts), err
 		})
+	case "readDocument":
+		return With(rt.ReadDocument)
 	case "nearest":
 		return With(func(ctx context.Context, in search) (matches []elizago.Match, err error) {
 			if vectors, model, ok := embeddingModel(rt); ok {
@@ -145,6 +147,11 @@ type search struct {
 // Recall implements [elizago.Runtime].
 func (rt Runtime) Recall(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
 	return ask[[]elizago.Match](ctx, rt.Call, "recall", search{Query: query, Text: text})
+}
+
+// ReadDocument implements [elizago.Runtime].
+func (rt Runtime) ReadDocument(ctx context.Context, file elizago.File) (elizago.Document, error) {
+	return ask[elizago.Document](ctx, rt.Call, "readDocument", file)
 }
 
 // SearchHistory implements [elizago.Runtime].

@@ -1,8 +1,10 @@
-package extract
+package document
 
 import (
 	"slices"
 	"strings"
+
+	"github.com/elizago/elizago"
 )
 
 // maxTitleBytes bounds a heading, since each passage under it repeats it.
@@ -10,7 +12,8 @@ const maxTitleBytes = 160
 
 // outline gathers text into sections under their headings.
 type outline struct {
-	sections []Passage
+	document elizago.Document
+	place    elizago.Place
 	titles   [6]string // by level, from 1
 	level    int       // of the last heading
 	body     strings.Builder
@@ -29,9 +32,23 @@ func (o *outline) heading(level int, title string) {
 	}
 }
 
-func (o *outline) finish() []Passage {
+// page adds the text of a page. It fails once the document is over a limit.
+func (o *outline) page(number int, text string) error {
+	o.place = elizago.Place{Page: number}
+	o.write(text)
 	o.endSection(0)
-	return o.sections
+	return nil
+}
+
+func (o *outline) gap(gap elizago.Gap) { o.document.Gaps = append(o.document.Gaps, gap) }
+
+func (o *outline) finish(mediaType string) elizago.Document {
+	o.endSection(0)
+	o.document.Type = mediaType
+	if len(o.document.Passages)+len(o.document.Gaps) == 0 {
+		o.gap(elizago.Gap{Reason: "it has no text"})
+	}
+	return o.document
 }
 
 func (o *outline) endSection(nextLevel int) {
@@ -43,6 +60,9 @@ func (o *outline) endSection(nextLevel int) {
 	}
 	if text != "" {
 		titles := slices.DeleteFunc(slices.Clone(o.titles[:]), func(title string) bool { return title == "" })
-		o.sections = append(o.sections, Passage{Text: text, Heading: strings.Join(titles, " > ")})
+		o.place.Heading = strings.Join(titles, " > ")
+		for _, piece := range split(clean(text), maxPassageBytes, overlapBytes) {
+			o.document.Passages = append(o.document.Passages, elizago.Passage{Text: piece, Place: o.place})
+		}
 	}
 }

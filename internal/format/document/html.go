@@ -1,4 +1,4 @@
-package extract
+package document
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-func readHTML(data []byte) ([]Passage, error) {
+func readHTML(data []byte, o *outline) error {
 	// Left to itself, charset decides by the first kilobyte, and takes ASCII there for Windows-1252.
 	var contentType string
 	if utf8.Valid(data) {
@@ -22,20 +22,20 @@ func readHTML(data []byte) ([]Passage, error) {
 	encoding, _, _ := charset.DetermineEncoding(data, contentType)
 	decoded, err := encoding.NewDecoder().Bytes(data)
 	if err != nil {
-		return nil, fmt.Errorf("%w; save it as UTF-8", err)
+		return fmt.Errorf("%w; save it as UTF-8", err)
 	}
 	root, err := html.Parse(bytes.NewReader(bytes.TrimPrefix(decoded, []byte("\ufeff"))))
 	if err != nil {
-		return nil, fmt.Errorf("%w; save it as Markdown or text", err)
+		return fmt.Errorf("%w; save it as Markdown or text", err)
 	}
-	var page htmlPage
+	page := htmlPage{outline: o}
 	page.visit(root)
-	return page.finish(), nil
+	return nil
 }
 
 // htmlPage lays out a page's text much as a browser would.
 type htmlPage struct {
-	outline
+	*outline
 	gap          string // the widest separator that is owed before the next text
 	preformatted int    // how many pre elements are open
 }

@@ -1,4 +1,4 @@
-package extract
+package document
 
 import (
 	"strings"

@@ -1,10 +1,9 @@
-package extract
+package document
 
 import "strings"
 
 // readMarkdown finds the headings. The rest stays as it is, since models read Markdown.
-func readMarkdown(text string) []Passage {
-	var o outline
+func readMarkdown(text string, o *outline) {
 	var fence string // the marks that opened the code block that we are in
 	lines := strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
@@ -33,7 +32,6 @@ func readMarkdown(text string) []Passage {
 		}
 		o.write(line + "\n")
 	}
-	return o.finish()
 }
 
 func openingFence(line string) string {
