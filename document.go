@@ -1,7 +1,9 @@
 package elizago
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/filetype"
@@ -35,6 +37,30 @@ type Passage struct {
 	// too: the end of a sentence that was cut, or a table's title and header.
 	Overlap int `json:"overlap,omitempty"`
 	Place
+}
+
+// Memory returns a passage as it is stored, for [PassageIn] to read. Its text opens with the
+// subject, such as the document's name, and the heading: a question often has their words.
+func (p Passage) Memory(subject string) Memory {
+	lead := strings.Join(strings.Fields(subject+" "+p.Sheet+" "+p.Heading), " ")
+	if lead != "" {
+		lead += "\n"
+	}
+	metadata := map[string]any{"textStart": len(lead), "overlap": p.Overlap, "heading": p.Heading, "page": p.Page, "slide": p.Slide, "sheet": p.Sheet}
+	return Memory{Content: Content{Text: lead + p.Text}, Metadata: metadata}
+}
+
+// PassageIn undoes [Passage.Memory], for a memory that came from a store. Of any other memory it takes the text.
+func PassageIn(memory Memory) Passage {
+	number := func(key string, limit int) int {
+		value, _ := memory.Metadata[key].(float64)
+		return min(max(int(value), 0), limit)
+	}
+	text := memory.Content.Text[number("textStart", len(memory.Content.Text)):]
+	p := Passage{Text: text, Overlap: number("overlap", len(text)), Place: Place{Page: number("page", math.MaxInt), Slide: number("slide", math.MaxInt)}}
+	p.Heading, _ = memory.Metadata["heading"].(string)
+	p.Sheet, _ = memory.Metadata["sheet"].(string)
+	return p
 }
 
 // Place says where in a document something stands. Numbers count from 1.
@@ -77,6 +103,24 @@ func (g Gap) String() string {
 		return g.Reason
 	}
 	return g.Part + ": " + g.Reason
+}
+
+// Text joins the passages without their overlaps, and names each new place in brackets.
+func (d Document) Text() string {
+	var text strings.Builder
+	var at Place
+	for i, p := range d.Passages {
+		switch {
+		case p.Place != at:
+			fmt.Fprintf(&text, "\n\n[%s]\n%s", cmp.Or(strings.TrimLeft(p.Cite(""), ",: "), "no heading"), p.Text)
+		case i == 0:
+			text.WriteString(p.Text)
+		default:
+			text.WriteString("\n" + strings.TrimLeft(p.Text[p.Overlap:], "\n"))
+		}
+		at = p.Place
+	}
+	return strings.TrimLeft(text.String(), "\n")
 }
 
 // Unread lists the gaps in one line. It is empty if there are none.

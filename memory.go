@@ -3,6 +3,7 @@ package elizago
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,9 +58,21 @@ const (
 	TableSummaries Table = "history_summaries"
 )
 
+// The tables that keep what the attachments of a room's messages say. The runtime writes
+// their memories, and deletes them with their messages.
+const (
+	// TableFiles has a memory for each attachment that has text, in reply to its message. Its one
+	// attachment has no URL and no text. Its Metadata has the attachment's "index" in
+	// the message, and counts its "passages" and their "bytes".
+	TableFiles Table = "attached_files"
+	// TablePassages has their passages, in order, for [PassageIn]. The EntityID
+	// of each is the id of its file, and "position" in its Metadata counts from 0.
+	TablePassages Table = "attached_passages"
+)
+
 // IsEmbedded reports whether a table's memories are given vectors. A document's passages are, in [TableKnowledge].
 func (t Table) IsEmbedded() bool {
-	return t != TableDocuments && t != TableResults && t != TableSummaries
+	return !slices.Contains([]Table{TableDocuments, TableResults, TableSummaries, TableFiles, TablePassages}, t)
 }
 
 // Content is what a message or memory says.
@@ -79,6 +92,11 @@ type Content struct {
 	Approval *Approval `json:"approvalRequest,omitempty"`
 	// ScheduledBy is the [Task] that sent the message. If its author is a person, they asked for it earlier.
 	ScheduledBy ID `json:"scheduledBy,omitempty"`
+	// Sources are the places in documents that a reply draws on, for a client to show.
+	Sources []Source `json:"citedSources,omitempty"`
+	// Unread is on a turn's first reply. It has a line for each attachment of
+	// the message being answered that was not read whole. Show it to the person.
+	Unread []string `json:"unreadFiles,omitempty"`
 
 	// Extra keeps the keys that have no field here.
 	Extra map[string]any `json:"-"`
@@ -101,8 +119,19 @@ type Attachment struct {
 	ContentType string `json:"contentType,omitempty"`
 	Source      string `json:"source,omitempty"`
 	Description string `json:"description,omitempty"`
-	// Text is what the attachment says: a transcript, or a document's words.
+	// Text is what the attachment says: a transcript, or a document's words. Of
+	// a file that the runtime reads it has the first MiB, and [TablePassages] has all.
 	Text string `json:"text,omitempty"`
+	// Unread says what could not be read, and why. The model and the person are told.
+	Unread string `json:"unread,omitempty"`
+}
+
+// Notice is Unread in words, for a client that shows only text. It is empty if all was read.
+func (c Content) Notice() string {
+	if len(c.Unread) == 0 {
+		return ""
+	}
+	return "(Not read: " + strings.Join(c.Unread, "\n") + ")"
 }
 
 // MarshalJSON writes the entries of Extra beside the fields.

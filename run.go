@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/elizago/elizago/internal/seal"
@@ -96,6 +97,18 @@ func (o Outcome) Text() string {
 		}
 	}
 	return strings.Join(texts, "\n\n")
+}
+
+// Sources lists those of all replies, each once.
+func (o Outcome) Sources() (sources []Source) {
+	for _, reply := range o.Replies {
+		for _, source := range reply.Content.Sources {
+			if !slices.Contains(sources, source) {
+				sources = append(sources, source)
+			}
+		}
+	}
+	return sources
 }
 
 // Status is the state of a turn. Later releases may add more.

@@ -47,6 +47,9 @@ func postsOf(message elizago.Memory, maxText int) ([]Post, error) {
 			text += "\n\n" + cmp.Or(attachment.Text, "("+cmp.Or(attachment.Title, "A file")+" cannot be sent here.)")
 		}
 	}
+	if notice := message.Content.Notice(); notice != "" {
+		text += "\n\n" + notice
+	}
 	for _, part := range split(text, maxText) {
 		posts = append(posts, Post{Text: part})
 	}

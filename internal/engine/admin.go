@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/attachments"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
@@ -154,7 +155,8 @@ func (a *Admin) Forget(ctx context.Context, id elizago.ID) error {
 	ctx = context.WithoutCancel(ctx)
 	memory, err := a.data.Memory(ctx, id)
 	if err == nil {
-		err = a.dropDerived(ctx, memory) // First too, as nothing leads to it once the memory is gone.
+		// First too, as nothing leads to these once the memory is gone.
+		err = errors.Join(a.dropDerived(ctx, memory), attachments.Forget(ctx, a.data, memory, nil))
 	}
 	if err == nil {
 		err = a.Store().DeleteMemories(ctx, id)
@@ -216,7 +218,9 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 }
 
 // roomTables have the memories that are shown only in their room and to its people. Any other may be shown anywhere.
-var roomTables = []elizago.Table{elizago.TableFacts, elizago.TableMessages, elizago.TableResults, elizago.TableSummaries}
+var roomTables = []elizago.Table{
+	elizago.TableFacts, elizago.TableMessages, elizago.TableResults, elizago.TableSummaries, elizago.TableFiles, elizago.TablePassages,
+}
 
 // reach is where some memories may have been shown to a model.
 type reach struct {

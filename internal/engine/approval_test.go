@@ -187,7 +187,7 @@ func TestOfSimultaneousDecisionsOneCounts(t *testing.T) {
 
 func TestMarkedActions(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
-		f.character.Settings = map[string]any{"APPROVAL_REQUIRED": []any{"git_*", "re*", "PYA"}}
+		f.character.Settings = map[string]any{"APPROVAL_REQUIRED": []any{"git_*", "rep*", "PYA"}}
 		own := f.action("PAY", silent)
 		own.NeedsApproval = true
 		f.start(own, f.action("LIST", silent))

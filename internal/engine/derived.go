@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/attachments"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -18,6 +19,13 @@ import (
 
 // Edit replaces a memory. If a message's text changes, what was drawn from it is deleted.
 func (a *Admin) Edit(ctx context.Context, before, after elizago.Memory) error {
+	var kept []elizago.Attachment
+	if before.RoomID == after.RoomID {
+		kept = after.Content.Attachments
+	}
+	if err := attachments.Forget(ctx, a.data, before, kept); err != nil {
+		return err
+	}
 	if before.Content.Text == after.Content.Text && before.EntityID == after.EntityID && before.RoomID == after.RoomID {
 		return a.Store().PutMemories(ctx, after)
 	}
@@ -53,7 +61,7 @@ func (a *Admin) afterDeleting(ctx context.Context, memories ...elizago.Memory) e
 	for _, memory := range memories {
 		gone.add(memory)
 		deleted[string(memory.ID)] = true
-		errs = append(errs, a.journal.DeleteApprovals(ctx, store.ApprovalQuery{MessageID: memory.ID}))
+		errs = append(errs, a.journal.DeleteApprovals(ctx, store.ApprovalQuery{MessageID: memory.ID}), attachments.Forget(ctx, a.data, memory, nil))
 	}
 	for room := range gone.rooms {
 		errs = append(errs, a.dropTasks(ctx, room, func(_ elizago.Task, source string) bool { return deleted[source] }))

@@ -4,19 +4,22 @@ import (
 	"context"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/format/document"
+	"github.com/elizago/elizago/internal/engine/attachments"
+	"github.com/elizago/elizago/internal/engine/citation"
 )
-
-const transcribePage = "This is a scanned page. Write out all of its text, in reading order and in its own language, and nothing else. " +
-	"Keep each row of a table on one line. If it has no text, say in one sentence what it shows."
 
 // ReadDocument implements [elizago.Runtime].
 func (a *Agent) ReadDocument(ctx context.Context, file elizago.File) (elizago.Document, error) {
-	if len(a.Models(elizago.ImageDescription)) == 0 {
-		return document.Read(ctx, file, nil)
+	return a.attachments.ReadDocument(ctx, file)
+}
+
+// annotate gives a turn's first reply the files that were not read, and the model's own words their sources.
+func annotate(content elizago.Content, turn *elizago.Turn, byModel, isFirst bool) elizago.Content {
+	if isFirst {
+		content.Unread = attachments.Unread(turn.Message)
 	}
-	return document.Read(ctx, file, func(ctx context.Context, image elizago.Media) (string, error) {
-		response, err := a.UseModel(ctx, elizago.ImageDescription, elizago.ModelRequest{Prompt: transcribePage, Media: image})
-		return response.Text, err
-	})
+	if byModel && content.Sources == nil {
+		content.Sources = citation.Find(content.Text, turn)
+	}
+	return content
 }

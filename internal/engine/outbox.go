@@ -15,6 +15,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/guard"
+	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/store"
 )
 
@@ -208,6 +209,9 @@ func (a *Agent) Send(ctx context.Context, roomID elizago.ID, content elizago.Con
 		r = runOf(open)
 	}
 	if r != nil && r.Room.ID == roomID {
+		if s.turn != nil && s.turn.Message.ID == r.ID {
+			content = annotate(content, s.turn, s.action == planner.Reply, len(r.outbox.sent()) == 0)
+		}
 		return r.outbox.reply(ctx, content)
 	}
 	room, err := a.reachableRoom(ctx, roomID)

@@ -106,7 +106,7 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 // An action that reads its details from there is not steered by what was said since.
 func (s runtimeStore) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
 	switch query.Table {
-	case "", elizago.TableMessages, elizago.TableResults, elizago.TableSummaries:
+	case "", elizago.TableMessages, elizago.TableResults, elizago.TableSummaries, elizago.TableFiles:
 		query.Before = s.agent.scopeOf(ctx).run.historyBefore(query.Before)
 	}
 	return s.Store.Memories(ctx, query)

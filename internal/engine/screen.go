@@ -71,7 +71,13 @@ func (s screen) reply(c elizago.Content) (elizago.Content, error) {
 	c.Attachments = cloneEach(c.Attachments, func(a elizago.Attachment) elizago.Attachment {
 		a.ID, a.URL, a.Source = s.Text(a.ID), s.url(a.URL), s.Text(a.Source)
 		a.Title, a.Description, a.Text = s.Text(a.Title), s.Text(a.Description), s.Text(a.Text)
+		a.Unread = s.Text(a.Unread)
 		return a
+	})
+	c.Unread = cloneEach(c.Unread, s.Text)
+	c.Sources = cloneEach(c.Sources, func(from elizago.Source) elizago.Source {
+		from.Title, from.URL, from.Heading, from.Sheet = s.Text(from.Title), s.Text(from.URL), s.Text(from.Heading), s.Text(from.Sheet)
+		return from
 	})
 	return c, checkSize(c)
 }
@@ -104,7 +110,7 @@ func (s screen) url(url string) string {
 
 func checkSize(c elizago.Content) error {
 	text, files, rest := len(c.Text), 0, len(c.Thought)
-	if len(c.Attachments)+len(c.Extra) > 0 {
+	if len(c.Attachments)+len(c.Extra)+len(c.Sources)+len(c.Unread) > 0 {
 		c.Text, c.Attachments, c.Extra = "", slices.Clone(c.Attachments), jsonx.Encodable(c.Extra)
 		for i, attachment := range c.Attachments {
 			if strings.HasPrefix(attachment.URL, "data:") {

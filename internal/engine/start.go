@@ -97,7 +97,7 @@ func (s startup) configure() (err error) {
 	if err != nil {
 		return err
 	}
-	a.attachments = attachments.Reader{Runtime: a, Uploads: a.installation.Uploads(), Policy: policy, Timeout: a.limits.models.Timeout}
+	a.attachments = attachments.NewReader(a, a.installation.Uploads(), policy, a.limits.models.Timeout)
 	a.plugins, err = inLoadOrder(config.Plugins)
 	if err != nil {
 		return err

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/attachments"
 	"github.com/elizago/elizago/internal/engine/guard"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/schedule"
@@ -75,11 +77,13 @@ func (t *turn) answer(ctx context.Context) error {
 	case t.Incoming.Call != nil:
 		t.Round, t.Pending = 1, []planner.Call{{Call: *t.Incoming.Call}}
 	default:
-		if err := t.gate(ctx); err != nil {
+		if err := t.gate(ctx); errors.Is(err, errIgnored) { // The next message may ask about its files.
+			return cmp.Or(t.readAttachments(ctx, t.agent.attachments.WithoutModels()), err)
+		} else if err != nil {
 			return err
 		}
 	}
-	if err := t.readAttachments(ctx); err != nil {
+	if err := t.readAttachments(ctx, t.agent.attachments); err != nil {
 		return err
 	}
 	return t.work(ctx)
@@ -144,16 +148,15 @@ func (t *turn) begin(ctx context.Context) (err error) {
 }
 
 // readAttachments comes before the providers run.
-func (t *turn) readAttachments(ctx context.Context) error {
+func (t *turn) readAttachments(ctx context.Context, reader attachments.Reader) error {
 	given := t.message.Content.Attachments
 	if len(given) == 0 {
 		return nil
 	}
-	read := t.agent.attachments.Read(ctx, given)
-	if slices.Equal(read, given) {
+	reader.Read(ctx, &t.message)
+	if ctx.Err() != nil || slices.Equal(t.message.Content.Attachments, given) {
 		return ctx.Err()
 	}
-	t.message.Content.Attachments = read
 	write := MessageWrite{TurnRef: TurnRef{t.agent, t.Room, t.message}, Described: true}
 	return t.retry(ctx, "what the attachments say", isOutage, func() error { return t.agent.hooks.store(ctx, write) })
 }

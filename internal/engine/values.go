@@ -46,6 +46,7 @@ func cloneEach[T any](items []T, clone func(T) T) []T {
 func cloneMemory(memory elizago.Memory) elizago.Memory {
 	memory.Metadata, memory.Content.Extra = jsonx.Clone(memory.Metadata), jsonx.Clone(memory.Content.Extra)
 	memory.Content.Attachments = slices.Clone(memory.Content.Attachments)
+	memory.Content.Sources, memory.Content.Unread = slices.Clone(memory.Content.Sources), slices.Clone(memory.Content.Unread)
 	memory.Content.Approval = cloneApproval(memory.Content.Approval)
 	return memory
 }
@@ -64,7 +65,7 @@ func cloneRoom(room elizago.Room) elizago.Room {
 }
 
 func cloneResult(result elizago.Result) elizago.Result {
-	result.Values, result.Data = jsonx.CloneAll(result.Values), jsonx.CloneAll(result.Data)
+	result.Values, result.Data, result.Quotes = jsonx.CloneAll(result.Values), jsonx.CloneAll(result.Data), slices.Clone(result.Quotes)
 	return result
 }
 

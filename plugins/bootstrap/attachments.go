@@ -19,10 +19,13 @@ var attachmentsProvider = elizago.Provider{
 	Name:        "ATTACHMENTS",
 	Description: "The text of recently attached files",
 	Dynamic:     true,
-	// The message being answered comes with the text of its own.
+	// ATTACHED_FILES tells of all but those that were stored with their text, as by a plugin.
 	Relevant: func(_ context.Context, turn *elizago.Turn) bool {
 		w, _ := shownWindow(turn)
-		return slices.ContainsFunc(w.messages, func(m elizago.Memory) bool { return len(m.Content.Attachments) > 0 && m.ID != turn.Message.ID })
+		return slices.ContainsFunc(w.messages, func(m elizago.Memory) bool {
+			return m.ID != turn.Message.ID && slices.ContainsFunc(m.Content.Attachments, func(a elizago.Attachment) bool { return a.Text != "" }) &&
+				!slices.ContainsFunc(shownFiles(turn), func(f file) bool { return f.message == m.ID })
+		})
 	},
 	Get: func(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 		w, err := readWindow(ctx, turn)
@@ -47,15 +50,51 @@ func labelAttachment(attachment elizago.Attachment) string {
 	if strings.HasPrefix(link, "data:") {
 		link = ""
 	}
-	return oneLine(join(", ", attachment.Title, attachment.ContentType, link, attachment.Description))
+	return join(" ", oneLine(join(", ", attachment.Title, attachment.ContentType, link, attachment.Description)), describeUnread(attachment))
 }
 
-// maxQuoted is how much of an attachment's text comes with its own message. Later
-// turns have only its label, and the ATTACHMENTS provider.
-const maxQuoted = 16_000
+// maxUnread counts characters.
+const maxUnread = 600
 
-func quoteAttachments(content elizago.Content) string {
-	return join("\n", describeEach(content.Attachments, func(attachment elizago.Attachment) string {
-		return section("Text of "+cmp.Or(oneLine(attachment.Title), "the attachment"), shorten(attachment.Text, maxQuoted))
-	})...)
+func describeUnread(attachment elizago.Attachment) string {
+	if attachment.Unread == "" {
+		return ""
+	}
+	return "(You could not read this: " + shorten(oneLine(attachment.Unread), maxUnread) + ")"
+}
+
+// The most bytes of attachments in a prompt. A small model finds no line in more than a page or two.
+const maxAttachedBytes, maxAttachedBytesSmall = 32_000, 4000
+
+func attachedBudget(fit elizago.PromptFit) int {
+	if fit.Small {
+		return min(fit.Bytes/3, maxAttachedBytesSmall)
+	}
+	return min(fit.Bytes/3, maxAttachedBytes)
+}
+
+// fitting says which of a message's attachments stand whole beside it, and how much of the budget they leave.
+func fitting(attachments []elizago.Attachment, budget int) (whole []bool, left int) {
+	whole = make([]bool, len(attachments))
+	for i, attachment := range attachments {
+		if whole[i] = len(attachment.Text) <= budget; whole[i] {
+			budget -= len(attachment.Text)
+		}
+	}
+	return whole, budget
+}
+
+// quoteAttachments returns the short attachments of the message being answered. ATTACHED_FILES searches the others.
+func quoteAttachments(ctx context.Context, turn *elizago.Turn) (text string) {
+	attachments := turn.Message.Content.Attachments
+	if len(attachments) == 0 {
+		return ""
+	}
+	whole, _ := fitting(attachments, attachedBudget(turn.Runtime.PromptFit(ctx, elizago.TextLarge)))
+	for i, attachment := range attachments {
+		if whole[i] {
+			text = join("\n", text, section("Text of "+cmp.Or(oneLine(attachment.Title), "the attachment"), attachment.Text))
+		}
+	}
+	return text
 }

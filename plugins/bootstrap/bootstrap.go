@@ -28,11 +28,11 @@ func Plugin() elizago.Plugin {
 		Init: checkSettings,
 		Actions: []elizago.Action{
 			reply(), ignore, none, followRoom, unfollowRoom, muteRoom, unmuteRoom, sendMessage(),
-			updateContact(), chooseOption(), updateRole(), updateSettings(), generateImage(), searchHistory(),
+			updateContact(), chooseOption(), updateRole(), updateSettings(), generateImage(), searchHistory(), readAttachment(),
 		},
 		Providers: []elizago.Provider{
 			characterProvider, actionsProvider, anxietyProvider, rolesProvider, settingsProvider, choiceProvider, providersProvider,
-			speakerProvider, recentMessagesProvider, recallProvider, actionStateProvider, timeProvider,
+			speakerProvider, recentMessagesProvider, recallProvider, filesProvider, actionStateProvider, timeProvider,
 			entitiesProvider, attachmentsProvider, worldProvider, evaluatorsProvider,
 		},
 		Events: eventHandlers(),

@@ -104,7 +104,7 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 		if message.ID != turn.Message.ID {
 			t.note(stamp)
 		} else { // In a chat it stands bare, which a small model answers best.
-			said, t.lines = join("\n", describeContent(message.Content), quoteAttachments(message.Content)), append(t.lines, stamp)
+			said, t.lines = join("\n", describeContent(message.Content), quoteAttachments(ctx, turn)), append(t.lines, stamp)
 		}
 		line := attribute(names[message.EntityID], said)
 		chat := elizago.ChatMessage{Role: elizago.ChatUser, Text: line}

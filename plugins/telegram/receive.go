@@ -207,13 +207,13 @@ func (c *client) attach(ctx context.Context, f file) elizago.Attachment {
 		return attachment
 	}
 	if f.size > maxDownload {
-		attachment.Description = "It is larger than the 20 MB that a bot may download."
+		attachment.Unread = "it is larger than the 20 MB that a bot may download"
 		return attachment
 	}
 	data, err := c.download(ctx, f.id)
 	if err != nil {
 		c.rt.Logger().Warn("a file could not be downloaded from Telegram", "file", f.name, "error", err)
-		attachment.Description = "It could not be downloaded."
+		attachment.Unread = "it could not be downloaded; send it again"
 		return attachment
 	}
 	attachment.URL = "data:" + f.mediaType + ";base64," + base64.StdEncoding.EncodeToString(data)

@@ -131,7 +131,7 @@ func TestFilesLeaveNeitherBytesNorTokenBehind(t *testing.T) {
 	huge := messageIn(ct.Direct, api.newID(), people[ct.Ann], "")
 	huge["document"] = object{"file_id": "huge", "file_name": "huge.txt", "file_size": maxDownload + 1}
 	api.push("message", huge)
-	api.Expect(t, "OK.", "OK.")
+	api.Expect(t, "OK.", "OK.\n\n(Not read: huge.txt: it is larger than the 20 MB that a bot may download)")
 	if prompt := h.Prompt(); !strings.Contains(prompt, "larger than the 20 MB") {
 		t.Errorf("the model is not told why a file is missing:\n%s", prompt)
 	}

@@ -1,176 +1,186 @@
-// Package attachments puts the images, sound and text files of a message into words.
+// Package attachments puts the documents, images and sound of a message into words, and keeps them for its room.
 package attachments
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
-	"mime"
-	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/guard"
+	"github.com/elizago/elizago/internal/format/filetype"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
-// MaxRead bounds the downloads and model calls that one message can cause.
-const MaxRead = 8
+// MaxRead bounds the files that one message can have opened. Discord and Telegram send no more at once.
+const MaxRead = 10
 
-const describeImage = "Describe this image in a few sentences for someone who cannot see it. Quote any text in it."
-
-// maxTextBytes is how much of a text file is read.
-const maxTextBytes = 1 << 20
+const (
+	// maxTextBytes is how much of a document its message holds.
+	maxTextBytes = 1 << 20
+	// An agent holds at most maxLarge files of over largeBytes at a time.
+	maxLarge, largeBytes = 2, 4 << 20
+)
 
 // Reader reads attachments with one agent's models. It fetches links itself, within
 // Policy: a link never goes to a model's server, which could reach what that forbids.
 type Reader struct {
-	Runtime elizago.Runtime
-	Uploads uploads.Store
-	Policy  fetch.Policy
-	// Timeout is for all attachments of one message.
-	Timeout time.Duration
+	Policy fetch.Policy
+
+	rt      elizago.Runtime
+	uploads uploads.Store
+	senses  senses
+	// timeout is for all attachments of one call.
+	timeout time.Duration
+	large   *semaphore.Weighted
 }
 
-// Read fills in the attachments' texts and descriptions. One that cannot
-// be read stays as it is, since its message still deserves an answer.
-func (r Reader) Read(ctx context.Context, given []elizago.Attachment) []elizago.Attachment {
-	read := guard.Parallel(ctx, r.Timeout, min(len(given), MaxRead), func(ctx context.Context, i int) (elizago.Attachment, error) {
-		return r.readOne(ctx, given[i])
-	})
-	attachments := slices.Clone(given)
-	for i, result := range read {
-		if result.Err == nil {
-			attachments[i] = result.Value
-		} else if !errors.Is(result.Err, elizago.ErrNoModel) && ctx.Err() == nil {
-			guard.Warn(r.Runtime.Logger(), "attachment", attachments[i].Title, result.Err)
+// NewReader returns the reader of an agent.
+func NewReader(rt elizago.Runtime, files uploads.Store, policy fetch.Policy, timeout time.Duration) Reader {
+	return Reader{Policy: policy, rt: rt, uploads: files, senses: senses{rt: rt}, timeout: timeout, large: semaphore.NewWeighted(maxLarge)}
+}
+
+// WithoutModels returns a reader for a message that gets no answer, and so must cost no model call.
+func (r Reader) WithoutModels() Reader {
+	r.senses.off = true
+	return r
+}
+
+// ReadDocument is [elizago.Runtime.ReadDocument].
+func (r Reader) ReadDocument(ctx context.Context, file elizago.File) (elizago.Document, error) {
+	return r.senses.read(ctx, file)
+}
+
+// Read gives each attachment of the messages its text or its description, or else the reason
+// why it has none, and stores the passages. The messages themselves are not stored.
+func (r Reader) Read(ctx context.Context, messages ...*elizago.Memory) {
+	var reading sync.WaitGroup
+	opened := 0
+	for _, message := range messages {
+		message.Content.Attachments = slices.Clone(message.Content.Attachments)
+		for i := range message.Content.Attachments {
+			attachment := &message.Content.Attachments[i]
+			if needsOpening(*attachment) {
+				if opened++; opened > MaxRead {
+					attachment.Unread = fmt.Sprintf("only %d files are read at once; send it again in another message", MaxRead)
+					continue
+				}
+			}
+			reading.Go(func() {
+				if err := r.take(ctx, *message, i); errors.Is(err, context.DeadlineExceeded) {
+					attachment.Unread = "reading it took too long; send a smaller file"
+				} else if err != nil {
+					attachment.Unread = err.Error()
+				}
+			})
 		}
 	}
-	return attachments
+	reading.Wait()
 }
 
-func (r Reader) readOne(ctx context.Context, attachment elizago.Attachment) (elizago.Attachment, error) {
-	if attachment.Description != "" || attachment.Text != "" {
-		return attachment, nil
+// needsOpening is false if the sender has put it into words. A description is not a document's words.
+func needsOpening(a elizago.Attachment) bool {
+	return a.Text == "" && a.Unread == "" && (a.Description == "" || filetype.ByType(claimedType(a)).Type != "")
+}
+
+// take reads one attachment of a message, in place.
+func (r Reader) take(ctx context.Context, message elizago.Memory, index int) error {
+	limited, cancel := context.WithTimeout(ctx, r.timeout)
+	defer cancel()
+	attachment := &message.Content.Attachments[index]
+	var file elizago.File
+	if needsOpening(*attachment) {
+		var release func()
+		var err error
+		file, release, err = r.load(limited, *attachment)
+		defer release()
+		if err == nil && isMedia(file.Type) {
+			err = r.senses.perceive(limited, file, attachment)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	if attachment.Text != "" {
+		file = elizago.File{Type: filetype.Text, Data: []byte(attachment.Text)}
+	} else if file.Data == nil || isMedia(file.Type) {
+		return nil
+	}
+	read, err := r.ReadDocument(limited, file)
+	if err != nil {
+		return err
+	}
+	if attachment.Text == "" {
+		attachment.Text, attachment.Unread = textOf(file, read), read.Unread()
+	}
+	if err := keep(ctx, r.rt.Store(), message, index, read.Passages); err != nil {
+		return conceal(ctx, r.rt, "it could not be stored, so it cannot be searched", err)
+	}
+	return nil
+}
+
+// load returns an attachment's bytes. Call release, which is never nil, when they are no longer held.
+func (r Reader) load(ctx context.Context, attachment elizago.Attachment) (file elizago.File, release func(), err error) {
+	release = func() {}
 	source, err := r.open(ctx, attachment)
-	if err != nil || source.ReadCloser == nil {
-		return attachment, err
+	if err != nil {
+		return file, release, err
 	}
 	defer source.Close()
-	if !r.canRead(source.mediaType) {
-		return attachment, nil
+	if err := r.senses.check(source.mediaType); err != nil {
+		return file, release, err
 	}
-	if isText(source.mediaType) {
-		text, err := io.ReadAll(io.LimitReader(source, maxTextBytes))
-		attachment.Text = strings.ToValidUTF8(string(text), "\uFFFD")
-		return attachment, err
+	file = elizago.File{Name: source.name, Type: source.mediaType}
+	if file.Data, err = io.ReadAll(io.LimitReader(source, largeBytes)); len(file.Data) == largeBytes {
+		if err := r.large.Acquire(ctx, 1); err != nil {
+			return file, release, err
+		}
+		release = func() { r.large.Release(1) }
+		file.Data, err = io.ReadAll(io.MultiReader(bytes.NewReader(file.Data), source))
 	}
-	media := elizago.Media{Type: source.mediaType}
-	media.Data, err = io.ReadAll(source)
 	if err != nil {
-		return attachment, err
+		err = r.notReceived(ctx, err)
 	}
-	var response elizago.ModelResponse
-	if kindOf(media.Type) == "image" {
-		response, err = r.Runtime.UseModel(ctx, elizago.ImageDescription, elizago.ModelRequest{Prompt: describeImage, Media: media})
-		attachment.Description = strings.TrimSpace(response.Text)
-	} else {
-		response, err = r.Runtime.UseModel(ctx, elizago.Transcription, elizago.ModelRequest{Media: media})
-		attachment.Text = strings.TrimSpace(response.Text)
-	}
-	return attachment, err
+	return file, release, err
 }
 
-// canRead takes a media type, or just its kind.
-func (r Reader) canRead(mediaType string) bool {
-	switch kindOf(mediaType) {
-	case "image":
-		return len(r.Runtime.Models(elizago.ImageDescription)) > 0
-	case "audio":
-		return len(r.Runtime.Models(elizago.Transcription)) > 0
+// textOf returns the start of a document.
+func textOf(_ elizago.File, read elizago.Document) string {
+	size := 0
+	if end := slices.IndexFunc(read.Passages, func(p elizago.Passage) bool {
+		size += len(p.Text) + len(p.Heading)
+		return size > maxTextBytes
+	}); end >= 0 {
+		read.Passages = read.Passages[:end]
 	}
-	return isText(mediaType)
+	return read.Text()
 }
 
-func isText(mediaType string) bool {
-	return kindOf(mediaType) == "text" || mediaType == "application/json"
-}
-
-func kindOf(mediaType string) string {
-	kind, _, _ := strings.Cut(mediaType, "/")
-	return kind
-}
-
-// source is an attachment's bytes. The zero value says that there are none to read.
-type source struct {
-	io.ReadCloser
-	mediaType string
-}
-
-// open downloads nothing of a type that cannot be read.
-func (r Reader) open(ctx context.Context, attachment elizago.Attachment) (source, error) {
-	if inline, ok := strings.CutPrefix(attachment.URL, "data:"); ok {
-		return openInline(inline)
+// conceal logs a cause that could tell a stranger about the operator's network or accounts, and returns the reason alone.
+func conceal(ctx context.Context, rt elizago.Runtime, reason string, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	link, err := url.Parse(attachment.URL)
-	if err != nil {
-		return source{}, errors.New("its URL is broken")
-	}
-	// The server may be known by any host name. What identifies an upload is its random name.
-	if key, ok := uploads.KeyOf(link.Path); ok {
-		file, err := r.Uploads.Open(ctx, key)
-		if err == nil {
-			return source{file, uploads.TypeOf(key.Name)}, nil
-		} else if link.Host == "" || !errors.Is(err, elizago.ErrNotFound) {
-			return source{}, fmt.Errorf("the upload %s: %w", key.URL(), err)
+	rt.Logger().Warn("a file was not read: "+reason, "error", cause)
+	return errors.New(reason)
+}
+
+// Unread returns a line for each attachment of a message that was not read whole.
+func Unread(message elizago.Memory) (lines []string) {
+	for i, attachment := range message.Content.Attachments {
+		if attachment.Unread != "" {
+			line := fmt.Sprintf("%.100s: %.600s", cmp.Or(nameOf(attachment), fmt.Sprint("attachment ", i+1)), attachment.Unread)
+			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}
 	}
-	claimed := claimedType(attachment, link)
-	if link.Scheme != "https" && link.Scheme != "http" || claimed != "" && !r.canRead(claimed) {
-		return source{}, nil
-	}
-	response, err := r.Policy.Get(ctx, attachment.URL)
-	if err != nil {
-		return source{}, fmt.Errorf("downloading it from %s: %w", link.Host, err)
-	}
-	switch response.Type {
-	case "", "application/octet-stream", "binary/octet-stream":
-		response.Type = claimed
-	case "text/html": // Markup says little, and is often a page that asks to log in.
-		return source{}, response.Body.Close()
-	}
-	return source{response.Body, cmp.Or(uploads.Accepted(response.Type), response.Type)}, nil
-}
-
-// claimedType is a media type, or one of ElizaOS's kinds such as "image", or empty.
-func claimedType(attachment elizago.Attachment, link *url.URL) string {
-	given, _, _ := mime.ParseMediaType(attachment.ContentType) // A broken one is none.
-	if given == "document" || given == "application/octet-stream" {
-		given = ""
-	}
-	if strings.Contains(given, "/") {
-		return given
-	}
-	return cmp.Or(uploads.TypeOf(link.Path), given)
-}
-
-func openInline(inline string) (source, error) {
-	header, payload, _ := strings.Cut(inline, ",")
-	mediaType, _, _ := strings.Cut(header, ";")
-	content := base64.NewDecoder(base64.StdEncoding, strings.NewReader(payload))
-	if !strings.HasSuffix(header, ";base64") {
-		text, err := url.PathUnescape(payload)
-		if err != nil {
-			return source{}, fmt.Errorf("its data: URL is broken: %w", err)
-		}
-		content = strings.NewReader(text)
-	}
-	return source{io.NopCloser(content), cmp.Or(mediaType, "text/plain")}, nil
+	return lines
 }

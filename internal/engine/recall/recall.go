@@ -98,7 +98,10 @@ func (x *Index) Search(ctx context.Context, query elizago.MemoryQuery, text stri
 	if err != nil {
 		return nil, err
 	}
-	matches := fuse(x.searchByMeaning(ctx, query, text), byWords)
+	matches := byWords
+	if query.Table.IsEmbedded() {
+		matches = fuse(x.searchByMeaning(ctx, query, text), byWords)
+	}
 	if len(byWords) > 0 {
 		promote(matches, byWords[0].Memory.ID)
 	}

@@ -25,11 +25,12 @@ type summary struct {
 	Values   json.RawMessage   `json:"values,omitempty"`
 	Data     json.RawMessage   `json:"data,omitempty"`
 	Approval *elizago.Approval `json:"approval,omitempty"`
+	Sources  []elizago.Source  `json:"sources,omitempty"`
 }
 
 // report takes the outcome of a direct call, or one without steps.
 func (s *Server) report(outcome elizago.Outcome) *sdk.CallToolResult {
-	sum := summary{Status: outcome.Status}
+	sum := summary{Status: outcome.Status, Sources: outcome.Sources()}
 	var (
 		texts []string
 		media []sdk.Content

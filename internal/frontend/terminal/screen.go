@@ -104,6 +104,12 @@ func (s *Screen) message(speaker string, content elizago.Content) {
 	s.emit(s.out, s.label(speaker)+s.styled("", content.Text+describeAttachments(content))+"\n")
 }
 
+func (s *Screen) cite(content elizago.Content) {
+	for _, source := range content.Sources {
+		s.aside("  source: " + source.String())
+	}
+}
+
 // unasked shows a message that answers no line of this run. A pipe gets only those that do.
 func (s *Screen) unasked(speaker string, content elizago.Content) {
 	if s.editor != nil {
@@ -164,9 +170,11 @@ func (s *Screen) follow(speaker string, updates iter.Seq[elizago.Update], direct
 		case update.Kind == elizago.UpdateReply && draft.Len() > 0 && draft.String() == update.Reply.Content.Text:
 			s.print(describeAttachments(update.Reply.Content))
 			endLine()
+			s.cite(update.Reply.Content)
 		case update.Kind == elizago.UpdateReply:
 			endLine()
 			s.message(speaker, update.Reply.Content)
+			s.cite(update.Reply.Content)
 		case update.Kind == elizago.UpdateHeld:
 			endLine()
 			s.aside("  waiting: " + update.Text)

@@ -74,7 +74,7 @@ func get(ctx context.Context, client *http.Client, link string) (Response, error
 	case response.StatusCode != http.StatusOK:
 		return Response{}, errors.Join(StatusError(response.StatusCode), response.Body.Close())
 	case response.ContentLength > maxBytes:
-		return Response{}, errors.Join(errTooLarge, response.Body.Close())
+		return Response{}, errors.Join(ErrTooLarge, response.Body.Close())
 	}
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // A broken one is none.
 	return Response{mediaType, &limited{ReadCloser: response.Body}}, nil
@@ -108,7 +108,8 @@ func withoutURL(err error) error {
 	return err
 }
 
-var errTooLarge = fmt.Errorf("it is over the limit of %d bytes", maxBytes)
+// ErrTooLarge is the cause when a download is over its limit.
+var ErrTooLarge = fmt.Errorf("it is over the limit of %d bytes", maxBytes)
 
 // limited counts what has been decompressed.
 type limited struct {
@@ -120,7 +121,7 @@ func (l *limited) Read(buffer []byte) (int, error) {
 	n, err := l.ReadCloser.Read(buffer)
 	l.size += n
 	if l.size > maxBytes {
-		return 0, errTooLarge
+		return 0, ErrTooLarge
 	}
 	return n, err
 }

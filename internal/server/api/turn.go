@@ -143,6 +143,9 @@ type AgentResponse struct {
 	Actions     []string             `json:"actions"`
 	Providers   []string             `json:"providers"`
 	Attachments []elizago.Attachment `json:"attachments,omitempty"`
+	Sources     []elizago.Source     `json:"sources,omitempty"`
+	// Unread names the message's attachments that were not read whole, each with the reason.
+	Unread []string `json:"unread,omitempty"`
 	// Simple says that the turn was a reply and nothing else.
 	Simple     bool       `json:"simple"`
 	ResponseID elizago.ID `json:"responseId,omitempty"`
@@ -155,7 +158,9 @@ type AgentResponse struct {
 }
 
 func describeOutcome(outcome elizago.Outcome, message elizago.ID) *AgentResponse {
-	response := &AgentResponse{Text: outcome.Text(), Actions: []string{}, Providers: []string{}, InReplyTo: message, Status: outcome.Status}
+	response := &AgentResponse{
+		Text: outcome.Text(), Actions: []string{}, Providers: []string{}, Sources: outcome.Sources(), InReplyTo: message, Status: outcome.Status,
+	}
 	for _, step := range outcome.Steps {
 		if step.Error == "" {
 			response.Actions = append(response.Actions, step.Action)
@@ -164,6 +169,7 @@ func describeOutcome(outcome elizago.Outcome, message elizago.ID) *AgentResponse
 	for _, reply := range outcome.Replies {
 		response.ResponseID, response.Thought = cmp.Or(response.ResponseID, reply.ID), cmp.Or(response.Thought, reply.Content.Thought)
 		response.Attachments = append(response.Attachments, reply.Content.Attachments...)
+		response.Unread = append(response.Unread, reply.Content.Unread...)
 		response.Approval = ApprovalIn(reply)
 		if response.Approval == nil && !slices.Contains(reply.Content.Actions, "REPLY") {
 			response.ActionCallbacks = &reply.Content

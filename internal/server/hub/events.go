@@ -38,6 +38,8 @@ type Broadcast struct {
 	Thought         string               `json:"thought,omitempty"`
 	Actions         []string             `json:"actions,omitempty"`
 	Attachments     []elizago.Attachment `json:"attachments,omitempty"`
+	Sources         []elizago.Source     `json:"sources,omitempty"`
+	Unread          []string             `json:"unread,omitempty"`
 	InReplyTo       elizago.ID           `json:"inReplyTo,omitempty"`
 	RawMessage      any                  `json:"rawMessage,omitempty"`
 	Approval        *api.ApprovalView    `json:"approval,omitempty"`
@@ -52,6 +54,7 @@ func describe(channel store.Channel, message elizago.Memory) Broadcast {
 		ChannelID: channel.ID, RoomID: channel.ID, MessageServerID: channel.ServerID, ServerID: channel.ServerID,
 		CreatedAt: message.CreatedAt.UnixMilli(), Source: content.Source, Thought: content.Thought, Actions: content.Actions,
 		Attachments: content.Attachments, InReplyTo: content.InReplyTo, RawMessage: content.Extra[store.RawMessageKey], Approval: api.ApprovalIn(message),
+		Sources: content.Sources, Unread: content.Unread,
 	}
 }
 

@@ -69,6 +69,12 @@ func Details(message elizago.Memory) api.Object {
 	if len(content.Attachments) > 0 {
 		metadata["attachments"] = content.Attachments
 	}
+	if len(content.Sources) > 0 {
+		metadata["sources"] = content.Sources
+	}
+	if len(content.Unread) > 0 {
+		metadata["unread"] = content.Unread
+	}
 	delete(metadata, "approval") // A client's own must not pass for the agent's.
 	if approval := api.ApprovalIn(message); approval != nil {
 		metadata["approval"] = approval

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/filetype"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
@@ -105,9 +106,11 @@ func (m media) download(area uploads.Area, summary string) api.Route {
 
 // describe keeps a browser from running a file, whatever is in it.
 func describe(header http.Header, mediaType string) {
-	// A browser's viewer of PDF does not work in a sandbox.
-	if mediaType == "" || mediaType == "application/pdf" {
+	if !uploads.IsInert(mediaType) {
 		header.Set("Content-Disposition", "attachment")
+		if mediaType != filetype.PDF { // That one is harmless, but a browser's viewer does not work in a sandbox.
+			mediaType = ""
+		}
 	}
 	if strings.HasPrefix(mediaType, "text/") {
 		mediaType += "; charset=utf-8"

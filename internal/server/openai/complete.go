@@ -36,6 +36,8 @@ type answer struct {
 	} `json:"message"`
 	Logprobs     *struct{} `json:"logprobs"`
 	FinishReason string    `json:"finish_reason"`
+	// Sources is our own addition.
+	Sources []elizago.Source `json:"cited_sources,omitempty"`
 }
 
 // usage counts all the model calls of a turn.
@@ -100,7 +102,7 @@ func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) err
 	if err != nil {
 		return err
 	}
-	only := answer{FinishReason: "stop"}
+	only := answer{FinishReason: "stop", Sources: outcome.Sources()}
 	only.Message.Role, only.Message.Content = "assistant", wholeText(outcome)
 	return api.WriteJSON(w, http.StatusOK, completion{heading, []answer{only}, usageOf(outcome.Usage)})
 }

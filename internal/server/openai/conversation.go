@@ -131,18 +131,31 @@ func (c *conversation) catchUp(ctx context.Context) error {
 
 // readNewest puts the newest attachments into words, and keeps the bytes of none.
 func (c *conversation) readNewest(ctx context.Context, messages []elizago.Memory) {
-	var all []elizago.Attachment
-	for _, message := range slices.Backward(messages) {
-		all = append(all, message.Content.Attachments...)
+	var newestFirst []*elizago.Memory
+	for i := range slices.Backward(messages) {
+		newestFirst = append(newestFirst, &messages[i])
 	}
-	all = c.agent.Attachments().Read(ctx, all)
-	for i := range all {
-		if strings.HasPrefix(all[i].URL, "data:") {
-			all[i].URL = ""
+	c.agent.Attachments().Read(ctx, newestFirst...)
+	for _, message := range messages {
+		dropBytes(message.Content.Attachments)
+	}
+}
+
+// dropBytes reports whether there were any. They would be loaded with every later turn.
+func dropBytes(attachments []elizago.Attachment) (dropped bool) {
+	for i := range attachments {
+		if strings.HasPrefix(attachments[i].URL, "data:") {
+			attachments[i].URL, dropped = "", true
 		}
 	}
-	for _, message := range slices.Backward(messages) {
-		all = all[copy(message.Content.Attachments, all):]
+	return dropped
+}
+
+// lighten keeps only what was read from the files of the message that has been answered.
+func (c *conversation) lighten(ctx context.Context, id elizago.ID) {
+	stored, err := c.agent.Store().Memory(ctx, id)
+	if err == nil && dropBytes(stored.Content.Attachments) {
+		_ = c.agent.Store().PutMemories(ctx, stored) // If they stay, later turns are only slower.
 	}
 }
 
@@ -174,6 +187,9 @@ func (c *conversation) end(ctx context.Context, asked elizago.Memory, outcome el
 			c.release(ctx, earlier)
 		}
 		return
+	}
+	if len(asked.Content.Attachments) > 0 {
+		c.lighten(ctx, asked.ID)
 	}
 	c.advance(asked)
 	c.advance(outcome.Replies...)

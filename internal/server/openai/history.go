@@ -139,11 +139,10 @@ func (p part) attachment() (elizago.Attachment, error) {
 		return elizago.Attachment{ContentType: "audio", URL: "data:" + mediaType + ";base64," + p.Audio.Data}, nil
 	case "file":
 		link := p.File.Data
-		if !strings.HasPrefix(link, "data:") {
-			link = "data:" + uploads.TypeOf(p.File.Name) + ";base64," + link
-		}
-		if p.File.Data == "" || !strings.HasPrefix(link, "data:text/") && !strings.HasPrefix(link, "data:application/json") {
-			return elizago.Attachment{}, unsupported("only a text file in file_data can be read; send the text of any other")
+		if link == "" {
+			return elizago.Attachment{}, unsupported("a file needs its bytes in file_data; there are no file ids")
+		} else if !strings.HasPrefix(link, "data:") {
+			link = "data:application/octet-stream;base64," + link
 		}
 		return elizago.Attachment{ContentType: "document", Title: cmp.Or(p.File.Name, "file"), URL: link}, nil
 	}

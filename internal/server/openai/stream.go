@@ -18,10 +18,11 @@ type chunk struct {
 }
 
 type chunkChoice struct {
-	Index        int       `json:"index"`
-	Delta        delta     `json:"delta"`
-	Logprobs     *struct{} `json:"logprobs"`
-	FinishReason *string   `json:"finish_reason"`
+	Index        int              `json:"index"`
+	Delta        delta            `json:"delta"`
+	Logprobs     *struct{}        `json:"logprobs"`
+	FinishReason *string          `json:"finish_reason"`
+	Sources      []elizago.Source `json:"cited_sources,omitempty"`
 }
 
 type delta struct {
@@ -74,7 +75,7 @@ func (s stream) relay(earlier []elizago.Memory, updates iter.Seq[elizago.Update]
 }
 
 func (s stream) finish(outcome elizago.Outcome, withUsage bool) {
-	s.send(chunkChoice{FinishReason: new("stop")})
+	s.send(chunkChoice{FinishReason: new("stop"), Sources: outcome.Sources()})
 	if withUsage {
 		s.events.Send("", chunk{s.heading, []chunkChoice{}, usageOf(outcome.Usage)})
 	}
@@ -107,7 +108,7 @@ func markdown(content elizago.Content) string {
 		}
 		texts = append(texts, link)
 	}
-	return paragraphs(texts...)
+	return paragraphs(append(texts, content.Notice())...)
 }
 
 // joiner turns a run's updates into pieces that add up to [wholeText]. What is sent

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/filetype"
 )
 
 // Area is a kind of file. It has a folder for each agent or channel.
@@ -114,7 +115,6 @@ var formats = []format{
 	{[]string{"audio/flac", "audio/x-flac"}, []string{".flac"}},
 	{[]string{"video/mp4"}, []string{".mp4"}},
 	{[]string{"video/webm"}, []string{".webm"}},
-	{[]string{"application/pdf"}, []string{".pdf"}},
 	{[]string{"text/plain"}, []string{".txt", ".log"}},
 	{[]string{"text/markdown"}, []string{".md"}},
 	{[]string{"text/csv"}, []string{".csv"}},
@@ -122,7 +122,12 @@ var formats = []format{
 }
 
 // AcceptedInWords lists the types for an error message.
-const AcceptedInWords = "JPEG, PNG, GIF, WebP, MP3, WAV, Ogg, WebM, MP4, AAC, FLAC, PDF, plain text, Markdown, CSV or JSON"
+const AcceptedInWords = "JPEG, PNG, GIF, WebP, MP3, WAV, Ogg, WebM, MP4, AAC, FLAC, PDF, Word, Excel, PowerPoint, OpenDocument, EPUB, or any kind of text"
+
+// IsInert reports whether a browser may show a file of this type. Other documents are only for download.
+func IsInert(mediaType string) bool {
+	return slices.ContainsFunc(formats, func(f format) bool { return f.names[0] == mediaType })
+}
 
 // Accepted returns the usual name of a media type, or "" if the store does not take it.
 func Accepted(mediaType string) string {
@@ -139,7 +144,7 @@ func TypeOf(name string) string {
 			return f.names[0]
 		}
 	}
-	return ""
+	return elizago.DocumentType(name)
 }
 
 func formatNamed(mediaType string) (format, bool) {
@@ -149,5 +154,6 @@ func formatNamed(mediaType string) (format, bool) {
 			return f, true
 		}
 	}
-	return format{}, false
+	document := filetype.ByType(mediaType)
+	return format{[]string{document.Type}, document.Extensions}, document.Type != ""
 }

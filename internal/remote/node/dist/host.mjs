@@ -622,7 +622,7 @@ function prose(value) {
 function splitAttachment(attachment) {
   if (typeof attachment === "string") return { known: { url: attachment }, others: {} };
   if (!isPlainObject(attachment)) return void 0;
-  const { id, url, title, contentType, source, description, text: words, ...others } = attachment;
+  const { id, url, title, contentType, source, description, text: words, unread, ...others } = attachment;
   const known = {
     id: text(id),
     url: text(url),
@@ -630,7 +630,8 @@ function splitAttachment(attachment) {
     contentType: text(contentType),
     source: text(source),
     description: prose(description),
-    text: prose(words)
+    text: prose(words),
+    unread: prose(unread)
   };
   return { known, others };
 }

@@ -33,6 +33,7 @@ export interface Attachment {
   source?: string;
   description?: string;
   text?: string;
+  unread?: string;
 }
 
 export interface MemoryQuery {

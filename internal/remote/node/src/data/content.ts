@@ -58,7 +58,7 @@ function prose(value: Json | undefined): string | undefined {
 function splitAttachment(attachment: Json): { known: Wire.Attachment; others: JsonObject } | undefined {
   if (typeof attachment === "string") return { known: { url: attachment }, others: {} };
   if (!isPlainObject(attachment)) return undefined;
-  const { id, url, title, contentType, source, description, text: words, ...others } = attachment;
+  const { id, url, title, contentType, source, description, text: words, unread, ...others } = attachment;
   const known = {
     id: text(id),
     url: text(url),
@@ -67,6 +67,7 @@ function splitAttachment(attachment: Json): { known: Wire.Attachment; others: Js
     source: text(source),
     description: prose(description),
     text: prose(words),
+    unread: prose(unread),
   };
   return { known, others };
 }

@@ -1,5 +1,5 @@
 // What a transcript is made of, from the history and from the socket alike.
-import type { Approval, Attachment, Call, JsonObject, Result, RunSummary } from "../lib/types";
+import type { Approval, Attachment, Call, JsonObject, Result, RunSummary, Source } from "../lib/types";
 
 interface Placed {
   key: string;
@@ -9,11 +9,19 @@ interface Placed {
   run?: string;
 }
 
-export interface Message extends Placed {
+/** What comes with a message's text. */
+interface Extras {
+  attachments?: Attachment[];
+  /** The places in documents that a reply draws on. */
+  sources?: Source[];
+  /** The attachments of the message being answered that were not read whole. */
+  unread?: string[];
+}
+
+export interface Message extends Placed, Extras {
   kind: "message";
   author: string;
   text: string;
-  attachments?: Attachment[];
   /** Set if the message asks for an approval. */
   asks?: string;
   /** Set if it says how one was settled. The run that follows has this id. */
@@ -44,10 +52,10 @@ export interface StoredMessage {
   created_at: number;
   sourceType: string;
   inReplyToRootMessageId?: string;
-  metadata: { attachments?: Attachment[]; approval?: Approval };
+  metadata: Extras & { approval?: Approval };
 }
 
-export interface Broadcast {
+export interface Broadcast extends Extras {
   id: string;
   channelId: string;
   senderId: string;
@@ -55,7 +63,6 @@ export interface Broadcast {
   createdAt: number;
   source: string;
   inReplyTo?: string;
-  attachments?: Attachment[];
   approval?: Approval;
   rawMessage?: { runId?: string; actionParameters?: JsonObject; actionResult?: Result & { error?: string } };
   actions?: string[];
@@ -63,20 +70,21 @@ export interface Broadcast {
 
 export function fromStored(stored: StoredMessage): Entry {
   const { id, authorId: senderId, content: text, created_at: createdAt, sourceType: source } = stored;
-  const { attachments, approval } = stored.metadata;
+  const { attachments, sources, unread, approval } = stored.metadata;
+  const extras = { attachments, sources, unread };
   const inReplyTo = stored.inReplyToRootMessageId;
-  return fromBroadcast({ id, channelId: "", senderId, text, createdAt, source, inReplyTo, attachments, approval });
+  return fromBroadcast({ id, channelId: "", senderId, text, createdAt, source, inReplyTo, approval, ...extras });
 }
 
 export function fromBroadcast(message: Broadcast): Entry {
-  const { id: key, createdAt: at, senderId: author, text, attachments, approval, rawMessage: raw } = message;
+  const { id: key, createdAt: at, senderId: author, text, attachments, sources, unread, approval, rawMessage: raw } = message;
   if (message.source === "agent_action" && raw?.runId) {
     const call = { action: message.actions?.[0] ?? "", args: raw.actionParameters };
     return step(raw.runId, at, call, raw.actionResult, raw.actionResult?.error);
   }
   const run = message.source === "agent_response" ? message.inReplyTo : key;
   const about = approval?.status === "pending" ? { asks: approval.id } : { settles: approval?.id };
-  return { kind: "message", key, at, run, author, text, attachments, ...about };
+  return { kind: "message", key, at, run, author, text, attachments, sources, unread, ...about };
 }
 
 /** A turn never repeats a call, so its run, its action and its arguments name it. */

@@ -10,6 +10,7 @@ import { AttachmentView } from "./attachment";
 import { isCommand } from "./command";
 import type { Transcript } from "./conversation";
 import type { Ending, Entry, Message, Step } from "./entries";
+import { Provenance } from "./provenance";
 
 interface Props<T extends Entry = Entry> {
   entry: T;
@@ -47,6 +48,7 @@ function MessageLine({ entry, agent, transcript, retry }: Props<Message>) {
         {entry.attachments?.map((attachment) => (
           <AttachmentView key={attachment.url} attachment={attachment} />
         ))}
+        {fromAgent && <Provenance sources={entry.sources} unread={entry.unread} />}
         {fromAgent && entry.run && <Tools run={entry.run} retry={approval ? undefined : retry} />}
       </div>
     </article>

@@ -19,6 +19,15 @@ export interface Channel {
   metadata: { participantCentralUserIds: string[] };
 }
 
+export interface Source {
+  title: string;
+  url?: string;
+  heading?: string;
+  page?: number;
+  slide?: number;
+  sheet?: string;
+}
+
 export interface Attachment {
   url?: string;
   title?: string;

@@ -1,0 +1,83 @@
+package attachments
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/document"
+)
+
+const (
+	describeImage  = "Describe this image in a few sentences for someone who cannot see it. Quote any text in it."
+	transcribePage = "This is a scanned page. Write out all of its text, in reading order and in its own language, and nothing else. " +
+		"Keep each row of a table on one line. If it has no text, say in one sentence what it shows."
+)
+
+var errNotAsked = errors.New("it came with a message that the agent did not answer; send it again")
+
+// senses are the models that see and hear for an agent.
+type senses struct {
+	rt  elizago.Runtime
+	off bool
+}
+
+// check says why a picture, a sound or a video would not be perceived. It takes a media type, or just its kind.
+func (s senses) check(mediaType string) error {
+	switch kind := kindOf(mediaType); {
+	case kind == "video":
+		return errors.New("videos are not watched")
+	case kind == "image" && len(s.rt.Models(elizago.ImageDescription)) == 0:
+		return errors.New("the agent has no model that sees pictures")
+	case kind == "audio" && len(s.rt.Models(elizago.Transcription)) == 0:
+		return errors.New("the agent has no model that hears sound")
+	case s.off && isMedia(mediaType):
+		return errNotAsked
+	}
+	return nil
+}
+
+// perceive gives a picture its description, or a sound its text.
+func (s senses) perceive(ctx context.Context, file elizago.File, attachment *elizago.Attachment) (err error) {
+	media := elizago.Media{Type: file.Type, Data: file.Data}
+	if kindOf(file.Type) == "image" {
+		attachment.Description, err = s.ask(ctx, elizago.ImageDescription, describeImage, media)
+	} else {
+		attachment.Text, err = s.ask(ctx, elizago.Transcription, "", media)
+	}
+	if err == nil && attachment.Description+attachment.Text == "" {
+		return errors.New("the model found no words for it")
+	}
+	return err
+}
+
+func (s senses) read(ctx context.Context, file elizago.File) (elizago.Document, error) {
+	if len(s.rt.Models(elizago.ImageDescription)) == 0 {
+		return document.Read(ctx, file, nil)
+	}
+	return document.Read(ctx, file, func(ctx context.Context, page elizago.Media) (string, error) {
+		return s.ask(ctx, elizago.ImageDescription, transcribePage, page)
+	})
+}
+
+func (s senses) ask(ctx context.Context, model elizago.ModelType, prompt string, media elizago.Media) (string, error) {
+	if s.off {
+		return "", errNotAsked
+	}
+	response, err := s.rt.UseModel(ctx, model, elizago.ModelRequest{Prompt: prompt, Media: media})
+	if err != nil {
+		return "", conceal(ctx, s.rt, "the model for it failed", err)
+	}
+	return strings.TrimSpace(response.Text), nil
+}
+
+func kindOf(mediaType string) string {
+	kind, _, _ := strings.Cut(mediaType, "/")
+	return kind
+}
+
+func isMedia(mediaType string) bool {
+	kind := kindOf(mediaType)
+	return kind == "image" || kind == "audio" || kind == "video"
+}

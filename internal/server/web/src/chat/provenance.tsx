@@ -1,0 +1,26 @@
+import type { Source } from "../lib/types";
+import { Link } from "../ui/markdown";
+
+function cite({ title, page, slide, sheet, heading }: Source): string {
+  const place = [title, page && `page ${page}`, slide && `slide ${slide}`, sheet && `sheet ${sheet}`];
+  return place.filter(Boolean).join(", ") + (heading ? `: ${heading}` : "");
+}
+
+/** What a reply draws on, and which attachments it could not. */
+export function Provenance({ sources = [], unread = [] }: { sources?: Source[]; unread?: string[] }) {
+  if (sources.length + unread.length === 0) return null;
+  return (
+    <ul class="provenance">
+      {unread.map((line) => (
+        <li key={line} class="bad">
+          Not read: {line}
+        </li>
+      ))}
+      {sources.map((source) => (
+        <li key={cite(source)} class="muted">
+          Source: {source.url ? <Link to={source.url}>{cite(source)}</Link> : cite(source)}
+        </li>
+      ))}
+    </ul>
+  );
+}
