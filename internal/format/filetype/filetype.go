@@ -2,18 +2,10 @@
 package filetype
 
 import (
-	"mime"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
-)
-
-// The media types that have a reader of their own.
-const (
-	Text     = "text/plain"
-	Markdown = "text/markdown"
-	HTML     = "text/html"
-	PDF      = "application/pdf"
 )
 
 // Format is a kind of document. The zero value is none.
@@ -24,24 +16,37 @@ type Format struct {
 	Extensions []string
 }
 
-// The system's own table is not asked, as it differs between machines.
-var formats = []Format{
-	{Text, []string{".txt", ".text", ".log", ".rst", ".adoc", ".org", ".csv", ".tsv"}},
-	{Markdown, []string{".md", ".markdown", ".mdx"}},
-	{HTML, []string{".html", ".htm", ".xhtml"}},
-	{PDF, []string{".pdf"}},
-}
-
-// ByName goes by a file name's extension.
+// ByName goes by a file name's extension, or by a well-known name such as Makefile.
+// A file for secrets has no format.
 func ByName(name string) Format {
-	extension := strings.ToLower(path.Ext(name))
+	if IsSecret(name) {
+		return Format{}
+	}
+	name = base(name)
+	extension := cmp.Or(path.Ext(name), bareNames[name])
 	return find(func(f Format) bool { return slices.Contains(f.Extensions, extension) })
 }
 
-// ByType takes a media type, with or without parameters.
+// ByType takes a media type or a common alias of one, with or without parameters.
 func ByType(mediaType string) Format {
-	name, _, _ := mime.ParseMediaType(mediaType) // A broken one matches nothing.
+	name, _, _ := strings.Cut(mediaType, ";")
+	name = strings.ToLower(strings.TrimSpace(name))
+	name = cmp.Or(aliases[name], name)
 	return find(func(f Format) bool { return f.Type == name })
+}
+
+// IsSecret reports whether files of that name usually hold passwords or keys.
+func IsSecret(name string) bool {
+	name = base(name)
+	return slices.ContainsFunc(secretNames, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // The patterns are well formed.
+		return matched
+	})
+}
+
+// base is the last element of a Unix or Windows path, in lower case.
+func base(name string) string {
+	return strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
 }
 
 func find(matches func(Format) bool) Format {

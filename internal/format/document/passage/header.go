@@ -1,0 +1,202 @@
+package passage
+
+import (
+	"slices"
+	"strings"
+)
+
+// verdict says whether a row is the header of those below it.
+type verdict int
+
+const (
+	isData verdict = iota
+	// mayBeHeader is a row of words above rows of words.
+	mayBeHeader
+	isHeader
+)
+
+// findHeader returns the first row that is not a title, and what it is.
+func findHeader(rows []row, sheet bool) (int, verdict) {
+	rows = firstTable(rows)
+	width := 0
+	for _, r := range rows {
+		width = max(width, len(r.cells))
+	}
+	first := slices.IndexFunc(rows, func(r row) bool { return 2*len(r.cells) > width })
+	if width == 1 && len(rows) > 2 && rows[1].afterBlank && !rows[2].afterBlank {
+		first = 1
+	}
+	found, best := first, judge(rows[first:], sheet)
+	// A row such as "Exported by, Ann" looks like a header too, so look for a better one below.
+	widest := len(rows[first].cells)
+	for i := first + 1; i < len(rows); i++ {
+		r := rows[i]
+		setApart := r.afterBlank && i == first+1 && !rows[first].marked
+		better := len(r.cells) > widest || len(r.cells) == widest && (setApart || isTier(rows[i-1], r))
+		if better && (best != isHeader || i == found+1 || r.afterBlank) {
+			next := judge(rows[i:], sheet)
+			if next == isHeader || next == mayBeHeader && best != isHeader && r.afterBlank && len(r.cells) > widest {
+				found, best = i, next
+			}
+		}
+		widest = max(widest, len(r.cells))
+	}
+	return found, best
+}
+
+// firstTable cuts rows at the first blank one that follows a table.
+func firstTable(rows []row) []row {
+	const fewestRows = 3
+	run := 0
+	for i, r := range rows {
+		if r.afterBlank {
+			if run >= fewestRows {
+				return rows[:i]
+			}
+			run = 0
+		}
+		if len(r.cells) > 1 {
+			run++
+		}
+	}
+	return rows
+}
+
+// isTier reports whether upper groups the columns of lower, as years do quarters.
+func isTier(upper, lower row) bool {
+	isTitle := len(upper.cells) == 1 && upper.cells[0].column <= lower.cells[0].column
+	return !isTitle && !lower.afterBlank && slices.ContainsFunc(upper.cells, func(c cell) bool {
+		left, _ := cellAt(lower.cells, c.column)
+		right, _ := cellAt(lower.cells, c.column+c.columns-1)
+		return left != nil && right != nil && left != right
+	})
+}
+
+// judge compares the first row with those below it: a header has names where they have values.
+func judge(rows []row, sheet bool) verdict {
+	top, below := rows[0], firstTable(rows)[1:]
+	if top.marked && (len(below) == 0 || slices.ContainsFunc(below, func(r row) bool { return !r.marked })) {
+		return isHeader
+	}
+	if len(below) == 0 {
+		return isData
+	}
+	if isScale(top.cells) && !isScale(below[0].cells) {
+		return isHeader
+	}
+	names, values := vote(top, below)
+	// Tables in running text are often forms, or only there for the layout.
+	isProse := func(c cell) bool { return len(c.text) > maxTitleBytes || strings.HasSuffix(c.text, ":") }
+	switch {
+	case values > 0 && values >= names, !sheet && slices.ContainsFunc(top.cells, isProse):
+		return isData
+	case names > 0 && (sheet || len(below) > 1):
+		return isHeader
+	}
+	return mayBeHeader
+}
+
+// vote counts the cells of top that stand out from their columns, and those that fit in.
+func vote(top row, below []row) (names, values int) {
+	years := 0
+	for i := range top.cells {
+		c := &top.cells[i]
+		column := compare(c, below)
+		switch mostlyValues := 4*column.values > 3*column.cells; {
+		case c.is() == missing:
+		case column.alike:
+			values++
+		case c.is() == year && mostlyValues:
+			years++
+		case c.is() == number, c.is() == code && column.codes > 0:
+		case mostlyValues, c.is() == words && column.cells > 3 && 2*column.distinct <= column.cells:
+			names++
+		}
+	}
+	if years > 1 {
+		names += years
+	}
+	return names, values
+}
+
+// column sums up the cells below one.
+type column struct {
+	cells, distinct, values, codes int
+	alike                          bool // one has the same text, or is the same kind of value
+}
+
+func compare(top *cell, below []row) column {
+	var sum column
+	seen := make([]string, 0, lookahead)
+	sameKind := 0
+	for _, r := range below {
+		c, found := cellAt(r.cells, top.column)
+		if !found || c.is() == missing || len(r.cells) == 1 && r.afterBlank {
+			continue
+		}
+		sum.cells++
+		if !slices.Contains(seen, c.text) {
+			seen = append(seen, c.text)
+		}
+		if c.is() != words {
+			sum.values++
+		}
+		switch c.is() {
+		case words:
+		case code:
+			sum.codes++
+			if top.is() == code && sameShape(top.text, c.text) {
+				sameKind++
+			}
+		case top.is():
+			sameKind++
+		case year:
+			if top.is() == number {
+				sameKind++
+			}
+		}
+	}
+	sum.distinct = len(seen)
+	sum.alike = 2*sameKind > sum.cells || slices.Contains(seen, top.text) && sum.values == 0
+	return sum
+}
+
+// endsBefore reports whether another table starts at the first of these rows of a sheet.
+func (l *layout) endsBefore(rows []row) bool {
+	if l.rows == 0 || !rows[0].afterBlank && len(rows[0].cells) <= len(l.columns) {
+		return false
+	}
+	first := slices.IndexFunc(rows, func(r row) bool { return len(r.cells) > 1 })
+	if first < 0 || first+1 == len(rows) {
+		return false
+	}
+	top, next := rows[first], rows[first+1]
+	if _, values := vote(top, firstTable(rows[first:])[1:]); values > 0 && !top.marked || len(top.cells) < len(next.cells) && !isTier(top, next) {
+		return false
+	}
+	switch judge(rows[first:], true) {
+	case isHeader:
+		// Rows of words alone differ in too many ways to be sure.
+		return top.marked || hasValue(next) && !hasValue(top) || len(top.cells) != len(l.columns) || first > 0 && hasValue(next)
+	case mayBeHeader:
+		return rows[0].afterBlank && (l.hasValues && !hasValue(top) && !hasValue(next) && first > 0 || len(top.cells) > len(l.columns))
+	}
+	return false
+}
+
+func hasValue(r row) bool {
+	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.is() != words && c.is() != code })
+}
+
+// HasHeader reports whether the first of these records is clearly the header of the others.
+func HasHeader(records [][]string) bool {
+	var rows []row
+	for _, record := range records {
+		var r row
+		for i, text := range record {
+			r.cells = append(r.cells, cell{text: oneLine(text), column: i, columns: 1})
+		}
+		rows = append(rows, r)
+	}
+	return len(rows) > 2 && judge(rows, false) == isHeader
+}

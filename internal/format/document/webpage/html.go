@@ -1,0 +1,279 @@
+// Package webpage reads HTML. It streams, since a tree would take sixty times a page's size.
+package webpage
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/elizago/elizago/internal/format/document/passage"
+)
+
+const (
+	// maxTokenBytes bounds one tag or run of text. It leaves room for pictures in data URLs.
+	maxTokenBytes = 16 << 20
+	// maxDepth is where browsers stop nesting elements too.
+	maxDepth = 512
+)
+
+var errLongToken = errors.New("it has a tag or a run of text of more than 16 MiB; save it as text")
+
+// Contents says what a page had besides its text.
+type Contents struct {
+	Pictures bool
+	// Scripts includes frames, whose text is elsewhere too.
+	Scripts bool
+}
+
+// Read reads a page in UTF-8.
+func Read(w *passage.Writer, source io.Reader) {
+	switch contents := read(w, source, false); {
+	case w.Len() > contents.titleBytes:
+	case contents.Scripts:
+		w.Unread("the page has no text of its own, only scripts or frames")
+	case contents.Pictures:
+		w.Unread("it has only pictures, which are not read")
+	}
+}
+
+// ReadChapter reads a part of a book. Its title is left out, as that is often only a file's name.
+func ReadChapter(w *passage.Writer, source io.Reader) Contents {
+	return read(w, source, true).Contents
+}
+
+// page lays out a page's text much as a browser would.
+type page struct {
+	Contents
+	w          *passage.Writer
+	chapter    bool
+	titleBytes int
+
+	open []element
+	line strings.Builder
+	// marker is owed to the next line, as the first of a list item.
+	marker string
+}
+
+// element is an open element, with what holds inside it.
+type element struct {
+	tag          atom.Atom
+	name         string // of a tag that has no atom
+	hidden       bool
+	preformatted bool
+	heading      bool
+	table        *table
+	items        int // the number of an ordered list's last item
+}
+
+type table struct {
+	*passage.Table
+	inHead, hasData bool
+}
+
+func read(w *passage.Writer, source io.Reader, chapter bool) *page {
+	p := &page{w: w, chapter: chapter, open: []element{{}}}
+	tokens := html.NewTokenizer(source)
+	tokens.SetMaxBuf(maxTokenBytes)
+	tokens.AllowCDATA(chapter)
+	for w.Err() == nil {
+		switch kind := tokens.Next(); kind {
+		case html.TextToken:
+			p.text(tokens.Text())
+		case html.StartTagToken, html.SelfClosingTagToken:
+			tag := readTag(tokens)
+			p.start(tag)
+			if kind == html.SelfClosingTagToken {
+				tokens.NextIsNotRawText()
+				p.end(tag.atom, tag.name)
+			}
+		case html.EndTagToken:
+			name, _ := tokens.TagName()
+			p.end(identify(name))
+		case html.ErrorToken:
+			if errors.Is(tokens.Err(), html.ErrBufferExceeded) {
+				w.Fail(errLongToken)
+			}
+			p.closeFrom(1)
+			p.endLine()
+			return p
+		}
+	}
+	return p
+}
+
+func (p *page) top() *element { return &p.open[len(p.open)-1] }
+
+func (p *page) text(text []byte) {
+	switch top := p.top(); {
+	case top.hidden:
+	case top.preformatted:
+		p.line.Write(text)
+	default:
+		for _, c := range text {
+			if c == ' ' || c == '\n' || c == '\t' || c == '\f' {
+				p.space()
+			} else {
+				p.line.WriteByte(c)
+			}
+		}
+	}
+}
+
+func (p *page) space() {
+	if line := p.line.String(); line != "" && line[len(line)-1] != ' ' {
+		p.line.WriteByte(' ')
+	}
+}
+
+func (p *page) endLine() {
+	if line := strings.TrimLeft(p.line.String(), "\n"); strings.TrimSpace(line) != "" {
+		p.w.Line(p.marker + line)
+		p.marker = ""
+	}
+	p.line.Reset()
+}
+
+// separate ends the word, line or paragraph at either edge of an element.
+func (p *page) separate(tag atom.Atom) {
+	switch display := displayOf(tag); {
+	case display == inline:
+	case display == word, p.top().heading:
+		p.space()
+	case display == line:
+		p.endLine()
+	default:
+		p.endLine()
+		p.w.Break()
+	}
+}
+
+func (p *page) start(tag tag) {
+	p.closeImplied(tag.atom)
+	parent := p.top()
+	e := element{tag: tag.atom, name: tag.name, preformatted: parent.preformatted, heading: parent.heading, table: parent.table}
+	e.hidden = parent.hidden || tag.hidden || isNeverShown(tag.atom) || tag.atom == atom.Title && (p.chapter || p.w.Len() > 0)
+	p.Pictures = p.Pictures || tag.atom == atom.Img || tag.atom == atom.Image
+	p.Scripts = p.Scripts || tag.atom == atom.Script || tag.atom == atom.Iframe || tag.atom == atom.Frame
+	if !e.hidden {
+		p.separate(tag.atom)
+	}
+	if isVoid(tag.atom) || len(p.open) > maxDepth && !e.hidden {
+		if tag.atom == atom.Img && !e.hidden {
+			p.text([]byte(" " + tag.alt + " "))
+		}
+		return
+	}
+	if !e.hidden {
+		p.enter(&e, tag)
+	}
+	if len(p.open) <= 2*maxDepth {
+		p.open = append(p.open, e)
+	}
+}
+
+// enter starts what a visible element stands for.
+func (p *page) enter(e *element, tag tag) {
+	switch e.tag {
+	case atom.Title, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		e.heading = true
+	case atom.Pre, atom.Textarea:
+		e.preformatted = true
+	case atom.Sup:
+		if line := p.line.String(); line != "" && line[len(line)-1] >= '0' && line[len(line)-1] <= '9' {
+			p.line.WriteByte('^') // Or else 10 squared would be 102.
+		}
+	case atom.Ol:
+		e.items = tag.start - 1
+	case atom.Li:
+		p.marker = "- "
+		if list := p.top(); list.tag == atom.Ol {
+			list.items++
+			p.marker = strconv.Itoa(list.items) + ". "
+		}
+	case atom.Table:
+		e.table = &table{Table: p.w.Table()}
+	case atom.Thead:
+		if e.table != nil {
+			e.table.inHead = true
+		}
+	case atom.Td, atom.Th:
+		if e.table != nil {
+			e.table.hasData = e.table.hasData || e.tag == atom.Td
+			e.table.Cell(tag.columns, tag.rows)
+		}
+	}
+}
+
+// leave ends what a visible element stands for.
+func (p *page) leave(e element) {
+	if level, ok := headingLevel(e.tag); ok {
+		p.w.Heading(level, p.line.String())
+		p.line.Reset()
+		if e.tag == atom.Title {
+			p.titleBytes = p.w.Len()
+		}
+		return
+	}
+	p.separate(e.tag)
+	switch {
+	case e.tag == atom.Li:
+		p.marker = ""
+	case e.table == nil:
+	case e.tag == atom.Table:
+		e.table.Close()
+	case e.tag == atom.Thead:
+		e.table.inHead = false
+	case e.tag == atom.Tr:
+		e.table.EndRow(e.table.inHead || !e.table.hasData)
+		e.table.hasData = false
+	}
+}
+
+func (p *page) end(tag atom.Atom, name string) {
+	_, isHeading := headingLevel(tag)
+	if tag == atom.Body || tag == atom.Html {
+		return // What follows them is shown all the same.
+	}
+	for i, e := range slices.Backward(p.open) {
+		_, alsoHeading := headingLevel(e.tag)
+		if i > 0 && (e.tag == tag && e.name == name || isHeading && alsoHeading) {
+			p.closeFrom(i)
+			return
+		}
+		// A stray end tag closes no table, and that of an inline element no block.
+		if e.tag == atom.Table || isCell(e.tag) && !isTablePart(tag) || isFormatting(tag) && displayOf(e.tag) > word {
+			return
+		}
+	}
+}
+
+// closeImplied closes the elements whose end tags may be left out before this tag.
+func (p *page) closeImplied(tag atom.Atom) {
+	if displayOf(tag) < line || tag == atom.Br {
+		return
+	}
+	outermost := len(p.open)
+	for i, e := range slices.Backward(p.open) {
+		if endsAt(e.tag, tag) {
+			outermost = i
+		} else if e.tag == atom.Table || !isTablePart(tag) && displayOf(e.tag) > word && e.tag != atom.Div {
+			break
+		}
+	}
+	p.closeFrom(outermost)
+}
+
+func (p *page) closeFrom(depth int) {
+	for len(p.open) > depth {
+		e := *p.top()
+		p.open = p.open[:len(p.open)-1]
+		if !e.hidden {
+			p.leave(e)
+		}
+	}
+}
