@@ -58,7 +58,7 @@ type heading struct {
 
 // block describes the end of the body.
 type block struct {
-	heading bool
+	heading string // its title, if nothing is under it yet
 	table   *Table
 }
 
@@ -89,28 +89,41 @@ func (w *Writer) Len() int { return w.written + len(bytes.TrimSpace(w.body)) }
 func (w *Writer) At(place elizago.Place) {
 	place.Heading = Shorten(oneLine(place.Heading), maxChainBytes)
 	place.Sheet = Shorten(oneLine(place.Sheet), maxTitleBytes)
-	w.flush()
+	w.endSection()
 	w.place, w.headings, w.last = place, nil, block{}
 }
 
-// Heading starts a section. The outermost level is the lowest. In a table's cell it is only text.
+// Heading starts a section, whose passages have the title in their place.
+// The outermost level is the lowest. In a table's cell it is only text.
 func (w *Writer) Heading(level int, title string) {
 	if title = oneLine(title); title == "" || w.intoCell(title) {
 		return
 	}
 	outer := len(w.headings)
 	w.headings = slices.DeleteFunc(w.headings, func(h heading) bool { return h.level >= level })
-	if !w.last.heading || len(w.headings) < outer { // A heading stays with its first subheading.
-		w.flush()
-	}
 	w.headings = append(w.headings, heading{level, Shorten(title, maxTitleBytes)})
 	titles := make([]string, len(w.headings))
 	for i, h := range w.headings {
 		titles[i] = h.title
 	}
-	w.place.Heading = Shorten(strings.Join(slices.Compact(titles), " > "), maxChainBytes)
-	w.Line(title)
-	w.last.heading = true
+	chain := strings.Join(slices.Compact(titles), " > ")
+	if len(w.headings) > outer && len(chain) <= maxChainBytes {
+		w.last.heading = "" // It is in the chain of its subheading.
+	}
+	w.endSection()
+	w.place.Heading, w.last = Shorten(chain, maxChainBytes), block{heading: title}
+	w.written += len(title)
+	if len(title) > maxTitleBytes || len(chain) > maxChainBytes {
+		w.Line(title)
+	}
+}
+
+// endSection ends the open passage. A heading with nothing under it is a passage itself.
+func (w *Writer) endSection() {
+	if w.last.heading != "" {
+		w.Line(w.last.heading)
+	}
+	w.flush()
 }
 
 // Paragraph adds text, with a blank line around it.
@@ -124,7 +137,7 @@ func (w *Writer) Paragraph(text string) {
 
 // Break ends a paragraph.
 func (w *Writer) Break() {
-	if len(w.body) > w.overlap && !w.last.heading && !w.inCell() && !bytes.HasSuffix(w.body, []byte("\n\n")) {
+	if len(w.body) > w.overlap && !w.inCell() && !bytes.HasSuffix(w.body, []byte("\n\n")) {
 		w.body = append(w.body, '\n')
 	}
 }
@@ -161,7 +174,7 @@ func (w *Writer) Record(text string) {
 
 // Finish returns the document. If it has no text, it has a gap.
 func (w *Writer) Finish(mediaType string) (elizago.Document, error) {
-	w.flush()
+	w.endSection()
 	if err := w.Err(); err != nil {
 		return elizago.Document{}, err
 	}
