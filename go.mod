@@ -20,7 +20,15 @@ require (
 
 require github.com/go-json-experiment/json v1.27.2
 
-require github.com/blevesearch/snowballstem v0.9.0
+require (
+	github.com/blevesearch/snowballstem v0.9.0
+	github.com/tetratelabs/wazero v1.12.0
+)
+
+require (
+	github.com/jolestar/go-commons-pool/v2 v2.1.2 // indirect
+	github.com/klippa-app/go-pdfium v1.21.5
+)
 
 require (
 	github.com/VictoriaMetrics/easyproto v1.2.0
