@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/filetype"
+	"github.com/elizago/elizago/internal/format/words"
 )
 
 // File is what [Runtime.ReadDocument] reads.
@@ -37,6 +38,30 @@ type Passage struct {
 	// too: the end of a sentence that was cut, or a table's title and header.
 	Overlap int `json:"overlap,omitempty"`
 	Place
+}
+
+// RowsFor returns a passage without the rows of its table that have fewer of a question's words
+// than others do, and whether there were any. A small model takes a value from the wrong row.
+func (p Passage) RowsFor(question string) (Passage, bool) {
+	keywords, lines := words.Keywords(question), strings.Split(p.Text, "\n")
+	shared, best := map[int]int{}, 0
+	for i, line := range lines {
+		// A first row whose values have no names is the header.
+		if strings.Contains(line, " | ") && (strings.Contains(line, ": ") || i > 0 && strings.Contains(lines[i-1], " | ")) {
+			shared[i] = len(words.Shared(keywords, words.Append(nil, line)))
+			best = max(best, shared[i])
+		}
+	}
+	var kept []string
+	for i, line := range lines {
+		if count, isRow := shared[i]; !isRow || count == best {
+			kept = append(kept, line)
+		}
+	}
+	if len(kept) == len(lines) {
+		return p, false
+	}
+	return Passage{Text: strings.Join(kept, "\n"), Place: p.Place}, true
 }
 
 // Memory returns a passage as it is stored, for [PassageIn] to read. Its text opens with the

@@ -103,9 +103,8 @@ func TestUploadsSurviveACrashAndNeedTheToken(t *testing.T) {
 func TestFilesAreNeverActiveContent(t *testing.T) {
 	s := newServer(t).start()
 	const page = "<html><script>alert(1)</script></html>"
-	s.want(s.uploadFile(agentUploads, "a.html", "text/html", page), 400, "UNSUPPORTED_MEDIA_TYPE")
 	s.want(s.uploadFile(agentUploads, "a.svg", "image/svg+xml", page), 400, "UNSUPPORTED_MEDIA_TYPE")
-	s.want(s.uploadFile(agentUploads, "blob", "application/octet-stream", page), 400, "UNSUPPORTED_MEDIA_TYPE")
+	s.want(s.uploadFile(agentUploads, "blob", "application/octet-stream", "\x7fELF\x00"), 400, "UNSUPPORTED_MEDIA_TYPE")
 
 	generated := "/generated/" + string(user)
 	s.check(os.MkdirAll(filepath.Join(s.dir, ".elizago", generated), 0o700))
@@ -113,7 +112,9 @@ func TestFilesAreNeverActiveContent(t *testing.T) {
 	for link, want := range map[string]string{
 		s.uploadFile(agentUploads, "a.html", "text/plain", page).str("data.url"):                 "text/plain; charset=utf-8||nosniff|sandbox",
 		s.uploadFile(agentUploads, "blob", "application/octet-stream", "GIF89a").str("data.url"): "image/gif||nosniff|sandbox",
-		"/media" + generated + "/a.svg": "application/octet-stream|attachment|nosniff|sandbox",
+		s.uploadFile(agentUploads, "a.html", "text/html", page).str("data.url"):                  "application/octet-stream|attachment|nosniff|sandbox",
+		s.uploadFile(agentUploads, "a.js", "text/javascript", page).str("data.url"):              "application/octet-stream|attachment|nosniff|sandbox",
+		"/media" + generated + "/a.svg":                                                          "application/octet-stream|attachment|nosniff|sandbox",
 	} {
 		_, response := s.sendBody("GET", link, "", nil)
 		var got []string
@@ -198,7 +199,7 @@ func TestOnlyTheOperatorCanAllowPrivateLinks(t *testing.T) {
 	s.wantInLog("the address is not public")
 
 	s.env = append(s.env, "FETCH_ALLOWED_NETWORKS=127.0.0.1")
-	s.want(reply{200, s.start().promptWith(links...)}, 200, "A picture of an otter", "attachment\nan otter")
+	s.want(reply{200, s.start().promptWith(links...)}, 200, "A picture of an otter", "attachment\nan otter", "videos are not watched")
 	if requests.Load() != 2 {
 		t.Errorf("%d requests were made, and the video needs none", requests.Load())
 	}

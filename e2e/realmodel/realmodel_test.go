@@ -7,6 +7,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/base64"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -22,6 +24,8 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/agent"
+	"github.com/elizago/elizago/internal/format/document/documenttest"
+	"github.com/elizago/elizago/internal/format/document/pdf/pdftest"
 	"github.com/elizago/elizago/plugins/openai"
 )
 
@@ -109,6 +113,26 @@ func (c conversation) say(message, words string, actions ...string) {
 	}
 }
 
+// askAbout attaches a file, and wants a reply with the given words and source.
+func (c conversation) askAbout(name string, file []byte, question, words, source string) {
+	c.Helper()
+	person, room := elizago.Entity{ID: elizago.NewID()}, elizago.Room{ID: elizago.NewID(), Type: elizago.RoomDM}
+	if err := c.agent.Connect(c.Context(), elizago.Connection{Entity: person, Room: room}); err != nil {
+		c.Fatal(err)
+	}
+	attachment := elizago.Attachment{Title: name, URL: "data:;base64," + base64.StdEncoding.EncodeToString(file)}
+	run, err := c.agent.Submit(c.Context(), elizago.Incoming{Message: elizago.Memory{
+		EntityID: person.ID, RoomID: room.ID, Content: elizago.Content{Text: question, Attachments: []elizago.Attachment{attachment}},
+	}})
+	if err != nil {
+		c.Fatal(err)
+	}
+	outcome, err := run.Wait(c.Context())
+	if sources := fmt.Sprint(outcome.Sources()); err != nil || !strings.Contains(outcome.Text(), words) || sources != "["+source+"]" {
+		c.Errorf("got %q from %s, want %q from %s; error: %v", outcome.Text(), sources, words, source, err)
+	}
+}
+
 type weatherArgs struct {
 	City string `json:"city" jsonschema:"the name of the city"`
 }
@@ -139,6 +163,18 @@ func TestRealModel(t *testing.T) {
 		c.say("My sister Lena lives in Porto.", "", "REPLY")
 		c.say("What is the capital of Italy?", "Rome", "REPLY")
 		c.say("Where does my sister live?", "Porto", "REPLY")
+	})
+	t.Run("documents", func(t *testing.T) {
+		pages := slices.Repeat([]string{strings.Repeat("Members keep the quay clear of ropes and crates.\n", 20)}, 12)
+		pages[6] = "The crane is inspected every second Tuesday."
+		converse(t, address, "").askAbout("rules.pdf", pdftest.Text(pages...), "How often is the crane inspected?", "Tuesday", "rules.pdf, page 7")
+
+		rows := [][]string{{"Code", "Part", "Stock", "Shelf"}}
+		for i := range 500 {
+			rows = append(rows, []string{fmt.Sprint("P-", 1000+i), "shackle", fmt.Sprint(i * 37 % 991), fmt.Sprint(i % 23)})
+		}
+		sheet := documenttest.Xlsx(documenttest.Sheet{Name: "Parts", Rows: rows})
+		converse(t, address, "").askAbout("parts.xlsx", sheet, "What is the stock of P-1332?", rows[333][2], "parts.xlsx, sheet Parts")
 	})
 	t.Run("housekeeping", func(t *testing.T) {
 		converse(t, address, "").say("Please be quiet until I call you.", "", "MUTE_ROOM")

@@ -20,16 +20,25 @@ type excerpt struct {
 	// left counts bytes, and matched the passages that searches have found.
 	left, matched int
 	// chosen has each file's passages by their positions.
-	chosen map[elizago.ID]map[int]elizago.Match
+	chosen map[elizago.ID]map[int]pick
 	// whole marks the files that the prompt has in another place.
 	whole map[elizago.ID]bool
+	begun bool
 	err   error
 }
 
+// pick is a passage, and the match that it came from.
+type pick struct {
+	elizago.Passage
+	match elizago.Match
+}
+
+func pickOf(match elizago.Match) pick { return pick{elizago.PassageIn(match.Memory), match} }
+
 func newExcerpt(turn *elizago.Turn, files []file, budget int) *excerpt {
-	e := &excerpt{turn: turn, files: files, left: budget, chosen: map[elizago.ID]map[int]elizago.Match{}, whole: map[elizago.ID]bool{}}
+	e := &excerpt{turn: turn, files: files, left: budget, chosen: map[elizago.ID]map[int]pick{}, whole: map[elizago.ID]bool{}}
 	for _, f := range files {
-		e.chosen[f.id] = map[int]elizago.Match{}
+		e.chosen[f.id] = map[int]pick{}
 	}
 	return e
 }
@@ -46,31 +55,47 @@ func (e *excerpt) fetch(ctx context.Context, query elizago.MemoryQuery) []elizag
 }
 
 // add reports whether the excerpt now has the passage. The first one is never too large.
-func (e *excerpt) add(match elizago.Match) bool {
-	chosen, position := e.chosen[match.Memory.EntityID], number(match.Memory, "position")
+func (e *excerpt) add(c pick) bool {
+	chosen, position := e.chosen[c.match.Memory.EntityID], number(c.match.Memory, "position")
 	if _, has := chosen[position]; has || chosen == nil {
 		return has
 	}
-	size := len(match.Memory.Content.Text)
-	if size > e.left && len(e.quotes()) > 0 {
+	if len(c.Text) > e.left && e.begun {
 		return false
 	}
-	chosen[position], e.left = match, e.left-size
+	chosen[position], e.left, e.begun = c, e.left-len(c.Text), true
 	return true
 }
 
-// search adds the best passages that share a keyword with text.
-func (e *excerpt) search(ctx context.Context, file elizago.ID, text string, limit int) {
+// find returns the best passages that share a keyword with text.
+func (e *excerpt) find(ctx context.Context, file elizago.ID, text string, limit int) []elizago.Match {
 	if text == "" {
-		return
+		return nil
 	}
 	matches, err := e.turn.Runtime.Recall(ctx, e.query(file, limit), text)
 	e.err = cmp.Or(e.err, err)
-	for _, match := range matches {
-		if len(match.Words) > 0 && e.add(match) {
+	return slices.DeleteFunc(matches, func(match elizago.Match) bool { return len(match.Words) == 0 })
+}
+
+func (e *excerpt) search(ctx context.Context, file elizago.ID, text string, limit int) {
+	for _, match := range e.find(ctx, file, text, limit) {
+		if e.add(pickOf(match)) {
 			e.matched++
 		}
 	}
+}
+
+// searchRows adds just the rows that a question picks out, if its best match is in a table.
+func (e *excerpt) searchRows(ctx context.Context, question string) (found bool) {
+	matches := e.find(ctx, "", question, maxMatches)
+	for _, match := range matches {
+		rows, picked := elizago.PassageIn(match.Memory).RowsFor(question)
+		if !picked || len(match.Words) < len(matches[0].Words) {
+			break
+		}
+		found = e.add(pick{rows, match}) || found
+	}
+	return found
 }
 
 // read adds a file's passages from a position on, up to size bytes, and returns the position of the next.
@@ -79,7 +104,7 @@ func (e *excerpt) read(ctx context.Context, f file, from, size int) (next int) {
 	query.OldestFirst, query.Offset = true, from
 	next, floor := from, e.left-size
 	for _, passage := range e.fetch(ctx, query) {
-		if next > from && e.left-len(passage.Content.Text) < floor || !e.add(elizago.Match{Memory: passage}) {
+		if next > from && e.left-len(passage.Content.Text) < floor || !e.add(pickOf(elizago.Match{Memory: passage})) {
 			break
 		}
 		next++
@@ -91,7 +116,7 @@ func (e *excerpt) read(ctx context.Context, f file, from, size int) (next int) {
 func (e *excerpt) sample(ctx context.Context, f file, size int) {
 	floor := e.left - size
 	for _, passage := range e.fetch(ctx, e.query(f.id, 1)) {
-		e.add(elizago.Match{Memory: passage})
+		e.add(pickOf(elizago.Match{Memory: passage}))
 	}
 	e.read(ctx, f, 0, e.left-floor)
 }
@@ -100,7 +125,7 @@ func (e *excerpt) sample(ctx context.Context, f file, size int) {
 func (e *excerpt) cite(ctx context.Context, f file) {
 	e.whole[f.id] = true
 	for _, passage := range e.fetch(ctx, e.query(f.id, maxRun)) {
-		e.chosen[f.id][number(passage, "position")] = elizago.Match{Memory: passage}
+		e.chosen[f.id][number(passage, "position")] = pickOf(elizago.Match{Memory: passage})
 	}
 }
 
@@ -109,11 +134,10 @@ func (e *excerpt) positions(f file) []int { return slices.Sorted(maps.Keys(e.cho
 func (e *excerpt) quotes() (quotes []elizago.Quote) {
 	for _, f := range e.files {
 		for _, position := range e.positions(f) {
-			match := e.chosen[f.id][position]
-			passage := elizago.PassageIn(match.Memory)
-			source := elizago.Source{Title: f.Title, Place: passage.Place}
+			c := e.chosen[f.id][position]
+			source := elizago.Source{Title: f.Title, Place: c.Place}
 			quotes = append(quotes, elizago.Quote{
-				MemoryID: match.Memory.ID, EntityID: f.sender, Label: source.String(), Text: passage.Text, Reason: cmp.Or(match.Reason(), "attached"), Source: source,
+				MemoryID: c.match.Memory.ID, EntityID: f.sender, Label: source.String(), Text: c.Text, Reason: cmp.Or(c.match.Reason(), "attached"), Source: source,
 			})
 		}
 	}
@@ -126,7 +150,7 @@ func (e *excerpt) text() string {
 	for _, f := range slices.Backward(e.files) {
 		var run elizago.Document
 		for _, position := range e.positions(f) {
-			run.Passages = append(run.Passages, elizago.PassageIn(e.chosen[f.id][position].Memory))
+			run.Passages = append(run.Passages, e.chosen[f.id][position].Passage)
 			if _, goesOn := e.chosen[f.id][position+1]; !goesOn && !e.whole[f.id] {
 				runs = append(runs, "["+f.Title+describeRun(position+2-len(run.Passages), position+1, f.passages)+"]\n"+quote(run.Text()))
 				run.Passages = nil

@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -106,8 +107,8 @@ func choosePassages(ctx context.Context, turn *elizago.Turn, files []file, recen
 	whole, left := fitting(turn.Message.Content.Attachments, budget)
 	e := newExcerpt(turn, files, max(left, budget/2))
 	topic, err := turn.Topic(ctx)
-	if err != nil {
-		return e, err
+	if err != nil || fit.Small && e.searchRows(ctx, topic.Text) {
+		return e, cmp.Or(err, e.err)
 	}
 	var long, lately []file
 	for _, f := range files {

@@ -29,11 +29,13 @@ func Find(reply string, turn *elizago.Turn) (sources []elizago.Source) {
 	if len(passages) == 0 {
 		return nil
 	}
-	open := ownWords(reply, turn.Message.Content.Text)
-	// A short reply needs half of its words. Each further source must add to the others.
-	for need := min(enoughWords, (len(open)+1)/2); len(open) > 0 && len(sources) < maxSources; need = enoughWords {
+	all := words.Keywords(reply)
+	open := ownWords(all, turn.Message.Content.Text)
+	for len(open) > 0 && len(sources) < maxSources {
 		best := slices.MaxFunc(passages, func(a, b passage) int { return cmp.Compare(a.score(open), b.score(open)) })
-		if best.score(open) < need {
+		// A short reply has too few words of its own. Its first source needs one of those, and half of all.
+		isFirst := len(sources) == 0 && best.score(open) > 0 && 2*best.score(all) >= len(all)
+		if !isFirst && best.score(open) < enoughWords {
 			break
 		}
 		open = without(open, words.Shared(open, best.terms))
@@ -80,8 +82,7 @@ func shown(turn *elizago.Turn) (passages []passage) {
 
 // ownWords leaves out those of the question, which every passage that was found for it
 // has. A reply with no others, such as "Yes, dogs are allowed", keeps them.
-func ownWords(reply, question string) []words.Keyword {
-	all := words.Keywords(reply)
+func ownWords(all []words.Keyword, question string) []words.Keyword {
 	if own := without(all, words.Shared(all, words.Append(nil, question))); len(own) > 0 {
 		return own
 	}
