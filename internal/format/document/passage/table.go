@@ -96,6 +96,9 @@ func (t *Table) Set(column int, text string, columns, rows int) {
 		t.w.Fail(errColumns)
 		return
 	}
+	if t.w.Err() != nil {
+		return
+	}
 	columns = min(max(columns, 1), MaxColumns-column)
 	t.cells = append(t.cells, cell{text: oneLine(text), column: column, columns: columns, rows: rows})
 	t.column = column + columns
@@ -122,6 +125,36 @@ func (t *Table) EndRow(marked bool) {
 		t.enqueue(t.above, marked)
 	}
 	t.blank = !hasText
+}
+
+// RepeatCell adds the last cell n more times.
+func (t *Table) RepeatCell(n int) {
+	if n <= 0 || len(t.cells) == 0 {
+		return
+	}
+	t.closeCell()
+	last := t.cells[len(t.cells)-1]
+	if last.text == "" { // Sheets pad their rows with these.
+		t.column += min(n, MaxColumns)
+		return
+	}
+	for ; n > 0 && t.w.Err() == nil; n-- {
+		t.Set(t.column, last.text, last.columns, last.rows)
+	}
+}
+
+// RepeatRow adds the last row n more times.
+func (t *Table) RepeatRow(n int) {
+	if n <= 0 {
+		return
+	}
+	for i := range t.merged {
+		t.merged[i].rows -= n
+	}
+	t.merged = slices.DeleteFunc(t.merged, func(c cell) bool { return c.rows <= 0 })
+	for ; n > 0 && !t.blank && t.w.Err() == nil; n-- {
+		t.enqueue(t.above, false)
+	}
 }
 
 // Close ends the table.
@@ -173,6 +206,10 @@ func (w *Writer) inCell() bool { return len(w.tables) > 0 && w.tables[len(w.tabl
 func (w *Writer) intoCell(text string) bool {
 	if !w.inCell() {
 		return false
+	}
+	if w.inCells += len(text); w.inCells > w.maxBytes {
+		w.Fail(errText)
+		return true
 	}
 	cell := &w.tables[len(w.tables)-1].text
 	cell.WriteString(text)

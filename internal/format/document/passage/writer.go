@@ -48,7 +48,8 @@ type Writer struct {
 	overlap  int    // how much of body repeats the last passage
 	last     block  // what was written last
 
-	tables []*Table // those that are open, outermost first
+	tables  []*Table // those that are open, outermost first
+	inCells int      // bytes that went into their cells, which are held until a row ends
 }
 
 type heading struct {

@@ -2,6 +2,7 @@
 package webpage
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -17,41 +18,38 @@ import (
 const (
 	// maxTokenBytes bounds one tag or run of text. It leaves room for pictures in data URLs.
 	maxTokenBytes = 16 << 20
+	// maxLineBytes is the size from which a line is written before its end.
+	maxLineBytes = 1 << 20
 	// maxDepth is where browsers stop nesting elements too.
 	maxDepth = 512
 )
 
 var errLongToken = errors.New("it has a tag or a run of text of more than 16 MiB; save it as text")
 
-// Contents says what a page had besides its text.
-type Contents struct {
-	Pictures bool
-	// Scripts includes frames, whose text is elsewhere too.
-	Scripts bool
-}
-
 // Read reads a page in UTF-8.
-func Read(w *passage.Writer, source io.Reader) {
-	switch contents := read(w, source, false); {
-	case w.Len() > contents.titleBytes:
-	case contents.Scripts:
+func Read(w *passage.Writer, text string) {
+	switch p := read(w, strings.NewReader(text), false); {
+	case p.hasText:
+	case p.hasScripts:
 		w.Unread("the page has no text of its own, only scripts or frames")
-	case contents.Pictures:
-		w.Unread("it has only pictures, which are not read")
+	case p.hasPictures:
+		w.Unread(passage.OnlyPictures)
 	}
 }
 
 // ReadChapter reads a part of a book. Its title is left out, as that is often only a file's name.
-func ReadChapter(w *passage.Writer, source io.Reader) Contents {
-	return read(w, source, true).Contents
+func ReadChapter(w *passage.Writer, source io.Reader) (onlyPictures bool, err error) {
+	p := read(w, source, true)
+	return p.hasPictures && !p.hasText, p.err
 }
 
 // page lays out a page's text much as a browser would.
 type page struct {
-	Contents
-	w          *passage.Writer
-	chapter    bool
-	titleBytes int
+	w       *passage.Writer
+	chapter bool
+	err     error // of the source
+
+	hasText, hasPictures, hasScripts bool
 
 	open []element
 	line strings.Builder
@@ -83,7 +81,11 @@ func read(w *passage.Writer, source io.Reader, chapter bool) *page {
 	for w.Err() == nil {
 		switch kind := tokens.Next(); kind {
 		case html.TextToken:
-			p.text(tokens.Text())
+			text := tokens.Text()
+			p.text(text)
+			if top := p.top(); !p.hasText && !top.hidden && top.tag != atom.Title {
+				p.hasText = len(bytes.TrimSpace(text)) > 0
+			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tag := readTag(tokens)
 			p.start(tag)
@@ -95,8 +97,10 @@ func read(w *passage.Writer, source io.Reader, chapter bool) *page {
 			name, _ := tokens.TagName()
 			p.end(identify(name))
 		case html.ErrorToken:
-			if errors.Is(tokens.Err(), html.ErrBufferExceeded) {
+			if err := tokens.Err(); errors.Is(err, html.ErrBufferExceeded) {
 				w.Fail(errLongToken)
+			} else if !errors.Is(err, io.EOF) {
+				p.err = err
 			}
 			p.closeFrom(1)
 			p.endLine()
@@ -109,6 +113,9 @@ func read(w *passage.Writer, source io.Reader, chapter bool) *page {
 func (p *page) top() *element { return &p.open[len(p.open)-1] }
 
 func (p *page) text(text []byte) {
+	if p.line.Len() > maxLineBytes {
+		p.endLine()
+	}
 	switch top := p.top(); {
 	case top.hidden:
 	case top.preformatted:
@@ -157,8 +164,8 @@ func (p *page) start(tag tag) {
 	parent := p.top()
 	e := element{tag: tag.atom, name: tag.name, preformatted: parent.preformatted, heading: parent.heading, table: parent.table}
 	e.hidden = parent.hidden || tag.hidden || isNeverShown(tag.atom) || tag.atom == atom.Title && (p.chapter || p.w.Len() > 0)
-	p.Pictures = p.Pictures || tag.atom == atom.Img || tag.atom == atom.Image
-	p.Scripts = p.Scripts || tag.atom == atom.Script || tag.atom == atom.Iframe || tag.atom == atom.Frame
+	p.hasPictures = p.hasPictures || tag.atom == atom.Img || tag.atom == atom.Image
+	p.hasScripts = p.hasScripts || tag.atom == atom.Script || tag.atom == atom.Iframe || tag.atom == atom.Frame
 	if !e.hidden {
 		p.separate(tag.atom)
 	}
@@ -214,9 +221,6 @@ func (p *page) leave(e element) {
 	if level, ok := headingLevel(e.tag); ok {
 		p.w.Heading(level, p.line.String())
 		p.line.Reset()
-		if e.tag == atom.Title {
-			p.titleBytes = p.w.Len()
-		}
 		return
 	}
 	p.separate(e.tag)

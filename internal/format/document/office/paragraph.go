@@ -1,0 +1,144 @@
+package office
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/elizago/elizago/internal/format/document/passage"
+)
+
+// paragraph gathers the text of a paragraph in Word.
+type paragraph struct {
+	word        *word
+	properties  properties
+	markDeleted bool
+	text        strings.Builder
+	raised      bool // the run is a superscript after a digit
+}
+
+func (p *paragraph) inline(parent element) {
+	for e := range parent.Children() {
+		switch e.Name {
+		case "pPr":
+			p.markDeleted = p.properties.read(e)
+		case "rPr":
+			if !p.runProperties(e) {
+				p.skipHidden(parent)
+			}
+		case "t":
+			text := e.Text()
+			if p.raised && strings.IndexAny(text, "-−0123456789") == 0 {
+				text = "^" + text // Or else 10 squared would be 102.
+			}
+			p.text.WriteString(text)
+		case "r":
+			p.inline(e)
+			p.raised = false
+		case "tab", "ptab":
+			p.text.WriteByte('\t')
+		case "br", "cr":
+			p.text.WriteByte('\n')
+		case "noBreakHyphen":
+			p.text.WriteByte('-')
+		case "sym", "symEx":
+			p.text.WriteString(symbol(e.Attr("font"), e.Attr("char")))
+		case "checkBox":
+			p.checkBox(e)
+		case "footnoteReference", "endnoteReference", "commentReference":
+			p.text.WriteString(p.word.noteMark(strings.TrimSuffix(e.Name, "Reference"), e.Attr("id")))
+		case "drawing", "pict", "object":
+			p.word.shapes(e)
+		case "num", "den", "sub", "sup", "deg":
+			p.operand(e)
+		case "d", "rad", "nary":
+			p.text.WriteString(map[string]string{"rad": "√"}[e.Name] + "(")
+			p.inline(e)
+			p.text.WriteByte(')')
+		case "chr":
+			p.text.WriteString(e.Attr("val"))
+		case "del", "moveFrom", "Fallback", "sdtPr", "sdtEndPr", "ctrlPr", "rt":
+		default:
+			p.inline(e)
+		}
+	}
+}
+
+// runProperties reports whether the run can be seen.
+func (p *paragraph) runProperties(properties element) bool {
+	visible := true
+	for e := range properties.Children() {
+		switch e.Name {
+		case "vanish":
+			visible = !e.Bool("val", true)
+		case "vertAlign":
+			last, _ := utf8.DecodeLastRuneInString(p.text.String())
+			p.raised = e.Attr("val") == "superscript" && unicode.IsDigit(last)
+		}
+	}
+	return visible
+}
+
+func (p *paragraph) skipHidden(run element) {
+	for t := range run.Find("t") {
+		if strings.TrimSpace(t.Text()) != "" {
+			p.word.w.Unread(passage.HiddenText)
+		}
+	}
+}
+
+// checkBox writes the box of an old form.
+func (p *paragraph) checkBox(box element) {
+	mark := "☐"
+	for e := range box.Find("default", "checked") {
+		if mark = "☐"; e.Bool("val", true) {
+			mark = "☒"
+		}
+	}
+	p.text.WriteString(mark)
+}
+
+// operand writes a part of a formula as it would be typed on one line.
+func (p *paragraph) operand(e element) {
+	inner := paragraph{word: p.word}
+	inner.inline(e)
+	text := inner.text.String()
+	if utf8.RuneCountInString(text) > 1 {
+		text = "(" + text + ")"
+	}
+	if text != "" {
+		p.text.WriteString(map[string]string{"den": "/", "sub": "_", "sup": "^"}[e.Name] + text)
+	}
+}
+
+// symbol returns the character that a code stands for in a font. Without it, 5 μg would be read as 5 g.
+func symbol(font, hex string) string {
+	const (
+		latin = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ£³´¸¹»®¬¥Ö·¢ÒÓÔ"
+		greek = "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ≤≥×÷≠≈→←∞√•′®©™"
+		codes = "o¨qûüýþàè"
+		dings = "☐☐☐✗✓☒☑→→"
+	)
+	code, err := strconv.ParseUint(hex, 16, 21)
+	if err != nil {
+		return ""
+	}
+	r := rune(code)
+	if r>>8 == 0xf0 { // Word moves these fonts to the codes for private use.
+		r &= 0xff
+	}
+	from, to := latin, greek
+	if strings.HasPrefix(font, "Wingdings") || font == "Webdings" {
+		from, to = codes, dings
+	} else if font != "Symbol" {
+		return string(r)
+	}
+	if i := strings.IndexRune(from, r); i >= 0 {
+		return string([]rune(to)[utf8.RuneCountInString(from[:i])])
+	}
+	if font == "Symbol" && (r < 0x80 || r == '°' || r == '±') {
+		return string(r)
+	}
+	return "•"
+}
