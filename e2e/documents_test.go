@@ -48,7 +48,7 @@ func TestAScanGoesToTheImageModelOrIsNamed(t *testing.T) {
 	s.want(reply{200, s.model.lastPrompt()}, 200, "You could not read this")
 
 	s.env = append(s.env, mediaModels...)
-	s.start()
+	s.startAgain()
 	if got := s.sayWithFile(s.session("Eliza"), "Look.", "scan.pdf", pdftest.Scan()); strings.Contains(got.text, `"unread"`) {
 		t.Errorf("the scan was not read: %s", got.text)
 	}

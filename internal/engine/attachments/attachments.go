@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/document"
 	"github.com/elizago/elizago/internal/format/filetype"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/store/uploads"
@@ -154,7 +155,13 @@ func (r Reader) load(ctx context.Context, attachment elizago.Attachment) (file e
 }
 
 // textOf returns the start of a document.
-func textOf(_ elizago.File, read elizago.Document) string {
+func textOf(file elizago.File, read elizago.Document) string {
+	if len(read.Passages) == 0 {
+		return ""
+	}
+	if text, ok := document.Verbatim(file, read.Type); ok {
+		return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], ""))
+	}
 	size := 0
 	if end := slices.IndexFunc(read.Passages, func(p elizago.Passage) bool {
 		size += len(p.Text) + len(p.Heading)
