@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/elizago/elizago"
 )
@@ -24,7 +25,9 @@ type excerpt struct {
 	// whole marks the files that the prompt has in another place.
 	whole map[elizago.ID]bool
 	begun bool
-	err   error
+	// unsearched says that a search ran out of time.
+	unsearched bool
+	err        error
 }
 
 // pick is a passage, and the match that it came from.
@@ -69,11 +72,19 @@ func (e *excerpt) add(c pick) bool {
 
 // find returns the best passages that share a keyword with text.
 func (e *excerpt) find(ctx context.Context, file elizago.ID, text string, limit int) []elizago.Match {
-	if text == "" {
+	if text == "" || e.unsearched {
 		return nil
 	}
+	// The first search after a start indexes the files, and goes on doing so if we leave.
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*3/4)
+		defer cancel()
+	}
 	matches, err := e.turn.Runtime.Recall(ctx, e.query(file, limit), text)
-	e.err = cmp.Or(e.err, err)
+	if e.unsearched = err != nil && ctx.Err() != nil; !e.unsearched {
+		e.err = cmp.Or(e.err, err)
+	}
 	return slices.DeleteFunc(matches, func(match elizago.Match) bool { return len(match.Words) == 0 })
 }
 
@@ -156,6 +167,9 @@ func (e *excerpt) text() string {
 				run.Passages = nil
 			}
 		}
+	}
+	if e.unsearched {
+		runs = append(runs, "The files could not be searched in time. If the answer is missing, say so, and that asking again will help.")
 	}
 	return join("\n", runs...)
 }

@@ -47,7 +47,7 @@ func runReadAttachment(ctx context.Context, turn *elizago.Turn, args readAttachm
 		if args.Name == "" {
 			f.id = ""
 		}
-		if e.search(ctx, f.id, args.Query, 2*maxMatches); e.matched == 0 {
+		if e.search(ctx, f.id, args.Query, 2*maxMatches); e.matched == 0 && !e.unsearched {
 			note = "No passage has those words. Other words may find one, or you can read in order."
 		}
 	case args.Page > 0 && args.From == 0:

@@ -46,7 +46,12 @@ func keep(ctx context.Context, store elizago.MemoryStore, message elizago.Memory
 			batch = nil
 		}
 	}
-	return nil
+	if len(passages) <= batchSize {
+		return nil
+	}
+	// The first search indexes them, which can take longer than a provider has.
+	_, err := store.SearchMemories(ctx, elizago.MemoryQuery{Table: elizago.TablePassages, RoomID: file.RoomID, Limit: 1}, "index")
+	return err
 }
 
 func passageID(file elizago.ID, position int) elizago.ID {
