@@ -30,6 +30,7 @@ linters:
           allow:
             - $gostd
             - github.com/google/uuid
+            - github.com/elizago/elizago/internal/platform/fetch
             - github.com/elizago/elizago/internal/platform/source
             - github.com/elizago/elizago/internal/format/handlebars
             - github.com/elizago/elizago/internal/format/jsonx

@@ -48,16 +48,38 @@ func (e StatusError) Error() string { return fmt.Sprintf("its server answered %d
 
 // Trusted is [Policy.Get] for a URL that the operator gave, which may be anywhere.
 func Trusted(ctx context.Context, link string) (Response, error) {
-	return get(ctx, &http.Client{Timeout: timeout}, link)
+	return get(ctx, &http.Client{Timeout: timeout, Transport: bounded{http.DefaultTransport}}, link)
 }
 
 // Get requests an http or https URL. Its errors leave the URL out, as that may hold a token.
 func (p Policy) Get(ctx context.Context, link string) (Response, error) {
-	return get(ctx, &http.Client{Timeout: timeout, CheckRedirect: checkRedirect, Transport: &http.Transport{
+	return get(ctx, Client(p.Dial), link)
+}
+
+// Client returns a client that has the limits of a download, and connects only through dial.
+func Client(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Client {
+	return &http.Client{Timeout: timeout, CheckRedirect: checkRedirect, Transport: bounded{&http.Transport{
 		// There is no Proxy, which would dial for us unchecked.
-		DialContext: p.Dial, DisableKeepAlives: true,
+		DialContext: dial, DisableKeepAlives: true,
 		TLSHandshakeTimeout: timeout, MaxResponseHeaderBytes: maxHeaderBytes,
-	}}, link)
+	}}}
+}
+
+// bounded says who is asking, and limits the size of the answer.
+type bounded struct{ next http.RoundTripper }
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("User-Agent", "Elizago")
+	response, err := b.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode == http.StatusOK && response.ContentLength > maxBytes {
+		return nil, errors.Join(ErrTooLarge, response.Body.Close())
+	}
+	response.Body = &limited{ReadCloser: response.Body}
+	return response, nil
 }
 
 func get(ctx context.Context, client *http.Client, link string) (Response, error) {
@@ -65,19 +87,15 @@ func get(ctx context.Context, client *http.Client, link string) (Response, error
 	if err != nil {
 		return Response{}, withoutURL(err)
 	}
-	request.Header.Set("User-Agent", "Elizago")
 	response, err := client.Do(request)
 	if err != nil {
 		return Response{}, withoutURL(err)
 	}
-	switch {
-	case response.StatusCode != http.StatusOK:
+	if response.StatusCode != http.StatusOK {
 		return Response{}, errors.Join(StatusError(response.StatusCode), response.Body.Close())
-	case response.ContentLength > maxBytes:
-		return Response{}, errors.Join(ErrTooLarge, response.Body.Close())
 	}
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // A broken one is none.
-	return Response{mediaType, &limited{ReadCloser: response.Body}}, nil
+	return Response{mediaType, response.Body}, nil
 }
 
 // Dial connects to an address that the policy allows.
