@@ -49,14 +49,16 @@ type Example struct {
 	Content Content `json:"content"`
 }
 
-// Knowledge is one thing that a character knows. One of Text, Path and
-// Directory is set.
+// Knowledge is one thing that a character knows. One of Text, Path,
+// Directory and URL is set.
 type Knowledge struct {
-	// Text is a plain string in a character file. It may also be a file's name.
+	// Text is a plain string in a character file. It may also be a file's name, or a URL.
 	Text      string `json:"-"`
 	Path      string `json:"path,omitempty"`
 	Directory string `json:"directory,omitempty"`
 	Shared    bool   `json:"shared,omitempty"`
+	// URL is that of a page, a file or a sitemap.
+	URL string `json:"url,omitempty"`
 }
 
 // AgentID returns the id of the agent that runs this character.
@@ -80,9 +82,9 @@ func (c *Character) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// MarshalJSON writes Text as a string, and a path as an object.
+// MarshalJSON writes Text as a string, and any other entry as an object.
 func (k Knowledge) MarshalJSON() ([]byte, error) {
-	if k.Path == "" && k.Directory == "" {
+	if k.Path == "" && k.Directory == "" && k.URL == "" {
 		return jsonx.Marshal(k.Text)
 	}
 	type fields Knowledge

@@ -91,6 +91,13 @@ func TestDialects(t *testing.T) {
 		"knowledge with a path and no content": {
 			members: `"knowledge": [{"id": "1", "path": "a", "content": ""}]`, want: `"knowledge": [{"path": "a"}]`,
 		},
+		"knowledge on the web": {
+			members: `"knowledge": [{"url": "https://a.example"}, {"path": "https://b.example"}]`,
+			want:    `"knowledge": [{"url": "https://a.example"}, {"url": "https://b.example"}]`,
+		},
+		"knowledge that says where it came from": {
+			`"knowledge": [{"path": "a", "url": "b"}]`, `"knowledge": [{"path": "a"}]`, []string{"knowledge[0].url"},
+		},
 		"generated knowledge": {
 			`"knowledge": {"documents": ["a. b."], "chunks": ["a.", "b."]}`, `"knowledge": ["a. b."]`, []string{"knowledge.documents"},
 		},

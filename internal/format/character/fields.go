@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/format/handlebars"
 )
 
@@ -118,7 +119,7 @@ func (r *reader) settings(settings, secrets *value) (map[string]any, map[string]
 	return r.keepRest(settings), merged
 }
 
-const knowledgeForms = `write a string, {"path": "file.md"} or {"directory": "docs"}`
+const knowledgeForms = `write a string, {"path": "file.md"}, {"directory": "docs"} or {"url": "https://example.com"}`
 
 func (r *reader) knowledge(v *value) []elizago.Knowledge {
 	// The 0.x generator writes whole documents, and the same text again in chunks.
@@ -153,7 +154,13 @@ func (r *reader) knowledgeObject(v *value) elizago.Knowledge {
 	}
 	text := r.content(v.take("content")).Text
 	v.take("id") // Ids are derived.
-	r.dropRest(v, "path, directory, shared and content")
+	if fetch.IsURL(knowledge.Path) && knowledge.Directory == "" {
+		knowledge.Path, knowledge.URL = "", knowledge.Path
+	} else if knowledge.Path == "" && knowledge.Directory == "" && isBlank(text) {
+		// Beside any of those, a URL only tells where the text once came from.
+		knowledge.URL = r.text(v.take("url"))
+	}
+	r.dropRest(v, "shared and one of path, directory, url and content")
 
 	switch {
 	case knowledge.Directory != "" && (knowledge.Path != "" || !isBlank(text)):
@@ -162,8 +169,10 @@ func (r *reader) knowledgeObject(v *value) elizago.Knowledge {
 		// The path tells where the text once came from, often on another machine.
 		r.noteOnce(v, `an entry with "content" is read as that text alone`)
 		return elizago.Knowledge{Text: text}
-	case knowledge.Path == "" && knowledge.Directory == "" && len(r.problems) == problemsBefore:
-		r.fail(v, "this entry has no path, directory or content; %s", knowledgeForms)
+	case knowledge.URL != "" && !fetch.IsURL(knowledge.URL):
+		r.fail(v, "the url is no web address; start it with https:// or http://")
+	case knowledge.Path+knowledge.Directory+knowledge.URL == "" && len(r.problems) == problemsBefore:
+		r.fail(v, "this entry has no path, directory, url or content; %s", knowledgeForms)
 	}
 	return knowledge
 }

@@ -69,6 +69,7 @@ func validFiles() shape {
 	knowledge := rapid.OneOf(text, oneOf(
 		map[string]any{"path": "a.md", "shared": true},
 		map[string]any{"directory": "docs"},
+		map[string]any{"url": "https://example.com/sitemap.xml"},
 		map[string]any{"id": "1", "path": "b.md", "content": "b"},
 	))
 	return objectOf(
