@@ -1,13 +1,19 @@
 package knowledge
 
 import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
 	"github.com/elizago/elizago/plugintest"
 )
 
@@ -19,11 +25,14 @@ type project struct {
 	knowledge []elizago.Knowledge
 	settings  map[string]string
 	library   *library
+	loader    *loader
+	// reads counts the files that were given to the reader since the start.
+	reads atomic.Int32
 }
 
 func newProject(t *testing.T, knowledge ...elizago.Knowledge) *project {
 	// A slow machine must not cut short a provider's wait.
-	return &project{t: t, dir: t.TempDir(), data: t.TempDir(), knowledge: knowledge, settings: map[string]string{"PROVIDER_TIMEOUT_MS": "600000"}}
+	return &project{t: t, dir: t.TempDir(), data: t.TempDir(), knowledge: knowledge, settings: map[string]string{"PROVIDER_TIMEOUT_MS": "600000", settingWatch: "false"}}
 }
 
 func must(t *testing.T, err error) {
@@ -47,18 +56,76 @@ func (p *project) start(plugins ...elizago.Plugin) {
 	if p.Harness != nil {
 		p.Stop()
 	}
-	p.Harness = plugintest.New(p.t, Plugin(), plugintest.WithDataDir(p.data), plugintest.WithSettings(p.settings), plugintest.WithPlugins(plugins...),
+	p.reads.Store(0)
+	plugin := Plugin()
+	plugin.Services[0].Start = func(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, error) {
+		return startLibrary(ctx, stagedReader{rt, &p.reads})
+	}
+	p.Harness = plugintest.New(p.t, plugin, plugintest.WithDataDir(p.data), plugintest.WithSettings(p.settings), plugintest.WithPlugins(plugins...),
 		plugintest.WithCharacter(elizago.Character{Name: "Maren", Dir: p.dir, Knowledge: p.knowledge}))
 	var err error
 	p.library, err = elizago.ServiceOf[*library](p.Runtime)
 	must(p.t, err)
+	p.loader, _ = loaderOf(p.Runtime)
 }
 
-func (p *project) load() status {
+// stagedReader has outcomes of its own for files that ask for them by their text.
+type stagedReader struct {
+	elizago.Runtime
+	reads *atomic.Int32
+}
+
+var (
+	slide = elizago.Passage{Text: "Moorings cost nine crowns.", Place: elizago.Place{Heading: "Prices", Page: 2, Slide: 3, Sheet: "Harbour"}}
+	scan  = elizago.Gap{Part: "page 4", Reason: "it is a scan", Scanned: true}
+)
+
+func (r stagedReader) ReadDocument(ctx context.Context, file elizago.File) (elizago.Document, error) {
+	r.reads.Add(1)
+	switch string(file.Data) {
+	case "[refuse]":
+		return elizago.Document{}, errors.New("it has a password")
+	case "[scan]":
+		return elizago.Document{Passages: []elizago.Passage{slide}, Gaps: []elizago.Gap{scan}}, nil
+	}
+	return r.Runtime.ReadDocument(ctx, file)
+}
+
+// load starts the agent, and returns the status after the first look at its sources.
+func (p *project) load(plugins ...elizago.Plugin) status {
 	p.t.Helper()
-	p.start()
-	<-p.library.loaded
-	return p.library.progress.snapshot()
+	p.start(plugins...)
+	for _, part := range p.loader.board.parts {
+		awaitLook(part, func() bool { return true })
+	}
+	return p.status()
+}
+
+// awaitLook returns after the first look at whose end a condition holds.
+func awaitLook(p *progress, holds func() bool) {
+	for {
+		p.mu.Lock()
+		looks, looked := p.looks, p.looked
+		p.mu.Unlock()
+		if looks > 0 && holds() {
+			return
+		}
+		<-looked
+	}
+}
+
+func (p *project) status() status {
+	p.t.Helper()
+	report, err := showStatus(p.library, httptest.NewRequest(http.MethodGet, "/status", nil))
+	must(p.t, err)
+	return report.status
+}
+
+func (p *project) wantReads(want int32) {
+	p.t.Helper()
+	if got := p.reads.Load(); got != want {
+		p.t.Errorf("%d files were read, want %d", got, want)
+	}
 }
 
 func (p *project) fragments() []elizago.Memory {
@@ -68,16 +135,18 @@ func (p *project) fragments() []elizago.Memory {
 	return fragments
 }
 
-// wantStored checks every stored passage, each given as "source=text".
+// stored lists the passages that are for everyone, each as "source=text".
+func (p *project) stored() (passages []string) {
+	for _, memory := range p.fragments() {
+		fragment := shelf.FragmentOf(memory)
+		passages = append(passages, fragment.Name+"="+fragment.Text)
+	}
+	return slices.Sorted(slices.Values(passages))
+}
+
 func (p *project) wantStored(want ...string) {
 	p.t.Helper()
-	var got []string
-	for _, fragment := range p.fragments() {
-		got = append(got, field[string](fragment, "filename")+"="+passageOf(fragment).Text)
-	}
-	slices.Sort(got)
-	slices.Sort(want)
-	if !slices.Equal(got, want) {
+	if got := p.stored(); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		p.t.Errorf("stored %q, want %q", got, want)
 	}
 }
@@ -94,6 +163,15 @@ func wantText(t *testing.T, text string, parts ...string) {
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+func wantNoText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q should not be in:\n%s", part, text)
 		}
 	}
 }

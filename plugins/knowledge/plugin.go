@@ -1,14 +1,12 @@
-// Package knowledge lets an agent answer from documents: the strings, files and
-// folders of its character, and uploads. It reads text, Markdown, HTML and PDF.
+// Package knowledge lets an agent answer from documents: the strings, files,
+// folders and URLs of its character, and uploads. It reads what [elizago.Runtime.ReadDocument] does.
 //
 // The passages that bear on a message go into its prompt, each with its source.
 // docs/knowledge.md lists the settings, routes and limits.
 package knowledge
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
+	"context"
 	"net/http"
 
 	"github.com/elizago/elizago"
@@ -21,13 +19,19 @@ func Plugin() elizago.Plugin {
 		Description: "Answers from the character's documents and from uploads",
 		Loading:     elizago.Loading{Settings: []string{settingPath}, When: hasDocuments, LacksNPMServices: true},
 		Parameters: []elizago.Parameter{
-			{Name: settingPath, Description: "A folder of documents to read at the start"},
+			{Name: settingPath, Description: "A folder of documents to read"},
 			{Name: settingLoad, Description: "Whether to read that folder, or " + defaultFolder + " if none is named"},
 			{Name: settingTokens, Description: "The most tokens of passages in a prompt", Default: "2000"},
 			{Name: settingSimilarity, Description: "How like a message a passage must be when they share no word", Default: "0.4"},
 			{Name: settingFileSize, Description: "The largest document, in bytes", Default: "52428800"},
+			{Name: settingWatch, Description: "Whether to follow changes to files and folders while the agent runs", Default: "true"},
+			{Name: settingRefresh, Description: "How many milliseconds pass before a URL is fetched again", Default: "86400000"},
 		},
-		Services:  []elizago.Service{{Type: "knowledge", Description: "Keeps the agent's documents", Start: startLibrary}},
+		Services: []elizago.Service{
+			{Type: "knowledge", Description: "Keeps the agent's documents", Start: startLibrary},
+			{Type: "knowledge loader", Description: "Follows the character's files and URLs", Start: startLoader, Singleton: true, Background: true},
+		},
+		Events:    []elizago.EventHandler{{On: elizago.EventAgentReady, Handle: beginWork}},
 		Providers: []elizago.Provider{{Name: "KNOWLEDGE", Description: "Passages of the agent's documents that bear on the message", Get: provide}},
 		Actions:   []elizago.Action{searchAction()},
 		Routes: []elizago.Route{
@@ -45,46 +49,13 @@ func hasDocuments(character elizago.Character, setting func(string) elizago.Sett
 	return len(character.Knowledge) > 0 || setting(settingLoad).Bool()
 }
 
-const (
-	settingPath       = "KNOWLEDGE_PATH"
-	settingLoad       = "LOAD_DOCS_ON_STARTUP"
-	settingTokens     = "KNOWLEDGE_MAX_TOKENS"
-	settingSimilarity = "KNOWLEDGE_MIN_SIMILARITY"
-	settingFileSize   = "KNOWLEDGE_MAX_FILE_SIZE"
-
-	defaultFolder = "docs"
-	// minTokens leaves room for a source's name and a few lines.
-	minTokens = 200
-)
-
-type settings struct {
-	// folder is empty if no setting speaks of one.
-	folder        string
-	loadFolder    bool
-	maxTokens     int
-	minSimilarity float64
-	maxFileSize   int64
-}
-
-func readSettings(rt elizago.Runtime) (settings, error) {
-	s := settings{folder: rt.Setting(settingPath).String(), loadFolder: true}
-	if rt.Setting(settingLoad).IsSet() {
-		s.folder = cmp.Or(s.folder, defaultFolder)
+// beginWork waits for the last plugin, as that may bring the model that reads scans.
+func beginWork(_ context.Context, rt elizago.Runtime, _ elizago.Event) error {
+	if l, err := elizago.ServiceOf[*library](rt); err == nil {
+		l.outgrown()
 	}
-	err := errors.Join(
-		rt.Setting(settingLoad).Decode(&s.loadFolder),
-		rt.Setting(settingTokens).Decode(&s.maxTokens),
-		rt.Setting(settingSimilarity).Decode(&s.minSimilarity),
-		rt.Setting(settingFileSize).Decode(&s.maxFileSize),
-	)
-	switch {
-	case err != nil:
-	case s.maxTokens < minTokens:
-		err = fmt.Errorf("setting %s must be at least %d", settingTokens, minTokens)
-	case s.minSimilarity <= 0 || s.minSimilarity > 1:
-		err = fmt.Errorf("setting %s must be above 0 and at most 1", settingSimilarity)
-	case s.maxFileSize < 1:
-		err = fmt.Errorf("setting %s must be at least 1", settingFileSize)
+	if l, leads := loaderOf(rt); leads {
+		l.begin()
 	}
-	return s, err
+	return nil
 }

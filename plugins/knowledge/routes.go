@@ -3,15 +3,14 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
+	"github.com/elizago/elizago/plugins/knowledge/internal/web"
 )
 
 const (
@@ -28,13 +27,42 @@ type documentList struct {
 func listDocuments(l *library, r *http.Request) (documentList, error) {
 	limit, limitErr := queryNumber(r, "limit", maxListed, 1, maxListed)
 	offset, offsetErr := queryNumber(r, "offset", 0, 0, math.MaxInt32)
-	if err := cmp.Or(limitErr, offsetErr); err != nil {
+	filter, filterErr := l.filterOf(r)
+	if err := cmp.Or(limitErr, offsetErr, filterErr); err != nil {
 		return documentList{}, err
 	}
-	query := elizago.MemoryQuery{Table: elizago.TableDocuments, Limit: limit, Offset: offset}
+	query := filter.Query(elizago.TableDocuments)
+	query.Limit, query.Offset = limit, offset
 	memories, listErr := l.rt.Store().Memories(r.Context(), query)
 	total, countErr := l.rt.Store().CountMemories(r.Context(), query)
 	return documentList{append([]elizago.Memory{}, memories...), total}, cmp.Or(listErr, countErr)
+}
+
+// filterOf reads the scope that a request's query asks for. What it leaves out is empty.
+func (l *library) filterOf(r *http.Request) (shelf.Scope, error) {
+	return l.parseScope(r.Context(), r.URL.Query().Get("roomId"), r.URL.Query().Get("entityId"))
+}
+
+// parseScope takes a channel's id for a room's, as the server's own routes do. A room need not
+// exist yet: that of a channel comes with its first message.
+func (l *library) parseScope(ctx context.Context, room, entity string) (scope shelf.Scope, err error) {
+	if entity != "" {
+		if scope.Entity, err = elizago.ParseID(entity); err != nil {
+			return scope, badRequest("entityId: %v", err)
+		}
+	}
+	if room == "" {
+		return scope, nil
+	}
+	if scope.Room, err = elizago.ParseID(room); err != nil {
+		return scope, badRequest("roomId: %v", err)
+	}
+	for _, id := range []elizago.ID{scope.Room, elizago.ScopedID(l.rt.AgentID(), string(scope.Room))} {
+		if _, err := l.rt.Store().Room(ctx, id); !errors.Is(err, elizago.ErrNotFound) {
+			return shelf.Scope{Room: id, Entity: scope.Entity}, err
+		}
+	}
+	return scope, nil
 }
 
 type oneDocument struct {
@@ -50,14 +78,15 @@ func showDocument(l *library, r *http.Request) (oneDocument, error) {
 }
 
 func deleteDocument(l *library, r *http.Request) (noContent, error) {
-	d, err := l.shelf.document(r.Context(), elizago.ID(r.PathValue("id")))
-	if err != nil {
-		return noContent{}, err
+	d, err := l.shelf.Get(r.Context(), elizago.ID(r.PathValue("id")))
+	switch {
+	case err != nil, d.ID == "":
+		return noContent{}, cmp.Or(err, elizago.ErrNotFound)
+	// To remove a file that was refused is to have it tried again.
+	case d.Origin != shelf.FromUpload && d.Refused == "":
+		return noContent{}, &refusal{http.StatusConflict, "NOT_AN_UPLOAD", "it would be loaded again; remove it from its folder, or from the character and restart"}
 	}
-	if d.origin != fromUpload {
-		return noContent{}, &refusal{http.StatusConflict, "NOT_AN_UPLOAD", "the next start would bring it back; remove it from the character or its folder, and restart"}
-	}
-	return noContent{}, l.shelf.remove(context.WithoutCancel(r.Context()), d)
+	return noContent{}, l.shelf.Remove(context.WithoutCancel(r.Context()), d)
 }
 
 type searchResults struct {
@@ -75,11 +104,11 @@ type searchResult struct {
 }
 
 type resultMetadata struct {
-	DocumentID string `json:"documentId"`
-	Title      string `json:"documentTitle"`
-	Filename   string `json:"documentFilename"`
-	Heading    string `json:"heading,omitempty"`
-	Page       int    `json:"page,omitempty"`
+	DocumentID elizago.ID `json:"documentId"`
+	Title      string     `json:"documentTitle"`
+	Filename   string     `json:"documentFilename"`
+	URL        string     `json:"url,omitempty"`
+	elizago.Place
 }
 
 func searchDocuments(l *library, r *http.Request) (searchResults, error) {
@@ -89,16 +118,18 @@ func searchDocuments(l *library, r *http.Request) (searchResults, error) {
 	}
 	limit, limitErr := queryNumber(r, "limit", defaultResults, 1, maxResults)
 	threshold, thresholdErr := queryNumber(r, "threshold", l.settings.minSimilarity, 0, 1)
-	if err := cmp.Or(limitErr, thresholdErr); err != nil {
+	filter, filterErr := l.filterOf(r)
+	if err := cmp.Or(limitErr, thresholdErr, filterErr); err != nil {
 		return searchResults{}, err
 	}
-	matches, err := l.search(r.Context(), question, limit, threshold)
+	f := finder{l.rt, []elizago.MemoryQuery{filter.Query(shelf.TableLimited), filter.Query(elizago.TableKnowledge)}, threshold}
+	matches, err := f.search(r.Context(), question, limit)
 	results := make([]searchResult, len(matches))
 	for i, match := range matches {
-		passage, source := passageOf(match.Memory), field[string](match.Memory, "filename")
+		found := shelf.FragmentOf(match.Memory)
 		results[i] = searchResult{
-			ID: match.Memory.ID, Content: elizago.Content{Text: passage.Text}, Similarity: match.Similarity,
-			Metadata: resultMetadata{field[string](match.Memory, "documentId"), source, source, passage.Heading, passage.Page},
+			ID: match.Memory.ID, Content: elizago.Content{Text: found.Text}, Similarity: match.Similarity,
+			Metadata: resultMetadata{found.DocumentID, found.Name, found.Name, web.Public(found.URL), found.Place},
 		}
 	}
 	return searchResults{question, threshold, results, len(results)}, err
@@ -111,77 +142,15 @@ type statusReport struct {
 }
 
 func showStatus(l *library, r *http.Request) (statusReport, error) {
-	load := l.progress.snapshot()
-	documents, documentsErr := l.rt.Store().CountMemories(r.Context(), elizago.MemoryQuery{Table: elizago.TableDocuments})
-	fragments, fragmentsErr := l.rt.Store().CountMemories(r.Context(), elizago.MemoryQuery{Table: elizago.TableKnowledge})
-	return statusReport{load, documents, fragments}, cmp.Or(documentsErr, fragmentsErr)
-}
-
-// refusal is a failure that the caller can put right.
-type refusal struct {
-	status  int
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-func (r *refusal) Error() string { return r.Message }
-
-func badRequest(format string, args ...any) error {
-	return &refusal{http.StatusBadRequest, "INVALID_REQUEST", fmt.Sprintf(format, args...)}
-}
-
-// noContent is the answer of a route that has nothing to say.
-type noContent struct{}
-
-// route puts a handler's answer in ElizaOS's envelope.
-func route[T any](method, path string, handle func(*library, *http.Request) (T, error)) elizago.Route {
-	return elizago.Route{Method: method, Path: path, Handler: func(w http.ResponseWriter, r *http.Request, rt elizago.Runtime) {
-		var answer struct {
-			Success bool     `json:"success"`
-			Data    *T       `json:"data,omitempty"`
-			Error   *refusal `json:"error,omitempty"`
-		}
-		var data T
-		l, err := elizago.ServiceOf[*library](rt)
-		if err == nil {
-			data, err = handle(l, r)
-		}
-		status := http.StatusOK
-		switch _, empty := any(data).(noContent); {
-		case err != nil:
-			answer.Error = refusalOf(rt, err)
-			status = answer.Error.status
-		case empty:
-			w.WriteHeader(http.StatusNoContent)
-			return
-		default:
-			answer.Success, answer.Data = true, &data
-		}
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(answer) // It fails only when the caller has gone.
-	}}
-}
-
-func refusalOf(rt elizago.Runtime, err error) *refusal {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused
+	ctx, store := r.Context(), l.rt.Store()
+	load, loadErr := loadStatus(ctx, l.rt)
+	load.Failures, load.PassedOverFiles = append([]failure{}, load.Failures...), append([]passedOver{}, load.PassedOverFiles...)
+	incomplete, incompleteErr := l.shelf.Incomplete(ctx)
+	for _, d := range incomplete {
+		load.addFailure(failure{d.Name, d.Problem(), d.Fragments > 0})
 	}
-	if errors.Is(err, elizago.ErrNotFound) {
-		return &refusal{http.StatusNotFound, "NOT_FOUND", "no document has this id; GET /knowledge/documents lists them"}
-	}
-	rt.Logger().Error("a knowledge route failed", "error", err)
-	return &refusal{http.StatusInternalServerError, "INTERNAL_ERROR", "the request failed; the server's log has the cause"}
-}
-
-// queryNumber reads an optional number from a request's query.
-func queryNumber[T int | float64](r *http.Request, name string, fallback, least, most T) (T, error) {
-	text := r.URL.Query().Get(name)
-	if text == "" {
-		return fallback, nil
-	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && number >= float64(least) && number <= float64(most) {
-		return T(number), nil
-	}
-	return 0, badRequest("%s must be a number from %v to %v", name, least, most)
+	documents, documentsErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: elizago.TableDocuments})
+	common, commonErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: elizago.TableKnowledge})
+	limited, limitedErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: shelf.TableLimited})
+	return statusReport{load, documents, common + limited}, cmp.Or(loadErr, incompleteErr, documentsErr, commonErr, limitedErr)
 }

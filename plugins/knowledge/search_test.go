@@ -3,6 +3,8 @@ package knowledge
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -135,11 +137,32 @@ func TestTokenBudget(t *testing.T) {
 	}
 }
 
-func TestUnfinishedLoadIsAdmitted(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	loading := &library{loaded: make(chan struct{})}
-	wantText(t, quote(nil, loading.awaitLoad(ctx), minTokens).text, loadingNote)
+func TestQuotesHaveTheirSources(t *testing.T) {
+	p := newProject(t, elizago.Knowledge{Text: "Moorings are blue."})
+	p.knowledge = append(p.knowledge, elizago.Knowledge{Directory: p.path("docs")})
+	p.write("docs/prices.pdf", "[scan]")
+	p.load()
+	want := elizago.Source{Title: "prices.pdf", Place: slide.Place, DocumentID: elizago.ScopedID(p.Runtime.AgentID(), "knowledge:file:"+filepath.ToSlash(p.path("docs/prices.pdf")))}
+	provided, searched := p.provided("What do moorings cost?"), p.Run("SEARCH_KNOWLEDGE", searchArgs{"moorings cost"}).Steps[0].Result
+	for _, quotes := range [][]elizago.Quote{provided.Quotes, searched.Quotes} {
+		if len(quotes) != 2 || quotes[0].Source != want || quotes[1].Source != (elizago.Source{}) {
+			t.Errorf("got %+v", quotes)
+		}
+	}
+	wantText(t, provided.Text, "[prices.pdf, page 2, slide 3, sheet Harbour: Prices]")
+	wantNoText(t, provided.Text, p.dir)
+}
+
+func TestMergeKeepsEachOrderAndTakesTurns(t *testing.T) {
+	ranking := func(ids ...string) (matches []elizago.Match) {
+		for _, id := range ids {
+			matches = append(matches, elizago.Match{Memory: elizago.Memory{ID: elizago.ID(id)}, Words: make([]string, len(id))})
+		}
+		return matches
+	}
+	if got, want := merge(ranking("aa", "b", "c"), ranking("xxx", "yyy", "z", "w")), ranking("xxx", "yyy", "aa", "z", "b", "w", "c"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestSearchAction(t *testing.T) {

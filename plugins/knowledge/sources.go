@@ -13,62 +13,84 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/knowledge/folder"
+	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
+	"github.com/elizago/elizago/plugins/knowledge/internal/web"
 )
 
-const (
-	// maxSources stops a walk that was pointed at a whole disk.
-	maxSources = 200_000
-	// stringSource is the name under which a character's strings are shown.
-	stringSource = "character"
-)
+// maxSources stops a walk that was pointed at a whole disk.
+const maxSources = 200_000
 
 var errTooMany = fmt.Errorf("there are over %d documents; name smaller folders", maxSources)
 
-// source is a file, or else a string.
+// source is a file. Its name is the path as the character wrote it, so that the project can move.
 type source struct {
-	// name is the path as the character wrote it, so that the project can move.
-	name string
-	file string
-	text string
+	folder.Entry
+	// named says that the character has its very path, and so wants it whatever it holds.
+	named bool
 }
 
-// survey finds the sources that a character and its settings name.
+// survey finds the strings and files that a character and its settings name.
 type survey struct {
-	dir     string
-	report  func(name string, err error)
-	sources []source
+	dir    string
+	walker folder.Walker
+	// watchPath, if set, is told of each path before that is looked at.
+	watchPath func(path string)
+
+	findings
+	strings  []string
+	files    []source
+	hasPaths bool
 	// unseen names what could not be looked into. Its documents may still exist.
 	unseen []string
-	// passedOver counts the files in folders that are not documents.
-	passedOver int
-	visited    map[string]bool // by real path
+}
+
+// linkOf returns the URL that an entry names, or "".
+func linkOf(entry elizago.Knowledge) string {
+	if entry.URL != "" {
+		return entry.URL
+	}
+	if link := strings.TrimSpace(entry.Text + entry.Path); web.IsURL(link) {
+		return link
+	}
+	return ""
 }
 
 func (s *survey) run(ctx context.Context, entries []elizago.Knowledge, settings settings) {
+	// Files go first, so that no folder passes over one that is named.
+	var folders []string
 	for _, entry := range entries {
 		switch {
+		case linkOf(entry) != "":
 		case entry.Directory != "":
-			s.addFolder(ctx, entry.Directory, s.locate(entry.Directory))
+			folders = append(folders, entry.Directory)
+		case entry.Path != "" && isFolder(s.locate(entry.Path)):
+			folders = append(folders, entry.Path)
 		case entry.Path != "":
-			s.addPath(ctx, entry.Path)
+			s.addFile(ctx, entry.Path)
+		case s.namesFile(entry.Text):
+			s.addFile(ctx, entry.Text)
 		default:
-			s.addString(ctx, entry.Text)
+			s.strings = append(s.strings, entry.Text)
 		}
+	}
+	for _, written := range folders {
+		s.add(ctx, written, s.locate(written), false)
 	}
 	switch {
 	case settings.folder == "":
 	case settings.loadFolder:
 		// ElizaOS starts this one at the working folder.
-		s.addFolder(ctx, settings.folder, s.locate(settings.folder, "."))
+		s.add(ctx, settings.folder, s.locate(settings.folder, "."), false)
 	default:
 		s.unseen = append(s.unseen, sourceName(settings.folder))
 	}
 }
 
 // mayHold reports whether a file's document could lie in what was not looked into.
-func (s *survey) mayHold(d document) bool {
-	return d.origin == fromFile && slices.ContainsFunc(s.unseen, func(name string) bool {
-		return name == "." || name == d.source || strings.HasPrefix(d.source, name+"/")
+func (s *survey) mayHold(d shelf.Document) bool {
+	return d.Origin == shelf.FromFile && slices.ContainsFunc(s.unseen, func(name string) bool {
+		return name == "." || name == d.Name || strings.HasPrefix(d.Name, name+"/")
 	})
 }
 
@@ -85,111 +107,72 @@ func (s *survey) locate(written string, fallbacks ...string) string {
 	return filepath.Join(s.dir, written)
 }
 
-func (s *survey) addString(ctx context.Context, text string) {
+// fileEndings end nothing but the names of files, unlike those of Node.js and example.org.
+var fileEndings = strings.Fields(".txt .text .md .markdown .mdx .rst .adoc .csv .tsv .html .htm .xhtml .pdf .doc .docx .xls .xlsx .ppt .pptx .odt .ods .odp .epub .json .yaml .yml")
+
+// namesFile reports whether a string is the name of a file, or can only be meant as that of a missing one.
+func (s *survey) namesFile(text string) bool {
 	file := s.locate(text)
-	info, err := os.Stat(file)
-	isDocument := elizago.DocumentType(text) != ""
-	switch {
-	case err == nil && info.Mode().IsRegular() && !isHiddenPath(text) && !isHidden(filepath.Base(realPath(file))):
-		s.addPath(ctx, text)
-	case err != nil && isDocument && !strings.ContainsFunc(text, unicode.IsSpace) && !strings.Contains(text, "://"):
-		s.addPath(ctx, text) // It can only be meant as a file, so say that it is missing.
-	default:
-		s.sources = append(s.sources, source{name: stringSource, text: text})
+	if info, err := os.Stat(file); err == nil {
+		target, _ := filepath.EvalSymlinks(file) // It has just been found.
+		return info.Mode().IsRegular() && !slices.ContainsFunc(strings.Split(sourceName(text), "/"), isHidden) && !isHidden(filepath.Base(target))
 	}
+	if strings.ContainsFunc(text, unicode.IsSpace) || strings.Contains(text, "://") {
+		return false
+	}
+	inFolder := strings.Contains(text, "/") && isFolder(s.locate(path.Dir(text)))
+	return slices.Contains(fileEndings, strings.ToLower(path.Ext(text))) || inFolder && elizago.DocumentType(text) != ""
 }
 
-func (s *survey) addPath(ctx context.Context, written string) {
-	name, file := sourceName(written), s.locate(written)
-	switch info, err := os.Stat(file); {
-	case errors.Is(err, fs.ErrNotExist) && path.Ext(name) != "" && isFolder(s.locate(filepath.Dir(written))):
+func (s *survey) addFile(ctx context.Context, written string) {
+	file := s.locate(written)
+	s.watch(file)
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) && path.Ext(written) != "" && isFolder(s.locate(filepath.Dir(written))) {
 		// A file that has gone from a folder that is still there was deleted.
-		s.report(name, withRemedy(err))
-	case err != nil:
-		s.fail(name, err)
-	case info.IsDir():
-		s.addFolder(ctx, name, file)
-	case info.Mode().IsRegular():
-		s.addFile(name, file)
-	default:
-		s.fail(name, errors.New("it is neither a file nor a folder"))
-	}
-}
-
-func (s *survey) addFile(name, file string) {
-	if s.firstVisit(file) {
-		s.sources = append(s.sources, source{name: name, file: file})
-	}
-}
-
-func (s *survey) addFolder(ctx context.Context, written, folder string) {
-	name := sourceName(written)
-	if ctx.Err() != nil || !s.firstVisit(folder) {
+		s.report(sourceName(written), reasonOf(err))
 		return
 	}
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		s.fail(name, err)
-		return
-	}
-	for _, entry := range entries {
-		if len(s.sources) >= maxSources {
-			s.fail(name, errTooMany)
+	s.add(ctx, written, file, true)
+}
+
+// add takes a file, or the documents in a folder.
+func (s *survey) add(ctx context.Context, written, file string, named bool) {
+	s.watch(file)
+	for entry := range s.walker.Walk(sourceName(written), file) {
+		switch {
+		case ctx.Err() != nil:
 			return
-		}
-		if !isHidden(entry.Name()) && entry.Name() != "node_modules" {
-			s.addEntry(ctx, path.Join(name, entry.Name()), filepath.Join(folder, entry.Name()))
+		case len(s.files) >= maxSources:
+			s.fail(sourceName(written), errTooMany)
+			return
+		case entry.Err != nil:
+			s.fail(entry.Name, entry.Err)
+		case entry.PassedOver != "":
+			s.passOver(entry.Name, entry.PassedOver)
+		default:
+			s.files = append(s.files, source{entry, named})
 		}
 	}
 }
 
-// addEntry takes only what is named as a document. That leaves out databases,
-// keys and character files, wherever the data folder is.
-func (s *survey) addEntry(ctx context.Context, name, file string) {
-	isDocument := elizago.DocumentType(name) != ""
-	switch info, err := os.Stat(file); {
-	case err != nil:
-		s.fail(name, err)
-	case info.IsDir():
-		s.addFolder(ctx, name, file)
-	case isDocument && info.Mode().IsRegular():
-		s.addFile(name, file)
-	default:
-		s.passedOver++
+// watch follows a link too, whose target may be written or replaced.
+func (s *survey) watch(file string) {
+	s.hasPaths = true
+	if file, err := filepath.Abs(file); err == nil && s.watchPath != nil {
+		// The system reports under one name only, so the folder's must be the one that a walk uses.
+		if parent, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
+			file = filepath.Join(parent, filepath.Base(file))
+		}
+		s.watchPath(file)
+		if target, err := filepath.EvalSymlinks(file); err == nil && target != file {
+			s.watchPath(target)
+		}
 	}
 }
 
 func (s *survey) fail(name string, err error) {
-	s.report(name, withRemedy(err))
+	s.report(name, reasonOf(err))
 	s.unseen = append(s.unseen, name)
-}
-
-// firstVisit ends loops of links, and keeps a file that is named twice from being read twice.
-func (s *survey) firstVisit(file string) bool {
-	target := realPath(file)
-	first := !s.visited[target]
-	s.visited[target] = true
-	return first
-}
-
-func withRemedy(err error) error {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%w; restore it, or correct the path", err)
-	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%w; let the agent's user read it", err)
-	}
-	return err
-}
-
-func realPath(file string) string {
-	if absolute, err := filepath.Abs(file); err == nil {
-		file = absolute
-	}
-	if target, err := filepath.EvalSymlinks(file); err == nil {
-		return target
-	}
-	return file
 }
 
 func sourceName(written string) string { return path.Clean(filepath.ToSlash(written)) }
@@ -200,7 +183,3 @@ func isFolder(file string) bool {
 }
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") && name != "." && name != ".." }
-
-func isHiddenPath(written string) bool {
-	return slices.ContainsFunc(strings.Split(sourceName(written), "/"), isHidden)
-}

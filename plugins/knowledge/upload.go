@@ -1,131 +1,173 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"mime"
-	"mime/multipart"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
+	"github.com/elizago/elizago/plugins/knowledge/internal/web"
 )
 
-const (
-	maxUploadFiles = 1000
-	maxNameBytes   = 255
-	uploadForms    = `send files as multipart/form-data, or JSON such as {"filename": "notes.md", "content": "..."}`
-)
+const maxNameBytes = 1024
 
-// upload is a file that came in a request. Its name is only ever a label.
-type upload struct {
-	name        string
-	contentType string
-	data        []byte
-	err         error
-}
+var (
+	errSameName = errors.New("an earlier file of this request has the same name; rename one")
+	errBadName  = fmt.Errorf("its name must be one line of at most %d bytes", maxNameBytes)
+	errExists   = errors.New("another document has this name; rename it, or ask to replace that one")
+	errSitemap  = errors.New("it is a sitemap; put its URL in the character's knowledge, where its pages are fetched and kept fresh")
+)
 
 // receipt says what became of one upload.
 type receipt struct {
 	ID        elizago.ID `json:"id,omitempty"`
 	Filename  string     `json:"filename"`
+	FileURL   string     `json:"fileUrl,omitempty"`
 	Status    string     `json:"status"`
 	Fragments int        `json:"fragmentCount,omitempty"`
-	Error     string     `json:"error,omitempty"`
+	// Replaced says that other content had this name, and Unchanged that the same had.
+	Replaced  bool          `json:"replaced,omitempty"`
+	Unchanged bool          `json:"unchanged,omitempty"`
+	Gaps      []elizago.Gap `json:"gaps,omitempty"`
+	Error     string        `json:"error,omitempty"`
+	exists    bool
+}
+
+func refused(cause error) receipt {
+	return receipt{Status: "error_processing", Error: cause.Error(), exists: errors.Is(cause, errExists)}
+}
+
+// uploader stores the uploads of one request. Its methods fail only if the store does, or ctx ends.
+type uploader struct {
+	*library
+	scope   shelf.Scope
+	replace bool
 }
 
 func uploadDocuments(l *library, r *http.Request) ([]receipt, error) {
-	uploads, err := l.receive(r)
+	delivered, err := l.receive(r)
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, &refusal{http.StatusRequestEntityTooLarge, "TOO_LARGE", fmt.Sprintf("a request holds at most %d bytes; send less at a time", tooLarge.Limit)}
 	} else if err != nil {
 		return nil, badRequest("%v; %s", err, uploadForms)
 	}
-	var receipts []receipt
-	var failures []string
-	for _, u := range uploads {
-		d, err := u.read(r.Context(), l)
-		if err != nil {
-			receipts = append(receipts, receipt{Filename: u.name, Status: "error_processing", Error: err.Error()})
-			failures = append(failures, u.name+": "+err.Error())
-			continue
-		}
-		// A caller who hangs up must not leave half a document.
-		if err := l.shelf.put(context.WithoutCancel(r.Context()), d); err != nil {
-			return nil, err
-		}
-		receipts = append(receipts, receipt{ID: d.id, Filename: u.name, Status: "success", Fragments: len(d.passages)})
-	}
-	if len(failures) == len(uploads) {
-		return nil, &refusal{http.StatusUnprocessableEntity, "UNREADABLE", strings.Join(failures, "\n")}
-	}
-	return receipts, nil
-}
-
-func (l *library) receive(r *http.Request) ([]upload, error) {
-	if form, err := r.MultipartReader(); err == nil {
-		return l.receiveForm(form)
-	}
-	// Insisting on the type keeps other sites' pages from posting here unasked.
-	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
-		return nil, fmt.Errorf("the Content-Type is %q", mediaType)
-	}
-	var body struct {
-		Filename    string `json:"filename"`
-		ContentType string `json:"contentType"`
-		Content     string `json:"content"`
-	}
-	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+	to, err := l.newUploader(r.Context(), delivered)
+	if err != nil {
 		return nil, err
 	}
-	if body.Filename == "" {
-		return nil, errors.New("filename is missing, and URLs are not fetched")
-	}
-	data, err := l.readAll(strings.NewReader(body.Content))
-	return []upload{{body.Filename, body.ContentType, data, err}}, nil
-}
-
-// receiveForm streams the parts, where ParseMultipartForm would spill them to disk.
-func (l *library) receiveForm(form *multipart.Reader) ([]upload, error) {
-	var uploads []upload
-	for {
-		part, err := form.NextPart()
-		switch {
-		case errors.Is(err, io.EOF) && len(uploads) > 0:
-			return uploads, nil
-		case errors.Is(err, io.EOF):
-			return nil, errors.New("the form has no file")
-		case err != nil:
+	var receipts []receipt
+	var failures []string
+	for _, u := range delivered.uploads {
+		done, err := to.take(r.Context(), u)
+		if err != nil {
 			return nil, err
-		case part.FileName() == "":
-			continue
-		case len(uploads) == maxUploadFiles:
-			return nil, fmt.Errorf("the form has over %d files", maxUploadFiles)
 		}
-		u := upload{name: part.FileName(), contentType: part.Header.Get("Content-Type")}
-		u.data, u.err = l.readAll(part)
-		if u.err != nil && !errors.Is(u.err, errTooLarge) {
-			return nil, u.err
+		done.Filename, done.FileURL = u.Name, u.link
+		if receipts = append(receipts, done); done.Error != "" {
+			failures = append(failures, u.Name+": "+done.Error)
 		}
-		if slices.ContainsFunc(uploads, func(earlier upload) bool { return earlier.name == u.name }) {
-			u.err = errors.New("an earlier file of this request has the same name; rename one")
-		}
-		uploads = append(uploads, u)
 	}
+	switch {
+	case len(failures) < len(receipts):
+		return receipts, nil
+	case slices.ContainsFunc(receipts, func(done receipt) bool { return !done.exists }):
+		return nil, &refusal{http.StatusUnprocessableEntity, "UNREADABLE", strings.Join(failures, "\n")}
+	}
+	return nil, &refusal{http.StatusConflict, "EXISTS", strings.Join(failures, "\n")}
 }
 
-func (u upload) read(ctx context.Context, l *library) (draft, error) {
-	if u.err != nil {
-		return draft{}, u.err
+func (l *library) newUploader(ctx context.Context, delivered delivery) (uploader, error) {
+	replace, err := strconv.ParseBool(cmp.Or(delivered.options.Get("replace"), "true"))
+	if err != nil {
+		return uploader{}, badRequest("replace must be true or false")
 	}
-	if len(u.name) > maxNameBytes || !utf8.ValidString(u.name) || strings.ContainsFunc(u.name, unicode.IsControl) {
-		return draft{}, fmt.Errorf("its name must be one line of at most %d bytes", maxNameBytes)
+	scope, err := l.parseScope(ctx, delivered.options.Get("roomId"), delivered.options.Get("entityId"))
+	return uploader{l, shelf.Scope{Room: cmp.Or(scope.Room, l.shelf.Agent), Entity: cmp.Or(scope.Entity, l.shelf.Agent)}, replace}, err
+}
+
+func (to uploader) take(ctx context.Context, u upload) (receipt, error) {
+	if len(u.Name) > maxNameBytes || !utf8.ValidString(u.Name) || strings.ContainsFunc(u.Name, unicode.IsControl) {
+		return refused(errBadName), nil
 	}
-	return l.draft(ctx, newDocument(l.rt.AgentID(), fromUpload, u.name, u.data), elizago.File{Name: u.name, Type: u.contentType, Data: u.data})
+	d := to.shelf.New(shelf.FromUpload, to.scope, u.Name, u.Name)
+	if u.link != "" {
+		d = to.shelf.New(shelf.FromUpload, to.scope, web.Identity(u.link), u.Name)
+		d.URL = u.Name
+		u.File, u.err = to.download(ctx, u.link)
+	}
+	if u.err != nil && !errors.Is(u.err, errTooLarge) {
+		return refused(u.err), nil // Nothing came that could be called a document.
+	} else if u.err != nil {
+		return to.refuse(ctx, d, u.err)
+	}
+	d.Hash, d.Size = shelf.HashOf(u.Data), len(u.Data)
+	switch old, err := to.shelf.Get(ctx, d.ID); {
+	case err != nil:
+		return receipt{}, err
+	case old.Hash == d.Hash && !hasScans(old):
+		return receipt{ID: d.ID, Status: "success", Fragments: old.Fragments, Gaps: old.Gaps, Unchanged: true}, nil
+	case differs(old, d) && !to.replace:
+		return refused(errExists), nil
+	}
+	draft, err := to.read(ctx, d, u.File)
+	if err == nil && len(draft.Passages) == 0 {
+		err = errors.New(draft.Problem())
+	}
+	if err != nil {
+		return to.refuse(ctx, d, err)
+	}
+	return to.put(ctx, draft)
+}
+
+// differs reports whether to store a document would destroy another's text.
+func differs(old, d shelf.Document) bool { return old.Hash != "" && old.Hash.Sum() != d.Hash.Sum() }
+
+func (to uploader) download(ctx context.Context, link string) (elizago.File, error) {
+	page, err := web.Get(ctx, elizago.DownloadClient(to.rt), link, web.Version{})
+	if err != nil {
+		return elizago.File{}, err
+	}
+	if _, err := web.ParseSitemap(page); !errors.Is(err, web.ErrNoSitemap) {
+		return elizago.File{}, errSitemap
+	}
+	return page.File, to.settings.checkSize(int64(len(page.Data)))
+}
+
+// refuse lists a file that gave no text, so that the agent can say so. An earlier one of its name stays as it is.
+func (to uploader) refuse(ctx context.Context, d shelf.Document, cause error) (receipt, error) {
+	to.uploading.Lock()
+	defer to.uploading.Unlock()
+	old, err := to.shelf.Get(ctx, d.ID)
+	if err = cmp.Or(ctx.Err(), err); err == nil && old.Fragments == 0 {
+		d.Hash, d.Reason = "", cause.Error()
+		err = to.shelf.Amend(ctx, d)
+	}
+	return refused(cause), err
+}
+
+func (to uploader) put(ctx context.Context, draft shelf.Draft) (receipt, error) {
+	to.uploading.Lock()
+	defer to.uploading.Unlock()
+	old, err := to.shelf.Get(ctx, draft.ID)
+	if err != nil {
+		return receipt{}, err
+	}
+	replaced := differs(old, draft.Document)
+	if replaced && !to.replace {
+		return refused(errExists), nil // It came while this one was being read.
+	}
+	// A caller who hangs up must not leave half a document.
+	err = to.shelf.Put(context.WithoutCancel(ctx), draft)
+	if len(draft.Passages) >= manyPassages {
+		to.outgrown()
+	}
+	return receipt{ID: draft.ID, Status: "success", Fragments: len(draft.Passages), Gaps: draft.Gaps, Replaced: replaced}, err
 }

@@ -1,0 +1,30 @@
+package shelf
+
+import "github.com/elizago/elizago"
+
+// TableLimited has the fragments of the documents that are not for everyone. They are kept
+// out of [elizago.TableKnowledge], as other plugins show all of that to anyone.
+const TableLimited elizago.Table = "knowledge_limited"
+
+// Scope limits a document to a room, a person or both. As in ElizaOS, the agent's own id means any.
+type Scope struct{ Room, Entity elizago.ID }
+
+// Everyone returns the scope that has no limit.
+func (s *Shelf) Everyone() Scope { return Scope{s.Agent, s.Agent} }
+
+// Limited returns the scopes besides [Shelf.Everyone] that may be used before an audience.
+func (s *Shelf) Limited(audience elizago.Audience) (scopes []Scope) {
+	room := audience.Room.ID
+	if room == "" || room == s.Agent {
+		return nil
+	}
+	if audience.Private {
+		scopes = []Scope{{room, audience.Speaker}, {s.Agent, audience.Speaker}}
+	}
+	return append(scopes, Scope{room, s.Agent})
+}
+
+// Query selects the scope's memories in a table. An empty part of the scope matches any.
+func (s Scope) Query(table elizago.Table) elizago.MemoryQuery {
+	return elizago.MemoryQuery{Table: table, RoomID: s.Room, EntityID: s.Entity}
+}
