@@ -2,7 +2,6 @@ package recall
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,15 +67,6 @@ func (x *Index) embedAndSearch(ctx context.Context, m model, table elizago.Table
 		x.Wake() // The store may just have learnt of a new width.
 	}
 	return nil
-}
-
-func (x *Index) searchByMeaning(ctx context.Context, query elizago.MemoryQuery, text string) (matches []elizago.Match) {
-	x.byMeaning(ctx, query.Table, text, func(ctx context.Context, q embedded) (err error) {
-		matches, err = x.vectors.NearestMemories(ctx, query, q.model, q.vector)
-		matches = slices.DeleteFunc(matches, func(match elizago.Match) bool { return match.Similarity < q.floor })
-		return err
-	})
-	return matches
 }
 
 // embedQuery also returns the model's profile, which it measures if it is not known.

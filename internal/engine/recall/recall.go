@@ -5,7 +5,6 @@ package recall
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -75,9 +74,6 @@ const (
 	defaultLimit = 10
 	// maxResults is how far a search can page.
 	maxResults = 1000
-	// rankConstant is the usual one of reciprocal rank fusion. It lets a place
-	// in both lists outweigh the top of one.
-	rankConstant = 60
 )
 
 // Search implements [elizago.Runtime.Recall].
@@ -93,65 +89,11 @@ func (x *Index) Search(ctx context.Context, query elizago.MemoryQuery, text stri
 	if some, err := x.store.Memories(ctx, first); err != nil || len(some) == 0 {
 		return nil, err
 	}
-	keywords := words.Keywords(text)
-	byWords, err := x.searchByWords(ctx, query, text, keywords)
-	if err != nil {
-		return nil, err
+	s := search{query, text, words.Keywords(text), start, end}
+	if searcher, builtIn := x.store.(store.Searcher); builtIn {
+		return x.searchIndexes(ctx, searcher, s)
 	}
-	matches := byWords
-	if query.Table.IsEmbedded() {
-		matches = fuse(x.searchByMeaning(ctx, query, text), byWords)
-	}
-	if len(byWords) > 0 {
-		promote(matches, byWords[0].Memory.ID)
-	}
-	matches = matches[min(start, len(matches)):min(end, len(matches))]
-	for i := range matches {
-		matches[i].Words = words.Shared(keywords, words.Append(nil, matches[i].Memory.Content.Text))
-	}
-	return matches, nil
-}
-
-func (x *Index) searchByWords(ctx context.Context, query elizago.MemoryQuery, text string, keywords []words.Keyword) ([]elizago.Match, error) {
-	if len(keywords) == 0 {
-		return nil, nil
-	}
-	// The built-in store drops the stop words itself, and needs them to tell the language.
-	if _, builtIn := x.store.(store.Searcher); !builtIn {
-		text = searchText(text)
-	}
-	memories, err := x.store.SearchMemories(ctx, query, text)
-	matches := make([]elizago.Match, len(memories))
-	for i, memory := range memories {
-		matches[i].Memory = memory
-	}
-	return matches, err
-}
-
-// fuse merges rankings by reciprocal rank. The earliest list that has a memory
-// gives its match, and wins a tie.
-func fuse(rankings ...[]elizago.Match) []elizago.Match {
-	var fused []elizago.Match
-	scores := map[elizago.ID]float64{}
-	for _, ranking := range rankings {
-		for place, match := range ranking {
-			if scores[match.Memory.ID] == 0 {
-				fused = append(fused, match)
-			}
-			scores[match.Memory.ID] += 1 / float64(rankConstant+place+1)
-		}
-	}
-	slices.SortStableFunc(fused, func(a, b elizago.Match) int { return cmp.Compare(scores[b.Memory.ID], scores[a.Memory.ID]) })
-	return fused
-}
-
-// promote puts the best match by words second, unless it is first. Embeddings blur
-// names and numbers, so the one memory that has them could otherwise fall behind
-// a crowd that is merely on the same subject.
-func promote(matches []elizago.Match, id elizago.ID) {
-	for i := slices.IndexFunc(matches, func(match elizago.Match) bool { return match.Memory.ID == id }); i > 1; i-- {
-		matches[i-1], matches[i] = matches[i], matches[i-1]
-	}
+	return x.searchStore(ctx, s)
 }
 
 // searchText is text for a store's own search: without the words that nearly every memory has.

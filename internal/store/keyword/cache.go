@@ -49,7 +49,9 @@ type list struct {
 	key listKey
 	// entries is replaced or appended to, and never changed, as searches read it without the mutex.
 	entries []Entry
-	bytes   int
+	// postings may be nil. They are set before loaded is closed.
+	postings *postings
+	bytes    int
 	// loaded is closed once the list is whole, or err is set.
 	loaded chan struct{}
 	err    error
@@ -84,7 +86,12 @@ func (c *Cache) open(table Table, rooms []elizago.ID) (lists, unloaded []*list) 
 // fill ends the load of a list. One that has failed is tried again by the next search.
 func (c *Cache) fill(l *list, entries []Entry, err error) {
 	slices.SortFunc(entries, byAge)
+	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Seq == b.Seq })
 	pack(entries)
+	var posted *postings
+	if sizeOf(entries...) < c.budget/4 { // They would otherwise push the list itself out.
+		posted = post(entries)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer close(l.loaded)
@@ -92,7 +99,8 @@ func (c *Cache) fill(l *list, entries []Entry, err error) {
 		c.lists.Remove(l.key)
 		return
 	}
-	c.replace(l, merge(slices.CompactFunc(entries, func(a, b Entry) bool { return a.Seq == b.Seq }), l.entries))
+	l.postings = posted
+	c.replace(l, merge(entries, l.entries))
 }
 
 // pack lays the terms out in the order in which a search reads them, which doubles its speed.
@@ -166,7 +174,7 @@ func (c *Cache) drop(table Table) {
 
 func (c *Cache) replace(l *list, entries []Entry) {
 	l.entries = entries
-	c.resize(l, listBytes+sizeOf(entries...))
+	c.resize(l, listBytes+l.postings.bytes()+sizeOf(entries...))
 }
 
 // resize records a list's size, and keeps the total within the budget.

@@ -22,8 +22,10 @@ type Entry struct {
 	// Bytes is the length of the text.
 	Bytes int32
 	// Asks says that the text is one question, and nothing more.
-	Asks  bool
-	Terms []words.Term
+	Asks bool
+	// posted says that its list's postings have it.
+	posted bool
+	Terms  []words.Term
 }
 
 // NewEntry reads a memory's text.
@@ -51,6 +53,21 @@ func Between(entries []Entry, query elizago.MemoryQuery) []Entry {
 		entries = entries[CountBefore(entries, query.After.UnixMilli()+1):]
 	}
 	return entries
+}
+
+// selected returns those of a list that a query may find.
+func selected(entries []Entry, query elizago.MemoryQuery) (kept []Entry) {
+	entries = Between(entries, query)
+	if query.EntityID == "" && query.WorldID == "" {
+		return entries
+	}
+	entity, world := unique.Make(query.EntityID), unique.Make(query.WorldID)
+	for i := range entries {
+		if e := &entries[i]; len(e.Terms) > 0 && (query.EntityID == "" || e.Entity == entity) && (query.WorldID == "" || e.World == world) {
+			kept = append(kept, *e)
+		}
+	}
+	return kept
 }
 
 // CountBefore returns how many of a list, oldest first, are older than a time.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/format/words"
 )
 
 // Source is one table of a database. A memory's seq is never used again, and a replacement gets a new one.
@@ -32,6 +33,35 @@ type Index struct {
 // Lists returns the entries of each room, oldest first. They include every memory that has been
 // stored, and may include some that have been deleted. Treat them as read-only.
 func (x Index) Lists(ctx context.Context, rooms []elizago.ID) ([][]Entry, error) {
+	lists, err := x.open(ctx, rooms)
+	if err != nil {
+		return nil, err
+	}
+	return x.Cache.entriesOf(ctx, lists)
+}
+
+// Search returns the list of a query's room, and the seqs of its best matches up to the end of the query's page.
+func (x Index) Search(ctx context.Context, query elizago.MemoryQuery, keywords []words.Keyword) (all []Entry, best []int64, _ error) {
+	opened, err := x.open(ctx, []elizago.ID{query.RoomID})
+	if err != nil {
+		return nil, nil, err
+	}
+	lists, err := x.Cache.entriesOf(ctx, opened)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries := selected(lists[0], query)
+	limit := len(entries)
+	if query.Limit > 0 {
+		limit = min(query.Limit, limit) + min(max(query.Offset, 0), limit)
+	}
+	for _, hit := range search([][]Entry{entries}, opened[0].postings, keywords, limit) {
+		best = append(best, hit.Seq)
+	}
+	return lists[0], best, nil
+}
+
+func (x Index) open(ctx context.Context, rooms []elizago.ID) ([]*list, error) {
 	if err := x.catchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -39,7 +69,7 @@ func (x Index) Lists(ctx context.Context, rooms []elizago.ID) ([][]Entry, error)
 	if len(unloaded) > 0 {
 		go x.load(context.WithoutCancel(ctx), unloaded) // If this search gives up, the next one profits.
 	}
-	return x.Cache.entriesOf(ctx, lists)
+	return lists, nil
 }
 
 // load stops short of filling the cache, and so leaves out the oldest of a huge table.

@@ -49,12 +49,19 @@ const saturation, lengthWeight = 1.2, 0.75
 // Search returns up to limit of the entries that have any of the keywords, best first by BM25.
 // A word's rarity is measured among these lists alone, so other people's words have no say.
 func Search(lists [][]Entry, keywords []words.Keyword, limit int) []Hit {
+	return search(lists, nil, keywords, limit)
+}
+
+// search is quicker with the lists' postings, which may be nil.
+func search(lists [][]Entry, posted *postings, keywords []words.Keyword, limit int) []Hit {
 	if len(keywords) == 0 {
 		return nil
 	}
 	t := tallies.Get().(*tally)
 	defer tallies.Put(t)
+	t.postings = posted
 	t.take(lists, keywords)
+	t.postings = nil // The pool must not keep them.
 
 	weights := make([]float32, len(keywords))
 	for k, having := range t.having {

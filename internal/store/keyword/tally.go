@@ -18,7 +18,11 @@ type tally struct {
 
 	keywordOf map[words.Term]uint16
 	// wanted has the terms of all keywords, and leading those of the keywords that can make a match.
-	wanted, leading filter
+	wanted  bitSet
+	leading filter
+	// If there are postings, likely has those of their entries that may have a leading term.
+	postings *postings
+	likely   bitSet
 }
 
 // match is an entry with a keyword. Its counts go on to those of the next.
@@ -41,11 +45,11 @@ const (
 )
 
 func (t *tally) take(lists [][]Entry, keywords []words.Keyword) {
-	t.entries, t.keywordOf, t.wanted = 0, map[words.Term]uint16{}, filter{}
+	t.entries, t.keywordOf, t.wanted = 0, map[words.Term]uint16{}, bitSet{}
 	for k, keyword := range slices.Backward(keywords) {
 		for _, term := range keyword.Terms {
 			t.keywordOf[term] = uint16(k)
-			t.wanted.add(term)
+			t.wanted.add(bucketOf(term))
 		}
 	}
 	for _, list := range lists {
@@ -65,10 +69,15 @@ func (t *tally) take(lists [][]Entry, keywords []words.Keyword) {
 
 func (t *tally) lead(keywords []words.Keyword, except map[int]int) {
 	t.leading, t.having = filter{}, make([]int, len(keywords))
+	if t.postings != nil {
+		t.likely = bitSet{}
+	}
 	for k, keyword := range keywords {
 		if _, common := except[k]; !common {
 			for _, term := range keyword.Terms {
-				t.leading.add(term)
+				if t.leading.add(term); t.postings != nil {
+					t.postings.mark(&t.likely, term)
+				}
 			}
 		}
 	}
@@ -100,9 +109,10 @@ func (t *tally) count(lists [][]Entry, step int) {
 	i := 0
 	for l, list := range lists {
 		for ; i < len(list); i += step {
-			terms := list[i].Terms
-			if t.terms += len(terms); t.leading.hasAny(terms) {
-				t.add(Place{int32(l), int32(i)}, terms)
+			entry := &list[i]
+			t.terms += len(entry.Terms)
+			if posted := t.postings != nil && entry.posted; posted && t.likely.has(uint32(entry.Seq)) || !posted && t.leading.hasAny(entry.Terms) {
+				t.add(Place{int32(l), int32(i)}, entry.Terms)
 			}
 		}
 		i -= len(list)
@@ -112,7 +122,7 @@ func (t *tally) count(lists [][]Entry, step int) {
 func (t *tally) add(place Place, terms []words.Term) {
 	first := len(t.counts)
 	for _, term := range terms {
-		if !t.wanted.has(term) {
+		if !t.wanted.has(bucketOf(term)) {
 			continue
 		}
 		keyword, ok := t.keywordOf[term]
@@ -136,8 +146,6 @@ type filter [1 << 19]uint8
 
 func (f *filter) add(term words.Term) { f[term>>13] = 1 }
 
-func (f *filter) has(term words.Term) bool { return f[term>>13] != 0 }
-
 // hasAny is what a search spends its time in, so it does not branch on a term.
 func (f *filter) hasAny(terms []words.Term) bool {
 	var found uint8
@@ -149,3 +157,10 @@ func (f *filter) hasAny(terms []words.Term) bool {
 	}
 	return found != 0
 }
+
+// bitSet is a set of numbers that fits in the processor's nearest caches. It does not tell apart those that share their low bits.
+type bitSet [1 << bucketBits / 64]uint64
+
+func (s *bitSet) add(n uint32) { s[n/64%uint32(len(s))] |= 1 << (n % 64) }
+
+func (s *bitSet) has(n uint32) bool { return s[n/64%uint32(len(s))]&(1<<(n%64)) != 0 }

@@ -19,11 +19,10 @@ func (s *Store) SearchMemories(ctx context.Context, query elizago.MemoryQuery, t
 	}
 	index, rooms := s.Index(cmp.Or(query.Table, elizago.TableMessages)), []elizago.ID{query.RoomID}
 	for pruned := false; ; pruned = true {
-		lists, err := index.Lists(ctx, rooms)
+		_, seqs, err := index.Search(ctx, query, keywords)
 		if err != nil {
 			return nil, err
 		}
-		seqs := bestMatches(lists[0], query, keywords)
 		stored, err := s.MemoriesBySeq(ctx, seqs)
 		if err == nil && len(stored) < len(seqs) && !pruned {
 			if err = index.Prune(ctx, rooms); err == nil {
@@ -38,29 +37,6 @@ func (s *Store) SearchMemories(ctx context.Context, query elizago.MemoryQuery, t
 		}
 		return found[min(max(query.Offset, 0), len(found)):], err
 	}
-}
-
-// bestMatches returns seqs, from the best to the end of the query's page.
-func bestMatches(entries []keyword.Entry, query elizago.MemoryQuery, keywords []words.Keyword) (seqs []int64) {
-	entries = keyword.Between(entries, query)
-	if query.EntityID != "" || query.WorldID != "" {
-		var selected []keyword.Entry
-		for i := range entries {
-			entity, world := entries[i].Entity.Value(), entries[i].World.Value()
-			if cmp.Or(query.EntityID, entity) == entity && cmp.Or(query.WorldID, world) == world {
-				selected = append(selected, entries[i])
-			}
-		}
-		entries = selected
-	}
-	limit := len(entries)
-	if query.Limit > 0 {
-		limit = min(query.Limit, limit) + min(max(query.Offset, 0), limit)
-	}
-	for _, hit := range keyword.Search([][]keyword.Entry{entries}, keywords, limit) {
-		seqs = append(seqs, hit.Seq)
-	}
-	return seqs
 }
 
 // MemoriesBySeq implements [store.Searcher].
