@@ -11,7 +11,7 @@ import (
 const (
 	// maxQuoted is the most passages in a prompt, however short they are.
 	maxQuoted = 8
-	// spareMatches are fetched beyond a limit, to stand in for those that prove irrelevant.
+	// spareMatches are fetched beyond a small limit, to stand in for those that prove irrelevant.
 	spareMatches = 24
 	// These are how far the matches of a follow-up and of its subject are compared.
 	followUpDepth, subjectDepth = 100, 32
@@ -31,7 +31,7 @@ type finder struct {
 // ranks whatever it has, so a match must also share a keyword or be close in meaning.
 func (f finder) search(ctx context.Context, question string, limit int) (best []elizago.Match, _ error) {
 	for _, query := range f.within {
-		query.Limit = limit + spareMatches
+		query.Limit = max(limit, min(limit+spareMatches, subjectDepth))
 		matches, err := f.rt.Recall(ctx, query, question)
 		if err != nil {
 			return nil, err

@@ -5,8 +5,8 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/format/handlebars"
+	"github.com/elizago/elizago/internal/platform/fetch"
 )
 
 func (r *reader) character(root *value) elizago.Character {

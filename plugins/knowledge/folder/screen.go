@@ -49,7 +49,7 @@ var (
 
 	// secretSettings are in lower case. A value needs a digit, which "your-key-here" and "${KEY}" lack.
 	secretSettings = []sign{
-		newSign("password", assigned+`[^\s"'$<{]{3,}\d`), newSign("secret", assigned+longValue), newSign("token", assigned+longSecret),
+		newSign("password", assigned+`[^\s"'$<{]{3,}\d`), newSign("secret", assigned+longValue), newSign("token", assigned+notAddress),
 		newSign("api_key", assigned+longValue), newSign("apikey", assigned+longValue), newSign("api-key", assigned+longValue),
 		newSign("secret_key", assigned+longValue), newSign("access_key", assigned+longValue),
 		newSign("private_key", assigned+longValue), newSign("privatekey", assigned+longValue),
@@ -65,8 +65,8 @@ var (
 const (
 	assigned  = `["']?[ \t]*[:=][ \t]*["']?`
 	longValue = `[\w+/-]{11,}\d`
-	// longSecret is not the address of a coin, which starts with 0x.
-	longSecret = `([a-z1-9_]|0[^x])[\w+/.:-]{14,}\d`
+	// notAddress is a long value, but not the address of a coin, which starts with 0x.
+	notAddress = `([a-z1-9_]|0[^x])[\w+/.:-]{14,}\d`
 	keyBody    = `[\w-]{15,}\d`
 )
 
