@@ -80,17 +80,32 @@ func (c *client) call(ctx context.Context, method, path string, body, data any) 
 	if body != nil {
 		doc, _ = json.Marshal(body) // Each was read from JSON.
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(doc))
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	return c.send(ctx, method, path, "application/json", doc, data)
+}
+
+// refusal is an error that the server answered with.
+type refusal struct {
+	Code, Message string
+	status        int
+}
+
+func (r *refusal) Error() string { return r.Message }
+
+// send is call for a body of any type. It waits as long as ctx lasts.
+func (c *client) send(ctx context.Context, method, path, contentType string, body []byte, data any) error {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	if c.token != "" {
 		request.Header.Set("X-API-KEY", c.token)
 	}
 	// A redirect would take the token along to wherever it points.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := (&http.Client{Timeout: answerTimeout, CheckRedirect: stay}).Do(request)
+	response, err := (&http.Client{CheckRedirect: stay}).Do(request)
 	if err != nil {
 		return fmt.Errorf("no server answers at %s (%w); run elizago start, or point to it with --port or --remote-url", c.url, errors.Unwrap(err))
 	}
@@ -99,8 +114,8 @@ func (c *client) call(ctx context.Context, method, path string, body, data any) 
 	reply := struct {
 		Success bool
 		Data    any
-		Error   struct{ Message string }
-	}{Data: data}
+		Error   refusal
+	}{Data: data, Error: refusal{status: response.StatusCode}}
 	unreadable := json.NewDecoder(response.Body).Decode(&reply)
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized && c.token == "":
@@ -110,7 +125,7 @@ func (c *client) call(ctx context.Context, method, path string, body, data any) 
 	case status == http.StatusNoContent, unreadable == nil && reply.Success:
 		return nil
 	case reply.Error.Message != "":
-		return errors.New(reply.Error.Message)
+		return &reply.Error
 	}
 	return fmt.Errorf("%s answered %s, and not as an agent server does; check --port or --remote-url", c.url, response.Status)
 }
