@@ -81,7 +81,7 @@ func (a *adder) run(cmd *cobra.Command, places []string) error {
 		additions = append(additions, done)
 		outcomes[done.Outcome]++
 		a.tell(cmd, console, done)
-		if time.Since(lastTold) >= progressInterval {
+		if time.Since(lastTold) >= progressInterval && i+1 < len(candidates) {
 			console.Say("%d of %d are done", i+1, len(candidates))
 			lastTold = time.Now()
 		}

@@ -76,13 +76,13 @@ func consult(ctx context.Context, turn *elizago.Turn, readTopic func(context.Con
 	if err != nil || topic.Text == "" {
 		return quotation{}, err
 	}
-	// Each wait leaves a quarter of the time, so that there is still something to tell the model.
+	// Each wait leaves some of the time, so that there is still something to tell the model.
 	if q.loading {
-		waiting, cancel := mostOf(ctx)
+		waiting, cancel := mostOf(ctx, 75)
 		q.loading = !loader.awaitLoad(waiting)
 		cancel()
 	}
-	searching, cancel := mostOf(ctx)
+	searching, cancel := mostOf(ctx, 90)
 	defer cancel()
 	if err = l.lookUp(searching, turn, topic, &q); err != nil && searching.Err() != nil && ctx.Err() == nil {
 		return quotation{loading: true}, nil // The index is still being built.
@@ -93,11 +93,11 @@ func consult(ctx context.Context, turn *elizago.Turn, readTopic func(context.Con
 // maxWait bounds the wait of a caller who has time to spare.
 const maxWait = 30 * time.Second
 
-// mostOf returns a context that has three quarters of the time that is left.
-func mostOf(ctx context.Context) (context.Context, context.CancelFunc) {
+// mostOf returns a context that has a share of the time that is left.
+func mostOf(ctx context.Context, percent int) (context.Context, context.CancelFunc) {
 	timeout := maxWait
 	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)*3/4)
+		timeout = min(timeout, time.Until(deadline)/100*time.Duration(percent))
 	}
 	return context.WithTimeout(ctx, timeout)
 }

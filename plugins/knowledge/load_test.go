@@ -198,7 +198,7 @@ func TestEarlierDataIsKept(t *testing.T) {
 	p.load()
 	p.wantReads(1)
 	p.call(http.StatusConflict, "POST /documents?replace=false", jsonType, `{"filename": "ferry.md", "content": "At one."}`)
-	p.call(http.StatusOK, "POST /documents?replace=false", jsonType, `{"filename": "ferry.md", "content": "At noon."}`)
+	wantText(t, p.call(http.StatusOK, "POST /documents?replace=false", jsonType, `{"filename": "ferry.md", "content": "At noon."}`), `"unchanged":true`)
 	p.wantStored("ferry.md=At noon.", "docs/ferry.md=At noon.")
 	wantText(t, p.provided("When is the ferry?").Text, "At noon.")
 	for _, fragment := range p.fragments() {

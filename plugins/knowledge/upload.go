@@ -169,5 +169,7 @@ func (to uploader) put(ctx context.Context, draft shelf.Draft) (receipt, error) 
 	if len(draft.Passages) >= manyPassages {
 		to.outgrown()
 	}
-	return receipt{ID: draft.ID, Status: "success", Fragments: len(draft.Passages), Gaps: draft.Gaps, Replaced: replaced}, err
+	// The same bytes are read again if an older reader read them.
+	unchanged := old.Hash.Outdated() && !replaced
+	return receipt{ID: draft.ID, Status: "success", Fragments: len(draft.Passages), Gaps: draft.Gaps, Replaced: replaced, Unchanged: unchanged}, err
 }
