@@ -32,6 +32,7 @@ linters:
             - github.com/google/uuid
             - github.com/elizago/elizago/internal/platform/fetch
             - github.com/elizago/elizago/internal/platform/source
+            - github.com/elizago/elizago/internal/format/filetype
             - github.com/elizago/elizago/internal/format/handlebars
             - github.com/elizago/elizago/internal/format/jsonx
             - github.com/elizago/elizago/internal/format/modeltext

@@ -40,10 +40,26 @@ type Passage struct {
 	Place
 }
 
-// RowsFor returns a passage without the rows of its table that have fewer of a question's words
-// than others do, and whether there were any. A small model takes a value from the wrong row.
-func (p Passage) RowsFor(question string) (Passage, bool) {
-	keywords, lines := words.Keywords(question), strings.Split(p.Text, "\n")
+// PickRows is for a small model, which takes a value from the wrong row of a table. If a question
+// picks out some rows of its best match, PickRows returns the leading matches that have such
+// rows, each without its other rows. Otherwise it returns none.
+func PickRows(matches []Match, question string) (picked []Match) {
+	keywords := words.Keywords(question)
+	for _, match := range matches {
+		text, passage := match.Memory.Content.Text, PassageIn(match.Memory)
+		rows := bestRows(passage.Text, keywords)
+		if rows == passage.Text || len(match.Words) < len(matches[0].Words) {
+			break
+		}
+		match.Memory.Content.Text = strings.TrimSuffix(text, passage.Text) + rows
+		picked = append(picked, match)
+	}
+	return picked
+}
+
+// bestRows leaves out the rows that have fewer of the keywords than others do.
+func bestRows(text string, keywords []words.Keyword) string {
+	lines := strings.Split(text, "\n")
 	shared, best := map[int]int{}, 0
 	for i, line := range lines {
 		// A first row whose values have no names is the header.
@@ -58,10 +74,7 @@ func (p Passage) RowsFor(question string) (Passage, bool) {
 			kept = append(kept, line)
 		}
 	}
-	if len(kept) == len(lines) {
-		return p, false
-	}
-	return Passage{Text: strings.Join(kept, "\n"), Place: p.Place}, true
+	return strings.Join(kept, "\n")
 }
 
 // Memory returns a passage as it is stored, for [PassageIn] to read. Its text opens with the

@@ -26,15 +26,19 @@ func TestAPassageComesBackFromAStore(t *testing.T) {
 	}
 }
 
-func TestRowsFor(t *testing.T) {
+func TestPickRows(t *testing.T) {
 	for _, test := range []struct{ text, question, want string }{
 		{"Parts\nCode: A7 | Stock: 3\nCode: B9 | Stock: 4", "the stock of B9?", "Parts\nCode: B9 | Stock: 4"},
 		{"Port | Fee\nOslo | 3\nLima | 4\nOslo | 5", "the fee in Oslo", "Port | Fee\nOslo | 3\nOslo | 5"},
 		{"Code: A7 | Stock: 3\nCode: B9 | Stock: 4", "the total stock", ""},
 		{"Oslo is cold.\nLima is warm.", "Oslo", ""},
 	} {
-		if got, picked := (elizago.Passage{Text: test.text}).RowsFor(test.question); picked != (test.want != "") || picked && got.Text != test.want {
-			t.Errorf("%q gave %q, %t", test.question, got.Text, picked)
+		var got string
+		for _, match := range elizago.PickRows([]elizago.Match{{Memory: elizago.Memory{Content: elizago.Content{Text: test.text}}}}, test.question) {
+			got += match.Memory.Content.Text
+		}
+		if got != test.want {
+			t.Errorf("%q gave %q, want %q", test.question, got, test.want)
 		}
 	}
 }

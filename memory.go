@@ -49,6 +49,10 @@ const (
 	TableKnowledge Table = "knowledge"
 )
 
+// TableLimitedKnowledge has the passages of the documents that are for one person or
+// one room. They are kept out of [TableKnowledge], as plugins show all of that to anyone.
+const TableLimitedKnowledge Table = "knowledge_limited"
+
 // The tables that keep a room's history beyond its messages. The runtime deletes their memories
 // with the messages that they were drawn from.
 const (

@@ -200,7 +200,7 @@ func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reac
 		return 0, err
 	}
 	// A plugin's store cannot be asked for its tables.
-	tables := append([]elizago.Table{elizago.TableDocuments, elizago.TableKnowledge}, roomTables...)
+	tables := append([]elizago.Table{elizago.TableDocuments, elizago.TableKnowledge, elizago.TableLimitedKnowledge}, roomTables...)
 	if inspector, ok := a.data.(store.Inspector); ok {
 		tables, err = inspector.Tables(ctx)
 		if err != nil {

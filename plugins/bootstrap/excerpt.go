@@ -21,7 +21,7 @@ type excerpt struct {
 	// left counts bytes, and matched the passages that searches have found.
 	left, matched int
 	// chosen has each file's passages by their positions.
-	chosen map[elizago.ID]map[int]pick
+	chosen map[elizago.ID]map[int]elizago.Match
 	// whole marks the files that the prompt has in another place.
 	whole map[elizago.ID]bool
 	begun bool
@@ -30,18 +30,10 @@ type excerpt struct {
 	err        error
 }
 
-// pick is a passage, and the match that it came from.
-type pick struct {
-	elizago.Passage
-	match elizago.Match
-}
-
-func pickOf(match elizago.Match) pick { return pick{elizago.PassageIn(match.Memory), match} }
-
 func newExcerpt(turn *elizago.Turn, files []file, budget int) *excerpt {
-	e := &excerpt{turn: turn, files: files, left: budget, chosen: map[elizago.ID]map[int]pick{}, whole: map[elizago.ID]bool{}}
+	e := &excerpt{turn: turn, files: files, left: budget, chosen: map[elizago.ID]map[int]elizago.Match{}, whole: map[elizago.ID]bool{}}
 	for _, f := range files {
-		e.chosen[f.id] = map[int]pick{}
+		e.chosen[f.id] = map[int]elizago.Match{}
 	}
 	return e
 }
@@ -58,15 +50,15 @@ func (e *excerpt) fetch(ctx context.Context, query elizago.MemoryQuery) []elizag
 }
 
 // add reports whether the excerpt now has the passage. The first one is never too large.
-func (e *excerpt) add(c pick) bool {
-	chosen, position := e.chosen[c.match.Memory.EntityID], number(c.match.Memory, "position")
+func (e *excerpt) add(match elizago.Match) bool {
+	chosen, position := e.chosen[match.Memory.EntityID], number(match.Memory, "position")
 	if _, has := chosen[position]; has || chosen == nil {
 		return has
 	}
-	if len(c.Text) > e.left && e.begun {
+	if len(match.Memory.Content.Text) > e.left && e.begun {
 		return false
 	}
-	chosen[position], e.left, e.begun = c, e.left-len(c.Text), true
+	chosen[position], e.left, e.begun = match, e.left-len(match.Memory.Content.Text), true
 	return true
 }
 
@@ -90,7 +82,7 @@ func (e *excerpt) find(ctx context.Context, file elizago.ID, text string, limit 
 
 func (e *excerpt) search(ctx context.Context, file elizago.ID, text string, limit int) {
 	for _, match := range e.find(ctx, file, text, limit) {
-		if e.add(pickOf(match)) {
+		if e.add(match) {
 			e.matched++
 		}
 	}
@@ -98,13 +90,8 @@ func (e *excerpt) search(ctx context.Context, file elizago.ID, text string, limi
 
 // searchRows adds just the rows that a question picks out, if its best match is in a table.
 func (e *excerpt) searchRows(ctx context.Context, question string) (found bool) {
-	matches := e.find(ctx, "", question, maxMatches)
-	for _, match := range matches {
-		rows, picked := elizago.PassageIn(match.Memory).RowsFor(question)
-		if !picked || len(match.Words) < len(matches[0].Words) {
-			break
-		}
-		found = e.add(pick{rows, match}) || found
+	for _, match := range elizago.PickRows(e.find(ctx, "", question, maxMatches), question) {
+		found = e.add(match) || found
 	}
 	return found
 }
@@ -115,7 +102,7 @@ func (e *excerpt) read(ctx context.Context, f file, from, size int) (next int) {
 	query.OldestFirst, query.Offset = true, from
 	next, floor := from, e.left-size
 	for _, passage := range e.fetch(ctx, query) {
-		if next > from && e.left-len(passage.Content.Text) < floor || !e.add(pickOf(elizago.Match{Memory: passage})) {
+		if next > from && e.left-len(passage.Content.Text) < floor || !e.add(elizago.Match{Memory: passage}) {
 			break
 		}
 		next++
@@ -127,7 +114,7 @@ func (e *excerpt) read(ctx context.Context, f file, from, size int) (next int) {
 func (e *excerpt) sample(ctx context.Context, f file, size int) {
 	floor := e.left - size
 	for _, passage := range e.fetch(ctx, e.query(f.id, 1)) {
-		e.add(pickOf(elizago.Match{Memory: passage}))
+		e.add(elizago.Match{Memory: passage})
 	}
 	e.read(ctx, f, 0, e.left-floor)
 }
@@ -136,7 +123,7 @@ func (e *excerpt) sample(ctx context.Context, f file, size int) {
 func (e *excerpt) cite(ctx context.Context, f file) {
 	e.whole[f.id] = true
 	for _, passage := range e.fetch(ctx, e.query(f.id, maxRun)) {
-		e.chosen[f.id][number(passage, "position")] = pickOf(elizago.Match{Memory: passage})
+		e.chosen[f.id][number(passage, "position")] = elizago.Match{Memory: passage}
 	}
 }
 
@@ -145,10 +132,11 @@ func (e *excerpt) positions(f file) []int { return slices.Sorted(maps.Keys(e.cho
 func (e *excerpt) quotes() (quotes []elizago.Quote) {
 	for _, f := range e.files {
 		for _, position := range e.positions(f) {
-			c := e.chosen[f.id][position]
-			source := elizago.Source{Title: f.Title, Place: c.Place}
+			match := e.chosen[f.id][position]
+			passage := elizago.PassageIn(match.Memory)
+			source := elizago.Source{Title: f.Title, Place: passage.Place}
 			quotes = append(quotes, elizago.Quote{
-				MemoryID: c.match.Memory.ID, EntityID: f.sender, Label: source.String(), Text: c.Text, Reason: cmp.Or(c.match.Reason(), "attached"), Source: source,
+				MemoryID: match.Memory.ID, EntityID: f.sender, Label: source.String(), Text: passage.Text, Reason: cmp.Or(match.Reason(), "attached"), Source: source,
 			})
 		}
 	}
@@ -161,7 +149,7 @@ func (e *excerpt) text() string {
 	for _, f := range slices.Backward(e.files) {
 		var run elizago.Document
 		for _, position := range e.positions(f) {
-			run.Passages = append(run.Passages, e.chosen[f.id][position].Passage)
+			run.Passages = append(run.Passages, elizago.PassageIn(e.chosen[f.id][position].Memory))
 			if _, goesOn := e.chosen[f.id][position+1]; !goesOn && !e.whole[f.id] {
 				runs = append(runs, "["+f.Title+describeRun(position+2-len(run.Passages), position+1, f.passages)+"]\n"+quote(run.Text()))
 				run.Passages = nil

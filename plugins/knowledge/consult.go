@@ -110,17 +110,22 @@ func (l *library) lookUp(ctx context.Context, turn *elizago.Turn, topic elizago.
 	}
 	scopes := l.shelf.Limited(audience)
 	f := finder{rt: l.rt, minSimilarity: l.settings.minSimilarity}
-	if some, err := l.shelf.Has(ctx, shelf.TableLimited); err != nil {
+	if some, err := l.shelf.Has(ctx, elizago.TableLimitedKnowledge); err != nil {
 		return err
 	} else if some {
 		for _, scope := range scopes {
-			f.within = append(f.within, scope.Query(shelf.TableLimited))
+			f.within = append(f.within, scope.Query(elizago.TableLimitedKnowledge))
 		}
 	}
 	f.within = append(f.within, elizago.MemoryQuery{Table: elizago.TableKnowledge})
 	matches, err := f.searchTopic(ctx, topic)
 	if err != nil {
 		return err
+	}
+	if l.rt.PromptFit(ctx, elizago.TextLarge).Small {
+		if rows := elizago.PickRows(matches, topic.Text); rows != nil {
+			matches = rows
+		}
 	}
 	q.quote(matches, l.settings.maxTokens)
 

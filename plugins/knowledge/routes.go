@@ -122,7 +122,7 @@ func searchDocuments(l *library, r *http.Request) (searchResults, error) {
 	if err := cmp.Or(limitErr, thresholdErr, filterErr); err != nil {
 		return searchResults{}, err
 	}
-	f := finder{l.rt, []elizago.MemoryQuery{filter.Query(shelf.TableLimited), filter.Query(elizago.TableKnowledge)}, threshold}
+	f := finder{l.rt, []elizago.MemoryQuery{filter.Query(elizago.TableLimitedKnowledge), filter.Query(elizago.TableKnowledge)}, threshold}
 	matches, err := f.search(r.Context(), question, limit)
 	results := make([]searchResult, len(matches))
 	for i, match := range matches {
@@ -151,6 +151,6 @@ func showStatus(l *library, r *http.Request) (statusReport, error) {
 	}
 	documents, documentsErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: elizago.TableDocuments})
 	common, commonErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: elizago.TableKnowledge})
-	limited, limitedErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: shelf.TableLimited})
+	limited, limitedErr := store.CountMemories(ctx, elizago.MemoryQuery{Table: elizago.TableLimitedKnowledge})
 	return statusReport{load, documents, common + limited}, cmp.Or(loadErr, incompleteErr, documentsErr, commonErr, limitedErr)
 }

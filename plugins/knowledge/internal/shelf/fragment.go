@@ -2,6 +2,7 @@ package shelf
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"strings"
@@ -26,16 +27,10 @@ func FragmentOf(memory elizago.Memory) Fragment {
 		value, _ := memory.Metadata[key].(string)
 		return value
 	}
-	number := func(key string) int {
-		value, _ := memory.Metadata[key].(float64)
-		return max(0, int(value))
-	}
-	start := min(len(memory.Content.Text), number("textStart"))
+	passage := elizago.PassageIn(memory)
 	return Fragment{
-		Text:       memory.Content.Text[start:],
-		Place:      elizago.Place{Heading: text("heading"), Page: number("page"), Slide: number("slide"), Sheet: text("sheet")},
-		DocumentID: elizago.ID(text("documentId")), Name: text("filename"), URL: text("url"),
-		IsString: start == 0 && text("filename") == StringName,
+		Text: passage.Text, Place: passage.Place, DocumentID: elizago.ID(text("documentId")), Name: text("filename"), URL: text("url"),
+		IsString: passage.Text == memory.Content.Text && text("filename") == StringName,
 	}
 }
 
@@ -44,30 +39,18 @@ func (d Document) fragment(passage elizago.Passage) Fragment {
 	return Fragment{passage.Text, passage.Place, d.ID, d.Name, d.URL, d.Origin == FromString}
 }
 
-// memory opens the text with the document's name, the sheet and the heading, which
-// often hold the words that a question uses.
 func (f Fragment) memory(table elizago.Table, scope Scope, position int) elizago.Memory {
-	var topic string
+	var subject string
 	if !f.IsString {
-		topic = strings.TrimSpace(strings.TrimSpace(Stem(f.Name)+" "+f.Sheet)+" "+f.Heading) + "\n"
+		subject = Stem(f.Name)
 	}
-	metadata := map[string]any{
-		"type": "fragment", "documentId": string(f.DocumentID), "position": position,
-		"filename": f.Name, "heading": f.Heading, "page": f.Page, "textStart": len(topic),
-	}
-	if f.Slide > 0 {
-		metadata["slide"] = f.Slide
-	}
-	if f.Sheet != "" {
-		metadata["sheet"] = f.Sheet
-	}
+	memory := elizago.Passage{Text: f.Text, Place: f.Place}.Memory(subject)
+	memory.ID, memory.Table, memory.EntityID, memory.RoomID = fragmentID(f.DocumentID, position), table, scope.Entity, scope.Room
+	maps.Copy(memory.Metadata, map[string]any{"type": "fragment", "documentId": string(f.DocumentID), "position": position, "filename": f.Name})
 	if f.URL != "" {
-		metadata["url"] = f.URL
+		memory.Metadata["url"] = f.URL
 	}
-	return elizago.Memory{
-		ID: fragmentID(f.DocumentID, position), Table: table, EntityID: scope.Entity, RoomID: scope.Room,
-		Content: elizago.Content{Text: topic + f.Text}, Metadata: metadata,
-	}
+	return memory
 }
 
 func fragmentID(document elizago.ID, position int) elizago.ID {

@@ -2,10 +2,6 @@ package shelf
 
 import "github.com/elizago/elizago"
 
-// TableLimited has the fragments of the documents that are not for everyone. They are kept
-// out of [elizago.TableKnowledge], as other plugins show all of that to anyone.
-const TableLimited elizago.Table = "knowledge_limited"
-
 // Scope limits a document to a room, a person or both. As in ElizaOS, the agent's own id means any.
 type Scope struct{ Room, Entity elizago.ID }
 

@@ -148,7 +148,7 @@ func (d Document) opened() elizago.Memory {
 func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Document) error {
 	var batch []elizago.Memory
 	for i, d := range drafts {
-		table := TableLimited
+		table := elizago.TableLimitedKnowledge
 		if d.Scope == s.Everyone() {
 			table = elizago.TableKnowledge
 		}

@@ -1,10 +1,6 @@
+import { cite } from "../lib/format";
 import type { Source } from "../lib/types";
 import { Link } from "../ui/markdown";
-
-function cite({ title, page, slide, sheet, heading }: Source): string {
-  const place = [title, page && `page ${page}`, slide && `slide ${slide}`, sheet && `sheet ${sheet}`];
-  return place.filter(Boolean).join(", ") + (heading ? `: ${heading}` : "");
-}
 
 /** What a reply draws on, and which attachments it could not. */
 export function Provenance({ sources = [], unread = [] }: { sources?: Source[]; unread?: string[] }) {

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { get, send, upload } from "../lib/api";
-import { bytes, count, dotted, moment } from "../lib/format";
+import { bytes, cite, count, moment } from "../lib/format";
 import { useLoad, useSettled, useWork } from "../lib/hooks";
 import { viewLink } from "../lib/route";
-import type { ViewProps } from "../lib/types";
+import type { Source, ViewProps } from "../lib/types";
 import { Delete } from "../ui/dialog";
 import { dropping, FileButton } from "../ui/files";
 import { PagedList, pageSize } from "../ui/list";
@@ -27,7 +27,13 @@ interface Status {
 interface Passage {
   id: string;
   content: { text: string };
-  metadata: { documentFilename: string; heading?: string; page?: number };
+  metadata: Omit<Source, "title"> & { documentFilename: string };
+}
+
+interface Receipt {
+  filename: string;
+  error?: string;
+  replaced?: boolean;
 }
 
 export function Knowledge({ agent, report }: ViewProps) {
@@ -53,6 +59,7 @@ async function loadPage(path: string, page: number) {
 function Library({ path }: { path: string }) {
   const [text, setText] = useState("");
   const [page, setPage] = useState(1);
+  const [replaced, setReplaced] = useState<Receipt[]>([]);
   const search = useSettled(text.trim());
   const work = useWork();
   const status = useLoad(() => get<Status>(`${path}/status`), [], 5000).data;
@@ -60,8 +67,9 @@ function Library({ path }: { path: string }) {
 
   const add = (files: File[]) =>
     work.run(async () => {
-      const receipts = await upload<{ filename: string; error?: string }[]>(`${path}/documents`, files);
+      const receipts = await upload<Receipt[]>(`${path}/documents`, files);
       documents.reload();
+      setReplaced(receipts.filter((receipt) => receipt.replaced));
       const failures = receipts.flatMap(({ filename, error }) => (error ? [`${filename}: ${error}`] : []));
       if (failures.length) throw new Error(failures.join("\n"));
     });
@@ -82,6 +90,11 @@ function Library({ path }: { path: string }) {
       <div class="stack" {...dropping(add)}>
         <Search label="Search the documents as the agent does" value={text} set={setText} />
         {(work.busy || status?.loading) && <Loading what="Reading documents" />}
+        {replaced.map(({ filename }) => (
+          <p key={filename} role="status" class="muted">
+            {filename} took the place of an earlier document of that name.
+          </p>
+        ))}
         <Failure error={work.error} />
         <Failure error={status?.error ?? unread} />
         {search ? (
@@ -89,7 +102,7 @@ function Library({ path }: { path: string }) {
         ) : (
           <PagedList value={documents} page={page} go={setPage} rows={rows}>
             <Empty title="No documents yet">
-              <p>Drop text, Markdown, HTML or PDF files here. Anyone who talks to the agent can learn from them.</p>
+              <p>Drop PDF, Office or text files here. Anyone who talks to the agent can learn from them.</p>
             </Empty>
           </PagedList>
         )}
@@ -124,11 +137,11 @@ function Passages({ path, search }: { path: string; search: string }) {
       {({ results }) =>
         results.length ? (
           <ul class="list">
-            {results.map(({ id, content, metadata: { documentFilename, heading, page } }) => (
+            {results.map(({ id, content, metadata }) => (
               <li key={id}>
                 <span class="grow">
                   <span class="verbatim">{content.text}</span>
-                  <span class="detail">{dotted(documentFilename, heading, page && `page ${page}`)}</span>
+                  <span class="detail">{cite({ ...metadata, title: metadata.documentFilename })}</span>
                 </span>
               </li>
             ))}

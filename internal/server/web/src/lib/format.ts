@@ -1,3 +1,5 @@
+import type { Source } from "./types";
+
 const formats = {
   clock: new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }),
   day: new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" }),
@@ -35,3 +37,8 @@ export const count = (amount: number, noun: string): string => `${number(amount)
 
 /** Puts facts on one line, without those that are absent. */
 export const dotted = (...facts: unknown[]): string => facts.filter(Boolean).join(" · ");
+
+export function cite({ title, page, slide, sheet, heading }: Source): string {
+  const place = [title, page && `page ${page}`, slide && `slide ${slide}`, sheet && `sheet ${sheet}`];
+  return place.filter(Boolean).join(", ") + (heading ? `: ${heading}` : "");
+}
