@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"regexp"
 	"strings"
@@ -37,14 +38,20 @@ func decode(file elizago.File, format string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(declared.NewDecoder()), file.Data)
-	if err != nil {
+	var decoded strings.Builder
+	decoded.Grow(len(file.Data))
+	source := transform.NewReader(bytes.NewReader(file.Data), unicode.BOMOverride(declared.NewDecoder()))
+	if _, err := io.Copy(&decoded, source); err != nil {
 		return "", fmt.Errorf("it is not in the charset that it declares (%w); save it as UTF-8", err)
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return "", errBinary
+	text := decoded.String()
+	if nuls := strings.Count(text, "\x00"); nuls > 0 {
+		// A few are left in text by exports, and in logs by crashes.
+		if nuls > len(text)/50 || !utf8.ValidString(text) {
+			return "", errBinary
+		}
+		text = strings.ReplaceAll(text, "\x00", "")
 	}
-	text := string(data)
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}

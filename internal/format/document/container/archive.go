@@ -36,8 +36,8 @@ var (
 type Archive struct {
 	w     *passage.Writer
 	files map[string]*zip.File // by name in lower case, since links to them ignore case
-	// What may still be read. A part may be read twice.
-	inflatedLeft, textLeft int
+	// inflatedLeft allows for each part to be read twice.
+	inflatedLeft int
 }
 
 // IsArchive goes by the first bytes.
@@ -55,7 +55,7 @@ func Open(w *passage.Writer, data []byte) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Archive{w: w, files: files, inflatedLeft: 2 * MaxInflatedBytes, textLeft: maxTextBytes}, nil
+	return &Archive{w: w, files: files, inflatedLeft: 2 * MaxInflatedBytes}, nil
 }
 
 func list(data []byte) (files map[string]*zip.File, inflated int, err error) {

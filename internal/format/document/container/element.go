@@ -18,7 +18,7 @@ const (
 	maxDepth = 256
 	// maxTokenBytes bounds one tag or run of text, which the decoder holds whole.
 	maxTokenBytes = 8 << 20
-	// maxTextBytes bounds the text between the tags, some of which readers keep.
+	// maxTextBytes bounds the text of one part, which a reader may keep.
 	maxTextBytes = 96 << 20
 )
 
@@ -47,6 +47,7 @@ type parser struct {
 	archive   *Archive
 	source    io.Reader
 	tokenLeft int
+	textLeft  int
 	decoder   *xml.Decoder
 	depth     int
 	err       error
@@ -55,7 +56,7 @@ type parser struct {
 // Parse gives the root of a part to read. An error means that the part is missing or damaged.
 func (a *Archive) Parse(name string, read func(root Element)) error {
 	return a.Stream(name, func(part io.Reader) error {
-		p := &parser{archive: a, source: transform.NewReader(part, unicode.BOMOverride(transform.Nop))}
+		p := &parser{archive: a, textLeft: maxTextBytes, source: transform.NewReader(part, unicode.BOMOverride(transform.Nop))}
 		p.decoder = xml.NewDecoder(p)
 		p.decoder.Strict = false
 		p.decoder.CharsetReader = func(label string, text io.Reader) (io.Reader, error) {
@@ -106,7 +107,7 @@ func (p *parser) next(depth int) (Element, bool) {
 				p.err = errDamaged
 			}
 		case xml.CharData:
-			if p.archive.textLeft -= len(token); p.archive.textLeft < 0 {
+			if p.textLeft -= len(token); p.textLeft < 0 {
 				p.fail(errText)
 			}
 			return Element{Data: token, depth: p.depth + 1}, true

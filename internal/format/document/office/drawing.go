@@ -100,7 +100,7 @@ func (c *canvas) picture(s shape) {
 	}
 	// Without a space it is only the name of the file that the picture came from.
 	if strings.Contains(strings.TrimSpace(s.description), " ") {
-		c.w.Paragraph("Picture: " + s.description)
+		c.w.Paragraph("Picture: " + strings.ReplaceAll(s.description, "\n", " "))
 	}
 }
 

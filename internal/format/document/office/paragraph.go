@@ -11,18 +11,21 @@ import (
 
 // paragraph gathers the text of a paragraph in Word.
 type paragraph struct {
-	word        *word
-	properties  properties
-	markDeleted bool
-	text        strings.Builder
-	raised      bool // the run is a superscript after a digit
+	word       *word
+	properties properties
+	runsOn     bool
+	text       strings.Builder
+
+	// These are of the run that is being read.
+	bold   bool
+	raised bool // a superscript after a digit
 }
 
 func (p *paragraph) inline(parent element) {
 	for e := range parent.Children() {
 		switch e.Name {
 		case "pPr":
-			p.markDeleted = p.properties.read(e)
+			p.runsOn = p.properties.read(e)
 		case "rPr":
 			if !p.runProperties(e) {
 				p.skipHidden(parent)
@@ -33,9 +36,10 @@ func (p *paragraph) inline(parent element) {
 				text = "^" + text // Or else 10 squared would be 102.
 			}
 			p.text.WriteString(text)
+			p.word.allBold = p.word.allBold && (p.bold || strings.TrimSpace(text) == "")
 		case "r":
 			p.inline(e)
-			p.raised = false
+			p.raised, p.bold = false, false
 		case "tab", "ptab":
 			p.text.WriteByte('\t')
 		case "br", "cr":
@@ -72,6 +76,8 @@ func (p *paragraph) runProperties(properties element) bool {
 		switch e.Name {
 		case "vanish":
 			visible = !e.Bool("val", true)
+		case "b":
+			p.bold = e.Bool("val", true)
 		case "vertAlign":
 			last, _ := utf8.DecodeLastRuneInString(p.text.String())
 			p.raised = e.Attr("val") == "superscript" && unicode.IsDigit(last)

@@ -23,8 +23,9 @@ type properties struct {
 
 var unset = properties{outline: noLevel, depth: noLevel}
 
-// read takes a pPr element, and reports whether the paragraph's mark was deleted.
-func (p *properties) read(parent element) (markDeleted bool) {
+// read takes a pPr element, and reports whether the paragraph runs on into the next:
+// it is a large initial, or its mark was deleted.
+func (p *properties) read(parent element) (runsOn bool) {
 	for e := range parent.Children() {
 		switch e.Name {
 		case "pStyle":
@@ -37,13 +38,15 @@ func (p *properties) read(parent element) (markDeleted bool) {
 			p.list = e.Attr("val")
 		case "ilvl":
 			p.depth = e.Int("val", noLevel)
+		case "framePr":
+			runsOn = e.Attr("dropCap") == "drop" || e.Attr("dropCap") == "margin"
 		case "rPr":
 			for range e.Find("del", "moveFrom") {
-				markDeleted = true
+				runsOn = true
 			}
 		}
 	}
-	return markDeleted
+	return runsOn
 }
 
 // styles has Word's styles by id.

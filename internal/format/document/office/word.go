@@ -21,10 +21,12 @@ type word struct {
 	lists  lists
 	// notes has the number that the text gives to each footnote, endnote and comment, by kind and id.
 	notes map[string]map[string]int
-	// lead is owed to the next paragraph: a note's number, or text whose paragraph mark was deleted.
+	// lead is owed to the next paragraph: a note's number, or a paragraph that runs on.
 	lead strings.Builder
 	// seen has the paragraphs so far, while reading parts that repeat them.
 	seen map[string]bool
+	// allBold holds for the text of the table's row so far.
+	allBold bool
 }
 
 func readWord(f file, main part, root element) {
@@ -118,8 +120,12 @@ func (d *word) endLead() {
 func (d *word) paragraph(e element) {
 	p := paragraph{word: d, properties: unset}
 	p.inline(e)
-	d.lead.WriteString(p.text.String())
-	if p.markDeleted {
+	if text := p.text.String(); strings.HasSuffix(d.lead.String(), " ") {
+		d.lead.WriteString(strings.TrimLeft(text, " "))
+	} else {
+		d.lead.WriteString(text)
+	}
+	if p.runsOn {
 		return
 	}
 	text := strings.TrimSpace(d.lead.String())
@@ -151,7 +157,9 @@ func (d *word) rows(parent element, table *passage.Table) {
 	for e := range parent.Children() {
 		switch e.Name {
 		case "tr":
-			table.EndRow(d.cells(e, table))
+			d.allBold = true
+			marked := d.cells(e, table)
+			table.EndRow(marked || d.allBold)
 		case "sdt", "sdtContent", "customXml":
 			d.rows(e, table)
 		}

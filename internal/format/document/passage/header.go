@@ -72,6 +72,17 @@ func isTier(upper, lower row) bool {
 	})
 }
 
+// isSubheader reports whether the first row under a header adds to its names, as units do.
+func isSubheader(header row, rows []row) bool {
+	top := rows[0]
+	if top.afterBlank || top.cells[0].column <= header.cells[0].column && (!top.marked || len(top.cells) < 2 || rows[1].marked) {
+		return false
+	}
+	names, values := vote(top, firstTable(rows)[1:])
+	isValue := func(c cell) bool { return c.is() == number || c.is() == date }
+	return names > 0 && values == 0 && !slices.ContainsFunc(top.cells, isValue) && hasValue(rows[1]) && len(rows[1].cells) >= len(top.cells)
+}
+
 // judge compares the first row with those below it: a header has names where they have values.
 func judge(rows []row, sheet bool) verdict {
 	top, below := rows[0], firstTable(rows)[1:]
@@ -86,7 +97,9 @@ func judge(rows []row, sheet bool) verdict {
 	}
 	names, values := vote(top, below)
 	// Tables in running text are often forms, or only there for the layout.
-	isProse := func(c cell) bool { return len(c.text) > maxTitleBytes || strings.HasSuffix(c.text, ":") }
+	isProse := func(c cell) bool {
+		return len(c.text) > maxTitleBytes || strings.HasSuffix(c.text, ":") && !hasValue(top)
+	}
 	switch {
 	case values > 0 && values >= names, !sheet && slices.ContainsFunc(top.cells, isProse):
 		return isData
@@ -109,7 +122,9 @@ func vote(top row, below []row) (names, values int) {
 		case c.is() == year && mostlyValues:
 			years++
 		case c.is() == number, c.is() == code && column.codes > 0:
-		case mostlyValues, c.is() == words && column.cells > 3 && 2*column.distinct <= column.cells:
+		case mostlyValues:
+			names++
+		case c.is() == words && column.cells > 3 && (2*column.distinct <= column.cells || column.unlike == column.cells):
 			names++
 		}
 	}
@@ -122,6 +137,7 @@ func vote(top row, below []row) (names, values int) {
 // column sums up the cells below one.
 type column struct {
 	cells, distinct, values, codes int
+	unlike                         int  // those that are far longer, or in another case
 	alike                          bool // one has the same text, or is the same kind of value
 }
 
@@ -140,6 +156,9 @@ func compare(top *cell, below []row) column {
 		}
 		if c.is() != words {
 			sum.values++
+		}
+		if len(c.text) > 2*len(top.text) || caseOf(c.text) != caseOf(top.text) {
+			sum.unlike++
 		}
 		switch c.is() {
 		case words:

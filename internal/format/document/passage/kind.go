@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // kind is what a cell holds, as far as that tells a name from a value.
@@ -54,6 +55,12 @@ func kindOf(text string) kind {
 		return date
 	}
 	return number
+}
+
+// caseOf tells "name", "Name" and "NAME" apart.
+func caseOf(text string) [2]bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return [2]bool{unicode.IsUpper(first), strings.ContainsFunc(text, unicode.IsLower)}
 }
 
 // sameShape reports whether two codes differ only in their digits.

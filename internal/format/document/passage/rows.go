@@ -1,128 +1,12 @@
 package passage
 
-import (
-	"bytes"
-	"slices"
-	"strings"
-)
+import "strings"
 
 const (
 	separator = " | "
-	// maxHeaderBytes bounds a header line that each passage repeats.
-	maxHeaderBytes = 400
-	// maxNameBytes bounds a column's name beside a value, and what stands for a row that is cut.
-	maxNameBytes = 80
 	// maxLabelledBytes is the size of a document from which rows go without names, to save room.
 	maxLabelledBytes = 16 << 20
 )
-
-// layout is how the rows of one table are written.
-//
-// Small models lose count of columns, so each value gets its column's name. But that
-// would garble a table whose header is a wrong guess, and two columns need no counting.
-// Such tables have their header as a line at the top of each passage.
-type layout struct {
-	title    string // with a line end, or empty
-	header   string // likewise
-	names    []cell
-	labelled bool
-
-	columns   []int // those in use, in order
-	hasValues bool
-	rows      int
-}
-
-// start writes the titles and the header at the front of the queue.
-func (t *Table) start() {
-	at, verdict := findHeader(t.queue, t.sheet)
-	titles, rows := t.queue[:at], t.queue[at:]
-	l := &layout{hasValues: hasValue(rows[min(1, len(rows)-1)])}
-	t.layout, t.queue = l, rows
-	if verdict == isData {
-		l.columns = columnsOf(firstTable(rows))
-	} else {
-		l.columns, l.names, t.queue = columnsOf(rows[:1]), slices.Clone(rows[0].cells), rows[1:]
-	}
-
-	w := t.w
-	outer := w.tables
-	w.tables = nil // What follows is not for the open cell.
-	defer func() { w.tables = outer }()
-	caption := w.caption()
-	w.Break()
-	for _, title := range titles {
-		w.Record(new(layout).plain(title.cells))
-	}
-	for ; verdict != isData && len(titles) > 0 && isTier(titles[len(titles)-1], rows[0]); titles = titles[:len(titles)-1] {
-		l.group(titles[len(titles)-1])
-	}
-	l.title = titleOf(titles, caption, w.body)
-	w.last = block{table: t}
-	if verdict == isData {
-		return
-	}
-	header := l.plain(l.names)
-	l.labelled = verdict == isHeader && len(l.names) > 2 || len(header) > maxHeaderBytes
-	if len(header) > maxHeaderBytes {
-		w.Line(header)
-		w.last = block{table: t}
-	} else {
-		w.keep(l.title, header)
-		l.header = header + "\n"
-	}
-	for i := range l.names {
-		l.names[i].text = Shorten(l.names[i].text, maxNameBytes)
-	}
-}
-
-// caption is the last line of running text, if that is short enough to be a table's title.
-func (w *Writer) caption() string {
-	text := bytes.TrimRight(w.body[w.overlap:], "\n")
-	start := bytes.LastIndexByte(text, '\n') + 1
-	if w.last != (block{}) || len(text)-start > maxTitleBytes || start == 0 && w.overlap > 0 {
-		return ""
-	}
-	return string(bytes.TrimSpace(text[start:]))
-}
-
-// titleOf joins the first title rows, or else takes the caption. It takes only what
-// body still has, since a passage repeats nothing but the one before it.
-func titleOf(titles []row, caption string, body []byte) string {
-	lines := []string{caption}
-	if len(titles) > 0 {
-		lines = nil
-	}
-	for _, r := range titles {
-		lines = append(lines, strings.TrimSpace(head(new(layout).plain(r.cells), maxTitleBytes)))
-	}
-	title := ""
-	for _, line := range lines {
-		if line != "" && len(title)+len(line) <= maxTitleBytes && bytes.Contains(body, []byte(line)) {
-			title += line + "\n"
-		}
-	}
-	return title
-}
-
-// group puts the names in an upper tier of the header before those of their columns.
-func (l *layout) group(tier row) {
-	for i, name := range l.names {
-		if above, found := cellAt(tier.cells, name.column); found && !strings.HasPrefix(name.text, above.text) {
-			l.names[i].text = Shorten(above.text, maxNameBytes) + " " + name.text
-		}
-	}
-}
-
-func columnsOf(rows []row) []int {
-	var columns []int
-	for _, r := range rows {
-		for _, c := range r.cells {
-			columns = append(columns, c.column)
-		}
-	}
-	slices.Sort(columns)
-	return slices.Compact(columns)
-}
 
 func (t *Table) write(r row) {
 	w, l := t.w, t.layout
@@ -194,8 +78,8 @@ func (l *layout) plain(cells []cell) string {
 	parts := make([]string, 0, len(cells))
 	columns := l.columns
 	for _, c := range cells {
-		for ; len(columns) > 0 && columns[0] <= c.column; columns = columns[1:] {
-			if columns[0] < c.column {
+		for ; len(columns) > 0 && columns[0].column <= c.column; columns = columns[1:] {
+			if columns[0].column+columns[0].columns <= c.column {
 				parts = append(parts, "-")
 			}
 		}

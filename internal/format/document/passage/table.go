@@ -110,7 +110,7 @@ func (t *Table) EndRow(marked bool) {
 	cells := t.cells
 	hasText := slices.ContainsFunc(cells, func(c cell) bool { return c.text != "" })
 	cells = append(cells, t.merged...)
-	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(a.column, b.column) })
+	slices.SortStableFunc(cells, byColumn)
 	cells = slices.CompactFunc(cells, func(a, b cell) bool { return a.column == b.column })
 	t.merged = t.merged[:0]
 	for _, c := range cells {
@@ -120,11 +120,31 @@ func (t *Table) EndRow(marked bool) {
 		}
 	}
 	t.above = slices.DeleteFunc(cells, func(c cell) bool { return c.text == "" })
+	if !t.sheet {
+		t.above = joinSigns(t.above)
+	}
 	t.cells, t.column = make([]cell, 0, len(t.cells)), 0
 	if hasText {
 		t.enqueue(t.above, marked)
 	}
 	t.blank = !hasText
+}
+
+// joinSigns joins an amount with its signs, which reports put in cells of their own to line up the digits.
+func joinSigns(cells []cell) []cell {
+	joined := cells[:0]
+	for _, c := range cells {
+		if n := len(joined); n > 0 && joined[n-1].column+joined[n-1].columns == c.column {
+			switch left := &joined[n-1]; {
+			case slices.Contains([]string{"$", "€", "£", "¥"}, left.text) && left.columns == 1 && strings.ContainsAny(c.text, "0123456789—"),
+				slices.Contains([]string{")", "%", ")%"}, c.text) && kindOf(left.text) == number:
+				left.text, left.columns = left.text+c.text, left.columns+c.columns
+				continue
+			}
+		}
+		joined = append(joined, c)
+	}
+	return joined
 }
 
 // RepeatCell adds the last cell n more times.

@@ -20,26 +20,30 @@ const (
 // JSON writes a line for each value that fits into a passage. The members of a larger one
 // go under a heading, which is its path. Text that is not valid JSON is read as code.
 func JSON(w *passage.Writer, text string) {
-	if !isJSON(text) {
-		if first, _, _ := strings.Cut(strings.TrimSpace(text), "\n"); isJSON(first) {
-			JSONLines(w, text)
-		} else {
-			Code(w, text)
-		}
-		return
-	}
 	j := jsonWriter{w: w}
-	if root := gjson.Parse(text); root.Type == gjson.JSON {
-		j.members(root, "", 0)
-	} else {
-		w.Line(root.String())
+	switch text = strings.TrimSpace(text); {
+	case strings.IndexAny(text, "{[") == 0 && isJSON(text):
+		j.members(gjson.Parse(text), "", 0)
+	case isJSON(firstLine(text)):
+		j.lines(text)
+	default:
+		Code(w, text)
 	}
 }
 
 // JSONLines reads a value from each line. A line that is not JSON stays as it is.
 func JSONLines(w *passage.Writer, text string) {
-	j, number := jsonWriter{w: w}, 0
-	eachLine(w, text, func(line string) {
+	if isJSON(text) {
+		JSON(w, text)
+		return
+	}
+	j := jsonWriter{w: w}
+	j.lines(text)
+}
+
+func (j *jsonWriter) lines(text string) {
+	number := 0
+	eachLine(j.w, text, func(line string) {
 		if strings.TrimSpace(line) == "" {
 			return
 		}
