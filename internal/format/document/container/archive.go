@@ -17,18 +17,21 @@ import (
 
 const (
 	maxEntries = 50_000
-	// MaxInflatedBytes bounds the XML of one file. It is some five million cells of a sheet.
-	MaxInflatedBytes = 256 << 20
+	// maxInflatedBytes bounds the XML of one file. It is some five million cells of a sheet.
+	maxInflatedBytes = 256 << 20
 	// maxIndexBytes bounds a part that is kept as a table in memory, such as the styles.
 	maxIndexBytes = 32 << 20
 	// openBytes is charged for each part that is opened, so that empty ones are not free.
 	openBytes = 1 << 10
+	// spareBytes is for the parts that are linked more than once, or have an unusual name.
+	spareBytes = 8 << 20
 )
 
 var (
 	errDamaged  = errors.New("it is damaged or was cut off; save or download it again")
 	errEntries  = errors.New("it has more than 50,000 parts; split it into smaller files")
 	errInflated = errors.New("it inflates to more than 256 MiB; split it into smaller files")
+	errRepeats  = errors.New("its parts are linked again and again, or are not what their names say; copy its contents into a new file")
 	errIndex    = errors.New("it has more than 32 MiB of styles, links or chart data; copy its contents into a new file")
 )
 
@@ -36,7 +39,7 @@ var (
 type Archive struct {
 	w     *passage.Writer
 	files map[string]*zip.File // by name in lower case, since links to them ignore case
-	// inflatedLeft allows for each part to be read twice.
+	// inflatedLeft is what may still be read.
 	inflatedLeft int
 }
 
@@ -51,11 +54,12 @@ func InflatedSize(data []byte) int {
 
 // Open opens an archive whose text goes to w.
 func Open(w *passage.Writer, data []byte) (*Archive, error) {
-	files, _, err := list(data)
+	files, size, err := list(data)
 	if err != nil {
 		return nil, err
 	}
-	return &Archive{w: w, files: files, inflatedLeft: 2 * MaxInflatedBytes}, nil
+	// Some parts are read twice.
+	return &Archive{w: w, files: files, inflatedLeft: 2*(size+len(files)*openBytes) + spareBytes}, nil
 }
 
 func list(data []byte) (files map[string]*zip.File, inflated int, err error) {
@@ -71,8 +75,9 @@ func list(data []byte) (files map[string]*zip.File, inflated int, err error) {
 	for _, file := range archive.File {
 		name := key(file.Name)
 		files[name] = file
-		if strings.HasSuffix(name, "ml") || strings.HasSuffix(name, ".htm") {
-			if inflated += sizeOf(file); inflated > MaxInflatedBytes {
+		switch path.Ext(name) {
+		case ".xml", ".rels", ".opf", ".xhtml", ".html", ".htm":
+			if inflated += sizeOf(file); inflated > maxInflatedBytes {
 				return nil, 0, errInflated
 			}
 		}
@@ -81,7 +86,7 @@ func list(data []byte) (files map[string]*zip.File, inflated int, err error) {
 }
 
 // sizeOf can be trusted, as the library reads no more than a part declares.
-func sizeOf(file *zip.File) int { return int(min(file.UncompressedSize64, 2*MaxInflatedBytes)) }
+func sizeOf(file *zip.File) int { return int(min(file.UncompressedSize64, 4*maxInflatedBytes)) }
 
 func key(name string) string {
 	if plain, err := url.PathUnescape(name); err == nil {
@@ -118,7 +123,7 @@ func (a *Archive) Stream(name string, read func(io.Reader) error) error {
 		return fs.ErrNotExist
 	}
 	if a.inflatedLeft -= sizeOf(file) + openBytes; a.inflatedLeft < 0 {
-		a.w.Fail(errInflated)
+		a.w.Fail(errRepeats)
 	}
 	if err := a.w.Err(); err != nil {
 		return err

@@ -23,6 +23,7 @@ type paragraph struct {
 
 func (p *paragraph) inline(parent element) {
 	for e := range parent.Children() {
+		p.word.w.Holding(p.word.lead.Len() + p.text.Len())
 		switch e.Name {
 		case "pPr":
 			p.runsOn = p.properties.read(e)

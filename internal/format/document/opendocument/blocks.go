@@ -65,6 +65,7 @@ func (r *reader) paragraph(e element) {
 func (r *reader) inline(parent element, line *strings.Builder) {
 	const maxSpaces = 16
 	for e := range parent.Contents() {
+		r.w.Holding(r.notes.Len() + line.Len())
 		switch e.Name {
 		case "":
 			line.WriteString(strings.ReplaceAll(string(e.Data), "\n", " "))

@@ -190,6 +190,10 @@ func (l *layout) endsBefore(rows []row) bool {
 		return false
 	}
 	top, next := rows[first], rows[first+1]
+	isNumber := func(c cell) bool { return c.is() == number }
+	if !top.marked && slices.ContainsFunc(top.cells, isNumber) && !isScale(top.cells) {
+		return false
+	}
 	if _, values := vote(top, firstTable(rows[first:])[1:]); values > 0 && !top.marked || len(top.cells) < len(next.cells) && !isTier(top, next) {
 		return false
 	}

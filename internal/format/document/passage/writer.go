@@ -25,10 +25,12 @@ const (
 	// maxTitleBytes bounds a heading or a table's title, since many passages repeat it.
 	maxTitleBytes = 160
 	maxChainBytes = 400
+	maxHeldBytes  = 16 << 20
 )
 
 var (
 	errPassages = errors.New("it has more than 100,000 passages; split it into smaller files")
+	errHeld     = errors.New("it has more than 16 MiB in one paragraph or in its notes; split it into smaller files")
 	errText     = errors.New("it unfolds into far more text than its size allows; split it, or remove what repeats")
 )
 
@@ -80,6 +82,13 @@ func (w *Writer) Err() error {
 func (w *Writer) Fail(err error) {
 	if w.err == nil {
 		w.err = err
+	}
+}
+
+// Holding fails the writer if a reader has gathered a paragraph of that many bytes.
+func (w *Writer) Holding(n int) {
+	if n > maxHeldBytes {
+		w.Fail(errHeld)
 	}
 }
 
