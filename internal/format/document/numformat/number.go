@@ -55,7 +55,7 @@ func (f Format) Show(value float64, from1904 bool) string {
 		return general(value)
 	}
 	s := f.sections[i]
-	if s.clock != (clock{}) {
+	if s.clock != (clock{}) && s.places == 0 {
 		return s.clock.show(value, from1904)
 	}
 	text := strings.TrimSpace(s.show(math.Abs(value)))

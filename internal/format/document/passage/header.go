@@ -115,7 +115,7 @@ func vote(top row, below []row) (names, values int) {
 	for i := range top.cells {
 		c := &top.cells[i]
 		column := compare(c, below)
-		switch mostlyValues := 4*column.values > 3*column.cells; {
+		switch mostlyValues := column.values > 0 && 3*column.values >= 2*column.cells; {
 		case c.is() == missing:
 		case column.alike:
 			values++

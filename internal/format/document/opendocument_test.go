@@ -1,0 +1,53 @@
+package document
+
+import (
+	"testing"
+
+	"github.com/elizago/elizago/internal/format/document/documenttest"
+	"github.com/elizago/elizago/internal/format/document/passage"
+)
+
+func odf(styles, body string) string {
+	return pack(documenttest.Parts{
+		"META-INF/manifest.xml": "<manifest:manifest/>",
+		"content.xml": "<office:document-content><office:automatic-styles>" + styles + "</office:automatic-styles>" +
+			"<office:body>" + body + "</office:body></office:document-content>",
+	})
+}
+
+func odfCell(attributes, text string) string {
+	return "<table:table-cell " + attributes + "><text:p>" + text + "</text:p></table:table-cell>"
+}
+
+func openDocumentExamples() []example {
+	item := func(text, inner string) string {
+		return "<text:list-item><text:p>" + text + "</text:p>" + inner + "</text:list-item>"
+	}
+	frame := func(class, text string) string {
+		return `<draw:frame presentation:class="` + class + `"><draw:text-box><text:p>` + text + "</text:p></draw:text-box></draw:frame>"
+	}
+	return []example{
+		{"text", "a.odt", odf(`<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/></text:list-style>`,
+			`<office:text><text:tracked-changes><text:p>no</text:p></text:tracked-changes><text:h text:outline-level="2">Fees</text:h>`+
+				`<text:p>a<text:s/><text:span>b</text:span><text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>In cash</text:p></text:note-body></text:note>`+
+				`<office:annotation><dc:creator>Ann</dc:creator><text:p>Why?</text:p></office:annotation></text:p>`+
+				`<text:list text:style-name="L">`+item("c", "<text:list>"+item("d", "")+"</text:list>")+item("e", "")+"</text:list></office:text>"),
+			"<Fees>a b[footnote 1]\n\n1. c\n  - d\n2. e\n<Notes>[footnote 1] In cash\n\nComment: Ann: Why?"},
+		{"sheets", "a.ods", odf(`<style:style style:name="H"><style:table-properties table:display="false"/></style:style>`,
+			`<office:spreadsheet><table:table table:name="A"><table:table-row table:number-rows-repeated="2">`+
+				odfCell(`office:date-value="2024-02-01"`, "01/02/24")+odfCell(`table:number-columns-repeated="2"`, "5%")+
+				`<table:table-cell table:formula="of:=1"/><table:table-cell table:number-columns-repeated="16380"/></table:table-row>`+
+				`<table:table-row table:number-rows-repeated="1048574"><table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table>`+
+				`<table:table table:name="Pay" table:style-name="H"/></office:spreadsheet>`),
+			"<sheet A>2024-02-01 | 5% | 5%\n2024-02-01 | 5% | 5%\n!sheet A: " + passage.NoValues + ". sheet Pay: " + passage.Hidden},
+		{"slides", "a.odp", odf("", "<office:presentation><draw:page>"+frame("outline", "a")+frame("title", "Fees")+
+			"<presentation:notes>"+frame("notes", "Speak up")+"</presentation:notes></draw:page>"+
+			"<draw:page><draw:frame><draw:image/></draw:frame></draw:page></office:presentation>"),
+			"<slide 1: Fees>a\n\nNotes: Speak up\n!slide 2: " + passage.OnlyPictures},
+	}
+}
+
+func TestOpenDocument(t *testing.T) {
+	checkExamples(t, openDocumentExamples())
+	checkRefusals(t, []refusal{{"a.odt", pack(documenttest.Parts{"META-INF/manifest.xml": "<m><manifest:encryption-data/></m>", "content.xml": "\x01"}), "password"}})
+}
