@@ -35,6 +35,10 @@ func excelExamples() []example {
 			"<row>"+text(`r="B4"`, "Skarv")+text("", "Tern")+`</row><row r="5"><c r="B5"/>`+text(`r="AA5"`, "Ann")+`</row><row r="7">`+text(`r="C7"`, "Auk")+text(`r="AA7"`, "Bo")+
 			`</row></sheetData><mergeCells><mergeCell ref="B4:B6"/></mergeCells>`),
 			"<sheet A>Port | Boat | Owner\nPort: Skarv | Boat: Tern\nPort: Skarv | Owner: Ann\nBoat: Auk | Owner: Bo"},
+		{"a bold total is no header", "a.xlsx", xlsx("", "<sheetData><row>"+text("", "Boat")+text("", "Feet")+text("", "Fee")+"</row>"+
+			"<row>"+text("", "Tern")+text("", "21")+text("", "4")+"</row><row>"+text("", "Gull")+text("", "30")+text("", "5")+"</row><row/>"+
+			"<row>"+text(`s="3"`, "Total")+text(`s="3"`, "51")+text(`s="3"`, "9")+"</row><row>"+text("", "Paid")+text("", "all")+text("", "all")+"</row></sheetData>"),
+			"<sheet A>Boat | Feet | Fee\nBoat: Tern | Feet: 21 | Fee: 4\nBoat: Gull | Feet: 30 | Fee: 5\nBoat: Total | Feet: 51 | Fee: 9\nBoat: Paid | Feet: all | Fee: all"},
 		{"missing string", "a.xlsx", xlsx("", row(`<c t="s"><v>9</v></c>`)), "!sheet A: a part of it is damaged, so text may be missing"},
 	}
 }

@@ -27,7 +27,8 @@ func openDocumentExamples() []example {
 		return `<draw:frame presentation:class="` + class + `"><draw:text-box><text:p>` + text + "</text:p></draw:text-box></draw:frame>"
 	}
 	return []example{
-		{"text", "a.odt", odf(`<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/></text:list-style>`,
+		{"text", "a.odt", odf(`<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/>`+
+			`<text:list-level-style-bullet text:level="2"/></text:list-style>`,
 			`<office:text><text:tracked-changes><text:p>no</text:p></text:tracked-changes><text:h text:outline-level="2">Fees</text:h>`+
 				`<text:p>a<text:s/><text:span>b</text:span><text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>In cash</text:p></text:note-body></text:note>`+
 				`<office:annotation><dc:creator>Ann</dc:creator><text:p>Why?</text:p></office:annotation></text:p>`+

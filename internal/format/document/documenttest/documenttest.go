@@ -48,7 +48,7 @@ func (p Parts) Zip() []byte {
 // Relations is a .rels part, from pairs of a type and a target. The ids are r1, r2 and so on.
 func Relations(pairs ...string) string {
 	text := `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
-	for i := 0; i < len(pairs); i += 2 {
+	for i := 0; i+1 < len(pairs); i += 2 {
 		text += fmt.Sprintf(`<Relationship Id="r%d" Type="%s/%s" Target="%s"/>`, i/2+1, relationTypes, pairs[i], pairs[i+1])
 	}
 	return text + "</Relationships>"

@@ -20,7 +20,7 @@ type section struct {
 	clock                    clock
 }
 
-// These stand for digits in a section's parts. XML cannot hold them.
+// These stand for digits in a section's parts.
 const (
 	placeMark   = "\x00"
 	pointMark   = "\x01"
@@ -29,7 +29,7 @@ const (
 
 // Parse reads a format code. What it does not understand is shown as it stands.
 func Parse(code string) Format {
-	if len(code) > maxCodeBytes {
+	if len(code) > maxCodeBytes || strings.ContainsAny(code, placeMark+pointMark+generalMark) {
 		return Format{}
 	}
 	var sections []section

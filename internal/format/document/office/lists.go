@@ -131,12 +131,13 @@ func (l *lists) next(p properties, styles styles) string {
 	}
 	clear(s.started[depth+1:])
 
-	label := levels[depth].pattern
-	if levels[depth].format == "bullet" {
+	own := levels[depth] //nolint:gosec // The depth was bounded above.
+	label := own.pattern
+	if own.format == "bullet" {
 		label = bullet
 	}
 	for i := range depth + 1 {
-		number := counter(s.counts[i], levels[i].format, levels[depth].legal)
+		number := counter(s.counts[i], levels[i].format, own.legal)
 		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), number)
 	}
 	if label == "" {

@@ -55,7 +55,7 @@ func (r *reader) paragraph(e element) {
 		r.w.Heading(level, strings.TrimPrefix(strings.TrimSpace(label), bullet)+" "+text)
 	case r.styles.titles[e.Attr("style-name")]:
 		r.w.Heading(0, text)
-	case inList && label != "":
+	case inList && strings.TrimSpace(label) != "":
 		r.w.Line(label + " " + text)
 	default:
 		r.w.Paragraph(text)

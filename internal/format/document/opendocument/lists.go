@@ -19,7 +19,7 @@ type listStyle struct {
 }
 
 type listLevel struct {
-	numbered       bool
+	bulleted       bool
 	first          string // such as "1" or "a", or "" for no number
 	prefix, suffix string
 	start, shown   int // shown counts the levels in a number such as 1.2
@@ -35,7 +35,7 @@ func readListStyle(style element) *listStyle {
 	var s listStyle
 	for e := range style.Children() {
 		level := listLevel{
-			numbered: e.Name == "list-level-style-number" || e.Name == "outline-level-style",
+			bulleted: e.Name == "list-level-style-bullet" || e.Name == "list-level-style-image",
 			first:    e.Attr("num-format"), prefix: e.Attr("num-prefix"), suffix: e.Attr("num-suffix"),
 			start: e.Int("start-value", 1), shown: e.Int("display-levels", 1),
 		}
@@ -83,7 +83,7 @@ func (s *listStyle) next(depth int) string {
 	s.counts[depth]++
 	clear(s.counts[depth+1:])
 	level := s.levels[depth]
-	if !level.numbered {
+	if level.bulleted {
 		return bullet
 	}
 	var numbers []string

@@ -23,7 +23,7 @@ func findHeader(rows []row, sheet bool) (int, verdict) {
 		width = max(width, len(r.cells))
 	}
 	first := slices.IndexFunc(rows, func(r row) bool { return 2*len(r.cells) > width })
-	if width == 1 && len(rows) > 2 && rows[1].afterBlank && !rows[2].afterBlank {
+	if width == 1 && len(rows) > 2 && rows[1].afterBlank && !rows[2].afterBlank && (rows[1].marked || !rows[0].marked) {
 		first = 1
 	}
 	found, best := first, judge(rows[first:], sheet)
@@ -41,7 +41,25 @@ func findHeader(rows []row, sheet bool) (int, verdict) {
 		}
 		widest = max(widest, len(r.cells))
 	}
+	if best == isHeader && hasRival(rows[found:], sheet) {
+		return found + 1, mayBeHeader // Each passage gets both, and no value gets a wrong name.
+	}
 	return found, best
+}
+
+// hasRival reports whether the row under a header could as well be the header, under a title with commas.
+func hasRival(rows []row, sheet bool) bool {
+	return len(rows) > 3 && !rows[0].marked && len(rows[1].cells) == len(rows[0].cells) && !hasValue(rows[1]) && hasValue(rows[2]) &&
+		len(new(layout).plain(rows[0].cells)) <= maxTitleBytes && len(new(layout).plain(rows[1].cells)) <= maxHeaderBytes &&
+		wordsForValues(rows[1], rows[2]) && judge(rows[1:], sheet) == isHeader
+}
+
+// wordsForValues reports whether a row has words in a column where another has a number or a date.
+func wordsForValues(r, other row) bool {
+	return slices.ContainsFunc(other.cells, func(value cell) bool {
+		c, found := cellAt(r.cells, value.column)
+		return found && c.is() == words && (value.is() == number || value.is() == date)
+	})
 }
 
 // firstTable cuts rows at the first blank one that follows a table.
@@ -111,16 +129,18 @@ func judge(rows []row, sheet bool) verdict {
 
 // vote counts the cells of top that stand out from their columns, and those that fit in.
 func vote(top row, below []row) (names, values int) {
-	years := 0
+	numerals := 0 // such as years or sizes, of which a header has several or none
 	for i := range top.cells {
 		c := &top.cells[i]
 		column := compare(c, below)
 		switch mostlyValues := column.values > 0 && 3*column.values >= 2*column.cells; {
 		case c.is() == missing:
+		case c.is() == number && !hasPoint(c.text) && column.cells > 1 && column.decimals == column.cells:
+			numerals++
 		case column.alike:
 			values++
 		case c.is() == year && mostlyValues:
-			years++
+			numerals++
 		case c.is() == number, c.is() == code && column.codes > 0:
 		case mostlyValues:
 			names++
@@ -128,17 +148,17 @@ func vote(top row, below []row) (names, values int) {
 			names++
 		}
 	}
-	if years > 1 {
-		names += years
+	if numerals > 1 {
+		names += numerals
 	}
 	return names, values
 }
 
 // column sums up the cells below one.
 type column struct {
-	cells, distinct, values, codes int
-	unlike                         int  // those that are far longer, or in another case
-	alike                          bool // one has the same text, or is the same kind of value
+	cells, distinct, values, codes, decimals int
+	unlike                                   int  // those that are far longer, or in another case
+	alike                                    bool // one has the same text, or is the same kind of value
 }
 
 func compare(top *cell, below []row) column {
@@ -159,6 +179,9 @@ func compare(top *cell, below []row) column {
 		}
 		if len(c.text) > 2*len(top.text) || caseOf(c.text) != caseOf(top.text) {
 			sum.unlike++
+		}
+		if c.is() == number && hasPoint(c.text) {
+			sum.decimals++
 		}
 		switch c.is() {
 		case words:
@@ -182,27 +205,31 @@ func compare(top *cell, below []row) column {
 
 // endsBefore reports whether another table starts at the first of these rows of a sheet.
 func (l *layout) endsBefore(rows []row) bool {
-	if l.rows == 0 || !rows[0].afterBlank && len(rows[0].cells) <= len(l.columns) {
+	setApart := rows[0].afterBlank || rows[0].marked || len(rows[0].cells) > len(l.columns)
+	if l.rows == 0 || !setApart || isNumeric(rows[0]) {
 		return false
 	}
-	first := slices.IndexFunc(rows, func(r row) bool { return len(r.cells) > 1 })
-	if first < 0 || first+1 == len(rows) {
+	at, verdict := findHeader(rows, true)
+	if verdict == isData || at+1 == len(rows) || slices.ContainsFunc(rows[:at+1], isNumeric) {
+		return false // A total is often bold and set apart, like a header.
+	}
+	top, next := rows[at], rows[at+1]
+	if _, values := vote(top, firstTable(rows[at:])[1:]); values > 0 && !top.marked {
 		return false
 	}
-	top, next := rows[first], rows[first+1]
-	isNumber := func(c cell) bool { return c.is() == number }
-	if !top.marked && slices.ContainsFunc(top.cells, isNumber) && !isScale(top.cells) {
-		return false
+	if verdict == isHeader && (wordsForValues(top, next) || hasValue(next) && (at > 0 || len(top.cells) != len(l.columns))) {
+		return true
 	}
-	if _, values := vote(top, firstTable(rows[first:])[1:]); values > 0 && !top.marked || len(top.cells) < len(next.cells) && !isTier(top, next) {
-		return false
-	}
-	switch judge(rows[first:], true) {
-	case isHeader:
-		// Rows of words alone differ in too many ways to be sure.
-		return top.marked || hasValue(next) && !hasValue(top) || len(top.cells) != len(l.columns) || first > 0 && hasValue(next)
-	case mayBeHeader:
-		return rows[0].afterBlank && (l.hasValues && !hasValue(top) && !hasValue(next) && first > 0 || len(top.cells) > len(l.columns))
+	// Rows of words differ in many ways, so they start a table only if they do not fit this one.
+	misfit := wordsForValues(top, l.sample) && wordsForValues(next, l.sample) || len(top.cells) > len(l.columns)
+	return rows[0].afterBlank && (misfit || top.marked && verdict == isHeader)
+}
+
+func isNumeric(r row) bool {
+	for i := range r.cells {
+		if r.cells[i].is() == number {
+			return !isScale(r.cells)
+		}
 	}
 	return false
 }

@@ -57,6 +57,8 @@ func kindOf(text string) kind {
 	return number
 }
 
+func hasPoint(number string) bool { return strings.ContainsAny(number, ".,") }
+
 // caseOf tells "name", "Name" and "NAME" apart.
 func caseOf(text string) [2]bool {
 	first, _ := utf8.DecodeRuneInString(text)

@@ -25,22 +25,20 @@ type layout struct {
 	names    []cell
 	labelled bool
 
-	columns   []cell // those in use, in order
-	hasValues bool
-	rows      int
+	columns []cell // those in use, in order
+	sample  row    // of data
+	rows    int
 }
 
 // start takes the titles and the header from the front of the queue, and writes them.
 func (t *Table) start() {
 	at, verdict := findHeader(t.queue, t.sheet)
 	titles, rows := t.queue[:at], t.queue[at:]
-	l := &layout{hasValues: hasValue(rows[min(1, len(rows)-1)])}
-	if verdict == isData {
-		l.columns = columnsOf(firstTable(rows))
-	} else {
+	l, sample := new(layout), firstTable(rows)
+	if verdict != isData {
 		titles, rows = l.takeHeader(titles, rows)
-		l.columns = l.names
 	}
+	l.columns, l.sample = columnsOf(l.names, sample), sample[len(sample)-1]
 	t.layout, t.queue = l, rows
 
 	w := t.w
@@ -59,7 +57,7 @@ func (t *Table) start() {
 	l.title = titleOf(lines, w.body)
 
 	header := l.plain(l.names)
-	l.labelled = verdict == isHeader && len(l.names) > 2 || len(header) > maxHeaderBytes
+	l.labelled = verdict == isHeader && len(l.columns) > 2 || len(header) > maxHeaderBytes
 	if len(header) > maxHeaderBytes {
 		w.Line(header)
 		l.title = titleOf(lines, w.body)
@@ -79,10 +77,31 @@ func (l *layout) takeHeader(titles, rows []row) (otherTitles, data []row) {
 	for len(titles) > 0 && isTier(titles[len(titles)-1], rows[0]) {
 		l.names, titles = joinTiers(titles[len(titles)-1].cells, l.names), titles[:len(titles)-1]
 	}
+	if n := len(titles); n > 0 && len(titles[n-1].cells) > 1 && hasTwins(l.names) {
+		l.names, titles = joinTiers(stretch(titles[n-1].cells), l.names), titles[:n-1]
+	}
 	if len(data) > 2 && isSubheader(rows[0], data) {
 		l.names, data = joinTiers(l.names, data[0].cells), data[1:]
 	}
 	return titles, data
+}
+
+// hasTwins reports whether two columns have one name, so that the row above must tell them apart.
+func hasTwins(names []cell) bool {
+	seen := map[string]bool{}
+	for _, name := range names {
+		seen[name.text] = true
+	}
+	return len(seen) < len(names)
+}
+
+// stretch merges each cell with the empty ones after it, as they were before the table became CSV.
+func stretch(cells []cell) []cell {
+	cells, end := slices.Clone(cells), MaxColumns
+	for i, c := range slices.Backward(cells) {
+		cells[i].columns, end = end-c.column, c.column
+	}
+	return cells
 }
 
 // joinTiers puts the names in the upper row of a header before those below them.
@@ -132,12 +151,14 @@ func titleOf(lines []string, body []byte) string {
 	return title
 }
 
-// columnsOf has a cell for each column in which one starts.
-func columnsOf(rows []row) []cell {
-	var columns []cell
+// columnsOf adds to names the columns that have cells but no name.
+func columnsOf(names []cell, rows []row) []cell {
+	columns := slices.Clone(names)
 	for _, r := range rows {
 		for _, c := range r.cells {
-			columns = append(columns, cell{column: c.column, columns: 1})
+			if _, named := cellAt(names, c.column); !named {
+				columns = append(columns, cell{column: c.column, columns: 1})
+			}
 		}
 	}
 	slices.SortFunc(columns, byColumn)

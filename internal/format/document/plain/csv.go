@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -19,7 +20,7 @@ const (
 	sampleRows  = 60
 )
 
-var errLongRow = errors.New("it has a row of more than 2 MiB, perhaps from a quotation mark that is never closed; mend or shorten that row")
+var errLongRow = errors.New("it has a row of more than 2 MiB; shorten that row, or save it as text")
 
 // CSV reads a table whose cells are separated by commas, semicolons, tabs or bars.
 func CSV(w *passage.Writer, text string) {
@@ -27,17 +28,15 @@ func CSV(w *passage.Writer, text string) {
 	if separator == 0 {
 		separator, _ = guessSeparator(text)
 	}
-	source := &rowReader{Reader: strings.NewReader(text)}
-	rows := newParser(source, separator)
-	rows.ReuseRecord = true
+	rows := &rowReader{separator: separator, buffer: bufio.NewReader(nil)}
+	rows.start(text)
 	table := w.Sheet()
 	defer table.Close()
 	for w.Err() == nil {
-		if strings.HasPrefix(text[rows.InputOffset():], "\n") {
+		if strings.HasPrefix(rows.rest(), "\n") {
 			table.EndRow(false) // The parser skips blank lines, but they part tables.
 		}
-		source.end = rows.InputOffset() + maxRowBytes
-		record, err := rows.Read()
+		record, err := rows.next()
 		if err != nil {
 			if !errors.Is(err, io.EOF) {
 				w.Fail(err)
@@ -55,22 +54,58 @@ func CSV(w *passage.Writer, text string) {
 
 func newParser(text io.Reader, separator rune) *csv.Reader {
 	rows := csv.NewReader(text)
-	rows.Comma, rows.FieldsPerRecord, rows.LazyQuotes = separator, -1, true
-	rows.TrimLeadingSpace = separator != '\t'
+	rows.Comma, rows.FieldsPerRecord, rows.TrimLeadingSpace = separator, -1, separator != '\t'
 	return rows
 }
 
-// rowReader fails at an offset.
+// rowReader bounds each row, and keeps a stray quotation mark from swallowing the rows after it.
 type rowReader struct {
-	*strings.Reader
-	end int64
+	separator rune
+	text      string
+	source    io.LimitedReader
+	buffer    *bufio.Reader
+	parser    *csv.Reader
+	width     int // of the last row
 }
 
-func (r *rowReader) Read(p []byte) (int, error) {
-	if r.Size()-int64(r.Len()) > r.end {
-		return 0, errLongRow
+func (r *rowReader) start(text string) {
+	r.text, r.source = text, io.LimitedReader{R: strings.NewReader(text), N: maxRowBytes}
+	r.buffer.Reset(&r.source)
+	r.parser = newParser(r.buffer, r.separator)
+	r.parser.ReuseRecord = true
+}
+
+func (r *rowReader) rest() string { return r.text[r.parser.InputOffset():] }
+
+func (r *rowReader) next() ([]string, error) {
+	text := strings.TrimLeft(r.rest(), "\n")
+	line, after, _ := strings.Cut(text, "\n")
+	if len(line) >= maxRowBytes {
+		return nil, errLongRow
 	}
-	return r.Reader.Read(p)
+	if line == "" {
+		return nil, io.EOF
+	}
+	r.source.N = maxRowBytes
+	record, err := r.parser.Read()
+	if errors.Is(err, csv.ErrBareQuote) { // as in 5" nail
+		r.start(text)
+		r.parser.LazyQuotes = true
+		record, err = r.parser.Read()
+		r.parser.LazyQuotes = false
+	}
+	if err == nil && r.source.N > 0 {
+		r.width = len(record)
+		return record, nil
+	}
+	// The line is read by itself: leniently, or if that loses cells, with its marks as text.
+	r.start(line)
+	r.parser.LazyQuotes = true
+	if record, err = r.parser.Read(); err != nil || len(record) < r.width {
+		record = strings.Split(line, string(r.separator))
+	}
+	r.start(after)
+	return record, nil
 }
 
 // declaredSeparator takes off a first line such as "sep=;", which Excel obeys. It returns 0 if there is none.
@@ -88,17 +123,16 @@ func guessSeparator(text string) (rune, [][]string) {
 	for _, separator := range separators {
 		byWidth := map[int][][]string{}
 		rows := newParser(strings.NewReader(text[:min(len(text), sampleBytes)]), separator)
-		rows.LazyQuotes = false // A wrong separator meets quotation marks in the middle of cells.
 		for range sampleRows {
 			record, err := rows.Read()
 			if errors.Is(err, io.EOF) {
 				break
 			}
-			if err != nil || len(record) < 2 {
+			if err != nil || len(record) < 2 { // A wrong separator meets quotation marks inside cells.
 				continue
 			}
-			alike := append(byWidth[len(record)], record)
-			byWidth[len(record)] = alike
+			byWidth[len(record)] = append(byWidth[len(record)], record)
+			alike := byWidth[len(record)]
 			if len(alike) > len(bestRows) || len(alike) == len(bestRows) && len(record) > len(bestRows[0])+1 {
 				best, bestRows = separator, alike
 			}
