@@ -5,9 +5,11 @@
 package document
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -104,6 +106,9 @@ func readText(w *passage.Writer, file elizago.File, format string) {
 	if err != nil {
 		w.Fail(err)
 		return
+	}
+	if strings.Contains(text, "\ufffd") && !bytes.Contains(file.Data, []byte("\ufffd")) {
+		w.Unread("some characters are not in the file's charset, and are shown as \ufffd")
 	}
 	switch format {
 	case filetype.Text:

@@ -76,6 +76,8 @@ func TestHeaderIsFound(t *testing.T) {
 			"<>Boat | Feet | Fee\nBoat: Tern | Feet: 21 | Fee: 4\nBoat: Gull | Feet: 30 | Fee: 5\n\nName | Role\nAnn | Cook"},
 		{"groups of columns", "a.csv", ",Spring,,Fall,\nPort,In,Out,In,Out\nSkarv,1,2,4,8",
 			"<>Port | Spring In | Spring Out | Fall In | Fall Out\nPort: Skarv | Spring In: 1 | Spring Out: 2 | Fall In: 4 | Fall Out: 8"},
+		{"words after a blank row", "a.csv", "Boat,Port,Flag\n\nTern,Skarv,red\n" + strings.Repeat("Gull,Holm,blue\n", 4),
+			"<>Boat | Port | Flag\nBoat: Tern | Port: Skarv | Flag: red" + strings.Repeat("\nBoat: Gull | Port: Holm | Flag: blue", 4)},
 		{"units", "a.csv", "Boat,Length,Fee\n,ft,EUR\nTern,21,4\nGull,30,5",
 			"<>Boat | Length ft | Fee EUR\nBoat: Tern | Length ft: 21 | Fee EUR: 4\nBoat: Gull | Length ft: 30 | Fee EUR: 5"},
 		{"two tables", "a.csv", "Boat,Feet,Fee\nTern,21,4\nGull,30,5\n\nCrew\nName,Age,Trips\nAnn,40,7",

@@ -40,6 +40,7 @@ func TestHTML(t *testing.T) {
 			"<tr><td>Skarv<td>$<td>4<td>(5<td>)</table>", "<>Port | Sales May | Sales June\nPort: Skarv | Sales May: $4 | Sales June: (5)"},
 		{"table in a layout", "a.html", "<table><tr><td>menu<td><table><tr><th>a<th>b<tr><td>1<td>2</table><h1>End</h1>text</table>",
 			"<>menu\n\na | b\n1 | 2\n<End>text"},
+		{"wrong charset", "a.html", "<meta charset=utf-8>caf\xe9", "<>caf\ufffd\n!some characters are not in the file's charset, and are shown as \ufffd"},
 		{"only scripts", "a.html", "<title>App</title><script src=a.js></script>", "<App>App\n!the page has no text of its own, only scripts or frames"},
 	})
 }

@@ -1,6 +1,7 @@
 package passage
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -90,4 +91,27 @@ func isScale(cells []cell) bool {
 		last, step = n, n-last
 	}
 	return true
+}
+
+// wordsForValues reports whether a row has words in a column where another has a number or a date.
+func wordsForValues(r, other row) bool {
+	return slices.ContainsFunc(other.cells, func(value cell) bool {
+		c, found := cellAt(r.cells, value.column)
+		return found && c.is() == words && (value.is() == number || value.is() == date)
+	})
+}
+
+// isNumeric reports whether a row has a number that cannot be a column's name.
+func isNumeric(r row) bool {
+	for i := range r.cells {
+		if r.cells[i].is() == number {
+			return !isScale(r.cells)
+		}
+	}
+	return false
+}
+
+// hasValue reports whether a row has anything but words and codes.
+func hasValue(r row) bool {
+	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.is() != words && c.is() != code })
 }

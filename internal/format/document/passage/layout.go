@@ -77,7 +77,7 @@ func (l *layout) takeHeader(titles, rows []row) (otherTitles, data []row) {
 	for len(titles) > 0 && isTier(titles[len(titles)-1], rows[0]) {
 		l.names, titles = joinTiers(titles[len(titles)-1].cells, l.names), titles[:len(titles)-1]
 	}
-	if n := len(titles); n > 0 && len(titles[n-1].cells) > 1 && hasTwins(l.names) {
+	if n := len(titles); n > 0 && groupsTwins(titles[n-1], l.names) {
 		l.names, titles = joinTiers(stretch(titles[n-1].cells), l.names), titles[:n-1]
 	}
 	if len(data) > 2 && isSubheader(rows[0], data) {
@@ -86,13 +86,17 @@ func (l *layout) takeHeader(titles, rows []row) (otherTitles, data []row) {
 	return titles, data
 }
 
-// hasTwins reports whether two columns have one name, so that the row above must tell them apart.
-func hasTwins(names []cell) bool {
-	seen := map[string]bool{}
+// groupsTwins reports whether columns have the same name, and upper starts a cell above the first of each group.
+func groupsTwins(upper row, names []cell) bool {
+	counts := map[string]int{}
 	for _, name := range names {
-		seen[name.text] = true
+		counts[name.text]++
 	}
-	return len(seen) < len(names)
+	first := slices.IndexFunc(names, func(name cell) bool { return counts[name.text] > 1 })
+	return first >= 0 && !slices.ContainsFunc(names, func(name cell) bool {
+		above, found := cellAt(upper.cells, name.column)
+		return name.text == names[first].text && (!found || above.column != name.column)
+	})
 }
 
 // stretch merges each cell with the empty ones after it, as they were before the table became CSV.
