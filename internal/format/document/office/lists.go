@@ -136,8 +136,8 @@ func (l *lists) next(p properties, styles styles) string {
 	if own.format == "bullet" {
 		label = bullet
 	}
-	for i := range depth + 1 {
-		number := counter(s.counts[i], levels[i].format, own.legal)
+	for i, level := range levels[:depth+1] {
+		number := counter(s.counts[i], level.format, own.legal)
 		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), number)
 	}
 	if label == "" {
