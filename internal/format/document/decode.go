@@ -55,6 +55,9 @@ func decode(file elizago.File, format string) (string, error) {
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
+	if format == filetype.Log { // Nobody saves one, and a program logs whatever bytes it was given.
+		return strings.ToValidUTF8(text, "\ufffd"), nil
+	}
 	if !utf8.ValidString(text) {
 		return "", notUTF8(text, format)
 	}

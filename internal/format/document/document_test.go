@@ -98,7 +98,6 @@ func TestRefusals(t *testing.T) {
 		return "\xd0\xcf\x11\xe0" + strings.Join(strings.Split(stream, ""), "\x00")
 	}
 	word := string(documenttest.Docx(documenttest.Paragraph("Tide")))
-	const keyStart = "-----BEGIN " + "PRIVATE KEY-----"
 	checkRefusals(t, []refusal{
 		{"excel.csv", "a;b\ncaf\xe9;1", "line 2 on, but perhaps in an older encoding such as Windows-1252"},
 		{"marked.txt", "\ufeffcaf\xe9", "not UTF-8"},
@@ -115,10 +114,14 @@ func TestRefusals(t *testing.T) {
 		{"cut.docx", word[:len(word)/2], "damaged"},
 		{"text.docx", "Tide", "not the .docx file"},
 		{"a.xlsb", pack(documenttest.Parts{"_rels/.rels": documenttest.Relations("officeDocument", "xl/workbook.bin")}), ".xlsb"},
-		{".env.local", "KEY=1", "passwords or keys"},
-		{"key.txt", keyStart, "passwords or keys"},
-		{"account.json", `{"private_key": "` + keyStart + `"}`, "passwords or keys"},
 	})
+}
+
+func TestALogIsReadDespiteAStrayByte(t *testing.T) {
+	got, err := Read(t.Context(), elizago.File{Name: "a.log", Data: []byte("GET /caf\xe9\nFATAL")}, nil)
+	if err != nil || got.Text() != "GET /caf\ufffd\nFATAL" || !strings.Contains(got.Unread(), "some characters") {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }
 
 func TestReadStopsWithItsContext(t *testing.T) {

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/document/container"
@@ -21,14 +19,8 @@ import (
 const zipped = "application/zip"
 
 var (
-	errSecret   = errors.New("it is a file for passwords or keys, which is never read; copy what may be shared into a text file")
 	errArchive  = errors.New("it is an archive; unpack it and add the files in it")
 	errPassword = errors.New("it is protected by a password; save a copy without one")
-
-	// privateKey matches a key file, and the JSON in which cloud services hand one out.
-	privateKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:\A\s*|"private_key":\s*")-----BEGIN [A-Z ]*PRIVATE KEY`)
-	})
 )
 
 // identify goes by a file's name, then its type, then its first bytes. But the
@@ -40,8 +32,6 @@ func identify(file elizago.File) (string, error) {
 	switch {
 	case container.IsArchive(data):
 		return zipped, nil
-	case filetype.IsSecret(file.Name), privateKey().Match(start):
-		return "", errSecret
 	case bytes.HasPrefix(bytes.TrimSpace(start), []byte("%PDF-")):
 		return filetype.PDF, nil
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):

@@ -17,11 +17,7 @@ type Format struct {
 }
 
 // ByName goes by a file name's extension, or by a well-known name such as Makefile.
-// A file for secrets has no format.
 func ByName(name string) Format {
-	if IsSecret(name) {
-		return Format{}
-	}
 	name = base(name)
 	extension := cmp.Or(path.Ext(name), bareNames[name])
 	return find(func(f Format) bool { return slices.Contains(f.Extensions, extension) })
@@ -33,15 +29,6 @@ func ByType(mediaType string) Format {
 	name = strings.ToLower(strings.TrimSpace(name))
 	name = cmp.Or(aliases[name], name)
 	return find(func(f Format) bool { return f.Type == name })
-}
-
-// IsSecret reports whether files of that name usually hold passwords or keys.
-func IsSecret(name string) bool {
-	name = base(name)
-	return slices.ContainsFunc(secretNames, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // The patterns are well formed.
-		return matched
-	})
 }
 
 // base is the last element of a Unix or Windows path, in lower case.

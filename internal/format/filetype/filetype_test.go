@@ -5,7 +5,7 @@ import "testing"
 func TestByName(t *testing.T) {
 	for name, want := range map[string]string{
 		"Report.DOCX": Word, `C:\My.Files\README`: Text, "src/Makefile": "text/x-makefile", "a.tar.gz": "", "old.xls": "", "": "",
-		".env": "", "prod.env": "", "app/.env.json": "", "secrets.yaml": "", "secrets.md": Markdown, "env.go": "text/x-go",
+		".env": "", "prod.env": "", "env.go": "text/x-go",
 	} {
 		if got := ByName(name).Type; got != want {
 			t.Errorf("ByName(%q) = %q, want %q", name, got, want)

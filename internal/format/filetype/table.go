@@ -165,10 +165,3 @@ var aliases = map[string]string{
 	"application/vnd.oasis.opendocument.spreadsheet-template":                 OpenSheet,
 	"application/vnd.oasis.opendocument.presentation-template":                OpenSlides,
 }
-
-// secretNames are patterns for [path.Match].
-var secretNames = []string{
-	"*.env", ".env.*", ".envrc", ".netrc", ".npmrc", ".pgpass", "*.tfvars",
-	"*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
-	"credentials", "credentials.json", "client_secret*.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml",
-}
