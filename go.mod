@@ -23,6 +23,7 @@ require github.com/go-json-experiment/json v1.27.2
 require (
 	github.com/blevesearch/snowballstem v0.9.0
 	github.com/tetratelabs/wazero v1.12.0
+	github.com/wasilibs/wazero-helpers v0.0.0-20250123031827-cd30c44769bb
 )
 
 require (

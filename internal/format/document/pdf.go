@@ -2,23 +2,22 @@ package document
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/document/pdf"
 )
 
-func readPDF(ctx context.Context, data []byte, _ ImageReader, o *outline) error {
-	pages, err := pdf.Read(ctx, data)
+func readPDF(ctx context.Context, data []byte, images ImageReader, o *outline) error {
+	content, err := pdf.Read(ctx, data, pdf.ImageReader(images))
 	if err != nil {
 		return err
 	}
-	for i, text := range pages {
-		if text == "" {
-			o.gap(elizago.Gap{Part: fmt.Sprint("page ", i+1), Reason: "it has no text", Scanned: true})
-		} else if err := o.page(i+1, text); err != nil {
+	for i, text := range content.Pages {
+		if err := o.page(i+1, text); err != nil {
 			return err
 		}
+	}
+	for _, gap := range content.Gaps {
+		o.gap(gap)
 	}
 	return nil
 }

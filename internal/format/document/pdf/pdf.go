@@ -1,58 +1,160 @@
 // Package pdf reads the text of PDFs with PDFium, which runs as WebAssembly.
+//
+// PDFium sees only the PDF, and nothing is compiled or allocated for it until
+// the first one is read. A page that it cannot read is a gap, and the pages
+// after it are still read.
 package pdf
 
 import (
 	"context"
-	"io"
-	"os"
-	"path/filepath"
-	"strings"
-	"sync"
+	"errors"
+	"time"
 
-	"github.com/klippa-app/go-pdfium"
-	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/webassembly"
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
+	"github.com/elizago/elizago"
 )
 
-var pool = sync.OnceValues(func() (pdfium.Pool, error) {
-	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling)
-	if dir, err := os.UserCacheDir(); err == nil {
-		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "elizago", "pdf")); err == nil {
-			config = config.WithCompilationCache(cache)
-		}
-	}
-	return webassembly.Init(webassembly.Config{MaxTotal: 2, RuntimeConfig: config, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard})
-})
+// limits bound the reading of one file.
+type limits struct {
+	pages       int
+	textBytes   int
+	memoryBytes uint64
+	// fileTime is how long a file may use an engine, for its text and again for its scans.
+	// Waiting for an engine or for the image model does not count.
+	fileTime time.Duration
+	// stepTime is how long it may take to open the file, or to read or draw one page.
+	stepTime time.Duration
+	// turnTime is how long a file goes on to further pages before it lets others have the engine.
+	turnTime time.Duration
+	// scans is how many pages go to the image model.
+	scans int
+}
 
-// Read returns the text of each page.
-func Read(ctx context.Context, data []byte) ([]string, error) {
-	p, err := pool()
-	if err != nil {
-		return nil, err
+var standard = limits{
+	pages:       10_000,
+	textBytes:   32 << 20,
+	memoryBytes: 256 << 20,
+	fileTime:    40 * time.Second,
+	stepTime:    10 * time.Second,
+	turnTime:    2 * time.Second,
+	scans:       100,
+}
+
+// ImageReader returns the text in a picture of a page.
+type ImageReader func(ctx context.Context, image elizago.Media) (string, error)
+
+// Content is what a PDF says.
+type Content struct {
+	// Pages has the text of each page, which may be empty.
+	Pages []string
+	Gaps  []elizago.Gap
+}
+
+// Read returns the text of a PDF. Pages that are scans go to images, or are gaps if that is nil.
+// If ctx ends once only scans are left, they are gaps too.
+func Read(ctx context.Context, data []byte, images ImageReader) (Content, error) {
+	return standard.read(ctx, data, images)
+}
+
+// page is what came of reading one page.
+type page struct {
+	text string
+	// flaw says why text is not all that the page shows.
+	flaw flaw
+}
+
+// reading is the work on one file.
+type reading struct {
+	limits
+	data     []byte
+	timeLeft time.Duration
+
+	pages     []page
+	next      int // index in pages
+	bytesRead int
+	fileGaps  []elizago.Gap
+}
+
+func (l limits) read(ctx context.Context, data []byte, images ImageReader) (Content, error) {
+	r := &reading{limits: l, data: data, timeLeft: l.fileTime}
+	if err := r.readText(ctx); err != nil {
+		return Content{}, err
 	}
-	engine, err := p.GetInstanceWithContext(ctx)
-	if err != nil {
-		return nil, err
+	r.timeLeft = l.fileTime
+	r.readScans(ctx, images)
+
+	content := Content{Gaps: append(r.fileGaps, pageGaps(r.pages)...)}
+	for _, p := range r.pages {
+		content.Pages = append(content.Pages, p.text)
 	}
-	defer engine.Close()
-	doc, err := engine.OpenDocument(&requests.OpenDocument{File: &data})
-	if err != nil {
-		return nil, err
-	}
-	count, err := engine.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.Document})
-	if err != nil {
-		return nil, err
-	}
-	pages := make([]string, count.PageCount)
-	for i := range pages {
-		text, err := engine.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: i}}})
-		if err != nil {
-			return nil, err
+	return content, nil
+}
+
+// readText reads the pages in as many turns as that takes.
+func (r *reading) readText(ctx context.Context) error {
+	for {
+		err := r.withFile(ctx, r.takeTurn)
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil && r.next == 0:
+			return err
+		case r.next == len(r.pages):
+			return nil
+		case err != nil, r.timeLeft <= 0, r.bytesRead > r.textBytes:
+			for i := r.next; i < len(r.pages); i++ {
+				r.pages[i].flaw = tooLong
+			}
+			return nil
 		}
-		pages[i] = strings.ReplaceAll(text.Text, "\r\n", "\n")
 	}
-	return pages, nil
+}
+
+// takeTurn reads pages until the turn is over or one of them fails.
+func (r *reading) takeTurn(f *file) error {
+	if r.pages == nil {
+		count, err := f.countPages(r.limits.pages)
+		if err != nil {
+			return err
+		}
+		r.pages, r.fileGaps = make([]page, count), f.gaps()
+	}
+	first, end := r.next, time.Now().Add(min(r.turnTime, r.timeLeft))
+	for r.next < len(r.pages) && r.bytesRead <= r.textBytes {
+		var p page
+		err := f.step(func() (err error) {
+			p, err = f.readPage(r.next)
+			return err
+		})
+		if errors.Is(err, errMemory) && r.next > first {
+			break // The pages before it may have used the memory up, and the next turn starts with none used.
+		}
+		if err != nil {
+			p = page{flaw: failure(err)}
+		}
+		r.pages[r.next] = p
+		r.next++
+		r.bytesRead += len(p.text)
+		if err != nil || !time.Now().Before(end) {
+			break
+		}
+	}
+	return nil
+}
+
+// withFile waits for an engine, and opens the file in it for the time of use.
+func (r *reading) withFile(ctx context.Context, use func(*file) error) error {
+	e, err := engines.borrow(ctx)
+	if err != nil {
+		return err
+	}
+	defer engines.giveBack(e)
+	defer func(start time.Time) { r.timeLeft -= time.Since(start) }(time.Now())
+
+	return e.run(ctx, r.limits, func(in *instance) error {
+		f, err := open(in, r.data)
+		if err != nil {
+			return err
+		}
+		return use(f)
+	})
 }

@@ -1,0 +1,208 @@
+package pdf
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Distances are in heights of the text.
+const (
+	// A wider gap than spaceGap parts words, and a wider one than cellGap the cells of a table.
+	spaceGap, cellGap = 0.15, 1.2
+	// paragraphGap is how much more room than usual there is above a paragraph.
+	paragraphGap = 0.35
+)
+
+// line is a row of words with the same turns.
+type line struct {
+	words []word
+	box
+}
+
+func (l line) first() word { return l.words[0] }
+func (l line) last() word  { return l.words[len(l.words)-1] }
+
+func (l *line) add(words ...word) {
+	l.words = append(l.words, words...)
+	for _, w := range words {
+		l.box = l.union(w.box)
+	}
+}
+
+// layOut returns the text of a page. It has a tab between the cells of a row, and an empty line between paragraphs.
+func layOut(words, notes []word) string {
+	lines := joinRows(gatherLines(words))
+	lines = placeNotes(lines, notes)
+	leading, direction := usualLeading(lines), lean(words)
+
+	var text strings.Builder
+	for i, l := range lines {
+		if i > 0 {
+			text.WriteString(lineBreak(lines[i-1], l, leading))
+		}
+		if l.hasRightToLeft() {
+			text.WriteString(logical(l.words, direction))
+			continue
+		}
+		for j, w := range l.words {
+			if j > 0 {
+				text.WriteString(wordBreak(l.words[j-1], w))
+			}
+			text.WriteString(w.text)
+		}
+	}
+	if len(lines) > 0 && lines[len(lines)-1].last().isBroken {
+		text.WriteByte('-')
+	}
+	return unfold(text.String())
+}
+
+// gatherLines corrects PDFium, which takes a raised figure or a turned letter for a new line.
+func gatherLines(words []word) []line {
+	var lines []line
+	for _, w := range words {
+		if last := len(lines) - 1; last >= 0 && lines[last].goesOnWith(w) {
+			lines[last].add(w)
+		} else {
+			lines = append(lines, line{[]word{w}, w.box})
+		}
+	}
+	return lines
+}
+
+func (l line) goesOnWith(w word) bool {
+	last := l.last()
+	switch {
+	case w.turns != last.turns:
+		return false
+	case !w.isLevelWith(last.box):
+		return !w.startsLine && w.left > last.left // It slopes.
+	}
+	return !w.startsLine || w.left > last.left || w.glyphs != nil
+}
+
+// wordBreak returns what stands between two words of a line.
+func wordBreak(a, b word) string {
+	gap, height := b.left-a.right, max(a.height(), b.height())
+	switch {
+	case a.isBroken:
+		return hyphen(a, b)
+	case gap > cellGap*height:
+		return "\t"
+	case b.startsLine && abs(gap) < spaceGap*height && abs(a.y()-b.y()) < spaceGap*height:
+		return ""
+	}
+	return " "
+}
+
+// hyphen returns the hyphen after a broken word if it belongs there, as in "COVID-19" or "anti-Roman".
+func hyphen(a, b word) string {
+	before, _ := utf8.DecodeLastRuneInString(a.text)
+	after, _ := utf8.DecodeRuneInString(b.text)
+	if unicode.IsLetter(before) && unicode.IsLetter(after) && unicode.IsUpper(before) == unicode.IsUpper(after) {
+		return ""
+	}
+	return "-"
+}
+
+// lineBreak returns what stands between two lines.
+func lineBreak(a, b line, leading float32) string {
+	height := min(a.last().height(), b.first().height())
+	end, _ := utf8.DecodeLastRuneInString(a.last().text)
+	endsSentence := unicode.Is(unicode.Sentence_Terminal, end)
+	indent := b.left - a.left
+	switch {
+	case a.last().isBroken:
+		return hyphen(a.last(), b.first())
+	case a.first().turns != b.first().turns,
+		a.bottom-b.top > leading+paragraphGap*height,
+		endsSentence && indent > height/2 && a.right < b.right-height,
+		b.bottom > a.top && !unicode.IsLower(end) && end != ',': // A new column, unless a sentence runs on.
+		return "\n\n"
+	}
+	return "\n"
+}
+
+// usualLeading returns the room between the lines of a paragraph.
+func usualLeading(lines []line) float32 {
+	var gaps []float32
+	for i := 1; i < len(lines); i++ {
+		// Even double spacing leaves no more than this.
+		if gap, height := lines[i-1].bottom-lines[i].top, lines[i].first().height(); gap > -height/2 && gap < 1.5*height {
+			gaps = append(gaps, gap)
+		}
+	}
+	if len(gaps) == 0 {
+		return 0
+	}
+	slices.Sort(gaps)
+	return gaps[(len(gaps)-1)/3]
+}
+
+// placeNotes puts each note into the line that it stands in, or else under the nearest one.
+func placeNotes(lines []line, notes []word) []line {
+	const maxComparisons = 10_000_000 // Beyond this, notes follow the text.
+	below := make([][]line, len(lines)+1)
+	for i, note := range notes {
+		nearest := len(lines)
+		if i*len(lines) < maxComparisons && len(lines) > 0 {
+			nearest = nearestLine(lines, note.box)
+			l := &lines[nearest]
+			note.turns = l.first().turns
+			note.box = note.turned(note.turns)
+			if note.isLevelWith(l.box) && !l.hasRightToLeft() {
+				at := slices.IndexFunc(l.words, func(w word) bool { return w.x() > note.x() })
+				if at < 0 {
+					at = len(l.words)
+				}
+				l.words = slices.Insert(l.words, at, note)
+				continue
+			}
+		}
+		if rows := below[nearest]; len(rows) > 0 && rows[len(rows)-1].isLevelWith(note.box) {
+			rows[len(rows)-1].add(note)
+		} else {
+			below[nearest] = append(rows, line{[]word{note}, note.box})
+		}
+	}
+	var all []line
+	for i, l := range lines {
+		all = append(append(all, l), below[i]...)
+	}
+	return append(all, below[len(lines)]...)
+}
+
+// nearestLine favours lines to the left of a note and above it, where labels are.
+func nearestLine(lines []line, note box) int {
+	nearest, least := 0, float32(math.MaxFloat32)
+	for i, l := range lines {
+		b := note.turned(l.first().turns)
+		distance := max(b.left-l.right, 2*(l.left-b.right), 0) / 10
+		if !b.isLevelWith(l.box) {
+			distance = 4*distance + l.first().height() + max(l.bottom-b.top, 4*(b.bottom-l.top), 0)
+		}
+		if distance < least {
+			nearest, least = i, distance
+		}
+	}
+	return nearest
+}
+
+// unfold replaces ligatures, the joined forms of Arabic letters and the radicals
+// that some fonts give for Chinese characters with the letters that people type.
+func unfold(text string) string {
+	var unfolded strings.Builder
+	for _, char := range text {
+		if char >= 0x2e80 && char <= 0x2fdf || char >= 0xfb00 && char <= 0xfdff || char >= 0xfe70 && char <= 0xfefc {
+			unfolded.WriteString(norm.NFKC.String(string(char)))
+		} else {
+			unfolded.WriteRune(char)
+		}
+	}
+	return unfolded.String()
+}

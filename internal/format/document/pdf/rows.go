@@ -1,0 +1,3 @@
+package pdf
+
+func joinRows(lines []line) []line { return lines }
