@@ -26,9 +26,12 @@ func isRightToLeft(char rune) bool {
 	return class == bidi.R || class == bidi.AL
 }
 
-func (l line) hasRightToLeft() bool {
-	return slices.ContainsFunc(l.words, func(w word) bool { return w.glyphs != nil && strings.ContainsFunc(w.text, isRightToLeft) })
+// isRightToLeft is false for a note, which is in the order of reading already.
+func (w word) isRightToLeft() bool {
+	return w.glyphs != nil && strings.ContainsFunc(w.text, isRightToLeft)
 }
+
+func (l line) hasRightToLeft() bool { return slices.ContainsFunc(l.words, word.isRightToLeft) }
 
 // lean is 1 if all letters run from right to left, -1 if none does, and in between for a mix.
 func lean(words []word) float32 {
@@ -67,11 +70,9 @@ func visual(words []word) []string {
 	var bases, marks []glyph
 	for _, w := range words {
 		for _, g := range w.glyphs {
-			switch g.text = ligature(printable(g.text)); {
-			case g.text == "":
-			case unitClass(g.text) == bidi.NSM:
+			if g.text = ligature(g.text); unitClass(g.text) == bidi.NSM {
 				marks = append(marks, g)
-			default:
+			} else {
 				bases = append(bases, g)
 			}
 		}

@@ -24,6 +24,11 @@ func (b box) intersect(c box) box {
 	return box{max(b.left, c.left), max(b.bottom, c.bottom), min(b.right, c.right), min(b.top, c.top)}
 }
 
+func (b box) touches(c box) bool {
+	both := b.intersect(c)
+	return both.width() >= 0 && both.height() >= 0
+}
+
 // holds reports whether the middle of c is in b.
 func (b box) holds(c box) bool {
 	return b.left <= c.x() && c.x() <= b.right && b.bottom <= c.y() && c.y() <= b.top
@@ -50,3 +55,5 @@ func (b box) under(m structs.FPDF_FS_MATRIX) box {
 	}
 	return corner(b.left, b.bottom).union(corner(b.left, b.top)).union(corner(b.right, b.bottom)).union(corner(b.right, b.top))
 }
+
+func abs(x float32) float32 { return max(x, -x) }

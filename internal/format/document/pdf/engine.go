@@ -49,7 +49,7 @@ func newEngine(cache wazero.CompilationCache) (*engine, error) {
 			// stopped, and would hold up the garbage collector and so every goroutine.
 			WithCloseOnContextDone(true),
 		// The default is the host's whole disk.
-		FSConfig: wazero.NewFSConfig().WithFSMount(fonts(), "/usr/share/fonts"),
+		FSConfig: wazero.NewFSConfig().WithFSMount(fonts(), "/"),
 		Stdout:   io.Discard,
 		Stderr:   io.Discard,
 	})

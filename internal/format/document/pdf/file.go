@@ -101,26 +101,3 @@ func (f *file) embeddedFiles() string {
 	}
 	return strings.Join(names, ", ")
 }
-
-func (f *file) readPage(index int) (page, error) {
-	p := f.page(index)
-	notes, err := f.notes(p)
-	if err != nil {
-		return page{}, err
-	}
-	words, err := f.words(p)
-	if err != nil {
-		return page{}, err
-	}
-	words, isGarbled := legible(withoutOverprint(words))
-	result := page{text: layOut(words, notes.words)}
-	if isGarbled {
-		result.flaw = unmapped
-	} else if result.flaw, err = f.survey(p, words); err != nil {
-		return page{}, err
-	}
-	if result.flaw == (flaw{}) && notes.hasFile {
-		result.flaw = pinnedFile
-	}
-	return result, nil
-}

@@ -1,7 +1,6 @@
 package pdf
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -36,7 +35,7 @@ func (l *line) add(words ...word) {
 
 // layOut returns the text of a page. It has a tab between the cells of a row, and an empty line between paragraphs.
 func layOut(words, notes []word) string {
-	lines := joinRows(gatherLines(words))
+	lines := joinRows(topDown(gatherLines(words)))
 	lines = placeNotes(lines, notes)
 	leading, direction := usualLeading(lines), lean(words)
 
@@ -83,19 +82,34 @@ func (l line) goesOnWith(w word) bool {
 	case !w.isLevelWith(last.box):
 		return !w.startsLine && w.left > last.left // It slopes.
 	}
-	return !w.startsLine || w.left > last.left || w.glyphs != nil
+	return !w.startsLine || w.left > last.left || w.isRightToLeft() || last.isRightToLeft()
+}
+
+// topDown undoes PDFium's sorting of turned lines that start side by side, as those of vertical Japanese do.
+func topDown(lines []line) []line {
+	for start := 0; start < len(lines); {
+		end := start + 1
+		for ; end < len(lines); end++ {
+			a, b := lines[end-1].first(), lines[end].first()
+			if a.turns == 0 || a.turns != b.turns || b.y() < a.top || abs(a.left-b.left) > a.height() {
+				break
+			}
+		}
+		slices.Reverse(lines[start:end])
+		start = end
+	}
+	return lines
 }
 
 // wordBreak returns what stands between two words of a line.
 func wordBreak(a, b word) string {
-	gap, height := b.left-a.right, max(a.height(), b.height())
 	switch {
+	case b.startsCellAfter(a) && a.isBroken:
+		return "-\t"
+	case b.startsCellAfter(a):
+		return "\t"
 	case a.isBroken:
 		return hyphen(a, b)
-	case gap > cellGap*height:
-		return "\t"
-	case b.startsLine && abs(gap) < spaceGap*height && abs(a.y()-b.y()) < spaceGap*height:
-		return ""
 	}
 	return " "
 }
@@ -117,7 +131,7 @@ func lineBreak(a, b line, leading float32) string {
 	endsSentence := unicode.Is(unicode.Sentence_Terminal, end)
 	indent := b.left - a.left
 	switch {
-	case a.last().isBroken:
+	case a.last().isBroken && !a.hasRightToLeft():
 		return hyphen(a.last(), b.first())
 	case a.first().turns != b.first().turns,
 		a.bottom-b.top > leading+paragraphGap*height,
@@ -142,55 +156,6 @@ func usualLeading(lines []line) float32 {
 	}
 	slices.Sort(gaps)
 	return gaps[(len(gaps)-1)/3]
-}
-
-// placeNotes puts each note into the line that it stands in, or else under the nearest one.
-func placeNotes(lines []line, notes []word) []line {
-	const maxComparisons = 10_000_000 // Beyond this, notes follow the text.
-	below := make([][]line, len(lines)+1)
-	for i, note := range notes {
-		nearest := len(lines)
-		if i*len(lines) < maxComparisons && len(lines) > 0 {
-			nearest = nearestLine(lines, note.box)
-			l := &lines[nearest]
-			note.turns = l.first().turns
-			note.box = note.turned(note.turns)
-			if note.isLevelWith(l.box) && !l.hasRightToLeft() {
-				at := slices.IndexFunc(l.words, func(w word) bool { return w.x() > note.x() })
-				if at < 0 {
-					at = len(l.words)
-				}
-				l.words = slices.Insert(l.words, at, note)
-				continue
-			}
-		}
-		if rows := below[nearest]; len(rows) > 0 && rows[len(rows)-1].isLevelWith(note.box) {
-			rows[len(rows)-1].add(note)
-		} else {
-			below[nearest] = append(rows, line{[]word{note}, note.box})
-		}
-	}
-	var all []line
-	for i, l := range lines {
-		all = append(append(all, l), below[i]...)
-	}
-	return append(all, below[len(lines)]...)
-}
-
-// nearestLine favours lines to the left of a note and above it, where labels are.
-func nearestLine(lines []line, note box) int {
-	nearest, least := 0, float32(math.MaxFloat32)
-	for i, l := range lines {
-		b := note.turned(l.first().turns)
-		distance := max(b.left-l.right, 2*(l.left-b.right), 0) / 10
-		if !b.isLevelWith(l.box) {
-			distance = 4*distance + l.first().height() + max(l.bottom-b.top, 4*(b.bottom-l.top), 0)
-		}
-		if distance < least {
-			nearest, least = i, distance
-		}
-	}
-	return nearest
 }
 
 // unfold replaces ligatures, the joined forms of Arabic letters and the radicals

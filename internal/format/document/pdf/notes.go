@@ -119,12 +119,20 @@ func (a annotation) field() (text string, isDrawn bool) {
 	if value == "" {
 		return "", true
 	}
-	// A field's own name is for programs, such as "f1_07[0]". This one is shown to people.
-	label := optional(a.FPDFAnnot_GetFormFieldAlternateName(&requests.FPDFAnnot_GetFormFieldAlternateName{FormHandle: form, Annotation: a.handle}))
-	if name := strings.TrimRight(plain(label.FormFieldAlternateName), ":. "); name != "" {
-		value = name + ": " + value
+	if label := strings.TrimRight(plain(a.label()), ":. "); label != "" {
+		value = label + ": " + value
 	}
 	return "[" + value + "]", false
+}
+
+// label returns a field's tooltip, or else its name unless that is for programs, as "f1_07[0]" is.
+func (a annotation) label() string {
+	tooltip := optional(a.FPDFAnnot_GetFormFieldAlternateName(&requests.FPDFAnnot_GetFormFieldAlternateName{FormHandle: a.form, Annotation: a.handle}))
+	name := optional(a.FPDFAnnot_GetFormFieldName(&requests.FPDFAnnot_GetFormFieldName{FormHandle: a.form, Annotation: a.handle})).FormFieldName
+	if strings.ContainsAny(name, "0123456789[") {
+		name = ""
+	}
+	return cmp.Or(tooltip.FormFieldAlternateName, name)
 }
 
 func (a annotation) value() string {

@@ -55,13 +55,6 @@ func Read(ctx context.Context, data []byte, images ImageReader) (Content, error)
 	return standard.read(ctx, data, images)
 }
 
-// page is what came of reading one page.
-type page struct {
-	text string
-	// flaw says why text is not all that the page shows.
-	flaw flaw
-}
-
 // reading is the work on one file.
 type reading struct {
 	limits

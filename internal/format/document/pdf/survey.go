@@ -25,15 +25,11 @@ const (
 )
 
 // survey returns the flaw of a page that shows more than its words.
-func (f *file) survey(p requests.Page, words []word) (flaw, error) {
+func (f *file) survey(p requests.Page, bounds box, words []word) flaw {
 	if countChars(words, func(box) bool { return true }) > fullPage {
-		return flaw{}, nil
+		return flaw{}
 	}
-	bounds, err := f.FPDF_GetPageBoundingBox(&requests.FPDF_GetPageBoundingBox{Page: p})
-	if err != nil {
-		return flaw{}, err
-	}
-	c := census{file: f, page: boxOf(bounds.Rect)}
+	c := census{file: f, page: bounds}
 	for i := range min(optional(f.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: p})).Count, maxObjects) {
 		c.add(optional(f.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: p, Index: i})).PageObject, nil)
 	}
@@ -47,18 +43,18 @@ func (f *file) survey(p requests.Page, words []word) (flaw, error) {
 	case cover >= 0.5 && countChars(words, body.intersect(c.pictures).holds) < stamp,
 		cover >= 0.1 && isBare,
 		cover > 0 && len(words) == 0:
-		return picture, nil
+		return picture
 	case c.segments >= lineOfSegments && isBare,
 		c.segments >= wordOfSegments && len(words) == 0:
-		return drawing, nil
+		return drawing
 	case len(words) > 0:
-		return flaw{}, nil
+		return flaw{}
 	case c.hasText && f.hasInk(p):
-		return unmapped, nil
+		return unmapped
 	case c.objects == 0 && f.wasRepaired():
-		return hollow, nil
+		return hollow
 	}
-	return flaw{}, nil
+	return flaw{}
 }
 
 // countChars counts the characters of the words whose place on the page passes a test.
