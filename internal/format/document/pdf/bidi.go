@@ -1,7 +1,6 @@
 package pdf
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,7 +27,8 @@ func isRightToLeft(char rune) bool {
 
 // isRightToLeft is false for a note, which is in the order of reading already.
 func (w word) isRightToLeft() bool {
-	return w.glyphs != nil && strings.ContainsFunc(w.text, isRightToLeft)
+	// The range has the marks of Hebrew and Arabic, which have no direction of their own.
+	return w.glyphs != nil && strings.ContainsFunc(w.text, func(char rune) bool { return char >= 0x590 && char <= 0x6ff || isRightToLeft(char) })
 }
 
 func (l line) hasRightToLeft() bool { return slices.ContainsFunc(l.words, word.isRightToLeft) }
@@ -63,61 +63,6 @@ func logical(words []word, pageLean float32) string {
 		}
 	}
 	return turnBrackets(strings.Join(units, ""))
-}
-
-// visual returns the glyphs of a line from left to right, each with its accents, and the gaps between them.
-func visual(words []word) []string {
-	var bases, marks []glyph
-	for _, w := range words {
-		for _, g := range w.glyphs {
-			if g.text = ligature(g.text); unitClass(g.text) == bidi.NSM {
-				marks = append(marks, g)
-			} else {
-				bases = append(bases, g)
-			}
-		}
-	}
-	if len(bases) == 0 {
-		bases, marks = marks, nil
-	}
-	slices.SortStableFunc(bases, func(a, b glyph) int { return cmp.Compare(a.x(), b.x()) })
-	for _, mark := range marks {
-		i, _ := slices.BinarySearchFunc(bases, mark.x(), func(g glyph, x float32) int { return cmp.Compare(g.x(), x) })
-		if i == len(bases) || i > 0 && (bases[i].text == " " || mark.x() < bases[i].left) {
-			i--
-		}
-		bases[i].text += mark.text
-	}
-
-	var units []string
-	var last glyph
-	isSpaced := false
-	for _, g := range bases {
-		if g.text == " " {
-			isSpaced = true
-			continue
-		}
-		switch gap, height := g.left-last.right, max(g.height(), last.height()); {
-		case units == nil:
-		case gap > cellGap*height:
-			units = append(units, "\t")
-		case gap > spaceGap*height || isSpaced:
-			units = append(units, " ")
-		}
-		units, last, isSpaced = append(units, g.text), g, false
-	}
-	return units
-}
-
-// ligature mends a glyph of several right-to-left letters, which PDFium reverses like any others.
-func ligature(text string) string {
-	chars := []rune(text)
-	// It gets lam with alef right if the file has that as one character.
-	isLamAlef := len(chars) == 2 && chars[0] == 'ل' && strings.ContainsRune("اأإآ", chars[1])
-	if slices.ContainsFunc(chars, isRightToLeft) && !isLamAlef {
-		slices.Reverse(chars)
-	}
-	return string(chars)
 }
 
 func unitClass(unit string) bidi.Class {
@@ -181,11 +126,11 @@ func rightToLeftRun(units []string) int {
 	return length
 }
 
-// turnBrackets makes each bracket face the word that it touches. Files differ
-// in whether a mirrored bracket stands for what it means or for how it looks.
+// turnBrackets makes each bracket face the word that it touches, or else its partner.
+// Files differ in whether a mirrored bracket stands for what it means or for how it looks.
 func turnBrackets(text string) string {
 	const opening, closing = "([{", ")]}"
-	turned := []byte(text)
+	turned, isOpen := []byte(text), false
 	for i, char := range text {
 		kind := max(strings.IndexRune(opening, char), strings.IndexRune(closing, char))
 		if kind < 0 {
@@ -195,9 +140,9 @@ func turnBrackets(text string) string {
 		after, _ := utf8.DecodeRuneInString(text[i+1:])
 		isFirst := i == 0 || unicode.IsSpace(before)
 		isLast := i == len(text)-1 || unicode.IsSpace(after) || unicode.Is(unicode.Terminal_Punctuation, after)
-		if isFirst && !isLast {
+		if isOpen = isFirst && !isLast || isFirst == isLast && !isOpen; isOpen {
 			turned[i] = opening[kind]
-		} else if isLast && !isFirst {
+		} else {
 			turned[i] = closing[kind]
 		}
 	}

@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"math"
+	"runtime"
 	"unicode"
 	"unicode/utf16"
 
@@ -60,6 +61,7 @@ func (f *file) glyphs(p requests.Page, bounds box) ([]glyph, error) {
 			g.follows = newline
 			continue
 		}
+		breathe(i)
 		place, err := f.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: t.handle, Index: i})
 		if err != nil {
 			return nil, err
@@ -93,6 +95,14 @@ func (f *file) glyphs(p requests.Page, bounds box) ([]glyph, error) {
 	return glyphs, nil
 }
 
+// breathe lets the goroutines end that wazero starts for each call. On a busy
+// machine they would pile up, at a cost of a quarter more time and memory.
+func breathe(i int) {
+	if i%32 == 0 {
+		runtime.Gosched()
+	}
+}
+
 // textPage asks PDFium about the characters of a page.
 type textPage struct {
 	*file
@@ -110,6 +120,7 @@ func (t textPage) chars() ([]rune, error) {
 	}
 	chars := make([]rune, max(count.Count, 0))
 	for i := range chars {
+		breathe(i)
 		char, err := t.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: t.handle, Index: i})
 		if err != nil {
 			return nil, err

@@ -79,10 +79,12 @@ func (l line) goesOnWith(w word) bool {
 	switch {
 	case w.turns != last.turns:
 		return false
+	case w.isRightToLeft() || last.isRightToLeft():
+		return l.bottom < w.y() && w.y() < l.top || sharesLine(last, w)
 	case !w.isLevelWith(last.box):
 		return !w.startsLine && w.left > last.left // It slopes.
 	}
-	return !w.startsLine || w.left > last.left || w.isRightToLeft() || last.isRightToLeft()
+	return !w.startsLine || w.left > last.left
 }
 
 // topDown undoes PDFium's sorting of turned lines that start side by side, as those of vertical Japanese do.
@@ -129,12 +131,13 @@ func lineBreak(a, b line, leading float32) string {
 	height := min(a.last().height(), b.first().height())
 	end, _ := utf8.DecodeLastRuneInString(a.last().text)
 	endsSentence := unicode.Is(unicode.Sentence_Terminal, end)
-	indent := b.left - a.left
+	gap, indent := a.bottom-b.top, b.left-a.left
 	switch {
 	case a.last().isBroken && !a.hasRightToLeft():
 		return hyphen(a.last(), b.first())
 	case a.first().turns != b.first().turns,
-		a.bottom-b.top > leading+paragraphGap*height,
+		gap > leading+paragraphGap*height,
+		endsSentence && gap > height/2,
 		endsSentence && indent > height/2 && a.right < b.right-height,
 		b.bottom > a.top && !unicode.IsLower(end) && end != ',': // A new column, unless a sentence runs on.
 		return "\n\n"

@@ -20,7 +20,9 @@ func (f *file) readPage(index int) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	glyphs, err := f.glyphs(p, bounds)
+	// What lies off the paper belongs to another page, such as the other half of a spread.
+	paper := optional(f.FPDFPage_GetMediaBox(&requests.FPDFPage_GetMediaBox{Page: p}))
+	glyphs, err := f.glyphs(p, bounds.union(box{paper.Left, paper.Bottom, paper.Right, paper.Top}))
 	if err != nil {
 		return page{}, err
 	}
