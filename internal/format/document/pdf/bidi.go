@@ -31,8 +31,6 @@ func (w word) isRightToLeft() bool {
 	return w.glyphs != nil && strings.ContainsFunc(w.text, func(char rune) bool { return char >= 0x590 && char <= 0x6ff || isRightToLeft(char) })
 }
 
-func (l line) hasRightToLeft() bool { return slices.ContainsFunc(l.words, word.isRightToLeft) }
-
 // lean is 1 if all letters run from right to left, -1 if none does, and in between for a mix.
 func lean(words []word) float32 {
 	var sum, letters float32

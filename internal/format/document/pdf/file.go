@@ -53,15 +53,8 @@ func refusal(err error) error {
 	return errDamaged
 }
 
-func (f *file) countPages(limit int) (int, error) {
-	count := optional(f.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.document})).PageCount
-	switch {
-	case count <= 0:
-		return 0, errDamaged
-	case count > limit:
-		return 0, fmt.Errorf("it has %d pages, and the limit is %d; split it", count, limit)
-	}
-	return count, nil
+func (f *file) countPages() int {
+	return optional(f.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.document})).PageCount
 }
 
 // page names a page. PDFium keeps it loaded until another is named.

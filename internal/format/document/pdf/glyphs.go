@@ -10,8 +10,12 @@ import (
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
-// maxChars bounds one page. A dense one has 10,000.
-const maxChars = 500_000
+const (
+	// maxChars bounds one page. A dense one has 10,000.
+	maxChars = 200_000
+	// maxGlyphBytes is where characters in one place stop being gathered into one glyph.
+	maxGlyphBytes = 64
+)
 
 // glyph is one shape on a page.
 type glyph struct {
@@ -83,7 +87,7 @@ func (f *file) glyphs(p requests.Page, bounds box) ([]glyph, error) {
 		} else if unicode.IsSpace(char) {
 			g.text = " "
 		}
-		if last := len(glyphs) - 1; g.follows == nothing && glyphs[last].box == g.box {
+		if last := len(glyphs) - 1; g.follows == nothing && glyphs[last].box == g.box && len(glyphs[last].text) < maxGlyphBytes {
 			glyphs[last].text += g.text
 		} else {
 			glyphs = append(glyphs, g)

@@ -21,7 +21,10 @@ const (
 type line struct {
 	words []word
 	box
+	hasRightToLeft bool
 }
+
+func newLine(w word) line { return line{[]word{w}, w.box, w.isRightToLeft()} }
 
 func (l line) first() word { return l.words[0] }
 func (l line) last() word  { return l.words[len(l.words)-1] }
@@ -29,7 +32,7 @@ func (l line) last() word  { return l.words[len(l.words)-1] }
 func (l *line) add(words ...word) {
 	l.words = append(l.words, words...)
 	for _, w := range words {
-		l.box = l.union(w.box)
+		l.box, l.hasRightToLeft = l.union(w.box), l.hasRightToLeft || w.isRightToLeft()
 	}
 }
 
@@ -44,7 +47,7 @@ func layOut(words, notes []word) string {
 		if i > 0 {
 			text.WriteString(lineBreak(lines[i-1], l, leading))
 		}
-		if l.hasRightToLeft() {
+		if l.hasRightToLeft {
 			text.WriteString(logical(l.words, direction))
 			continue
 		}
@@ -68,7 +71,7 @@ func gatherLines(words []word) []line {
 		if last := len(lines) - 1; last >= 0 && lines[last].goesOnWith(w) {
 			lines[last].add(w)
 		} else {
-			lines = append(lines, line{[]word{w}, w.box})
+			lines = append(lines, newLine(w))
 		}
 	}
 	return lines
@@ -82,7 +85,7 @@ func (l line) goesOnWith(w word) bool {
 	case w.isRightToLeft() || last.isRightToLeft():
 		return l.bottom < w.y() && w.y() < l.top || sharesLine(last, w)
 	case !w.isLevelWith(last.box):
-		return !w.startsLine && w.left > last.left // It slopes.
+		return !w.startsLine && abs(w.left-last.right) < w.height()/2 && w.left > last.x()+w.height()/3 // It slopes.
 	}
 	return !w.startsLine || w.left > last.left
 }
@@ -133,7 +136,7 @@ func lineBreak(a, b line, leading float32) string {
 	endsSentence := unicode.Is(unicode.Sentence_Terminal, end)
 	gap, indent := a.bottom-b.top, b.left-a.left
 	switch {
-	case a.last().isBroken && !a.hasRightToLeft():
+	case a.last().isBroken && !a.hasRightToLeft:
 		return hyphen(a.last(), b.first())
 	case a.first().turns != b.first().turns,
 		gap > leading+paragraphGap*height,

@@ -32,6 +32,9 @@ type lender struct {
 }
 
 func (l *lender) borrow(ctx context.Context) (*engine, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	select {
 	case l.places <- struct{}{}:
 	case <-ctx.Done():
@@ -73,23 +76,25 @@ func (l *lender) take() (*engine, error) {
 		return e, nil
 	}
 	if l.code == nil {
-		if e, code := startFromDisk(); e != nil {
-			l.code, l.isOnDisk = code, true
-			return e, nil
+		if dir, err := cacheDir(); err == nil {
+			if e, code := startFromDisk(dir); e != nil {
+				l.code, l.isOnDisk = code, true
+				return e, nil
+			}
 		}
 		l.code, l.isOnDisk = wazero.NewCompilationCache(), false
 	}
 	return newEngine(l.code)
 }
 
-// startFromDisk starts an engine whose code is kept in the user's cache folder.
-// It returns nil if that folder cannot be used.
-func startFromDisk() (*engine, wazero.CompilationCache) {
+// cacheDir holds machine code that this process runs, so it is never a folder that others can write to.
+func cacheDir() (string, error) {
 	dir, err := os.UserCacheDir()
-	if err != nil {
-		return nil, nil
-	}
-	dir = filepath.Join(dir, "elizago", "pdf")
+	return filepath.Join(dir, "elizago", "pdf"), err
+}
+
+// startFromDisk starts an engine whose code is kept in a folder. It returns nil if that cannot be used.
+func startFromDisk(dir string) (*engine, wazero.CompilationCache) {
 	code, err := wazero.NewCompilationCacheWithDir(dir) // It makes the folder, for the user alone.
 	if err != nil {
 		return nil, nil

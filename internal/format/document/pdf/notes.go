@@ -105,7 +105,7 @@ func (a annotation) field() (text string, isDrawn bool) {
 	var value string
 	switch optional(a.FPDFAnnot_GetFormFieldType(&requests.FPDFAnnot_GetFormFieldType{FormHandle: form, Annotation: a.handle})).FormFieldType {
 	case enums.FPDF_FORMFIELD_TYPE_CHECKBOX, enums.FPDF_FORMFIELD_TYPE_RADIOBUTTON:
-		if !optional(a.FPDFAnnot_IsChecked(&requests.FPDFAnnot_IsChecked{FormHandle: form, Annotation: a.handle})).IsChecked {
+		if cmp.Or(a.entry("AS"), a.entry("V"), "Off") == "Off" { // its appearance, or else its value
 			return "[ ]", false
 		}
 		value = "x"

@@ -8,6 +8,7 @@ package pdf
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -15,7 +16,7 @@ import (
 
 // limits bound the reading of one file.
 type limits struct {
-	pages       int
+	pageCount   int
 	textBytes   int
 	memoryBytes uint64
 	// fileTime is how long a file may use an engine, for its text and again for its scans.
@@ -27,16 +28,19 @@ type limits struct {
 	turnTime time.Duration
 	// scans is how many pages go to the image model.
 	scans int
+	// scanPixels is the longer side of a page's picture.
+	scanPixels int
 }
 
 var standard = limits{
-	pages:       10_000,
+	pageCount:   10_000,
 	textBytes:   32 << 20,
 	memoryBytes: 256 << 20,
 	fileTime:    40 * time.Second,
 	stepTime:    10 * time.Second,
 	turnTime:    2 * time.Second,
 	scans:       100,
+	scanPixels:  2000, // about 170 to the inch for A4
 }
 
 // ImageReader returns the text in a picture of a page.
@@ -102,14 +106,31 @@ func (r *reading) readText(ctx context.Context) error {
 	}
 }
 
+// begin looks at the file as a whole.
+func (r *reading) begin(f *file) error {
+	var count int
+	err := f.step(func() error {
+		count, r.fileGaps = f.countPages(), f.gaps()
+		return nil
+	})
+	switch {
+	case err != nil:
+		return refusal(err)
+	case count <= 0:
+		return errDamaged
+	case count > r.pageCount:
+		return fmt.Errorf("it has %d pages, and the limit is %d; split it", count, r.pageCount)
+	}
+	r.pages = make([]page, count)
+	return nil
+}
+
 // takeTurn reads pages until the turn is over or one of them fails.
 func (r *reading) takeTurn(f *file) error {
 	if r.pages == nil {
-		count, err := f.countPages(r.limits.pages)
-		if err != nil {
+		if err := r.begin(f); err != nil {
 			return err
 		}
-		r.pages, r.fileGaps = make([]page, count), f.gaps()
 	}
 	first, end := r.next, time.Now().Add(min(r.turnTime, r.timeLeft))
 	for r.next < len(r.pages) && r.bytesRead <= r.textBytes {

@@ -9,14 +9,16 @@ import (
 func placeNotes(lines []line, notes []word) []line {
 	const maxComparisons = 10_000_000 // Beyond this, notes follow the text.
 	below := make([][]line, len(lines)+1)
-	for i, note := range notes {
+	comparisons := 0
+	for _, note := range notes {
 		nearest := len(lines)
-		if i*len(lines) < maxComparisons && len(lines) > 0 {
+		if comparisons < maxComparisons && len(lines) > 0 {
 			nearest = nearestLine(lines, note.box)
 			l := &lines[nearest]
+			comparisons += len(lines) + len(l.words)
 			note.turns = l.first().turns
 			note.box = note.turned(note.turns)
-			if note.isLevelWith(l.box) && !l.hasRightToLeft() {
+			if note.isLevelWith(l.box) && !l.hasRightToLeft {
 				at := slices.IndexFunc(l.words, func(w word) bool { return w.x() > note.x() })
 				if at < 0 {
 					at = len(l.words)
@@ -28,7 +30,7 @@ func placeNotes(lines []line, notes []word) []line {
 		if rows := below[nearest]; len(rows) > 0 && rows[len(rows)-1].isLevelWith(note.box) {
 			rows[len(rows)-1].add(note)
 		} else {
-			below[nearest] = append(rows, line{[]word{note}, note.box})
+			below[nearest] = append(rows, newLine(note))
 		}
 	}
 	var all []line

@@ -72,7 +72,7 @@ func joinColumn(rows, lines []line) int {
 
 // isRightOf is false for right-to-left lines, which must stay apart to be put in order.
 func (l line) isRightOf(other line) bool {
-	return l.left > other.right && l.first().turns == other.first().turns && !l.hasRightToLeft() && !other.hasRightToLeft()
+	return l.left > other.right && l.first().turns == other.first().turns && !l.hasRightToLeft && !other.hasRightToLeft
 }
 
 // rowStart returns the first of the lines that make one row with l, or len(lines) if l starts a row.
@@ -95,7 +95,11 @@ func rowStart(lines []line, l line) int {
 
 // wrapsLastCell reports whether l has more of the words in a row's last cell.
 func wrapsLastCell(row, l line) bool {
+	const maxRowWords = 300
 	last := row.last()
+	if len(row.words) > maxRowWords {
+		return false
+	}
 	if gap := last.bottom - l.top; abs(gap) > last.height()/2 || l.left < row.left+2*last.height() || l.first().turns != last.turns {
 		return false
 	}
@@ -106,5 +110,5 @@ func wrapsLastCell(row, l line) bool {
 	hasLetters := func(w word) bool { return strings.ContainsFunc(w.text, unicode.IsLetter) }
 	return start > 0 && l.left > row.words[start-1].right && l.left < last.right &&
 		slices.ContainsFunc(row.words[start:], hasLetters) && slices.ContainsFunc(l.words, hasLetters) &&
-		!row.hasRightToLeft() && !l.hasRightToLeft()
+		!row.hasRightToLeft && !l.hasRightToLeft
 }

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// scanPixels is the longer side of a page's picture: about 170 to the inch for A4.
-	scanPixels  = 2000
 	scanQuality = 80
 	// maxCalls is how many pages of a file are with the image model at once.
 	maxCalls = 4
@@ -76,7 +74,7 @@ func (r *reading) draw(ctx context.Context, index int) (elizago.Media, flaw) {
 		return f.step(func() error {
 			drawn, err := f.RenderToFile(&requests.RenderToFile{
 				RenderPageInPixels: &requests.RenderPageInPixels{
-					Page: f.page(index), Width: scanPixels, Height: scanPixels, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
+					Page: f.page(index), Width: r.scanPixels, Height: r.scanPixels, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
 				},
 				OutputFormat:  requests.RenderToFileOutputFormatJPG,
 				OutputTarget:  requests.RenderToFileOutputTargetBytes,
@@ -132,17 +130,18 @@ func (m *imageModel) complete(ctx context.Context, text string, image elizago.Me
 		return page{text, m.failed}
 	}
 	m.failures = 0
-	if seen = strings.TrimSpace(seen); seen == "" {
-		return page{text, wordless}
+	known := oneLine(seen)
+	if known == "" && text == "" {
+		return page{flaw: wordless}
 	}
 	// The model saw the real text too, but may have misread it or passed over it.
-	known := oneLine(seen)
+	lines := []string{strings.TrimSpace(seen)}
 	for line := range strings.Lines(text) {
 		if line = oneLine(line); !strings.Contains(known, line) {
-			seen += "\n" + line
+			lines = append(lines, line)
 		}
 	}
-	return page{text: seen}
+	return page{text: strings.TrimSpace(strings.Join(lines, "\n"))}
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -121,5 +121,13 @@ func (f *file) hasInk(p requests.Page) bool {
 	}
 	defer drawn.Cleanup()
 	gray, ok := drawn.Result.RenderedImage.(*image.Gray)
-	return !ok || slices.ContainsFunc(gray.Pix, func(shade uint8) bool { return shade != gray.Pix[0] })
+	if !ok {
+		return true
+	}
+	for row := range slices.Chunk(gray.Pix, gray.Stride) {
+		if slices.ContainsFunc(row[:gray.Rect.Dx()], func(shade uint8) bool { return shade != gray.Pix[0] }) {
+			return true
+		}
+	}
+	return false
 }

@@ -60,10 +60,11 @@ func leastSpace(left, right glyph, height float32) float32 {
 // clusters joins the characters of a glyph that the file spells out. PDFium cuts its box into equal slices.
 func clusters(glyphs []glyph) []glyph {
 	const exact = 0.02 // points
+	slices.SortStableFunc(glyphs, func(a, b glyph) int { return cmp.Or(cmp.Compare(a.top, b.top), cmp.Compare(b.left, a.left)) })
 	var joined []glyph
 	for start, end := 0, 1; start < len(glyphs); start, end = end, end+1 {
 		whole, hasMark := glyphs[start], isMark(glyphs[start])
-		for ; end < len(glyphs); end++ {
+		for ; end < min(len(glyphs), start+maxGlyphBytes); end++ {
 			g := glyphs[end]
 			if g.top != whole.top || abs(g.width()-glyphs[start].width()) > exact || abs(g.intersect(whole.box).width()) > exact {
 				break
@@ -76,7 +77,6 @@ func clusters(glyphs []glyph) []glyph {
 		}
 		if hasMark {
 			var letters, marks string
-			slices.SortStableFunc(parts, func(a, b glyph) int { return cmp.Compare(b.x(), a.x()) })
 			for _, g := range parts {
 				if isMark(g) {
 					marks += g.text
@@ -110,7 +110,7 @@ func withMarks(glyphs []glyph) []glyph {
 		if i == len(bases) || i > 0 && (!isLetter(i) || isLetter(i-1) && mark.x() < bases[i].left) {
 			i--
 		}
-		if !strings.HasSuffix(bases[i].text, mark.text) { // A ligature may have it already.
+		if len(bases[i].text) < maxGlyphBytes && !strings.HasSuffix(bases[i].text, mark.text) { // A ligature may have it already.
 			bases[i].text += mark.text
 		}
 	}
@@ -133,6 +133,6 @@ func ligature(text string) string {
 func sharesLine(a, b word) bool {
 	const usualHeight = 12 // points
 	rise, gap := abs(a.y()-b.y()), -a.intersect(b.box).width()
-	return rise < 0.6*max(a.height(), b.height(), usualHeight/2) ||
-		rise < usualHeight && gap < 3*usualHeight && strings.ContainsFunc(a.text+b.text, unicode.IsMark)
+	isTiny := min(a.height(), b.height()) < usualHeight/3
+	return rise < 0.6*max(a.height(), b.height()) || isTiny && rise < usualHeight && gap < 3*usualHeight
 }

@@ -64,5 +64,6 @@ func continuesWord(glyphs []glyph, i int) bool {
 	case b.follows == newline:
 		return gap(i) < spaceGap && b.left > a.left && abs(a.y()-b.y()) < spaceGap*height
 	}
-	return a.intersect(b.box).height() > -height && gap(i) <= min(spaceGap+min(gap(i-1), gap(i+1)), letterSpacing)
+	slopes := b.left > a.x() && a.intersect(b.box).height() > 0
+	return (slopes || a.isLevelWith(b.box)) && gap(i) <= min(spaceGap+min(gap(i-1), gap(i+1)), letterSpacing)
 }
