@@ -38,7 +38,7 @@ func (l *line) add(words ...word) {
 
 // layOut returns the text of a page. It has a tab between the cells of a row, and an empty line between paragraphs.
 func layOut(words, notes []word) string {
-	lines := joinRows(topDown(gatherLines(words)))
+	lines := joinRows(joinColumns(topDown(gatherLines(words))))
 	lines = placeNotes(lines, notes)
 	leading, direction := usualLeading(lines), lean(words)
 

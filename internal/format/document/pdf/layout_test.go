@@ -33,6 +33,7 @@ func TestLayout(t *testing.T) {
 		},
 		"table":                   {at(36, 700, "Tea") + at(200, 700, "3") + at(36, 688, "Iced coffee") + at(200, 688, "4"), "Tea\t3\nIced coffee\t4"},
 		"table column by column":  {column(36, 700, "Tea", "Cake", "Soup") + column(200, 700, "3", "4", "5"), "Tea\t3\nCake\t4\nSoup\t5"},
+		"addresses":               {column(36, 700, "Ada", "1 Elm St", "Leeds") + column(200, 700, "Bo", "2 Oak St", "York"), "Ada 1 Elm St Leeds\tBo 2 Oak St York"},
 		"cells that wrap":         {column(36, 700, "Iced", "coffee") + column(150, 700, "with milk", "or without") + at(300, 700, "4"), "Iced coffee\twith milk or without\t4"},
 		"cells in one string":     {"BT /Helvetica 10 Tf 36 700 Td 40 Tc (10) Tj ET", "1\t0"},
 		"spaced heading":          {"BT /Helvetica 10 Tf 36 700 Td 3 Tc (MENU) Tj ET", "MENU"},

@@ -4,70 +4,30 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
-const (
-	// maxCellLines is the most lines that are taken for one cell, and not for a column of prose.
-	maxCellLines = 8
-	// A column that is drawn by itself has at least minRows cells, of at most maxCellWords.
-	minRows, maxCellWords = 3, 3
-)
+// maxCellLines is the most lines that are taken for one cell, and not for a column of prose.
+const maxCellLines = 8
 
 func (w word) startsCellAfter(before word) bool {
 	// The lesser height, as a note's is that of its whole field.
 	return w.left-before.right > cellGap*min(before.height(), w.height())
 }
 
-// joinRows puts each row of a table on one line, if its cells wrap or are drawn column by column.
+func (w word) hasLetters() bool { return strings.ContainsFunc(w.text, unicode.IsLetter) }
+
+// joinRows puts each row of a table on one line, even if its cells wrap.
 func joinRows(lines []line) []line {
 	var rows []line
-	for len(lines) > 0 {
-		if count := joinColumn(rows, lines); count > 0 {
-			lines = lines[count:]
-			continue
-		}
-		l := lines[0]
+	for _, l := range lines {
 		start := rowStart(rows, l)
-		rows, lines = append(rows, l), lines[1:]
+		rows = append(rows, l)
 		for _, part := range rows[start+1:] {
 			rows[start].add(part.words...)
 		}
 		rows = rows[:start+1]
 	}
 	return rows
-}
-
-// joinColumn adds the first of the lines to the rows that they stand beside, if they are a column of short cells.
-// It returns how many it added.
-func joinColumn(rows, lines []line) int {
-	const maxRows = 200 // on a page
-	top := len(rows) - 1
-	for top >= 0 && len(rows)-top < maxRows && rows[top].y() < lines[0].bottom && rows[top].right < lines[0].left {
-		top--
-	}
-	if top < 0 || len(rows)-top < minRows {
-		return 0
-	}
-	var beside []int
-	for row := top; row < len(rows) && len(beside) < len(lines); row++ {
-		cell := lines[len(beside)]
-		if !cell.isLevelWith(rows[row].box) {
-			continue // The row's cell is empty.
-		}
-		initial, _ := utf8.DecodeRuneInString(cell.first().text)
-		if !cell.isRightOf(rows[row]) || len(cell.words) > maxCellWords || cell.width() > 12*cell.height() || unicode.IsLower(initial) {
-			return 0
-		}
-		beside = append(beside, row)
-	}
-	if len(beside) < max(minRows, (len(rows)-top)/2) {
-		return 0
-	}
-	for i, row := range beside {
-		rows[row].add(lines[i].words...)
-	}
-	return len(beside)
 }
 
 // isRightOf is false for right-to-left lines, which must stay apart to be put in order.
@@ -107,8 +67,7 @@ func wrapsLastCell(row, l line) bool {
 	for start > 0 && !row.words[start].startsCellAfter(row.words[start-1]) {
 		start--
 	}
-	hasLetters := func(w word) bool { return strings.ContainsFunc(w.text, unicode.IsLetter) }
 	return start > 0 && l.left > row.words[start-1].right && l.left < last.right &&
-		slices.ContainsFunc(row.words[start:], hasLetters) && slices.ContainsFunc(l.words, hasLetters) &&
+		slices.ContainsFunc(row.words[start:], word.hasLetters) && slices.ContainsFunc(l.words, word.hasLetters) &&
 		!row.hasRightToLeft && !l.hasRightToLeft
 }
