@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
@@ -35,12 +34,10 @@ type engine struct {
 func newEngine(cache wazero.CompilationCache) (*engine, error) {
 	e := new(engine)
 	e.ctx, e.stop = context.WithCancelCause(context.Background())
-	ctx := experimental.WithMemoryAllocator(e.ctx, &e.memory)
-	ctx = experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4))
 
 	var err error
 	e.pool, err = webassembly.Init(webassembly.Config{
-		Context:  ctx,
+		Context:  experimental.WithMemoryAllocator(e.ctx, &e.memory),
 		MaxTotal: 1,
 		RuntimeConfig: wazero.NewRuntimeConfig().
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).

@@ -8,13 +8,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/tetratelabs/wazero"
 )
 
 const (
 	// maxEngines bounds the memory of all reading in the process. With two, one slow file holds up no other.
 	maxEngines = 2
-	// idleTime is how long unused engines are kept. They hold some 60 MB.
+	// idleTime is how long unused engines are kept. They hold some 35 MB.
 	idleTime = time.Minute
 )
 
@@ -76,6 +77,7 @@ func (l *lender) take() (*engine, error) {
 		return e, nil
 	}
 	if l.code == nil {
+		defer debug.FreeOSMemory() // Compiling leaves 300 MB of garbage, and reading is about to need the room.
 		if dir, err := cacheDir(); err == nil {
 			if e, code := startFromDisk(dir); e != nil {
 				l.code, l.isOnDisk = code, true
@@ -99,6 +101,13 @@ func startFromDisk(dir string) (*engine, wazero.CompilationCache) {
 	if err != nil {
 		return nil, nil
 	}
+	// Of processes that start together, one compiles and the others wait for its code.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	lock := flock.New(dir + ".lock")
+	_, _ = lock.TryLockContext(ctx, 50*time.Millisecond) // Without it the work is only done twice.
+	defer lock.Close()
+
 	e, err := newEngine(code)
 	if err != nil {
 		_ = code.Close(context.Background())

@@ -19,9 +19,9 @@ type limits struct {
 	pageCount   int
 	textBytes   int
 	memoryBytes uint64
-	// fileTime is how long a file may use an engine, for its text and again for its scans.
-	// Waiting for an engine or for the image model does not count.
-	fileTime time.Duration
+	// textTime and drawTime are how long a file may use an engine to read its text, and to
+	// draw its scans. Waiting for an engine or for the image model does not count.
+	textTime, drawTime time.Duration
 	// stepTime is how long it may take to open the file, or to read or draw one page.
 	stepTime time.Duration
 	// turnTime is how long a file goes on to further pages before it lets others have the engine.
@@ -36,11 +36,12 @@ var standard = limits{
 	pageCount:   10_000,
 	textBytes:   32 << 20,
 	memoryBytes: 256 << 20,
-	fileTime:    40 * time.Second,
+	textTime:    40 * time.Second,
+	drawTime:    3 * time.Minute,
 	stepTime:    10 * time.Second,
 	turnTime:    2 * time.Second,
 	scans:       100,
-	scanPixels:  2000, // about 170 to the inch for A4
+	scanPixels:  1600, // about 140 to the inch for A4; models shrink what is larger
 }
 
 // ImageReader returns the text in a picture of a page.
@@ -72,11 +73,11 @@ type reading struct {
 }
 
 func (l limits) read(ctx context.Context, data []byte, images ImageReader) (Content, error) {
-	r := &reading{limits: l, data: data, timeLeft: l.fileTime}
+	r := &reading{limits: l, data: data, timeLeft: l.textTime}
 	if err := r.readText(ctx); err != nil {
 		return Content{}, err
 	}
-	r.timeLeft = l.fileTime
+	r.timeLeft = l.drawTime
 	r.readScans(ctx, images)
 
 	content := Content{Gaps: append(r.fileGaps, pageGaps(r.pages)...)}

@@ -17,7 +17,9 @@ import (
 )
 
 // patient has time limits that a busy machine does not reach.
-var patient = with(standard, func(l *limits) { l.fileTime, l.stepTime, l.turnTime = time.Hour, time.Hour, time.Hour })
+var patient = with(standard, func(l *limits) {
+	l.textTime, l.drawTime, l.stepTime, l.turnTime = time.Hour, time.Hour, time.Hour, time.Hour
+})
 
 func with(l limits, change func(*limits)) limits {
 	change(&l)
@@ -78,14 +80,14 @@ func TestFileLockedAgainstEditingIsRead(t *testing.T) {
 }
 
 func TestPageThatInflatesIsAGap(t *testing.T) {
-	data := pages(pdftest.Lines("Before"), strings.Repeat(strings.Repeat(" ", 1023)+"1", 24<<10), pdftest.Lines("After"))
-	tight := with(patient, func(l *limits) { l.memoryBytes = 32 << 20 })
+	data := pages(pdftest.Lines("Before"), strings.Repeat(strings.Repeat(" ", 1023)+"1", 16<<10), pdftest.Lines("After"))
+	tight := with(patient, func(l *limits) { l.memoryBytes = 24 << 20 })
 	check(t, tight, data, nil, []string{"Before", "", "After"}, gap("page 2", tooBig))
 }
 
 func TestPagesBeyondALimitAreAGap(t *testing.T) {
 	for name, change := range map[string]func(*limits){
-		"time": func(l *limits) { l.fileTime = 0 },
+		"time": func(l *limits) { l.textTime = 0 },
 		"text": func(l *limits) { l.textBytes = 2 },
 	} {
 		t.Run(name, func(t *testing.T) {
