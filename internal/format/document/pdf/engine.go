@@ -87,12 +87,12 @@ func (e *engine) run(ctx context.Context, l limits, use func(*instance) error) e
 	if err != nil {
 		return fmt.Errorf("starting the PDF reader: %w", err)
 	}
-	// Nothing runs any more, and Close would only spend time tidying memory that is about to go.
-	defer lib.Kill() //nolint:errcheck // Likewise.
-	return use(&instance{Pdfium: lib, engine: e, stepTime: l.stepTime})
+	in := &instance{Pdfium: lib, engine: e, stepTime: l.stepTime}
+	defer in.step(lib.Close) //nolint:errcheck // The instance is gone either way.
+	return use(in)
 }
 
-// step does some work within the limits. After an error the instance must not be used.
+// step does some work within the limits. After an error the instance can only be closed.
 func (in *instance) step(work func() error) error {
 	e := in.engine
 	timer := time.AfterFunc(in.stepTime, func() { e.stop(errSlow) })

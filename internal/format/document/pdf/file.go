@@ -27,11 +27,11 @@ type file struct {
 	form     references.FPDF_FORMHANDLE // set by the first field
 }
 
-func open(in *instance, data []byte) (*file, error) {
+func open(in *instance, data *bytes.Reader) (*file, error) {
 	f := &file{instance: in}
 	err := in.step(func() error {
 		// With a reader, the data need not be copied into PDFium's memory.
-		opened, err := in.OpenDocument(&requests.OpenDocument{FileReader: bytes.NewReader(data), FileReaderSize: int64(len(data))})
+		opened, err := in.OpenDocument(&requests.OpenDocument{FileReader: data, FileReaderSize: data.Size()})
 		f.document = optional(opened, err).Document
 		return err
 	})

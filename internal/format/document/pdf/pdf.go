@@ -6,6 +6,7 @@
 package pdf
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -165,11 +166,14 @@ func (r *reading) withFile(ctx context.Context, use func(*file) error) error {
 	defer engines.giveBack(e)
 	defer func(start time.Time) { r.timeLeft -= time.Since(start) }(time.Now())
 
+	data := bytes.NewReader(r.data)
+	defer data.Reset(nil) // go-pdfium keeps the reader of an interrupted instance for ever.
 	return e.run(ctx, r.limits, func(in *instance) error {
-		f, err := open(in, r.data)
+		f, err := open(in, data)
 		if err != nil {
 			return err
 		}
+		defer f.closeForm()
 		return use(f)
 	})
 }

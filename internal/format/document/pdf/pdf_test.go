@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -132,6 +134,18 @@ func TestInterruption(t *testing.T) {
 		}
 		check(t, patient, data, nil, []string{"Again"})
 	})
+}
+
+func TestDataIsLetGo(t *testing.T) {
+	data := pdftest.Text("Brief")
+	held := weak.Make(&data[0])
+	_ = (&reading{limits: patient, data: data}).withFile(t.Context(), func(f *file) error {
+		f.engine.stop(errSlow)
+		return nil
+	})
+	if runtime.GC(); held.Value() != nil {
+		t.Error("the file is still in memory")
+	}
 }
 
 func TestManyReadersPassASlowOne(t *testing.T) {
