@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
@@ -87,6 +88,9 @@ func (e *engine) run(ctx context.Context, l limits, use func(*instance) error) e
 	if err != nil {
 		return fmt.Errorf("starting the PDF reader: %w", err)
 	}
+	// go-pdfium keeps an instance for ever if it is interrupted with a form open, and
+	// through it the whole engine. Emptied, it is a few hundred bytes.
+	defer reflect.ValueOf(lib.GetImplementation()).Elem().SetZero()
 	in := &instance{Pdfium: lib, engine: e, stepTime: l.stepTime}
 	defer in.step(lib.Close) //nolint:errcheck // The instance is gone either way.
 	return use(in)

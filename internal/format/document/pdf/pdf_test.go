@@ -136,16 +136,23 @@ func TestInterruption(t *testing.T) {
 	})
 }
 
-func TestDataIsLetGo(t *testing.T) {
+func TestInterruptedReadingKeepsNothing(t *testing.T) {
 	data := pdftest.Text("Brief")
-	held := weak.Make(&data[0])
+	heldData := weak.Make(&data[0])
+	var heldEngine weak.Pointer[engine]
 	_ = (&reading{limits: patient, data: data}).withFile(t.Context(), func(f *file) error {
+		heldEngine = weak.Make(f.engine)
+		f.openForm()
 		f.engine.stop(errSlow)
 		return nil
 	})
-	if runtime.GC(); held.Value() != nil {
-		t.Error("the file is still in memory")
+	// The goroutines that wazero started for the last calls may not have ended yet.
+	for range 100 {
+		if runtime.GC(); heldData.Value() == nil && heldEngine.Value() == nil {
+			return
+		}
 	}
+	t.Errorf("still in memory: the file %t, the engine %t", heldData.Value() != nil, heldEngine.Value() != nil)
 }
 
 func TestManyReadersPassASlowOne(t *testing.T) {
