@@ -3,12 +3,18 @@ package e2e
 import (
 	"encoding/base64"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/elizago/elizago/internal/format/document/documenttest"
 	"github.com/elizago/elizago/internal/format/document/pdf/pdftest"
 )
+
+// newPDFServer shares the user's cache, so that PDFium is compiled once and not by every server.
+func newPDFServer(t *testing.T) *server {
+	return newServer(t, "HOME="+os.Getenv("HOME"), "XDG_CACHE_HOME="+os.Getenv("XDG_CACHE_HOME"))
+}
 
 func (s *server) sayWithFile(session, text, name string, content []byte) reply {
 	s.Helper()
@@ -23,7 +29,7 @@ func TestAnAttachedPDFOutlastsACrash(t *testing.T) {
 		pages[i] = strings.Repeat(fmt.Sprintf("Rule %d keeps the quay clear of ropes and crates.\n", i+101), 30)
 	}
 	pages[24] = "The crane is inspected every second Tuesday."
-	s := newServer(t).start()
+	s := newPDFServer(t).start()
 	session := s.session("Eliza")
 	got := s.sayWithFile(session, "When is the crane inspected? [say:Every second Tuesday.]", "rules.pdf", pdftest.Text(pages...))
 	s.want(got, 201, `"sources":[{"title":"rules.pdf","page":25}]`)
@@ -40,7 +46,7 @@ func TestAnAttachedPDFOutlastsACrash(t *testing.T) {
 }
 
 func TestAScanGoesToTheImageModelOrIsNamed(t *testing.T) {
-	s := newServer(t).start()
+	s := newPDFServer(t).start()
 	got := s.sayWithFile(s.session("Eliza"), "Look.", "scan.pdf", pdftest.Scan())
 	if line := got.str("agentResponse.unread.0"); !strings.HasPrefix(line, "scan.pdf: ") || !strings.Contains(line, "scan") {
 		t.Errorf("the answer does not name the scan: %s", got.text)
@@ -52,7 +58,7 @@ func TestAScanGoesToTheImageModelOrIsNamed(t *testing.T) {
 	if got := s.sayWithFile(s.session("Eliza"), "Look.", "scan.pdf", pdftest.Scan()); strings.Contains(got.text, `"unread"`) {
 		t.Errorf("the scan was not read: %s", got.text)
 	}
-	s.want(reply{200, s.model.lastPrompt()}, 200, "# Text of scan.pdf\n[page 1]\nA picture of")
+	s.want(reply{200, s.model.lastPrompt()}, 200, "[page 1]\n> A picture of", "JFIF")
 }
 
 func TestChatCompletionsTakeDocuments(t *testing.T) {

@@ -51,9 +51,7 @@ func Read(ctx context.Context, file elizago.File, images ImageReader) (_ elizago
 		return elizago.Document{}, err
 	}
 	if format == filetype.PDF {
-		w := passage.NewWriter(ctx, passage.MaxTextBytes)
-		w.Fail(readPDF(ctx, file.Data, images, &outline{w}))
-		return w.Finish(format)
+		return readPDF(ctx, file.Data, images)
 	}
 
 	size := len(file.Data)
