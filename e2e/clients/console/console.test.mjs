@@ -151,6 +151,21 @@ test("a file is attached, and fetched again with the token", async (t) => {
   assert.equal((await (await download.createReadStream()).toArray()).join(""), "Seeing was good.");
 });
 
+test("a reply names its source, and the file that was not read", async (t) => {
+  const page = await visit(t);
+  await page
+    .locator("input[type=file]")
+    .setInputFiles([file("dome.md", "# <b>Shutter\nIt opens in 94 seconds."), file("blank.txt", " ")]);
+  await button(page, "Remove dome.md").waitFor();
+  await button(page, "Remove blank.txt").waitFor();
+  await say(page, "How fast is it? [say:94 seconds.]");
+  for (const load of [() => {}, () => page.reload()]) {
+    await load();
+    await sees(transcript(page), "Source: dome.md: <b>Shutter");
+    await sees(transcript(page), "Not read: blank.txt: it has no text");
+  }
+});
+
 test("a document is uploaded, recalled, searched and deleted", async (t) => {
   const page = await visit(t, { route: { view: "knowledge" } });
   await sees(page, "No documents yet");

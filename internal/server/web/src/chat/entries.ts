@@ -77,7 +77,17 @@ export function fromStored(stored: StoredMessage): Entry {
 }
 
 export function fromBroadcast(message: Broadcast): Entry {
-  const { id: key, createdAt: at, senderId: author, text, attachments, sources, unread, approval, rawMessage: raw } = message;
+  const {
+    id: key,
+    createdAt: at,
+    senderId: author,
+    text,
+    attachments,
+    sources,
+    unread,
+    approval,
+    rawMessage: raw,
+  } = message;
   if (message.source === "agent_action" && raw?.runId) {
     const call = { action: message.actions?.[0] ?? "", args: raw.actionParameters };
     return step(raw.runId, at, call, raw.actionResult, raw.actionResult?.error);
