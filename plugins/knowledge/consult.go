@@ -114,10 +114,10 @@ func (l *library) lookUp(ctx context.Context, turn *elizago.Turn, topic elizago.
 		return err
 	} else if some {
 		for _, scope := range scopes {
-			f.within = append(f.within, scope.Query(elizago.TableLimitedKnowledge))
+			f.within = append(f.within, l.shelf.Passages(scope))
 		}
 	}
-	f.within = append(f.within, elizago.MemoryQuery{Table: elizago.TableKnowledge})
+	f.within = append(f.within, l.shelf.Passages(l.shelf.Everyone()))
 	matches, err := f.searchTopic(ctx, topic)
 	if err != nil {
 		return err

@@ -85,6 +85,8 @@ func (r stagedReader) ReadDocument(ctx context.Context, file elizago.File) (eliz
 	switch string(file.Data) {
 	case "[refuse]":
 		return elizago.Document{}, errors.New("it has a password")
+	case "[long]":
+		return elizago.Document{Passages: slices.Repeat([]elizago.Passage{slide}, manyPassages)}, nil
 	case "[scan]":
 		return elizago.Document{Passages: []elizago.Passage{slide}, Gaps: []elizago.Gap{scan}}, nil
 	}

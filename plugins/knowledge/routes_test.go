@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -140,6 +141,27 @@ func TestWhatAnUploadLacksIsNamed(t *testing.T) {
 		if _, notes, _ := strings.Cut(p.provided(message).Text, gapsIntro); notes != want {
 			t.Errorf("%q got the notes %q, want %q", message, notes, want)
 		}
+	}
+}
+
+type searchLog struct {
+	elizago.MemoryStore
+	queries chan elizago.MemoryQuery
+}
+
+func (s searchLog) SearchMemories(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error) {
+	s.queries <- query
+	return s.MemoryStore.SearchMemories(ctx, query, text)
+}
+
+func TestALongUploadIsIndexedBeforeItsReceipt(t *testing.T) {
+	p := newProject(t)
+	p.load()
+	searches := searchLog{p.Runtime.Store(), make(chan elizago.MemoryQuery, 10)}
+	p.library.shelf.Store = searches
+	p.call(http.StatusOK, "POST /documents?filename=a.md&roomId="+string(p.Room.ID), "application/octet-stream", "[long]")
+	if len(searches.queries) != 1 || (<-searches.queries).RoomID != p.Room.ID {
+		t.Error("the first question would wait for the index")
 	}
 }
 

@@ -124,7 +124,13 @@ func (to uploader) take(ctx context.Context, u upload) (receipt, error) {
 	if err != nil {
 		return to.refuse(ctx, d, err)
 	}
-	return to.put(ctx, draft)
+	done, err := to.put(ctx, draft)
+	if err != nil || done.Fragments < manyPassages {
+		return done, err
+	}
+	// The next question may be about this document, and a turn has less time than indexing takes.
+	to.outgrown()
+	return done, to.shelf.Index(ctx, to.scope)
 }
 
 // differs reports whether to store a document would destroy another's text.
@@ -166,9 +172,6 @@ func (to uploader) put(ctx context.Context, draft shelf.Draft) (receipt, error) 
 	}
 	// A caller who hangs up must not leave half a document.
 	err = to.shelf.Put(context.WithoutCancel(ctx), draft)
-	if len(draft.Passages) >= manyPassages {
-		to.outgrown()
-	}
 	// The same bytes are read again if an older reader read them.
 	unchanged := old.Hash.Outdated() && !replaced
 	return receipt{ID: draft.ID, Status: "success", Fragments: len(draft.Passages), Gaps: draft.Gaps, Replaced: replaced, Unchanged: unchanged}, err

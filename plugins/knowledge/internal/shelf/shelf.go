@@ -148,10 +148,7 @@ func (d Document) opened() elizago.Memory {
 func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Document) error {
 	var batch []elizago.Memory
 	for i, d := range drafts {
-		table := elizago.TableLimitedKnowledge
-		if d.Scope == s.Everyone() {
-			table = elizago.TableKnowledge
-		}
+		table := s.Passages(d.Scope).Table
 		for position, passage := range d.Passages {
 			if fragment := d.fragment(passage); position >= before[i].Fragments || !s.holds(ctx, fragment, position) {
 				batch = append(batch, fragment.memory(table, d.Scope, position))
