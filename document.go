@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago/internal/format/filetype"
-	"github.com/elizago/elizago/internal/format/words"
 )
 
 // File is what [Runtime.ReadDocument] reads.
@@ -38,43 +37,6 @@ type Passage struct {
 	// too: the end of a sentence that was cut, or a table's title and header.
 	Overlap int `json:"overlap,omitempty"`
 	Place
-}
-
-// PickRows is for a small model, which takes a value from the wrong row of a table. If a question
-// picks out some rows of its best match, PickRows returns the leading matches that have such
-// rows, each without its other rows. Otherwise it returns none.
-func PickRows(matches []Match, question string) (picked []Match) {
-	keywords := words.Keywords(question)
-	for _, match := range matches {
-		text, passage := match.Memory.Content.Text, PassageIn(match.Memory)
-		rows := bestRows(passage.Text, keywords)
-		if rows == passage.Text || len(match.Words) < len(matches[0].Words) {
-			break
-		}
-		match.Memory.Content.Text = strings.TrimSuffix(text, passage.Text) + rows
-		picked = append(picked, match)
-	}
-	return picked
-}
-
-// bestRows leaves out the rows that have fewer of the keywords than others do.
-func bestRows(text string, keywords []words.Keyword) string {
-	lines := strings.Split(text, "\n")
-	shared, best := map[int]int{}, 0
-	for i, line := range lines {
-		// A first row whose values have no names is the header.
-		if strings.Contains(line, " | ") && (strings.Contains(line, ": ") || i > 0 && strings.Contains(lines[i-1], " | ")) {
-			shared[i] = len(words.Shared(keywords, words.Append(nil, line)))
-			best = max(best, shared[i])
-		}
-	}
-	var kept []string
-	for i, line := range lines {
-		if count, isRow := shared[i]; !isRow || count == best {
-			kept = append(kept, line)
-		}
-	}
-	return strings.Join(kept, "\n")
 }
 
 // Memory returns a passage as it is stored, for [PassageIn] to read. Its text opens with the

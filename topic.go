@@ -3,8 +3,11 @@ package elizago
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/elizago/elizago/internal/format/words"
 )
@@ -14,6 +17,20 @@ type Topic struct {
 	Text string `json:"text,omitempty"`
 	// Follows is what was said before a message that cannot stand alone, such as "and on Windows?".
 	Follows string `json:"follows,omitempty"`
+}
+
+var pageNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|\PL)(?:page|pg\.?|p\.|slide|seite|folie|p[aá]gina|diapositiv[aeo]|страниц\pL|слайд\pL?)\s*(\d{1,5})\b|(\d{1,5})\s*(?:[页頁]|ページ|페이지)`)
+})
+
+// Page returns the number in such as "page 12" or "slide 3", in the commonest languages, or 0.
+func (t Topic) Page() int {
+	found := pageNumber().FindStringSubmatch(t.Text)
+	if found == nil {
+		return 0
+	}
+	page, _ := strconv.Atoi(found[1] + found[2]) // It is a few digits.
+	return page
 }
 
 const (

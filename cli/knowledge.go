@@ -58,7 +58,7 @@ func knowledgeCommand() *cobra.Command {
 // withAgent completes a command that needs the agent and its plugin. Its errors may quote a document.
 func (l *librarian) withAgent(cmd *cobra.Command, run func(*cobra.Command, []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		err := l.findLibrary(cmd.Context())
+		err := l.findLibrary(cmd)
 		if err == nil {
 			err = run(cmd, args)
 		}
@@ -70,12 +70,14 @@ func (l *librarian) withAgent(cmd *cobra.Command, run func(*cobra.Command, []str
 	return cmd
 }
 
-func (l *librarian) findLibrary(ctx context.Context) (err error) {
-	for flag, id := range map[string]string{"--entity": l.entity, "--room": l.room} {
-		if _, err := elizago.ParseID(id); id != "" && err != nil {
-			return fmt.Errorf("%s: %w", flag, err)
+func (l *librarian) findLibrary(cmd *cobra.Command) (err error) {
+	// An empty one, as from an unset variable, must not mean everyone.
+	for flag, id := range map[string]string{"entity": l.entity, "room": l.room} {
+		if _, err := elizago.ParseID(id); cmd.Flags().Changed(flag) && err != nil {
+			return fmt.Errorf("--%s: %w", flag, err)
 		}
 	}
+	ctx := cmd.Context()
 	if l.agent, err = l.findAgent(ctx); err != nil {
 		return err
 	}
@@ -108,8 +110,11 @@ func (l *librarian) findAgent(ctx context.Context) (listed, error) {
 
 // route returns the path of one of the plugin's routes, with the flags that limit it.
 func (l *librarian) route(path string, query url.Values) string {
-	query.Set("entityId", l.entity)
-	query.Set("roomId", l.room)
+	for name, id := range map[string]string{"entityId": l.entity, "roomId": l.room} {
+		if id != "" {
+			query.Set(name, id)
+		}
+	}
 	return l.agent.path() + "/plugins/knowledge" + path + "?" + query.Encode()
 }
 

@@ -117,6 +117,19 @@ func candidatesAt(places []string) (candidates []candidate) {
 			}
 		}
 	}
+	return withoutNamesakes(candidates)
+}
+
+// withoutNamesakes refuses a file that would replace an earlier one of the same command.
+func withoutNamesakes(candidates []candidate) []candidate {
+	paths := map[string]string{}
+	for i, c := range candidates {
+		if first, taken := paths[c.Name]; taken && first != c.Path {
+			candidates[i].Err = fmt.Errorf("%s has the same name; rename one, or add a folder that holds both", first)
+		} else if c.Err == nil && c.PassedOver == "" {
+			paths[c.Name] = c.Path
+		}
+	}
 	return candidates
 }
 

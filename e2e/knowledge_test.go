@@ -64,6 +64,8 @@ func TestKnowledgeCommand(t *testing.T) {
 	s.withFiles(map[string]string{"docs/a/README.md": "# Ferry\nAt six."})
 	wantOut(s.knowledge(1, "add docs/a docs/b --json", "use --replace"), `"outcome": "unchanged"`)
 	wantOut(s.knowledge(0, "add docs/a --replace"), "replaced   docs/a/README.md")
+	s.knowledge(1, "add --replace "+filepath.Join(s.dir, "docs/a/README.md")+" "+filepath.Join(s.dir, "docs/b/README.md"), "has the same name")
+	s.knowledge(0, "remove README.md")
 	wantOut(s.knowledge(0, "search When is the ferry?"), "docs/a/README.md: Ferry\n  At six.\n")
 
 	s.loadedKnowledge()
@@ -87,6 +89,7 @@ func TestKnowledgeOfAPersonAndOfARoom(t *testing.T) {
 	s.program = librarian
 	s.withFiles(map[string]string{"mine.md": "The locker holds a zebrafish.", "ours.md": "The locker holds a quokka."}).start()
 	direct, group := s.channel("DM", "Ada"), s.channel("GROUP", "Ada")
+	s.knowledge(1, "add mine.md --entity=", "--entity: ")
 	s.knowledge(0, "add mine.md --entity "+string(user))
 	s.knowledge(0, "add ours.md --room "+path.Base(group))
 	for channel, animals := range map[string][2]string{direct: {"zebrafish", "quokka"}, group: {"quokka", "zebrafish"}} {

@@ -44,23 +44,30 @@ var attachmentsProvider = elizago.Provider{
 	},
 }
 
-// labelAttachment leaves out a data: URL, which is the whole file.
 func labelAttachment(attachment elizago.Attachment) string {
-	link := attachment.URL
-	if strings.HasPrefix(link, "data:") {
-		link = ""
+	return join(" ", oneLine(join(", ", attachment.Title, attachment.ContentType, linkOf(attachment), attachment.Description)), describeUnread(attachment, attachment.Text != ""))
+}
+
+// linkOf leaves out a data: URL, which is the whole file.
+func linkOf(attachment elizago.Attachment) string {
+	if strings.HasPrefix(attachment.URL, "data:") {
+		return ""
 	}
-	return join(" ", oneLine(join(", ", attachment.Title, attachment.ContentType, link, attachment.Description)), describeUnread(attachment))
+	return attachment.URL
 }
 
 // maxUnread counts characters.
 const maxUnread = 600
 
-func describeUnread(attachment elizago.Attachment) string {
-	if attachment.Unread == "" {
+func describeUnread(attachment elizago.Attachment, hasText bool) string {
+	switch reason := shorten(oneLine(attachment.Unread), maxUnread); {
+	case reason == "":
 		return ""
+	case hasText:
+		return "(You could not read a part of this: " + reason + ")"
+	default:
+		return "(You could not read this: " + reason + ")"
 	}
-	return "(You could not read this: " + shorten(oneLine(attachment.Unread), maxUnread) + ")"
 }
 
 // The most bytes of attachments in a prompt. A small model finds no line in more than a page or two.
@@ -93,7 +100,7 @@ func quoteAttachments(ctx context.Context, turn *elizago.Turn) (text string) {
 	whole, _ := fitting(attachments, attachedBudget(turn.Runtime.PromptFit(ctx, elizago.TextLarge)))
 	for i, attachment := range attachments {
 		if whole[i] {
-			text = join("\n", text, section("Text of "+cmp.Or(oneLine(attachment.Title), "the attachment"), attachment.Text))
+			text = join("\n", text, section("Text of "+oneLine(cmp.Or(attachment.Title, linkOf(attachment), "the attachment")), attachment.Text))
 		}
 	}
 	return text

@@ -25,6 +25,8 @@ type excerpt struct {
 	// whole marks the files that the prompt has in another place.
 	whole map[elizago.ID]bool
 	begun bool
+	// someRows says that the passages are cut down to the rows that a question picks out.
+	someRows bool
 	// unsearched says that a search ran out of time.
 	unsearched bool
 	err        error
@@ -88,12 +90,37 @@ func (e *excerpt) search(ctx context.Context, file elizago.ID, text string, limi
 	}
 }
 
-// searchRows adds just the rows that a question picks out, if its best match is in a table.
-func (e *excerpt) searchRows(ctx context.Context, question string) (found bool) {
-	for _, match := range elizago.PickRows(e.find(ctx, "", question, maxMatches), question) {
-		found = e.add(match) || found
+// searchRows adds just the rows that a topic picks out, if its best match is in a table.
+func (e *excerpt) searchRows(ctx context.Context, topic elizago.Topic) bool {
+	// The search keeps its own error.
+	rows, _ := elizago.PickRows(topic, func(question string) ([]elizago.Match, error) { return e.find(ctx, "", question, maxMatches), nil })
+	for _, match := range rows {
+		e.someRows = e.add(match) || e.someRows
 	}
-	return found
+	return e.someRows
+}
+
+// page returns the passages of a page or a slide.
+func (e *excerpt) page(ctx context.Context, f file, page int) []elizago.Memory {
+	for _, key := range []string{"page", "slide"} {
+		query := e.query(f.id, 0)
+		query.OldestFirst, query.Hint = true, fmt.Sprintf("%q:%d", key, page)
+		if passages := slices.DeleteFunc(e.fetch(ctx, query), func(m elizago.Memory) bool { return number(m, key) != page }); len(passages) > 0 {
+			return passages
+		}
+	}
+	return nil
+}
+
+// addPage adds a page of the first file that has it. Page 0 is none.
+func (e *excerpt) addPage(ctx context.Context, files []file, page int) {
+	for i := 0; page > 0 && i < len(files) && e.matched == 0; i++ {
+		for _, passage := range e.page(ctx, files[i], page) {
+			if e.add(elizago.Match{Memory: passage}) {
+				e.matched++
+			}
+		}
+	}
 }
 
 // read adds a file's passages from a position on, up to size bytes, and returns the position of the next.
@@ -151,7 +178,7 @@ func (e *excerpt) text() string {
 		for _, position := range e.positions(f) {
 			run.Passages = append(run.Passages, elizago.PassageIn(e.chosen[f.id][position].Memory))
 			if _, goesOn := e.chosen[f.id][position+1]; !goesOn && !e.whole[f.id] {
-				runs = append(runs, "["+f.Title+describeRun(position+2-len(run.Passages), position+1, f.passages)+"]\n"+quote(run.Text()))
+				runs = append(runs, "["+f.Title+e.describeRun(position+2-len(run.Passages), position+1, f.passages)+"]\n"+quote(run.Text()))
 				run.Passages = nil
 			}
 		}
@@ -163,8 +190,10 @@ func (e *excerpt) text() string {
 }
 
 // describeRun counts from 1.
-func describeRun(from, to, total int) string {
+func (e *excerpt) describeRun(from, to, total int) string {
 	switch {
+	case e.someRows:
+		return ", some rows"
 	case from == 1 && to == total:
 		return ", whole"
 	case from == to:

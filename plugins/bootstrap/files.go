@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/elizago/elizago"
 )
@@ -17,6 +19,8 @@ const (
 	maxFiles = 200
 	// maxNamedFiles is how many a prompt names.
 	maxNamedFiles = 20
+	// maxSubjects is how many earlier files a message can bring back by naming them.
+	maxSubjects = 3
 	// recentReach is how many messages back a file is still taken to be the subject.
 	recentReach = 10
 	// maxMatches is the most passages that a search puts in a prompt, and maxMatchesSmall that for a small model.
@@ -46,8 +50,10 @@ var filesProvider = elizago.Provider{
 		result.Data, result.Quotes = map[string]any{keyFiles: files}, e.quotes()
 		if text := e.text(); text != "" {
 			result.Text = section(filesHeading, join("\n", listFiles(first(files, maxNamedFiles)), filesRule, text))
-			result.Values["attachedFiles"] = result.Text
+		} else if len(e.whole) < len(files) && !turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small {
+			result.Text = section(filesHeading, listFiles(first(files, maxNamedFiles))) // The model may still want to read one.
 		}
+		result.Values["attachedFiles"] = result.Text
 		return result, err
 	},
 }
@@ -55,15 +61,24 @@ var filesProvider = elizago.Provider{
 // file is a memory of [elizago.TableFiles].
 type file struct {
 	elizago.Attachment
+	// name is as it was sent, whereas Title tells files of one name apart.
+	name                string
 	id, message, sender elizago.ID
 	// index is its place among its message's attachments.
 	index           int
 	passages, bytes int
 }
 
+// isNamedIn reports whether a text has the file's name, or calls it "the PDF".
+func (f file) isNamedIn(text string) bool {
+	text, name := strings.ToLower(text), strings.ToLower(f.name)
+	return f.Title == f.name && path.Ext(name) != "" && (strings.Contains(text, name) || path.Ext(name) == ".pdf" && strings.Contains(text, " pdf"))
+}
+
 // readFiles returns those of the turn's own room, newest first.
 func readFiles(ctx context.Context, turn *elizago.Turn) (files []file, err error) {
 	records, err := turn.Runtime.Store().Memories(ctx, elizago.MemoryQuery{Table: elizago.TableFiles, RoomID: turn.Room.ID, Limit: maxFiles})
+	namesakes := map[string]int{}
 	for _, record := range records {
 		if len(record.Content.Attachments) == 1 {
 			f := file{
@@ -71,6 +86,10 @@ func readFiles(ctx context.Context, turn *elizago.Turn) (files []file, err error
 				index: number(record, "index"), passages: number(record, "passages"), bytes: number(record, "bytes"),
 			}
 			f.Title = shorten(oneLine(f.Title), maxTitle)
+			f.name = f.Title
+			if namesakes[f.name]++; namesakes[f.name] > 1 {
+				f.Title += fmt.Sprintf(" (older copy %d)", namesakes[f.name]-1)
+			}
 			files = append(files, f)
 		}
 	}
@@ -92,12 +111,12 @@ func shownFiles(turn *elizago.Turn) []file {
 
 func listFiles(files []file) string {
 	return bullets(describeEach(files, func(f file) string {
-		return join(" ", fmt.Sprintf("%s: %d passages", f.Title, f.passages), describeUnread(f.Attachment))
+		return join(" ", fmt.Sprintf("%s: %d passages", f.Title, f.passages), describeUnread(f.Attachment, true))
 	}))
 }
 
-// choosePassages fills the budget in this order: what matches in the message's own files, their
-// start and end, what matches in any file, and the files that were attached a moment ago.
+// choosePassages fills the budget in this order: a page that is asked for; what matches in the files that
+// the message has or names; their start and end; what matches in any file; the files of a moment ago.
 func choosePassages(ctx context.Context, turn *elizago.Turn, files []file, recent []elizago.Memory) (*excerpt, error) {
 	fit := turn.Runtime.PromptFit(ctx, elizago.TextLarge)
 	budget, matches := attachedBudget(fit), maxMatches
@@ -107,12 +126,14 @@ func choosePassages(ctx context.Context, turn *elizago.Turn, files []file, recen
 	whole, left := fitting(turn.Message.Content.Attachments, budget)
 	e := newExcerpt(turn, files, max(left, budget/2))
 	topic, err := turn.Topic(ctx)
-	if err != nil || fit.Small && e.searchRows(ctx, topic.Text) {
+	if err != nil || fit.Small && topic.Page() == 0 && e.searchRows(ctx, topic) {
 		return e, cmp.Or(err, e.err)
 	}
-	var long, lately []file
+	var long, named, lately []file
 	for _, f := range files {
 		switch {
+		case f.message != turn.Message.ID && f.isNamedIn(topic.Text):
+			named = append(named, f)
 		case f.message != turn.Message.ID:
 			if slices.ContainsFunc(recent, func(m elizago.Memory) bool { return m.ID == f.message }) {
 				lately = append(lately, f)
@@ -122,6 +143,10 @@ func choosePassages(ctx context.Context, turn *elizago.Turn, files []file, recen
 		default:
 			long = append(long, f)
 		}
+	}
+	long = append(long, first(named, maxSubjects)...)
+	if e.addPage(ctx, slices.Concat(long, first(files, maxNamedFiles)), topic.Page()); fit.Small && e.matched > 0 {
+		return e, e.err
 	}
 	for _, f := range long {
 		e.search(ctx, f.id, topic.Text, max(matches/len(long), 1))

@@ -51,10 +51,12 @@ func runReadAttachment(ctx context.Context, turn *elizago.Turn, args readAttachm
 			note = "No passage has those words. Other words may find one, or you can read in order."
 		}
 	case args.Page > 0 && args.From == 0:
-		if from, found = e.findPage(ctx, f, args.Page); !found {
-			note = join(" ", fmt.Sprintf("%s has no page %d with text.", f.Title, args.Page), describeUnread(f.Attachment))
+		passages := e.page(ctx, f, args.Page)
+		if len(passages) == 0 {
+			note = join(" ", fmt.Sprintf("%s has no page %d with text.", f.Title, args.Page), describeUnread(f.Attachment, true))
 			break
 		}
+		from = number(passages[0], "position")
 		fallthrough
 	default:
 		note = fmt.Sprintf("%s ends with passage %d.", f.Title, f.passages)
@@ -77,18 +79,4 @@ func findFile(files []file, name string) (file, bool) {
 		}
 	}
 	return file{}, false
-}
-
-// findPage returns the position at which a page or a slide starts.
-func (e *excerpt) findPage(ctx context.Context, f file, page int) (position int, found bool) {
-	for _, key := range []string{"page", "slide"} {
-		query := e.query(f.id, 0)
-		query.OldestFirst, query.Hint = true, fmt.Sprintf("%q:%d", key, page)
-		for _, passage := range e.fetch(ctx, query) {
-			if number(passage, key) == page {
-				return number(passage, "position"), true
-			}
-		}
-	}
-	return 0, false
 }

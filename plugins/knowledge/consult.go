@@ -15,6 +15,8 @@ import (
 	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
 )
 
+const providerName = "KNOWLEDGE"
+
 func provide(ctx context.Context, turn *elizago.Turn) (elizago.ProviderResult, error) {
 	quoted, err := consult(ctx, turn, turn.Topic)
 	if err != nil {
@@ -45,6 +47,10 @@ func searchAction() elizago.Action {
 			return err
 		}
 		return errors.New("the agent has no documents")
+	}
+	// A small model would call it, with worse words, instead of reading what it has been shown.
+	action.Relevant = func(ctx context.Context, turn *elizago.Turn) bool {
+		return len(turn.State.Providers[providerName].Quotes) == 0 || !turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small
 	}
 	return action
 }
@@ -118,14 +124,9 @@ func (l *library) lookUp(ctx context.Context, turn *elizago.Turn, topic elizago.
 		}
 	}
 	f.within = append(f.within, l.shelf.Passages(l.shelf.Everyone()))
-	matches, err := f.searchTopic(ctx, topic)
+	matches, err := l.choose(ctx, f, topic)
 	if err != nil {
 		return err
-	}
-	if l.rt.PromptFit(ctx, elizago.TextLarge).Small {
-		if rows := elizago.PickRows(matches, topic.Text); rows != nil {
-			matches = rows
-		}
 	}
 	q.quote(matches, l.settings.maxTokens)
 
@@ -139,6 +140,34 @@ func (l *library) lookUp(ctx context.Context, turn *elizago.Turn, topic elizago.
 		}
 	}
 	return l.noteQuoted(ctx, q)
+}
+
+// choose returns the page of a document that a topic names, or for a small model the rows that it picks out, or else its matches.
+func (l *library) choose(ctx context.Context, f finder, topic elizago.Topic) ([]elizago.Match, error) {
+	matches, err := f.searchTopic(ctx, topic)
+	if err != nil {
+		return nil, err
+	}
+	var narrowed []elizago.Match
+	if page := topic.Page(); page > 0 {
+		named := slices.IndexFunc(matches, func(m elizago.Match) bool {
+			return namesFile(topic.Follows+" "+topic.Text, shelf.FragmentOf(m.Memory).Name)
+		})
+		if named >= 0 {
+			narrowed, err = l.shelf.Page(ctx, shelf.FragmentOf(matches[named].Memory).DocumentID, page, maxQuoted)
+		}
+	} else if l.rt.PromptFit(ctx, elizago.TextLarge).Small {
+		narrowed, err = elizago.PickRows(topic, func(question string) ([]elizago.Match, error) {
+			if topic.Follows == "" {
+				return matches, nil
+			}
+			return f.search(ctx, question, maxQuoted)
+		})
+	}
+	if len(narrowed) > 0 {
+		return narrowed, err
+	}
+	return matches, err
 }
 
 // noteQuoted tells of the gaps in the documents whose passages are quoted.

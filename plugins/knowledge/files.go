@@ -90,7 +90,9 @@ func (f *fileFollower) load(ctx context.Context, found *survey) error {
 	if err != nil {
 		return err
 	}
-	f.claimUploads(p, found)
+	if err := f.claimUploads(ctx, p, found); err != nil {
+		return err
+	}
 	f.progress.expect(ctx, len(found.strings)+len(found.files))
 	for _, text := range found.strings {
 		// Strings have no name of their own.
@@ -122,16 +124,21 @@ func (f *fileFollower) load(ctx context.Context, found *survey) error {
 }
 
 // claimUploads leaves to be dropped those that an earlier run was cut off in. A later one may be under way on another node.
-func (f *fileFollower) claimUploads(p *pass, found *survey) {
+func (f *fileFollower) claimUploads(ctx context.Context, p *pass, found *survey) error {
 	for id, d := range p.stored {
 		switch {
 		case d.Origin != shelf.FromUpload:
 		case d.CutOff() && !d.StoredAt.After(f.loader.startedAt):
 			found.report(d.Name, "the agent stopped while changing this upload; upload it again if it is wanted")
 		default:
-			p.claim(id)
+			if p.claim(id); d.Leftover > 0 {
+				if err := p.shelf.Trim(ctx, id); err != nil {
+					return err
+				}
+			}
 		}
 	}
+	return nil
 }
 
 func (f *fileFollower) loadFile(ctx context.Context, p *pass, file source) (sighting, error) {

@@ -3,6 +3,7 @@ package knowledge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -87,6 +88,12 @@ func (r stagedReader) ReadDocument(ctx context.Context, file elizago.File) (eliz
 		return elizago.Document{}, errors.New("it has a password")
 	case "[long]":
 		return elizago.Document{Passages: slices.Repeat([]elizago.Passage{slide}, manyPassages)}, nil
+	case "[pages]":
+		var read elizago.Document
+		for i := range 180 {
+			read.Passages = append(read.Passages, elizago.Passage{Text: fmt.Sprint("Rule r", i), Place: elizago.Place{Page: 1 + i/3}})
+		}
+		return read, nil
 	case "[scan]":
 		return elizago.Document{Passages: []elizago.Passage{slide}, Gaps: []elizago.Gap{scan}}, nil
 	}

@@ -32,7 +32,7 @@ func Plugin() elizago.Plugin {
 			{Type: "knowledge loader", Description: "Follows the character's files and URLs", Start: startLoader, Singleton: true, Background: true},
 		},
 		Events:    []elizago.EventHandler{{On: elizago.EventAgentReady, Handle: beginWork}},
-		Providers: []elizago.Provider{{Name: "KNOWLEDGE", Description: "Passages of the agent's documents that bear on the message", Get: provide}},
+		Providers: []elizago.Provider{{Name: providerName, Description: "Passages of the agent's documents that bear on the message", Get: provide}},
 		Actions:   []elizago.Action{searchAction()},
 		Routes: []elizago.Route{
 			route(http.MethodPost, "/documents", uploadDocuments),

@@ -72,7 +72,7 @@ func (q *quotation) quote(matches []elizago.Match, budget int) {
 		if key := fragment.Heading + fragment.Text; !seen[key] && len(q.passages) < maxQuoted && tokens(entry) <= budget {
 			seen[key] = true
 			q.entries, budget = q.entries+entry, budget-tokens(entry)
-			q.passages = append(q.passages, elizago.Quote{MemoryID: match.Memory.ID, Label: label, Text: fragment.Text, Reason: match.Reason(), Source: sourceOf(fragment)})
+			q.passages = append(q.passages, elizago.Quote{MemoryID: match.Memory.ID, Label: label, Text: fragment.Text, Reason: cmp.Or(match.Reason(), "on the page asked for"), Source: sourceOf(fragment)})
 		}
 	}
 }

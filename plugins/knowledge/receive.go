@@ -10,8 +10,8 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/elizago/elizago"
@@ -81,17 +81,14 @@ func (d *delivery) readJSON(text io.Reader, limits settings) error {
 		Content     string   `json:"content"`
 		FileURL     string   `json:"fileUrl"`
 		FileURLs    []string `json:"fileUrls"`
-		EntityID    string   `json:"entityId"`
-		RoomID      string   `json:"roomId"`
-		Replace     *bool    `json:"replace"`
 	}
-	if err := json.NewDecoder(text).Decode(&body); err != nil {
+	var members map[string]json.RawMessage
+	data, err := io.ReadAll(text)
+	if err := cmp.Or(err, json.Unmarshal(data, &body), json.Unmarshal(data, &members)); err != nil {
 		return err
 	}
-	d.options.Set("entityId", cmp.Or(body.EntityID, d.options.Get("entityId")))
-	d.options.Set("roomId", cmp.Or(body.RoomID, d.options.Get("roomId")))
-	if body.Replace != nil {
-		d.options.Set("replace", strconv.FormatBool(*body.Replace))
+	for name, value := range members {
+		d.setOption(name, strings.Trim(strings.TrimPrefix(string(value), "null"), `"`))
 	}
 	if body.FileURL != "" && !slices.Contains(body.FileURLs, body.FileURL) {
 		body.FileURLs = append(body.FileURLs, body.FileURL)
@@ -136,8 +133,30 @@ func (d *delivery) readForm(form *multipart.Reader, limits settings) error {
 
 func (d *delivery) readField(part *multipart.Part) error {
 	value, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
-	if name := part.FormName(); len(value) > 0 && (name == "entityId" || name == "roomId" || name == "replace") {
-		d.options.Set(name, string(value))
-	}
+	d.setOption(part.FormName(), string(value))
 	return err
+}
+
+// limitName matches entityId and roomId, and what people write when they mean those.
+var limitName = regexp.MustCompile(`(?i)^(entity|room|user|person|channel|session)[_-]?(id)?$`)
+
+// setOption ignores the fields that are none.
+func (d *delivery) setOption(name, value string) {
+	if name == "replace" && value != "" || limitName.MatchString(name) {
+		d.options.Set(name, value)
+	}
+}
+
+// checkLimits refuses a limit that would have no effect, and so make a private document public.
+func (d *delivery) checkLimits() error {
+	for name := range d.options {
+		switch {
+		case !limitName.MatchString(name):
+		case name != "entityId" && name != "roomId":
+			return badRequest("%s is unknown; limit a document with entityId or roomId", name)
+		case d.options.Get(name) == "":
+			return badRequest("%s is empty; give an id, or leave it out to share the document with everyone", name)
+		}
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -82,6 +83,33 @@ func TestInterruptedUploadIsDropped(t *testing.T) {
 	if got := p.load(); got.Dropped != 1 || got.Failed != 1 {
 		t.Errorf("status %+v", got)
 	}
+	p.wantStored()
+}
+
+func TestAnInterruptedReplacementLeavesOneVersionWhole(t *testing.T) {
+	p := newProject(t)
+	// The new version's commit has two memories, and two leftovers and the record follow.
+	for writes, want := range map[int][]string{0: {"a.md=a", "a.md=b", "a.md=c"}, 2: {"a.md=d"}, 3: {"a.md=d"}, 4: {"a.md=d"}} {
+		p.load()
+		p.call(http.StatusOK, "POST /documents", jsonType, `{"filename": "a.md", "content": "# A\na\n# B\nb\n# C\nc"}`)
+		p.library.shelf.Store = &dyingStore{p.Runtime.Store(), writes}
+		p.call(http.StatusInternalServerError, "POST /documents", jsonType, `{"filename": "a.md", "content": "d"}`)
+		p.load()
+		p.wantStored(want...)
+	}
+}
+
+func TestALimitThatIsEmptyOrMisnamedIsRefused(t *testing.T) {
+	p := newProject(t)
+	p.load()
+	id := string(elizago.NewID())
+	for name, value := range map[string]string{"entityId": "", "roomId": "", "entity_id": id, "userId": id, "channelId": id, "sessionId": id} {
+		wantText(t, p.call(http.StatusBadRequest, "POST /documents?filename=a.md&"+name+"="+value, "application/octet-stream", "a"), name)
+		p.call(http.StatusBadRequest, "POST /documents", jsonType, fmt.Sprintf(`{"filename": "a.md", "content": "a", %q: %q}`, name, value))
+		contentType, body := form(t, map[string]string{"a.md": "a"}, name, value)
+		p.call(http.StatusBadRequest, "POST /documents", contentType, body)
+	}
+	p.call(http.StatusBadRequest, "POST /documents", jsonType, `{"filename": "a.md", "content": "a", "entityId": null}`)
 	p.wantStored()
 }
 
@@ -173,7 +201,7 @@ func TestDocumentsForAPersonOrARoom(t *testing.T) {
 	for text, scope := range map[string]shelf.Scope{
 		"everyone": {Room: agent, Entity: agent}, "ann": {Entity: ann.ID}, "group": {Room: group.ID}, "both": {Room: bosRoom.ID, Entity: bo.ID},
 	} {
-		contentType, body := form(t, map[string]string{"locker.txt": "The code is " + text + "1.", "lease-" + text + ".pdf": "[refuse]"}, "roomId", string(scope.Room), "entityId", string(scope.Entity))
+		contentType, body := form(t, map[string]string{"locker.txt": "The code is " + text + "1.", "lease-" + text + ".pdf": "[refuse]"}, "roomId", string(cmp.Or(scope.Room, agent)), "entityId", string(cmp.Or(scope.Entity, agent)))
 		p.call(http.StatusOK, "POST /documents", contentType, body)
 	}
 	p.call(http.StatusOK, "POST /documents", jsonType, fmt.Sprintf(`{"filename": "locker.txt", "content": "The code is nobody1.", "roomId": %q, "entityId": %q}`, group.ID, ann.ID))

@@ -123,6 +123,42 @@ func TestFollowUps(t *testing.T) {
 	}
 }
 
+func TestASmallModelGetsOneRowAndNoAction(t *testing.T) {
+	p := newProject(t, docs)
+	table := "Part,Price,Supplier\n"
+	for i := range 200 {
+		table += fmt.Sprintf("P-%d,%d,Yard\n", 1000+i, i)
+	}
+	p.write("docs/stock.csv", table)
+	var asked elizago.ModelRequest
+	p.load(elizago.Plugin{Name: "small", Models: []elizago.Model{{
+		Type: elizago.TextLarge, Priority: 1 << 30, Chat: true,
+		Profile: func(context.Context) elizago.ModelProfile { return elizago.ModelProfile{Parameters: 1.5e9} },
+		Handler: func(_ context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
+			asked = request
+			return elizago.ModelResponse{Text: "Yes."}, nil
+		},
+	}}})
+	for _, step := range [][2]string{{"What is the price of P-1033?", "Part: P-1033"}, {"And P-1150?", "Part: P-1150"}, {"And its supplier?", "Part: P-1150"}} {
+		p.Send(step[0])
+		if prompt := fmt.Sprint(asked.Messages); strings.Count(prompt, "Part: ") != 1 || !strings.Contains(prompt, step[1]) || len(asked.Tools) > 0 {
+			t.Errorf("%q got %d tools and %s", step[0], len(asked.Tools), prompt)
+		}
+	}
+}
+
+func TestAPageCanBeAskedFor(t *testing.T) {
+	p := newProject(t, docs)
+	p.write("docs/manual.pdf", "[pages]")
+	p.load()
+	for question, want := range map[string]string{"What is on page 37 of the manual?": "[manual.pdf, page 37", "What is on page 1 of manual.pdf?": "[manual.pdf, page 1"} {
+		got := p.provided(question)
+		if len(got.Quotes) != 3 || strings.Count(strings.ReplaceAll(got.Text, "docs/", ""), want+"]") != 3 {
+			t.Errorf("%q gave %s", question, got.Text)
+		}
+	}
+}
+
 func TestTokenBudget(t *testing.T) {
 	p := newProject(t, docs)
 	for i := range 20 {

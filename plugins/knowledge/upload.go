@@ -89,6 +89,9 @@ func (l *library) newUploader(ctx context.Context, delivered delivery) (uploader
 	if err != nil {
 		return uploader{}, badRequest("replace must be true or false")
 	}
+	if err := delivered.checkLimits(); err != nil {
+		return uploader{}, err
+	}
 	scope, err := l.parseScope(ctx, delivered.options.Get("roomId"), delivered.options.Get("entityId"))
 	return uploader{l, shelf.Scope{Room: cmp.Or(scope.Room, l.shelf.Agent), Entity: cmp.Or(scope.Entity, l.shelf.Agent)}, replace}, err
 }
@@ -171,7 +174,11 @@ func (to uploader) put(ctx context.Context, draft shelf.Draft) (receipt, error) 
 		return refused(errExists), nil // It came while this one was being read.
 	}
 	// A caller who hangs up must not leave half a document.
-	err = to.shelf.Put(context.WithoutCancel(ctx), draft)
+	if ctx := context.WithoutCancel(ctx); old.Hash != "" {
+		err = to.shelf.Swap(ctx, draft)
+	} else {
+		err = to.shelf.Put(ctx, draft)
+	}
 	// The same bytes are read again if an older reader read them.
 	unchanged := old.Hash.Outdated() && !replaced
 	return receipt{ID: draft.ID, Status: "success", Fragments: len(draft.Passages), Gaps: draft.Gaps, Replaced: replaced, Unchanged: unchanged}, err

@@ -39,10 +39,12 @@ type Document struct {
 	Size int    `json:"size"`
 	// Hash is empty while the fragments are being written or deleted, and if nothing was ever read.
 	Hash Hash `json:"hash"`
-	// Fragments is never less than the number that are stored.
-	Fragments int           `json:"fragments"`
-	Gaps      []elizago.Gap `json:"gaps,omitempty"`
-	Scans     Scans         `json:"scans,omitzero"`
+	// Fragments, with Leftover, is never less than the number that are stored.
+	Fragments int `json:"fragments"`
+	// Leftover counts the last fragments of a longer, earlier version that have yet to be deleted.
+	Leftover int           `json:"leftover,omitempty"`
+	Gaps     []elizago.Gap `json:"gaps,omitempty"`
+	Scans    Scans         `json:"scans,omitzero"`
 	Failure
 	Fetch Fetch `json:"fetch,omitzero"`
 }

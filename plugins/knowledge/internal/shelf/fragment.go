@@ -1,10 +1,14 @@
 package shelf
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"regexp"
+	"sort"
 	"strings"
 
 	"github.com/elizago/elizago"
@@ -60,10 +64,33 @@ func fragmentID(document elizago.ID, position int) elizago.ID {
 // fragmentIDs lists the ids from a position to the end.
 func (d Document) fragmentIDs(from int) []elizago.ID {
 	var ids []elizago.ID
-	for position := from; position < d.Fragments; position++ {
+	for position := from; position < d.Fragments+d.Leftover; position++ {
 		ids = append(ids, fragmentID(d.ID, position))
 	}
 	return ids
+}
+
+// Page returns up to limit fragments of a document's page or slide.
+func (s *Shelf) Page(ctx context.Context, id elizago.ID, page, limit int) (found []elizago.Match, err error) {
+	d, err := s.Get(ctx, id)
+	at := func(position int) (elizago.Memory, int) {
+		memory, failure := s.Store.Memory(ctx, fragmentID(id, position))
+		if !errors.Is(failure, elizago.ErrNotFound) { // The document may be changing.
+			err = cmp.Or(err, failure)
+		}
+		place := elizago.PassageIn(memory).Place
+		return memory, max(place.Page, place.Slide)
+	}
+	first := sort.Search(d.Fragments, func(position int) bool {
+		_, number := at(position)
+		return number >= page
+	})
+	for position := first; position < min(first+limit, d.Fragments); position++ {
+		if memory, number := at(position); number == page {
+			found = append(found, elizago.Match{Memory: memory})
+		}
+	}
+	return found, err
 }
 
 // outsideProject matches a path that tells how the machine's folders are laid out.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -137,6 +138,44 @@ func (s *Shelf) Put(ctx context.Context, drafts ...Draft) error {
 	return inBatches(ctx, s.Store.PutMemories, completed)
 }
 
+// Swap is [Shelf.Put] for a document that cannot be read again, so a crash must leave one version whole.
+// It replaces the earlier one in a single commit, for which other writers wait.
+func (s *Shelf) Swap(ctx context.Context, d Draft) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	before, err := s.Get(ctx, d.ID)
+	if err != nil {
+		return err
+	}
+	d.Fragments, d.Leftover, d.StoredAt = len(d.Passages), len(before.fragmentIDs(len(d.Passages))), time.Time{}
+	if err := s.Store.PutMemories(ctx, append(slices.Collect(s.changed(ctx, d, before)), d.memory())...); err != nil {
+		return err
+	}
+	return s.trim(ctx, d.Document)
+}
+
+// Trim deletes the leftover fragments of a document.
+func (s *Shelf) Trim(ctx context.Context, id elizago.ID) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	d, err := s.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	return s.trim(ctx, d)
+}
+
+func (s *Shelf) trim(ctx context.Context, d Document) error {
+	if d.Leftover == 0 {
+		return nil
+	}
+	if err := inBatches(ctx, s.Store.DeleteMemories, d.fragmentIDs(d.Fragments)); err != nil {
+		return err
+	}
+	d.Leftover = 0
+	return s.Amend(ctx, d)
+}
+
 // opened is the record of a document that is being changed.
 func (d Document) opened() elizago.Memory {
 	d.Hash, d.Gaps, d.Failure = "", nil, Failure{}
@@ -148,11 +187,8 @@ func (d Document) opened() elizago.Memory {
 func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Document) error {
 	var batch []elizago.Memory
 	for i, d := range drafts {
-		table := s.Passages(d.Scope).Table
-		for position, passage := range d.Passages {
-			if fragment := d.fragment(passage); position >= before[i].Fragments || !s.holds(ctx, fragment, position) {
-				batch = append(batch, fragment.memory(table, d.Scope, position))
-			}
+		for memory := range s.changed(ctx, d, before[i]) {
+			batch = append(batch, memory)
 			if len(batch) == BatchSize {
 				if err := s.Store.PutMemories(ctx, batch...); err != nil {
 					return err
@@ -162,6 +198,19 @@ func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Docum
 		}
 	}
 	return inBatches(ctx, s.Store.PutMemories, batch)
+}
+
+// changed yields the fragments of a draft that differ from those of the version before.
+func (s *Shelf) changed(ctx context.Context, d Draft, before Document) iter.Seq[elizago.Memory] {
+	return func(yield func(elizago.Memory) bool) {
+		table := s.Passages(d.Scope).Table
+		for position, passage := range d.Passages {
+			fragment := d.fragment(passage)
+			if (position >= before.Fragments || !s.holds(ctx, fragment, position)) && !yield(fragment.memory(table, d.Scope, position)) {
+				return
+			}
+		}
+	}
 }
 
 // holds reports whether a fragment is stored as it is. Writing it again would cost its embedding.
