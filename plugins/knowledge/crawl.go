@@ -69,6 +69,8 @@ func (c crawl) loadLink(ctx context.Context, link string) error {
 		if site, err = web.Explore(ctx, c.client, link, page); err == nil {
 			d.Hash, d.Size = shelf.HashOf(page.Data), len(page.Data)
 			return c.loadSite(ctx, d, site)
+		} else if errors.Is(err, web.ErrNoSitemap) && len(pages) > 0 {
+			err = errors.New("it is no longer a sitemap, perhaps during maintenance; its stored pages stay in use")
 		} else if errors.Is(err, web.ErrNoSitemap) {
 			err = nil
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/elizago/elizago"
 )
 
-// site serves pages. A page that is a number is answered with that status, and SITE in one stands for the address.
+// site serves pages. A page that is a number is answered with that status, one that is a path redirects, and SITE in one stands for the address.
 type site struct {
 	*httptest.Server
 	mu       sync.Mutex
@@ -43,6 +43,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status, err := strconv.Atoi(text)
 	etag := fmt.Sprintf(`"%d"`, crc32.ChecksumIEEE([]byte(text)))
 	switch {
+	case strings.HasPrefix(text, "/"):
+		w.Header().Set("Location", text)
+		status = http.StatusFound
 	case !found:
 		status = http.StatusNotFound
 	case r.Header.Get("If-None-Match") == etag:
@@ -168,6 +171,20 @@ func TestSitemaps(t *testing.T) {
 	s.set("/index.xml", "404")
 	p.refresh()
 	p.wantStored()
+}
+
+func TestANoticeOrALoginPageReplacesNothing(t *testing.T) {
+	p := newProject(t)
+	s := p.newSite(map[string]string{
+		"/sitemap.xml": "<urlset><url><loc>SITE/a</loc></url></urlset>", "/a": "Gulls.", "/b": "Terns.", "/c": "Auks.", "/users/sign_in": "Password:", "/blog/login-tips": "Tips.",
+	})
+	p.knowledge = []elizago.Knowledge{{URL: s.URL + "/sitemap.xml"}, {URL: s.URL + "/b"}, {URL: s.URL + "/c"}}
+	p.load()
+	s.set("/sitemap.xml", "<html>We will be back soon.")
+	s.set("/b", "/users/sign_in?next=/b")
+	s.set("/c", "/blog/login-tips")
+	wantText(t, fmt.Sprint(p.refresh().Failures), "/sitemap.xml it is no longer a sitemap", "/b its server asked for a login")
+	p.wantStored(s.URL+"/a=Gulls.", s.URL+"/b=Terns.", s.URL+"/c=Tips.")
 }
 
 func TestABusySiteIsLeftAlone(t *testing.T) {

@@ -21,6 +21,7 @@ const (
 
 var (
 	lockName     = regexp.MustCompile(`\.lockb?$|[.-]lock\.(json|ya?ml)$|^(npm-shrinkwrap\.json|go\.sum|go\.work\.sum)$`)
+	oldFormat    = regexp.MustCompile(`(?i)\.(doc|xlsb?|ppt|rtf|msg|pages|numbers)$`)
 	minifiedName = regexp.MustCompile(`[.-](min|bundle|chunk)\.([cm]?js|css)$|\.(js|css)\.map$`)
 
 	// A file of settings is suspect if its name has one of the words anywhere. Any other
@@ -60,6 +61,8 @@ func byKind(file string, info fs.FileInfo) string {
 	case info.IsDir() && isDependencies(file):
 		return reasonDependencies
 	case info.IsDir():
+	case oldFormat.MatchString(file):
+		return "its format is not read; save it as .docx, .xlsx, .pptx or PDF"
 	case !info.Mode().IsRegular(), elizago.DocumentType(file) == "":
 		return "it is not named as a document"
 	case isOwnOutput(info):

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/elizago/elizago"
@@ -46,6 +47,11 @@ func IsBusy(err error) bool {
 	return errors.Is(err, statusError(http.StatusTooManyRequests)) || errors.Is(err, statusError(http.StatusServiceUnavailable))
 }
 
+// loginAddress matches the host and path to which sites send a stranger.
+var loginAddress = regexp.MustCompile(`(?i)^(login|signin|sso|auth|accounts)\.|/(wp-)?(log|sign)[_-]?[io]n(\.\w+|/|$)|/(sso|saml2?|oauth2?|authorize)(/|$)`)
+
+var errLogin = errors.New("its server asked for a login; use a public address, or add a copy of the page")
+
 // vagueTypes are those that servers give to files of many formats.
 var vagueTypes = []string{"", "text/plain", "application/octet-stream", "binary/octet-stream", "application/zip", "application/vnd.ms-excel"}
 
@@ -70,6 +76,9 @@ func Get(ctx context.Context, client *http.Client, link string, known Version) (
 		return Page{}, ErrUnchanged
 	} else if response.StatusCode != http.StatusOK {
 		return Page{}, statusError(response.StatusCode)
+	}
+	if loginAddress.MatchString(response.Request.URL.Host+response.Request.URL.Path) && !loginAddress.MatchString(request.URL.Host+request.URL.Path) {
+		return Page{}, errLogin
 	}
 	page := Page{Version: Version{response.Header.Get("ETag"), response.Header.Get("Last-Modified")}, Address: response.Request.URL}
 	page.Type = response.Header.Get("Content-Type")
