@@ -128,13 +128,14 @@ func (f *fileFollower) claimUploads(ctx context.Context, p *pass, found *survey)
 	for id, d := range p.stored {
 		switch {
 		case d.Origin != shelf.FromUpload:
-		case d.CutOff() && !d.StoredAt.After(f.loader.startedAt):
+		case d.StoredAt.After(f.loader.startedAt):
+			p.claim(id)
+		case d.CutOff():
 			found.report(d.Name, "the agent stopped while changing this upload; upload it again if it is wanted")
 		default:
-			if p.claim(id); d.Leftover > 0 {
-				if err := p.shelf.Trim(ctx, id); err != nil {
-					return err
-				}
+			p.claim(id)
+			if err := p.shelf.Trim(ctx, d); err != nil {
+				return err
 			}
 		}
 	}

@@ -88,12 +88,17 @@ func TestInterruptedUploadIsDropped(t *testing.T) {
 
 func TestAnInterruptedReplacementLeavesOneVersionWhole(t *testing.T) {
 	p := newProject(t)
-	// The new version's commit has two memories, and two leftovers and the record follow.
-	for writes, want := range map[int][]string{0: {"a.md=a", "a.md=b", "a.md=c"}, 2: {"a.md=d"}, 3: {"a.md=d"}, 4: {"a.md=d"}} {
+	// The record is written, then the one new passage, and then the record again.
+	for writes := range 7 {
+		want := []string{"a.md=a", "a.md=b", "a.md=c"}
 		p.load()
 		p.call(http.StatusOK, "POST /documents", jsonType, `{"filename": "a.md", "content": "# A\na\n# B\nb\n# C\nc"}`)
+		p.wantStored(want...)
 		p.library.shelf.Store = &dyingStore{p.Runtime.Store(), writes}
 		p.call(http.StatusInternalServerError, "POST /documents", jsonType, `{"filename": "a.md", "content": "d"}`)
+		if writes >= 3 {
+			want = []string{"a.md=d"}
+		}
 		p.load()
 		p.wantStored(want...)
 	}

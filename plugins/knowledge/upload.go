@@ -174,7 +174,7 @@ func (to uploader) put(ctx context.Context, draft shelf.Draft) (receipt, error) 
 		return refused(errExists), nil // It came while this one was being read.
 	}
 	// A caller who hangs up must not leave half a document.
-	if ctx := context.WithoutCancel(ctx); old.Hash != "" {
+	if ctx := context.WithoutCancel(ctx); old.Fragments > 0 {
 		err = to.shelf.Swap(ctx, draft)
 	} else {
 		err = to.shelf.Put(ctx, draft)

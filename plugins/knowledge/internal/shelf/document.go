@@ -39,10 +39,11 @@ type Document struct {
 	Size int    `json:"size"`
 	// Hash is empty while the fragments are being written or deleted, and if nothing was ever read.
 	Hash Hash `json:"hash"`
-	// Fragments, with Leftover, is never less than the number that are stored.
+	// Fragments is never less than the number that are stored. They fill the slots from FirstSlot on.
 	Fragments int `json:"fragments"`
-	// Leftover counts the last fragments of a longer, earlier version that have yet to be deleted.
-	Leftover int           `json:"leftover,omitempty"`
+	FirstSlot int `json:"firstSlot,omitempty"`
+	// Leftover may hold fragments of another version, which are to be deleted.
+	Leftover slots         `json:"leftover,omitzero"`
 	Gaps     []elizago.Gap `json:"gaps,omitempty"`
 	Scans    Scans         `json:"scans,omitzero"`
 	Failure

@@ -43,13 +43,13 @@ func (d Document) fragment(passage elizago.Passage) Fragment {
 	return Fragment{passage.Text, passage.Place, d.ID, d.Name, d.URL, d.Origin == FromString}
 }
 
-func (f Fragment) memory(table elizago.Table, scope Scope, position int) elizago.Memory {
+func (f Fragment) memory(table elizago.Table, scope Scope, slot, position int) elizago.Memory {
 	var subject string
 	if !f.IsString {
 		subject = Stem(f.Name)
 	}
 	memory := elizago.Passage{Text: f.Text, Place: f.Place}.Memory(subject)
-	memory.ID, memory.Table, memory.EntityID, memory.RoomID = fragmentID(f.DocumentID, position), table, scope.Entity, scope.Room
+	memory.ID, memory.Table, memory.EntityID, memory.RoomID = fragmentID(f.DocumentID, slot), table, scope.Entity, scope.Room
 	maps.Copy(memory.Metadata, map[string]any{"type": "fragment", "documentId": string(f.DocumentID), "position": position, "filename": f.Name})
 	if f.URL != "" {
 		memory.Metadata["url"] = f.URL
@@ -57,15 +57,23 @@ func (f Fragment) memory(table elizago.Table, scope Scope, position int) elizago
 	return memory
 }
 
-func fragmentID(document elizago.ID, position int) elizago.ID {
-	return elizago.DeriveID(fmt.Sprintf("%s:%d", document, position))
+// A slot is a number that, with a document's id, gives a fragment's.
+func fragmentID(document elizago.ID, slot int) elizago.ID {
+	return elizago.DeriveID(fmt.Sprintf("%s:%d", document, slot))
 }
 
-// fragmentIDs lists the ids from a position to the end.
-func (d Document) fragmentIDs(from int) []elizago.ID {
-	var ids []elizago.ID
-	for position := from; position < d.Fragments+d.Leftover; position++ {
-		ids = append(ids, fragmentID(d.ID, position))
+// slots is a range that excludes To.
+type slots struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+}
+
+// slots returns those of the fragments from a position to the end.
+func (d Document) slots(from int) slots { return slots{d.FirstSlot + from, d.FirstSlot + d.Fragments} }
+
+func (s slots) ids(document elizago.ID) (ids []elizago.ID) {
+	for slot := s.From; slot < s.To; slot++ {
+		ids = append(ids, fragmentID(document, slot))
 	}
 	return ids
 }
@@ -74,7 +82,7 @@ func (d Document) fragmentIDs(from int) []elizago.ID {
 func (s *Shelf) Page(ctx context.Context, id elizago.ID, page, limit int) (found []elizago.Match, err error) {
 	d, err := s.Get(ctx, id)
 	at := func(position int) (elizago.Memory, int) {
-		memory, failure := s.Store.Memory(ctx, fragmentID(id, position))
+		memory, failure := s.Store.Memory(ctx, fragmentID(id, d.FirstSlot+position))
 		if !errors.Is(failure, elizago.ErrNotFound) { // The document may be changing.
 			err = cmp.Or(err, failure)
 		}

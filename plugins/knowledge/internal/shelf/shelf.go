@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -108,7 +107,7 @@ func (s *Shelf) Amend(ctx context.Context, d Document) error {
 	return s.Store.PutMemories(ctx, d.memory())
 }
 
-// Put adds documents, or replaces their earlier versions.
+// Put adds documents, or replaces their earlier versions in place. See also [Shelf.Swap].
 func (s *Shelf) Put(ctx context.Context, drafts ...Draft) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
@@ -120,7 +119,7 @@ func (s *Shelf) Put(ctx context.Context, drafts ...Draft) error {
 		if before[i], err = s.Get(ctx, d.ID); err != nil {
 			return err
 		}
-		surplus = append(surplus, before[i].fragmentIDs(len(d.Passages))...)
+		surplus = append(surplus, before[i].slots(len(d.Passages)).ids(d.ID)...)
 		d.Fragments, d.StoredAt = len(d.Passages), time.Time{}
 		completed = append(completed, d.memory())
 		d.Fragments = max(d.Fragments, before[i].Fragments)
@@ -138,44 +137,6 @@ func (s *Shelf) Put(ctx context.Context, drafts ...Draft) error {
 	return inBatches(ctx, s.Store.PutMemories, completed)
 }
 
-// Swap is [Shelf.Put] for a document that cannot be read again, so a crash must leave one version whole.
-// It replaces the earlier one in a single commit, for which other writers wait.
-func (s *Shelf) Swap(ctx context.Context, d Draft) error {
-	s.changing.Lock()
-	defer s.changing.Unlock()
-	before, err := s.Get(ctx, d.ID)
-	if err != nil {
-		return err
-	}
-	d.Fragments, d.Leftover, d.StoredAt = len(d.Passages), len(before.fragmentIDs(len(d.Passages))), time.Time{}
-	if err := s.Store.PutMemories(ctx, append(slices.Collect(s.changed(ctx, d, before)), d.memory())...); err != nil {
-		return err
-	}
-	return s.trim(ctx, d.Document)
-}
-
-// Trim deletes the leftover fragments of a document.
-func (s *Shelf) Trim(ctx context.Context, id elizago.ID) error {
-	s.changing.Lock()
-	defer s.changing.Unlock()
-	d, err := s.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	return s.trim(ctx, d)
-}
-
-func (s *Shelf) trim(ctx context.Context, d Document) error {
-	if d.Leftover == 0 {
-		return nil
-	}
-	if err := inBatches(ctx, s.Store.DeleteMemories, d.fragmentIDs(d.Fragments)); err != nil {
-		return err
-	}
-	d.Leftover = 0
-	return s.Amend(ctx, d)
-}
-
 // opened is the record of a document that is being changed.
 func (d Document) opened() elizago.Memory {
 	d.Hash, d.Gaps, d.Failure = "", nil, Failure{}
@@ -187,8 +148,11 @@ func (d Document) opened() elizago.Memory {
 func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Document) error {
 	var batch []elizago.Memory
 	for i, d := range drafts {
-		for memory := range s.changed(ctx, d, before[i]) {
-			batch = append(batch, memory)
+		table := s.Passages(d.Scope).Table
+		for position, passage := range d.Passages {
+			if fragment := d.fragment(passage); position >= before[i].Fragments || !s.holds(ctx, fragment, position) {
+				batch = append(batch, fragment.memory(table, d.Scope, d.FirstSlot+position, position))
+			}
 			if len(batch) == BatchSize {
 				if err := s.Store.PutMemories(ctx, batch...); err != nil {
 					return err
@@ -198,19 +162,6 @@ func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Docum
 		}
 	}
 	return inBatches(ctx, s.Store.PutMemories, batch)
-}
-
-// changed yields the fragments of a draft that differ from those of the version before.
-func (s *Shelf) changed(ctx context.Context, d Draft, before Document) iter.Seq[elizago.Memory] {
-	return func(yield func(elizago.Memory) bool) {
-		table := s.Passages(d.Scope).Table
-		for position, passage := range d.Passages {
-			fragment := d.fragment(passage)
-			if (position >= before.Fragments || !s.holds(ctx, fragment, position)) && !yield(fragment.memory(table, d.Scope, position)) {
-				return
-			}
-		}
-	}
 }
 
 // holds reports whether a fragment is stored as it is. Writing it again would cost its embedding.
@@ -232,7 +183,7 @@ func (s *Shelf) Remove(ctx context.Context, documents ...Document) error {
 		}
 		if current.ID != "" && current.Hash == d.Hash {
 			opened = append(opened, current.opened())
-			ids = append(append(ids, current.fragmentIDs(0)...), d.ID)
+			ids = append(ids, slices.Concat(current.slots(0).ids(d.ID), current.Leftover.ids(d.ID), []elizago.ID{d.ID})...)
 		}
 	}
 	if err := inBatches(ctx, s.Store.PutMemories, opened); err != nil {
