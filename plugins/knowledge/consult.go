@@ -50,9 +50,19 @@ func searchAction() elizago.Action {
 	}
 	// A small model would call it, with worse words, instead of reading what it has been shown.
 	action.Relevant = func(ctx context.Context, turn *elizago.Turn) bool {
-		return len(turn.State.Providers[providerName].Quotes) == 0 || !turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small
+		return len(turn.State.Providers[providerName].Quotes) == 0 && !showsFile(turn) || !turn.Runtime.PromptFit(ctx, elizago.TextLarge).Small
 	}
 	return action
+}
+
+// showsFile reports whether the prompt has passages of a file, such as an attachment.
+func showsFile(turn *elizago.Turn) bool {
+	for _, result := range turn.State.Providers {
+		if slices.ContainsFunc(result.Quotes, func(q elizago.Quote) bool { return q.Source.Title != "" }) {
+			return true
+		}
+	}
+	return false
 }
 
 func runSearch(ctx context.Context, turn *elizago.Turn, args searchArgs) (elizago.Result, error) {
@@ -61,7 +71,7 @@ func runSearch(ctx context.Context, turn *elizago.Turn, args searchArgs) (elizag
 		return elizago.Result{}, err
 	}
 	if quoted.text() == "" {
-		return elizago.Result{Text: "No document speaks of that."}, nil
+		return elizago.Result{Text: "No document speaks of that. Files attached in the conversation were not searched."}, nil
 	}
 	return elizago.Result{Text: quoted.text(), Data: map[string]any{"sources": quoted.sources()}, Quotes: quoted.passages}, nil
 }

@@ -145,6 +145,16 @@ func TestASmallModelGetsOneRowAndNoAction(t *testing.T) {
 			t.Errorf("%q got %d tools and %s", step[0], len(asked.Tools), prompt)
 		}
 	}
+	if p.Send("When does the night ferry leave the harbour?"); len(asked.Tools) != 1 {
+		t.Errorf("without a passage, the tools are %v", asked.Tools)
+	}
+	message := p.Message("What is the monthly rent for the flat?")
+	message.Content.Attachments = []elizago.Attachment{{Title: "lease.txt", Text: "The rent is 900."}}
+	run, err := p.Runtime.Submit(t.Context(), elizago.Incoming{Message: message})
+	must(t, err)
+	if _, err := run.Wait(t.Context()); err != nil || len(asked.Tools) > 0 {
+		t.Errorf("beside an attachment, the tools are %v; error: %v", asked.Tools, err)
+	}
 }
 
 func TestAPageCanBeAskedFor(t *testing.T) {
