@@ -7,15 +7,16 @@ import (
 	"github.com/elizago/elizago/internal/format/document/passage"
 )
 
-// xlsx is a workbook with a sheet A of these contents. Its styles 1 to 3 are a date, money and bold.
+// xlsx is a workbook with a sheet A of these contents. Its styles 1 to 4 are a date, money, bold and struck out.
 func xlsx(properties, sheet string) string {
 	parts := documenttest.XlsxParts()
 	parts["xl/workbook.xml"] = "<workbook>" + properties + `<sheets><sheet name="A" r:id="r1"/></sheets></workbook>`
 	parts["xl/_rels/workbook.xml.rels"] = documenttest.Relations("worksheet", "/xl/A.xml", "styles", "styles.xml", "sharedStrings", "strings.xml")
 	parts["xl/a.xml"] = "<worksheet>" + sheet + "</worksheet>"
-	parts["xl/strings.xml"] = "<sst><si><r><t>Sk</t></r><r><t>arv</t></r><rPh><t>no</t></rPh></si><si><t>a_x000D_b_x</t></si></sst>"
-	parts["xl/styles.xml"] = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="#,##0.00 [$€-407]"/></numFmts><fonts><font/><font><b/></font></fonts>` +
-		`<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf fontId="1"/></cellXfs></styleSheet>`
+	parts["xl/strings.xml"] = "<sst><si><r><t>Sk</t></r><r><t>arv</t></r><rPh><t>no</t></rPh></si><si><t>a_x000D_b_x</t></si>" +
+		"<si><r><t>a </t></r><r><rPr><strike/></rPr><t>b</t></r><r><rPr/><t> c</t></r></si></sst>"
+	parts["xl/styles.xml"] = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="#,##0.00 [$€-407]"/></numFmts><fonts><font/><font><b/></font><font><strike/></font></fonts>` +
+		`<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf fontId="1"/><xf fontId="2"/></cellXfs></styleSheet>`
 	return pack(parts)
 }
 
@@ -30,6 +31,9 @@ func excelExamples() []example {
 			"<sheet A>Skarv | a b_x | 2024-02-02 | 1,234.50 € | 0.3 | TRUE | #DIV/0! | 2024-03-01"},
 		{"days from 1904", "a.xlsx", xlsx(`<workbookPr date1904="1"/>`, row(`<c s="1"><v>1</v></c>`)), "<sheet A>1904-01-02"},
 		{"formula without a result", "a.xlsx", xlsx("", row(text("", "a")+"<c><f>1+1</f><v/></c>")), "<sheet A>a\n!sheet A: " + passage.NoValues},
+		{"struck out", "a.xlsx", xlsx("", row(`<c s="4"><v>500</v></c><c s="4" t="inlineStr"><is><r><rPr><strike/></rPr><t>May </t></r><r><t>June</t></r></is></c><c s="4"/>`+
+			`<c s="4" t="s"><v>0</v></c><c s="4" t="s"><v>2</v></c><c t="s"><v>2</v></c>`)),
+			"<sheet A>~~500~~ | ~~May~~ June | ~~Skarv~~ | ~~a b~~ c | a ~~b~~ c"},
 		{"hidden sheet", "a.xlsx", xlsx(`<sheet name="Pay" state="hidden" r:id="r1"/>`, row(text("", "a"))), "<sheet A>a\n!sheet Pay: " + passage.Hidden},
 		{"merged and missing cells", "a.xlsx", xlsx("", `<sheetData><row r="3">`+text(`r="B3" s="3"`, "Port")+text(`s="3"`, "Boat")+text(`r="AA3" s="3"`, "Owner")+"</row>"+
 			"<row>"+text(`r="B4"`, "Skarv")+text("", "Tern")+`</row><row r="5"><c r="B5"/>`+text(`r="AA5"`, "Ann")+`</row><row r="7">`+text(`r="C7"`, "Auk")+text(`r="AA7"`, "Bo")+

@@ -26,6 +26,8 @@ func openDocumentExamples() []example {
 	frame := func(class, text string) string {
 		return `<draw:frame presentation:class="` + class + `"><draw:text-box><text:p>` + text + "</text:p></draw:text-box></draw:frame>"
 	}
+	const struck = `<style:style style:name="S"><style:text-properties style:text-line-through-style="solid"/></style:style><style:style style:name="Heir" style:parent-style-name="S"/>` +
+		`<style:style style:name="Live" style:parent-style-name="S"><style:text-properties style:text-line-through-style="none"/></style:style>`
 	return []example{
 		{"text", "a.odt", odf(`<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/>`+
 			`<text:list-level-style-bullet text:level="2"/></text:list-style>`,
@@ -41,6 +43,11 @@ func openDocumentExamples() []example {
 				`<table:table-row table:number-rows-repeated="1048574"><table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table>`+
 				`<table:table table:name="Pay" table:style-name="H"/></office:spreadsheet>`),
 			"<sheet A>2024-02-01 | 5% | 5%\n2024-02-01 | 5% | 5%\n!sheet A: " + passage.NoValues + ". sheet Pay: " + passage.Hidden},
+		{"struck out", "a.odt", odf(struck, `<office:text><text:p>Fee<text:span text:style-name="S"> 500</text:span><text:s/><text:span text:style-name="Heir">net </text:span>300</text:p>`+
+			`<text:p text:style-name="S">In <text:span text:style-name="Live">any</text:span> cash</text:p></office:text>`), "<>Fee ~~500 net~~ 300\n\n~~In~~ any ~~cash~~"},
+		{"struck cells", "a.ods", odf(struck, `<office:spreadsheet><table:table table:name="A"><table:table-row>`+odfCell(`table:style-name="S"`, "500")+
+			odfCell(`table:style-name="S" office:date-value="2024-02-01"`, "1/2")+odfCell("", "300")+"</table:table-row></table:table></office:spreadsheet>"),
+			"<sheet A>~~500~~ | ~~2024-02-01~~ | 300"},
 		{"slides", "a.odp", odf("", "<office:presentation><draw:page>"+frame("outline", "a")+frame("title", "Fees")+
 			"<presentation:notes>"+frame("notes", "Speak up")+"</presentation:notes></draw:page>"+
 			"<draw:page><draw:frame><draw:image/></draw:frame></draw:page></office:presentation>"),

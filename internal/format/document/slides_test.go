@@ -50,6 +50,8 @@ func slideExamples() []example {
 			shape("", "b")+shape("ftr", "Port")+shape("sldNum", "2"), shape("ctrTitle", "End"))), "<slide 1: Fees>a\n\nPort\n<slide 2>b\n<slide 3: End>End"},
 		{"numbers", "a.pptx", pack(slides("<p:sp><p:txBody>" + step + step + "</p:txBody></p:sp>")), "<slide 1>a. Row\nb. Row"},
 		{"diagram, chart and notes", "a.pptx", pack(linked), "<slide 1>Moor\n\nCalls\n\nChart | Boats\n2024-02 | 7\n\nNotes: Speak up"},
+		{"struck out", "a.pptx", pack(slides(`<p:sp><p:txBody><a:p><a:r><a:rPr strike="sngStrike"/><a:t>5</a:t></a:r><a:r><a:rPr strike="dblStrike"/><a:t>0 </a:t></a:r>` +
+			`<a:r><a:t>30</a:t></a:r><a:r><a:rPr strike="noStrike"/><a:t> euros</a:t></a:r></a:p></p:txBody></p:sp>`)), "<slide 1>~~50~~ 30 euros"},
 		{"hidden slide", "a.pptx", pack(hidden), "<slide 2>a\n!slide 1: " + passage.Hidden},
 		{"pictures", "a.pptx", pack(slides(picture(1), picture(1), shape("title", "Logo")+picture(1), shape("title", "Map")+picture(6), picture(1))),
 			"<slide 3: Logo>Logo\n<slide 4: Map>Map\n!slides 1 to 2, slide 5: " + passage.OnlyPictures + ". slide 4: " + passage.LargePicture},

@@ -31,6 +31,9 @@ func TestHTML(t *testing.T) {
 	checkExamples(t, []example{
 		{"page", "a.html", `<title>Port</title><nav>Home</nav><script>x("<p>")</script><h2>Fees<br>due</h2><p>Tw<b>el</b>ve &amp;
 			<i>more</i><p hidden>no<p>10<sup>2</sup> <img alt="a crane"><pre>x  y</pre>`, "<Port > Fees due>Twelve & more\n\n10^2 a crane\n\nx  y"},
+		{"struck out", "a.html", `Fee<del> 40 </del> <s>or <b>35</b></s> <ins>30</ins><strike><p>a<p>b</p></strike><i style="text-decoration: line-through">c</i><s> </s>d`,
+			"<>Fee ~~40 or 35~~ 30\n\n~~a~~\n\n~~b~~\n\n~~c~~ d"},
+		{"struck out and never closed", "a.html", "<p><s>a</p><p>b", "<>~~a~~\n\nb"},
 		{"lists", "a.html", "<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "<>3. a\n- b\n4. c"},
 		{"stray and missing end tags", "a.html", "<div hidden><div>no</div>no</div></p><b><p>a</b>b<h1>C</h2>d", "<>ab\n<C>d"},
 		{"empty elements of XHTML", "a.xhtml", "<title/><script src='a'/><p>a</p>", "<>a"},

@@ -27,6 +27,9 @@ func wordExamples() []example {
 	with := func(properties, text string) string {
 		return "<w:p><w:pPr>" + properties + "</w:pPr>" + run(text) + "</w:p>"
 	}
+	styled := func(properties, text string) string {
+		return "<w:r><w:rPr>" + properties + "</w:rPr><w:t>" + text + "</w:t></w:r>"
+	}
 	item := func(list, depth int, text string) string {
 		return with(fmt.Sprintf(`<w:numPr><w:ilvl w:val="%d"/><w:numId w:val="%d"/></w:numPr>`, depth, list), text)
 	}
@@ -61,6 +64,11 @@ func wordExamples() []example {
 			"<>I. a\n  I.a) b\n  I.b) c\n    - d\nII. e\n  II.a) f\nIX. g"},
 		{"tracked changes", "a.docx", pack(docx(with("<w:rPr><w:del/></w:rPr>", "The fee ") + "<w:p><w:del><w:r><w:delText>was 4</w:delText></w:r></w:del>" +
 			"<w:moveFrom>" + run("moved") + "</w:moveFrom><w:ins>" + run("is 5") + "</w:ins></w:p>")), "<>The fee is 5"},
+		{"struck out", "a.docx", pack(docx("<w:p>"+run("Fee is")+styled("<w:strike/>", " 500")+run(" ")+styled(`<w:strike w:val="0"/><w:dstrike/>`, "or 400 ")+
+			styled(`<w:rPrChange><w:rPr><w:strike/></w:rPr></w:rPrChange>`, "300 ")+styled(`<w:rStyle w:val="Old"/>`, "marks")+
+			styled(`<w:rStyle w:val="Old"/><w:strike w:val="0"/>`, " euros")+"</w:p>"+with(`<w:pStyle w:val="Gone"/>`, "In cash")+with("<w:rPr><w:strike/></w:rPr>", "By card"),
+			"styles", `<w:style w:styleId="Gone"><w:rPr><w:strike/></w:rPr></w:style><w:style w:styleId="Old"><w:basedOn w:val="Gone"/></w:style>`)),
+			"<>Fee is ~~500 or 400~~ 300 ~~marks~~ euros\n\n~~In cash~~\n\nBy card"},
 		{"text box", "a.docx", pack(docx("<w:p><w:r><mc:AlternateContent><mc:Choice><w:drawing>" + box + "</w:drawing></mc:Choice>" +
 			"<mc:Fallback><w:pict>" + box + "</w:pict></mc:Fallback></mc:AlternateContent></w:r></w:p>")), "<>Boxed"},
 		{"signs", "a.docx", pack(docx("<w:p>" + run("10") + `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>` + run(" ") +

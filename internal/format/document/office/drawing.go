@@ -133,13 +133,17 @@ type autoNumber struct {
 }
 
 func drawnParagraph(p element) (text string, level int, number autoNumber) {
-	var line strings.Builder
-	for e := range p.Find("t", "br", "pPr", "buAutoNum") {
+	var line passage.Runs
+	for e := range p.Find("r", "fld", "rPr", "t", "br", "pPr", "buAutoNum") {
 		switch e.Name {
+		case "r", "fld":
+			line.Struck = false
+		case "rPr":
+			line.Struck = e.Attr("strike") == "sngStrike" || e.Attr("strike") == "dblStrike"
 		case "t":
-			line.WriteString(e.Text())
+			line.Add(e.Text())
 		case "br":
-			line.WriteByte('\n')
+			line.Add("\n")
 		case "pPr":
 			level = min(max(e.Int("lvl", 0), 0), maxListDepth-1)
 		case "buAutoNum":

@@ -2,6 +2,7 @@ package office
 
 import (
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -30,15 +31,27 @@ type workbook struct {
 	// The shared strings are in one piece, since a string of its own costs more than most cells hold.
 	strings    strings.Builder
 	stringEnds []int32
+	// ownFonts says where, in the shared strings that have any, the runs with fonts of their own start.
+	ownFonts map[int]int
 }
 
 type cellStyle struct {
 	format *numformat.Format
-	bold   bool
+	font
+}
+
+type font struct{ bold, struck bool }
+
+// show marks the first n bytes of a text if the font strikes them out.
+func (f font) show(text string, n int) string {
+	if !f.struck {
+		return text
+	}
+	return passage.Strike(text[:n], text[n:])
 }
 
 func readExcel(f file, main part, root element) {
-	b := &workbook{file: f}
+	b := &workbook{file: f, ownFonts: map[int]int{}}
 	f.index(main.linked("styles"), b.readStyles)
 	if name := main.linked("sharedStrings"); f.Has(name) {
 		f.Check(f.Parse(name, b.readStrings))
@@ -64,12 +77,16 @@ func (b *workbook) readStrings(root element) {
 			b.w.Fail(errStrings)
 			return
 		}
-		b.strings.WriteString(richText(item))
+		text, own := richText(item)
+		if own < len(text) {
+			b.ownFonts[len(b.stringEnds)] = own
+		}
+		b.strings.WriteString(text)
 		b.stringEnds = append(b.stringEnds, int32(b.strings.Len()))
 	}
 }
 
-func (b *workbook) sharedString(index string) (string, bool) {
+func (b *workbook) sharedString(index string, f font) (string, bool) {
 	i, err := strconv.Atoi(strings.TrimSpace(index))
 	if err != nil || i < 0 || i >= len(b.stringEnds) {
 		return "", false
@@ -78,21 +95,35 @@ func (b *workbook) sharedString(index string) (string, bool) {
 	if i > 0 {
 		start = b.stringEnds[i-1]
 	}
-	return b.strings.String()[start:b.stringEnds[i]], true
+	text := b.strings.String()[start:b.stringEnds[i]]
+	own, mixed := b.ownFonts[i]
+	if !mixed {
+		own = len(text)
+	}
+	return f.show(text, own), true
 }
 
 // richText joins the runs of a cell's text, without the hints on how to pronounce it.
-func richText(parent element) string {
-	var text strings.Builder
+// The cell's font holds up to own, where the first run with a font of its own starts.
+func richText(parent element) (_ string, own int) {
+	var text passage.Runs
+	own = math.MaxInt
 	for e := range parent.Children() {
-		switch e.Name {
+		switch text.Struck = false; e.Name {
 		case "t":
-			text.WriteString(unescape(e.Text()))
+			text.Add(unescape(e.Text()))
 		case "r":
-			text.WriteString(richText(e))
+			for part := range e.Children() {
+				switch part.Name {
+				case "rPr":
+					text.Struck, own = readFont(part).struck, min(own, text.Len())
+				case "t":
+					text.Add(unescape(part.Text()))
+				}
+			}
 		}
 	}
-	return text.String()
+	return text.String(), min(own, text.Len())
 }
 
 // unescape reads Excel's own spelling of a character, as in _x000D_.
@@ -125,21 +156,34 @@ func (b *workbook) readStyles(root element) {
 		}
 		return formats[id]
 	}
-	var bold []bool // by font
+	var fonts []font
 	for list := range root.Children() {
 		for e := range list.Children() {
 			switch list.Name {
 			case "numFmts":
 				format(e.Int("numFmtId", 0), e.Attr("formatCode"))
 			case "fonts":
-				bold = append(bold, false)
-				for weight := range e.Find("b") {
-					bold[len(bold)-1] = weight.Bool("val", true)
-				}
+				fonts = append(fonts, readFont(e))
 			case "cellXfs":
-				id, font := e.Int("numFmtId", 0), e.Int("fontId", 0)
-				b.styles = append(b.styles, cellStyle{format(id, numformat.Builtin(id)), font >= 0 && font < len(bold) && bold[font]})
+				id := e.Int("numFmtId", 0)
+				style := cellStyle{format: format(id, numformat.Builtin(id))}
+				if i := e.Int("fontId", 0); i >= 0 && i < len(fonts) {
+					style.font = fonts[i]
+				}
+				b.styles = append(b.styles, style)
 			}
 		}
 	}
+}
+
+func readFont(parent element) (f font) {
+	for e := range parent.Children() {
+		switch e.Name {
+		case "b":
+			f.bold = e.Bool("val", true)
+		case "strike":
+			f.struck = e.Bool("val", true)
+		}
+	}
+	return f
 }

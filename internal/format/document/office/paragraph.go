@@ -14,7 +14,8 @@ type paragraph struct {
 	word       *word
 	properties properties
 	runsOn     bool
-	text       strings.Builder
+	struck     bool // by its style
+	text       passage.Runs
 
 	// These are of the run that is being read.
 	bold   bool
@@ -27,6 +28,8 @@ func (p *paragraph) inline(parent element) {
 		switch e.Name {
 		case "pPr":
 			p.runsOn = p.properties.read(e)
+			p.struck = p.word.styles.resolve(p.properties).strike == on
+			p.text.Struck = p.struck
 		case "rPr":
 			if !p.runProperties(e) {
 				p.skipHidden(parent)
@@ -36,33 +39,33 @@ func (p *paragraph) inline(parent element) {
 			if p.raised && strings.IndexAny(text, "-−0123456789") == 0 {
 				text = "^" + text // Or else 10 squared would be 102.
 			}
-			p.text.WriteString(text)
+			p.text.Add(text)
 			p.word.allBold = p.word.allBold && (p.bold || strings.TrimSpace(text) == "")
 		case "r":
 			p.inline(e)
-			p.raised, p.bold = false, false
+			p.raised, p.bold, p.text.Struck = false, false, p.struck
 		case "tab", "ptab":
-			p.text.WriteByte('\t')
+			p.text.Add("\t")
 		case "br", "cr":
-			p.text.WriteByte('\n')
+			p.text.Add("\n")
 		case "noBreakHyphen":
-			p.text.WriteByte('-')
+			p.text.Add("-")
 		case "sym", "symEx":
-			p.text.WriteString(symbol(e.Attr("font"), e.Attr("char")))
+			p.text.Add(symbol(e.Attr("font"), e.Attr("char")))
 		case "checkBox":
 			p.checkBox(e)
 		case "footnoteReference", "endnoteReference", "commentReference":
-			p.text.WriteString(p.word.noteMark(strings.TrimSuffix(e.Name, "Reference"), e.Attr("id")))
+			p.text.Add(p.word.noteMark(strings.TrimSuffix(e.Name, "Reference"), e.Attr("id")))
 		case "drawing", "pict", "object":
 			p.word.shapes(e)
 		case "num", "den", "sub", "sup", "deg":
 			p.operand(e)
 		case "d", "rad", "nary":
-			p.text.WriteString(map[string]string{"rad": "√"}[e.Name] + "(")
+			p.text.Add(map[string]string{"rad": "√"}[e.Name] + "(")
 			p.inline(e)
-			p.text.WriteByte(')')
+			p.text.Add(")")
 		case "chr":
-			p.text.WriteString(e.Attr("val"))
+			p.text.Add(e.Attr("val"))
 		case "del", "moveFrom", "Fallback", "sdtPr", "sdtEndPr", "ctrlPr", "rt":
 		default:
 			p.inline(e)
@@ -71,18 +74,25 @@ func (p *paragraph) inline(parent element) {
 }
 
 // runProperties reports whether the run can be seen.
-func (p *paragraph) runProperties(properties element) bool {
-	visible := true
-	for e := range properties.Children() {
+func (p *paragraph) runProperties(parent element) bool {
+	visible, run := true, unset
+	for e := range parent.Children() {
 		switch e.Name {
+		case "rStyle":
+			run.style = e.Attr("val")
+		case "strike", "dstrike":
+			run.strike.read(e)
 		case "vanish":
 			visible = !e.Bool("val", true)
 		case "b":
 			p.bold = e.Bool("val", true)
 		case "vertAlign":
-			last, _ := utf8.DecodeLastRuneInString(p.text.String())
+			last, _ := utf8.DecodeLastRuneInString(p.text.Tail())
 			p.raised = e.Attr("val") == "superscript" && unicode.IsDigit(last)
 		}
+	}
+	if strike := p.word.styles.resolve(run).strike; strike != inherited {
+		p.text.Struck = strike == on
 	}
 	return visible
 }
@@ -103,7 +113,7 @@ func (p *paragraph) checkBox(box element) {
 			mark = "☒"
 		}
 	}
-	p.text.WriteString(mark)
+	p.text.Add(mark)
 }
 
 // operand writes a part of a formula as it would be typed on one line.
@@ -115,7 +125,7 @@ func (p *paragraph) operand(e element) {
 		text = "(" + text + ")"
 	}
 	if text != "" {
-		p.text.WriteString(map[string]string{"den": "/", "sub": "_", "sup": "^"}[e.Name] + text)
+		p.text.Add(map[string]string{"den": "/", "sub": "_", "sup": "^"}[e.Name] + text)
 	}
 }
 

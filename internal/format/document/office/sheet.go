@@ -38,7 +38,8 @@ func (b *workbook) readSheet(sheet part, isChart bool) {
 	b.index(sheet.linked("comments"), func(root element) {
 		for comment := range root.Find("comment") {
 			for text := range comment.Find("text") {
-				b.remark("Comment on "+comment.Attr("ref"), richText(text))
+				remark, _ := richText(text)
+				b.remark("Comment on "+comment.Attr("ref"), remark)
 			}
 		}
 	})
@@ -74,7 +75,7 @@ func (b *workbook) readRows(data element, merges map[position]position) {
 			if i := cell.Int("s", 0); i >= 0 && i < len(b.styles) {
 				style = b.styles[i]
 			}
-			if text := b.cellText(cell, style.format); text != "" {
+			if text := b.cellText(cell, style); text != "" {
 				size := merges[at]
 				table.Set(at.column, text, size.column, size.row)
 				allBold = allBold && style.bold
@@ -86,12 +87,12 @@ func (b *workbook) readRows(data element, merges map[position]position) {
 	}
 }
 
-func (b *workbook) cellText(cell element, format *numformat.Format) string {
+func (b *workbook) cellText(cell element, style cellStyle) string {
 	value, kind, isFormula := "", cell.Attr("t"), false
 	for e := range cell.Children() {
 		switch e.Name {
 		case "is":
-			return richText(e)
+			return style.show(richText(e))
 		case "v":
 			value = e.Text()
 		case "f":
@@ -105,11 +106,18 @@ func (b *workbook) cellText(cell element, format *numformat.Format) string {
 		}
 		return ""
 	case kind == "s":
-		text, found := b.sharedString(value)
+		text, found := b.sharedString(value, style.font)
 		if !found {
 			b.Check(fs.ErrNotExist)
 		}
 		return text
+	}
+	text := b.valueText(value, kind, style.format)
+	return style.show(text, len(text))
+}
+
+func (b *workbook) valueText(value, kind string, format *numformat.Format) string {
+	switch {
 	case kind == "b":
 		return strings.ToUpper(strconv.FormatBool(value == "1" || value == "true"))
 	case kind == "d":

@@ -19,6 +19,23 @@ type properties struct {
 	outline int
 	list    string
 	depth   int // in the list
+	strike  setting
+}
+
+// setting is a property that is on, off, or as in the style.
+type setting int
+
+const (
+	inherited setting = iota
+	off
+	on
+)
+
+// read takes one of several elements, any of which turns it on.
+func (s *setting) read(e element) {
+	if *s = max(*s, off); e.Bool("val", true) {
+		*s = on
+	}
 }
 
 var unset = properties{outline: noLevel, depth: noLevel}
@@ -64,6 +81,10 @@ func (s *styles) read(root element) {
 				p.style = e.Attr("val")
 			case "pPr":
 				p.read(e)
+			case "rPr":
+				for strike := range e.Find("strike", "dstrike") {
+					p.strike.read(strike)
+				}
 			}
 		}
 		// The id is in the author's language, but the name of a built-in style is English.
@@ -104,7 +125,7 @@ func (s styles) resolve(p properties) properties {
 		if p.depth == noLevel {
 			p.depth = base.depth
 		}
-		p.list, id = cmp.Or(p.list, base.list), base.style
+		p.list, p.strike, id = cmp.Or(p.list, base.list), cmp.Or(p.strike, base.strike), base.style
 	}
 	return p
 }

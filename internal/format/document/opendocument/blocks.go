@@ -38,7 +38,7 @@ func (r *reader) block(e element) {
 func (r *reader) paragraph(e element) {
 	label, inList := r.lists.label, len(r.lists.open) > 0
 	r.lists.label = ""
-	var line strings.Builder
+	line := passage.Runs{Struck: r.inStruckCell}
 	r.inline(e, &line)
 	text := strings.TrimSpace(line.String())
 	if text == "" || r.seen[text] {
@@ -62,25 +62,27 @@ func (r *reader) paragraph(e element) {
 	}
 }
 
-func (r *reader) inline(parent element, line *strings.Builder) {
+func (r *reader) inline(parent element, line *passage.Runs) {
 	const maxSpaces = 16
+	defer func(outer bool) { line.Struck = outer }(line.Struck)
+	line.Struck = r.styles.strikes(parent.Attr("style-name"), line.Struck)
 	for e := range parent.Contents() {
 		r.w.Holding(r.notes.Len() + line.Len())
 		switch e.Name {
 		case "":
-			line.WriteString(strings.ReplaceAll(string(e.Data), "\n", " "))
+			line.Add(strings.ReplaceAll(string(e.Data), "\n", " "))
 		case "s":
-			line.WriteString(strings.Repeat(" ", min(max(e.Int("c", 1), 1), maxSpaces)))
+			line.Add(strings.Repeat(" ", min(max(e.Int("c", 1), 1), maxSpaces)))
 		case "tab":
-			line.WriteByte('\t')
+			line.Add("\t")
 		case "line-break":
-			line.WriteByte('\n')
+			line.Add("\n")
 		case "note":
 			mark := ""
 			for part := range e.Children() {
 				if part.Name == "note-citation" {
 					mark = "[" + cmp.Or(e.Attr("note-class"), "footnote") + " " + part.Text() + "]"
-					line.WriteString(mark)
+					line.Add(mark)
 				} else {
 					r.note(mark, part)
 				}
@@ -103,13 +105,13 @@ func (r *reader) note(mark string, body element) {
 
 // flatten returns the paragraphs inside an element as one line.
 func (r *reader) flatten(parent element) string {
-	var line strings.Builder
+	var line passage.Runs
 	for p := range parent.Find("creator", "p", "h") {
 		r.inline(p, &line)
 		if p.Name == "creator" {
-			line.WriteByte(':')
+			line.Add(":")
 		}
-		line.WriteByte(' ')
+		line.Add(" ")
 	}
 	return strings.TrimSpace(strings.ReplaceAll(line.String(), "\n", " "))
 }
@@ -182,6 +184,8 @@ func (r *reader) rows(parent element, table *passage.Table, marked bool) {
 
 func (r *reader) cell(cell element, table *passage.Table) {
 	table.Cell(cell.Int("number-columns-spanned", 1), cell.Int("number-rows-spanned", 1))
+	defer func(outer bool) { r.inStruckCell = outer }(r.inStruckCell)
+	r.inStruckCell = r.styles.strikes(cell.Attr("style-name"), false)
 	hadText := r.hasText
 	r.hasText = false
 	date, isEmpty := cell.Attr("date-value"), true
@@ -193,6 +197,9 @@ func (r *reader) cell(cell element, table *passage.Table) {
 	}
 	if !r.hasText {
 		value := cmp.Or(numformat.ISODate(date), cell.Attr("value"), cell.Attr("string-value"), cell.Attr("boolean-value"), cell.Attr("time-value"))
+		if r.inStruckCell {
+			value = passage.Strike(value, "")
+		}
 		r.w.Line(value)
 		r.hasText = value != ""
 	}

@@ -32,6 +32,8 @@ type reader struct {
 	notes strings.Builder
 	// seen has the paragraphs so far, while reading parts that repeat them.
 	seen map[string]bool
+	// inStruckCell says that the style of the cell that is being read strikes its text out.
+	inStruckCell bool
 
 	hasText  bool
 	pictures int

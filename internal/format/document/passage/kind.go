@@ -31,6 +31,7 @@ func (c *cell) is() kind {
 
 func kindOf(text string) kind {
 	const longestValue = 60
+	text = strings.TrimSuffix(strings.TrimPrefix(text, strikeMark), strikeMark)
 	if !strings.Contains(text, " ") && (strings.Contains(text, "://") || strings.Index(text, "@") > 0) {
 		return address
 	}

@@ -52,7 +52,7 @@ type page struct {
 	hasText, hasPictures, hasScripts bool
 
 	open []element
-	line strings.Builder
+	line passage.Runs
 	// marker is owed to the next line, as the first of a list item.
 	marker string
 }
@@ -64,6 +64,7 @@ type element struct {
 	hidden       bool
 	preformatted bool
 	heading      bool
+	struck       bool
 	table        *table
 	items        int // the number of an ordered list's last item
 }
@@ -116,24 +117,28 @@ func (p *page) text(text []byte) {
 	if p.line.Len() > maxLineBytes {
 		p.endLine()
 	}
-	switch top := p.top(); {
+	top := p.top()
+	switch p.line.Struck = top.struck; {
 	case top.hidden:
 	case top.preformatted:
-		p.line.Write(text)
+		p.line.Add(string(text))
 	default:
-		for _, c := range text {
-			if c == ' ' || c == '\n' || c == '\t' || c == '\f' {
-				p.space()
-			} else {
-				p.line.WriteByte(c)
+		for rest := string(text); rest != ""; {
+			end := strings.IndexAny(rest, " \n\t\f")
+			if end < 0 {
+				p.line.Add(rest)
+				break
 			}
+			p.line.Add(rest[:end])
+			p.space()
+			rest = rest[end+1:]
 		}
 	}
 }
 
 func (p *page) space() {
-	if line := p.line.String(); line != "" && line[len(line)-1] != ' ' {
-		p.line.WriteByte(' ')
+	if line := p.line.Tail(); line != "" && line[len(line)-1] != ' ' {
+		p.line.Add(" ")
 	}
 }
 
@@ -142,7 +147,7 @@ func (p *page) endLine() {
 		p.w.Line(p.marker + line)
 		p.marker = ""
 	}
-	p.line.Reset()
+	p.line = passage.Runs{}
 }
 
 // separate ends the word, line or paragraph at either edge of an element.
@@ -163,6 +168,7 @@ func (p *page) start(tag tag) {
 	p.closeImplied(tag.atom)
 	parent := p.top()
 	e := element{tag: tag.atom, name: tag.name, preformatted: parent.preformatted, heading: parent.heading, table: parent.table}
+	e.struck = parent.struck || tag.struck
 	e.hidden = parent.hidden || tag.hidden || isNeverShown(tag.atom) || tag.atom == atom.Title && (p.chapter || p.w.Len() > 0)
 	p.hasPictures = p.hasPictures || tag.atom == atom.Img || tag.atom == atom.Image
 	p.hasScripts = p.hasScripts || tag.atom == atom.Script || tag.atom == atom.Iframe || tag.atom == atom.Frame
@@ -191,8 +197,9 @@ func (p *page) enter(e *element, tag tag) {
 	case atom.Pre, atom.Textarea:
 		e.preformatted = true
 	case atom.Sup:
-		if line := p.line.String(); line != "" && line[len(line)-1] >= '0' && line[len(line)-1] <= '9' {
-			p.line.WriteByte('^') // Or else 10 squared would be 102.
+		if line := p.line.Tail(); line != "" && line[len(line)-1] >= '0' && line[len(line)-1] <= '9' {
+			p.line.Struck = e.struck
+			p.line.Add("^") // Or else 10 squared would be 102.
 		}
 	case atom.Ol:
 		e.items = tag.start - 1
@@ -220,7 +227,7 @@ func (p *page) enter(e *element, tag tag) {
 func (p *page) leave(e element) {
 	if level, ok := headingLevel(e.tag); ok {
 		p.w.Heading(level, p.line.String())
-		p.line.Reset()
+		p.line = passage.Runs{}
 		return
 	}
 	p.separate(e.tag)

@@ -13,6 +13,7 @@ type tag struct {
 	atom          atom.Atom
 	name          string
 	hidden        bool
+	struck        bool
 	alt           string
 	columns, rows int
 	start         int
@@ -22,6 +23,7 @@ func readTag(tokens *html.Tokenizer) tag {
 	t := tag{start: 1}
 	name, more := tokens.TagName()
 	t.atom, t.name = identify(name)
+	t.struck = t.atom == atom.Del || t.atom == atom.S || t.atom == atom.Strike
 	for more {
 		var key, value []byte
 		switch key, value, more = tokens.TagAttr(); string(key) {
@@ -29,6 +31,8 @@ func readTag(tokens *html.Tokenizer) tag {
 			t.hidden = t.hidden || string(value) != "until-found"
 		case "role":
 			t.hidden = t.hidden || string(value) == "navigation"
+		case "style":
+			t.struck = t.struck || bytes.Contains(value, []byte("line-through"))
 		case "alt":
 			t.alt = string(value)
 		case "colspan":
