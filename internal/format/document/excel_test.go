@@ -23,6 +23,8 @@ func xlsx(properties, sheet string) string {
 func excelExamples() []example {
 	row := func(cells string) string { return "<sheetData><row>" + cells + "</row></sheetData>" }
 	text := func(attributes, text string) string { return `<c t="str" ` + attributes + "><v>" + text + "</v></c>" }
+	const xlsxWriter = `<fileVersion appName="xl" lastEdited="4" lowestEdited="4" rupBuild="4505"/>`
+	zeros := row(`<c><f>1+1</f><v>0</v></c><c><f>3+4</f><v>7</v></c><c><f t="array" ref="C1:D1">A1:B1</f><v>0</v></c><c><v>0</v></c><c><v>0</v></c>`)
 	return []example{
 		{"sheets", "a.xlsx", string(documenttest.Xlsx(documenttest.Sheet{Name: "B", Rows: [][]string{{"b"}}}, documenttest.Sheet{Name: "Empty"},
 			documenttest.Sheet{Name: "A", Rows: [][]string{{"a", "1.5"}}})), "<sheet B>b\n<sheet A>a | 1.5"},
@@ -34,6 +36,10 @@ func excelExamples() []example {
 		{"struck out", "a.xlsx", xlsx("", row(`<c s="4"><v>500</v></c><c s="4" t="inlineStr"><is><r><rPr><strike/></rPr><t>May </t></r><r><t>June</t></r></is></c><c s="4"/>`+
 			`<c s="4" t="s"><v>0</v></c><c s="4" t="s"><v>2</v></c><c t="s"><v>2</v></c>`)),
 			"<sheet A>~~500~~ | ~~May~~ June | ~~Skarv~~ | ~~a b~~ c | a ~~b~~ c"},
+		{"XlsxWriter's zeros", "a.xlsx", xlsx(xlsxWriter+`<calcPr fullCalcOnLoad="1"/>`, zeros), "<sheet A>7 | 0\n!sheet A: " + passage.NoValues},
+		{"XlsxWriter's zeros, in manual mode", "a.xlsx", xlsx(xlsxWriter+`<calcPr calcMode="manual" calcOnSave="0"/>`, zeros), "<sheet A>7 | 0\n!sheet A: " + passage.NoValues},
+		{"Excel 2007's zeros", "a.xlsx", xlsx(xlsxWriter+`<calcPr calcId="124519"/>`, zeros), "<sheet A>0 | 7 | 0 | 0 | 0"},
+		{"Excel's zeros", "a.xlsx", xlsx(`<fileVersion appName="xl" rupBuild="27328"/><calcPr fullCalcOnLoad="1"/>`, zeros), "<sheet A>0 | 7 | 0 | 0 | 0"},
 		{"hidden sheet", "a.xlsx", xlsx(`<sheet name="Pay" state="hidden" r:id="r1"/>`, row(text("", "a"))), "<sheet A>a\n!sheet Pay: " + passage.Hidden},
 		{"merged and missing cells", "a.xlsx", xlsx("", `<sheetData><row r="3">`+text(`r="B3" s="3"`, "Port")+text(`s="3"`, "Boat")+text(`r="AA3" s="3"`, "Owner")+"</row>"+
 			"<row>"+text(`r="B4"`, "Skarv")+text("", "Tern")+`</row><row r="5"><c r="B5"/>`+text(`r="AA5"`, "Ann")+`</row><row r="7">`+text(`r="C7"`, "Auk")+text(`r="AA7"`, "Bo")+

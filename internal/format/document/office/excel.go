@@ -28,6 +28,8 @@ type workbook struct {
 	file
 	from1904 bool
 	styles   []cellStyle
+	// uncalculated says that a formula's 0 only holds the place of a result.
+	uncalculated bool
 	// The shared strings are in one piece, since a string of its own costs more than most cells hold.
 	strings    strings.Builder
 	stringEnds []int32
@@ -52,6 +54,8 @@ func (f font) show(text string, n int) string {
 
 func readExcel(f file, main part, root element) {
 	b := &workbook{file: f, ownFonts: map[int]int{}}
+	// How it is calculated is told after the sheets. The main pass meets any damage too.
+	_ = f.Parse(main.name, func(root element) { b.uncalculated = isUncalculated(root) })
 	f.index(main.linked("styles"), b.readStyles)
 	if name := main.linked("sharedStrings"); f.Has(name) {
 		f.Check(f.Parse(name, b.readStrings))
@@ -69,6 +73,20 @@ func readExcel(f file, main part, root element) {
 			b.readSheet(f.open(sheet.target), sheet.kind == "chartsheet")
 		}
 	}
+}
+
+// isUncalculated reports whether a library wrote the workbook and left its formulas to whoever opens it.
+func isUncalculated(root element) bool {
+	const posedBuild = "4505" // of Excel 2007, as XlsxWriter and its kin claim to be
+	for e := range root.Find("fileVersion", "calcPr") {
+		if e.Name == "calcPr" {
+			return e.Bool("fullCalcOnLoad", false) || !e.Bool("calcOnSave", true)
+		}
+		if e.Attr("rupBuild") != posedBuild {
+			break
+		}
+	}
+	return false
 }
 
 func (b *workbook) readStrings(root element) {

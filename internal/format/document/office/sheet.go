@@ -20,6 +20,17 @@ var errMerges = errors.New("it has a sheet with more than a million merged range
 // position is of a cell, from 0, or the size of a range.
 type position struct{ row, column int }
 
+// unfilled has, by column, the row at which an array formula without results ends. Only its first cell has the formula.
+type unfilled map[int]int
+
+func (u unfilled) add(cells string) {
+	if first, last, ok := parseRange(cells); ok {
+		for column := first.column; column <= last.column; column++ {
+			u[column] = last.row + 1
+		}
+	}
+}
+
 func (b *workbook) readSheet(sheet part, isChart bool) {
 	before := b.w.Len()
 	merges := b.readMerges(sheet.name)
@@ -56,6 +67,7 @@ func (b *workbook) readRows(data element, merges map[position]position) {
 	table := b.w.Sheet()
 	defer table.Close()
 	var at position
+	pending := unfilled{}
 	for row := range data.Children() {
 		if skipped := row.Int("r", 0) - 1 - at.row; skipped > 0 {
 			table.EndRow(false)
@@ -75,7 +87,7 @@ func (b *workbook) readRows(data element, merges map[position]position) {
 			if i := cell.Int("s", 0); i >= 0 && i < len(b.styles) {
 				style = b.styles[i]
 			}
-			if text := b.cellText(cell, style); text != "" {
+			if text := b.cellText(cell, style, at, pending); text != "" {
 				size := merges[at]
 				table.Set(at.column, text, size.column, size.row)
 				allBold = allBold && style.bold
@@ -87,8 +99,8 @@ func (b *workbook) readRows(data element, merges map[position]position) {
 	}
 }
 
-func (b *workbook) cellText(cell element, style cellStyle) string {
-	value, kind, isFormula := "", cell.Attr("t"), false
+func (b *workbook) cellText(cell element, style cellStyle, at position, pending unfilled) string {
+	value, kind, isFormula, array := "", cell.Attr("t"), false, ""
 	for e := range cell.Children() {
 		switch e.Name {
 		case "is":
@@ -96,10 +108,16 @@ func (b *workbook) cellText(cell element, style cellStyle) string {
 		case "v":
 			value = e.Text()
 		case "f":
-			isFormula = true
+			if isFormula = true; e.Attr("t") == "array" {
+				array = e.Attr("ref")
+			}
 		}
 	}
 	switch {
+	case b.uncalculated && value == "0" && (kind == "" || kind == "n") && (isFormula || at.row < pending[at.column]):
+		pending.add(array)
+		b.w.Unread(passage.NoValues)
+		return ""
 	case value == "":
 		if isFormula && kind != "str" {
 			b.w.Unread(passage.NoValues)
@@ -145,9 +163,7 @@ func (b *workbook) readMerges(sheet string) map[position]position {
 				return err
 			}
 			if name, rest, _ := bytes.Cut(tag, []byte(" ref=")); bytes.HasSuffix(name, []byte("mergeCell")) {
-				from, to, _ := strings.Cut(strings.Trim(string(rest), "\"'/<> \t\r\n"), ":")
-				first, ok := parsePosition(from)
-				if last, also := parsePosition(to); ok && also {
+				if first, last, ok := parseRange(strings.Trim(string(rest), "\"'/<> \t\r\n")); ok {
 					merges[first] = position{last.row - first.row + 1, last.column - first.column + 1}
 				}
 				if len(merges) > maxMerges {
@@ -158,6 +174,14 @@ func (b *workbook) readMerges(sheet string) map[position]position {
 		return nil
 	})
 	return merges
+}
+
+// parseRange reads a name such as B2:C12.
+func parseRange(name string) (first, last position, ok bool) {
+	from, to, _ := strings.Cut(name, ":")
+	first, ok = parsePosition(from)
+	last, also := parsePosition(to)
+	return first, last, ok && also
 }
 
 // parsePosition reads a cell's name, such as B12.
