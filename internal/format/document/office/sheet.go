@@ -135,12 +135,12 @@ func (b *workbook) cellText(cell element, style cellStyle, at position, pending 
 }
 
 func (b *workbook) valueText(value, kind string, format *numformat.Format) string {
-	switch {
-	case kind == "b":
+	switch kind {
+	case "b":
 		return strings.ToUpper(strconv.FormatBool(value == "1" || value == "true"))
-	case kind == "d":
+	case "d":
 		return numformat.ISODate(value)
-	case kind == "", kind == "n":
+	case "", "n":
 		if number, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
 			if format == nil {
 				format = new(numformat.Format)
