@@ -28,15 +28,17 @@ func TestText(t *testing.T) {
 }
 
 func TestHTML(t *testing.T) {
+	const scripted = "\n!the page has little or no text of its own, and what its scripts or frames show is not read"
+	prose := strings.Repeat("The tide is in. ", 9) + "Moor."
 	checkExamples(t, []example{
 		{"page", "a.html", `<title>Port</title><nav>Home</nav><script>x("<p>")</script><h2>Fees<br>due</h2><p>Tw<b>el</b>ve &amp;
-			<i>more</i><p hidden>no<p>10<sup>2</sup> <img alt="a crane"><pre>x  y</pre>`, "<Port > Fees due>Twelve & more\n\n10^2 a crane\n\nx  y"},
+			<i>more</i><p hidden>no<p>10<sup>2</sup> <img alt="a crane"><pre>x  y</pre>`, "<Port > Fees due>Twelve & more\n\n10^2 a crane\n\nx  y" + scripted},
 		{"struck out", "a.html", `Fee<del> 40 </del> <s>or <b>35</b></s> <ins>30</ins><strike><p>a<p>b</p></strike><i style="text-decoration: line-through">c</i><s> </s>d`,
 			"<>Fee ~~40 or 35~~ 30\n\n~~a~~\n\n~~b~~\n\n~~c~~ d"},
 		{"struck out and never closed", "a.html", "<p><s>a</p><p>b", "<>~~a~~\n\nb"},
 		{"lists", "a.html", "<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "<>3. a\n- b\n4. c"},
 		{"stray and missing end tags", "a.html", "<div hidden><div>no</div>no</div></p><b><p>a</b>b<h1>C</h2>d", "<>ab\n<C>d"},
-		{"empty elements of XHTML", "a.xhtml", "<title/><script src='a'/><p>a</p>", "<>a"},
+		{"empty elements of XHTML", "a.xhtml", "<title/><script src='a'/><p>a</p>", "<>a" + scripted},
 		{"merged cells", "a.html", "<table><tr><th>Port<th>Boat<th>Fee<tr><td rowspan=2>Skarv<td>Tern<td>4<tr><td>Gull<td>5</table>",
 			"<>Port | Boat | Fee\nPort: Skarv | Boat: Tern | Fee: 4\nPort: Skarv | Boat: Gull | Fee: 5"},
 		{"tiers and loose signs", "a.html", "<table><thead><tr><td><td colspan=4>Sales<tr><td>Port<td colspan=2>May<td colspan=2>June</thead>" +
@@ -44,7 +46,10 @@ func TestHTML(t *testing.T) {
 		{"table in a layout", "a.html", "<table><tr><td>menu<td><table><tr><th>a<th>b<tr><td>1<td>2</table><h1>End</h1>text</table>",
 			"<>menu\n\na | b\n1 | 2\n<End>text"},
 		{"wrong charset", "a.html", "<meta charset=utf-8>caf\xe9", "<>caf\ufffd\n!some characters are not in the file's charset, and are shown as \ufffd"},
-		{"only scripts", "a.html", "<title>App</title><script src=a.js></script>", "<App>App\n!the page has no text of its own, only scripts or frames"},
+		{"only scripts", "a.html", "<title>App</title><script src=a.js></script>", "<App>App" + scripted},
+		{"scripts and next to no text", "a.html", "<div>Loading...</div><script src=a.js></script>", "<>Loading..." + scripted},
+		{"scripts and text", "a.html", "<script src=a.js></script>" + prose, "<>" + prose},
+		{"data in a script", "a.html", "<script type=application/ld+json>{}</script>Closed", "<>Closed"},
 	})
 }
 

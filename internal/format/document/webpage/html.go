@@ -22,6 +22,8 @@ const (
 	maxLineBytes = 1 << 20
 	// maxDepth is where browsers stop nesting elements too.
 	maxDepth = 512
+	// maxShellBytes holds what a page says until its scripts fill it, such as "Please enable JavaScript to continue".
+	maxShellBytes = 50
 )
 
 var errLongToken = errors.New("it has a tag or a run of text of more than 16 MiB; save it as text")
@@ -29,10 +31,9 @@ var errLongToken = errors.New("it has a tag or a run of text of more than 16 MiB
 // Read reads a page in UTF-8.
 func Read(w *passage.Writer, text string) {
 	switch p := read(w, strings.NewReader(text), false); {
-	case p.hasText:
-	case p.hasScripts:
-		w.Unread("the page has no text of its own, only scripts or frames")
-	case p.hasPictures:
+	case p.hasScripts && p.textBytes <= maxShellBytes:
+		w.Unread("the page has little or no text of its own, and what its scripts or frames show is not read")
+	case p.hasPictures && p.textBytes == 0:
 		w.Unread(passage.OnlyPictures)
 	}
 }
@@ -40,7 +41,7 @@ func Read(w *passage.Writer, text string) {
 // ReadChapter reads a part of a book. Its title is left out, as that is often only a file's name.
 func ReadChapter(w *passage.Writer, source io.Reader) (onlyPictures bool, err error) {
 	p := read(w, source, true)
-	return p.hasPictures && !p.hasText, p.err
+	return p.hasPictures && p.textBytes == 0, p.err
 }
 
 // page lays out a page's text much as a browser would.
@@ -49,7 +50,9 @@ type page struct {
 	chapter bool
 	err     error // of the source
 
-	hasText, hasPictures, hasScripts bool
+	hasPictures, hasScripts bool
+	// textBytes counts what is shown, without spaces, until it is over maxShellBytes.
+	textBytes int
 
 	open []element
 	line passage.Runs
@@ -84,8 +87,10 @@ func read(w *passage.Writer, source io.Reader, chapter bool) *page {
 		case html.TextToken:
 			text := tokens.Text()
 			p.text(text)
-			if top := p.top(); !p.hasText && !top.hidden && top.tag != atom.Title {
-				p.hasText = len(bytes.TrimSpace(text)) > 0
+			if top := p.top(); p.textBytes <= maxShellBytes && !top.hidden && top.tag != atom.Title {
+				for word := range bytes.FieldsSeq(text) {
+					p.textBytes += len(word)
+				}
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tag := readTag(tokens)
@@ -171,7 +176,7 @@ func (p *page) start(tag tag) {
 	e.struck = parent.struck || tag.struck
 	e.hidden = parent.hidden || tag.hidden || isNeverShown(tag.atom) || tag.atom == atom.Title && (p.chapter || p.w.Len() > 0)
 	p.hasPictures = p.hasPictures || tag.atom == atom.Img || tag.atom == atom.Image
-	p.hasScripts = p.hasScripts || tag.atom == atom.Script || tag.atom == atom.Iframe || tag.atom == atom.Frame
+	p.hasScripts = p.hasScripts || tag.atom == atom.Script && !tag.isData || tag.atom == atom.Iframe || tag.atom == atom.Frame
 	if !e.hidden {
 		p.separate(tag.atom)
 	}

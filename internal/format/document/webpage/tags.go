@@ -14,6 +14,7 @@ type tag struct {
 	name          string
 	hidden        bool
 	struck        bool
+	isData        bool // of a script that is not run
 	alt           string
 	columns, rows int
 	start         int
@@ -33,6 +34,8 @@ func readTag(tokens *html.Tokenizer) tag {
 			t.hidden = t.hidden || string(value) == "navigation"
 		case "style":
 			t.struck = t.struck || bytes.Contains(value, []byte("line-through"))
+		case "type":
+			t.isData = bytes.HasSuffix(value, []byte("json"))
 		case "alt":
 			t.alt = string(value)
 		case "colspan":
