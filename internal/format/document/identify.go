@@ -81,10 +81,12 @@ func refuseBinary(sniffed string, start []byte) error {
 	const tarMark = 257
 	switch kind, _, _ := strings.Cut(sniffed, "/"); {
 	case kind == "image":
-		return errors.New("it is a picture; send it as one, or save it as PDF")
+		return errors.New("it is a picture; add its text instead, or save it as PDF for an image model to read")
 	case kind == "audio", kind == "video", sniffed == "application/ogg":
 		return errors.New("it is a recording; add a transcript of it instead")
 	case sniffed == "application/x-gzip", sniffed == "application/x-rar-compressed",
+		bytes.HasPrefix(start, []byte("PK\x05\x06")), bytes.HasPrefix(start, []byte("PK\x07\x08")), // an empty zip, and one in parts
+		bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")), // Zstandard
 		bytes.HasPrefix(start, []byte("7z\xbc\xaf")), bytes.HasPrefix(start, []byte("\xfd7zXZ")), bytes.HasPrefix(start, []byte("BZh")),
 		len(start) > tarMark && bytes.HasPrefix(start[tarMark:], []byte("ustar")):
 		return errArchive
