@@ -22,9 +22,15 @@ type line struct {
 	words []word
 	box
 	hasRightToLeft bool
+	// cells has the words again, by column, if the line is a row of a table. An empty cell has no words.
+	cells []line
+	// joinsRow says that the line before is a row of the same table.
+	joinsRow bool
 }
 
-func newLine(w word) line { return line{[]word{w}, w.box, w.isRightToLeft()} }
+func newLine(w word) line {
+	return line{words: []word{w}, box: w.box, hasRightToLeft: w.isRightToLeft()}
+}
 
 func (l line) first() word { return l.words[0] }
 func (l line) last() word  { return l.words[len(l.words)-1] }
@@ -40,6 +46,7 @@ func (l *line) add(words ...word) {
 func layOut(words, notes []word) string {
 	lines := joinRows(joinColumns(topDown(gatherLines(words))))
 	lines = placeNotes(lines, notes)
+	alignTables(lines)
 	leading, direction := usualLeading(lines), lean(words)
 
 	var text strings.Builder
@@ -47,21 +54,30 @@ func layOut(words, notes []word) string {
 		if i > 0 {
 			text.WriteString(lineBreak(lines[i-1], l, leading))
 		}
-		if l.hasRightToLeft {
+		switch {
+		case l.hasRightToLeft:
 			text.WriteString(logical(l.words, direction))
-			continue
-		}
-		for j, w := range l.words {
-			if j > 0 {
-				text.WriteString(wordBreak(l.words[j-1], w))
-			}
-			text.WriteString(w.text)
+		case l.cells != nil:
+			text.WriteString(l.row())
+		default:
+			text.WriteString(l.text())
 		}
 	}
 	if len(lines) > 0 && lines[len(lines)-1].last().isBroken {
 		text.WriteByte('-')
 	}
 	return unfold(text.String())
+}
+
+func (l line) text() string {
+	var text strings.Builder
+	for i, w := range l.words {
+		if i > 0 {
+			text.WriteString(wordBreak(l.words[i-1], w))
+		}
+		text.WriteString(w.text)
+	}
+	return text.String()
 }
 
 // gatherLines corrects PDFium, which takes a raised figure or a turned letter for a new line.
@@ -136,6 +152,8 @@ func lineBreak(a, b line, leading float32) string {
 	endsSentence := unicode.Is(unicode.Sentence_Terminal, end)
 	gap, indent := a.bottom-b.top, b.left-a.left
 	switch {
+	case b.joinsRow:
+		return "\n"
 	case a.last().isBroken && !a.hasRightToLeft:
 		return hyphen(a.last(), b.first())
 	case a.first().turns != b.first().turns,

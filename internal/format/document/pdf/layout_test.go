@@ -48,6 +48,54 @@ func TestLayout(t *testing.T) {
 	}
 }
 
+// table returns content with a line for each row. Its columns are 100 points wide, and all but the first
+// are aligned left (0), in the centre (0.5) or right (1): the header by one share, and the values by another.
+func table(header, values float64, rows ...string) (content string) {
+	const digitWidth = 5.56 // and about that of a letter
+	share := header
+	for i, row := range rows {
+		for j, cell := range strings.Split(row, "\t") {
+			if x := 36 + 100*float64(j); cell != "" {
+				content += at(x+min(float64(j), 1)*share*(80-digitWidth*float64(len(cell))), 700-16*float64(i), cell)
+			}
+		}
+		share = values
+	}
+	return content
+}
+
+func TestEmptyCellsKeepTheirColumns(t *testing.T) {
+	rows := []string{"Item\tDebit\tCredit\tLeft", "Rent\t1340\t\t60", "Refund\t\t220\t280", "\t8\t\t272", "Power\t88\t\t"}
+	for _, header := range []float64{0, 0.5, 1} {
+		for _, values := range []float64{0, 0.5, 1} {
+			t.Run(fmt.Sprint(header, values), func(t *testing.T) {
+				check(t, patient, pages(table(header, values, rows...)), nil, []string{strings.Join(rows, "\n")})
+			})
+		}
+	}
+	for name, c := range map[string]struct{ content, want string }{
+		"no header": {table(1, 1, rows[1:]...), strings.Join(rows[1:], "\n")},
+		"narrow columns": {
+			at(36, 700, "Item") + at(80, 700, "Debit") + at(115, 700, "Credit") + at(36, 682, "Rent") + at(80, 682, "1340") + at(36, 664, "Refund") + at(115, 664, "220"),
+			"Item\tDebit\tCredit\nRent\t1340\t\nRefund\t\t220",
+		},
+		"column by column": {
+			column(36, 700, "Item", "Rent", "Refund", "Tea") + column(136, 700, "Debit", "1340", "", "3") + column(236, 700, "Credit", "", "220") + column(336, 700, "Left", "60", "280", "277"),
+			"Item\tDebit\tCredit\tLeft\nRent\t1340\t\t60\nRefund\t\t220\t280\nTea\t3\t\t277",
+		},
+		"between prose": {
+			at(36, 716, "Your account in March") + table(0, 0, rows[:3]...) + at(36, 652, "Thank you for banking with us, and do come again"),
+			"Your account in March\n" + strings.Join(rows[:3], "\n") + "\nThank you for banking with us, and do come again",
+		},
+		"wide spaces in prose": {
+			at(36, 700, "It was") + at(73, 700, "late and") + at(118, 700, "dark") + at(36, 688, "when they all") + at(104, 688, "came in"),
+			"It was late and dark\nwhen they all came in",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { check(t, patient, pages(c.content), nil, []string{c.want}) })
+	}
+}
+
 // drawn returns a PDF that shows any characters from left to right, each as a Helvetica "n".
 // A bar parts glyphs that stand for several characters.
 func drawn(text string) []byte {
