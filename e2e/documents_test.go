@@ -39,6 +39,8 @@ func TestAnAttachedPDFOutlastsACrash(t *testing.T) {
 	s.start()
 	s.want(s.say(session, "http", `[do:READ_ATTACHMENT:{"page":33}]`), 201)
 	s.want(reply{200, s.model.lastPrompt()}, 200, "[page 33]\n> Rule 133")
+	s.want(s.say(session, "http", "What is on page 37?"), 201)
+	s.want(reply{200, s.model.lastPrompt()}, 200, "[page 37]\n> Rule 137")
 	s.want(s.say(s.session("Eliza"), "http", "When is the crane inspected?"), 201)
 	if prompt := s.model.lastPrompt(); strings.Contains(prompt, "rules.pdf, passage") {
 		t.Errorf("another conversation is shown the file:\n%s", prompt)

@@ -3,12 +3,10 @@ package bootstrap_test
 import (
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/format/document/pdf/pdftest"
 	"github.com/elizago/elizago/plugintest"
 )
 
@@ -69,20 +67,17 @@ func TestALongFileIsSearchedNowAndLater(t *testing.T) {
 	g.lacks(g.promptFor("What happened to r2500?"), "request r2500 served")
 }
 
-func TestAMessageCanNameAFileOrAPage(t *testing.T) {
+func TestAMessageCanNameAnEarlierFile(t *testing.T) {
 	g := newGuild(t)
-	pages := slices.Repeat([]string{strings.Repeat("Members keep the quay clear of ropes and crates.\n", 40)}, 40)
-	pages[11] += "The crane is inspected on Tuesdays."
-	g.private(g.mel).attach("Here.", inline("rules.pdf", "application/pdf", string(pdftest.Text(pages...))), inline("fee.txt", "text/plain", "ten crowns"))
+	g.private(g.mel).attach("Here.", inline("app.log", "text/plain", longLog()), inline("fee.txt", "text/plain", "ten crowns"))
 	g.attach("A correction.", inline("fee.txt", "text/plain", "twenty crowns"))
 	g.earlier(may3.AddDate(100, 0, 0), fillers(30)...)
 
-	g.has(g.promptFor("What is on page 12?"), "inspected on Tuesdays")
-	g.has(g.promptFor("Summarise the PDF that I sent"), "[page 1]", "[page 40]")
+	g.has(g.promptFor("Summarise app.log"), "r0000", "FATAL disk full")
 	g.has(g.promptFor("Read fee.txt aloud"), "[fee.txt, whole]\n> twenty")
 	g.has(g.promptFor("How many crowns is the fee?"), "[fee.txt (older copy 1), whole]\n> ten")
-	g.has(g.promptFor("Who painted the Mona Lisa?"), "- rules.pdf: ")
-	g.lacks(g.Prompt(), "ropes")
+	g.has(g.promptFor("Who painted the Mona Lisa?"), "- app.log: ")
+	g.lacks(g.Prompt(), "r0000")
 }
 
 func TestTheModelCanPageThroughAWholeFile(t *testing.T) {

@@ -113,22 +113,23 @@ func (s *Shelf) Put(ctx context.Context, drafts ...Draft) error {
 	defer s.changing.Unlock()
 	var opened, completed []elizago.Memory
 	var surplus []elizago.ID
-	before := make([]Document, len(drafts))
-	for i, d := range drafts {
-		var err error
-		if before[i], err = s.Get(ctx, d.ID); err != nil {
+	stored := map[elizago.ID]int{}
+	for _, d := range drafts {
+		before, err := s.Get(ctx, d.ID)
+		if err != nil {
 			return err
 		}
-		surplus = append(surplus, before[i].slots(len(d.Passages)).ids(d.ID)...)
+		stored[d.ID] = before.Fragments
+		surplus = append(surplus, before.slots(len(d.Passages)).ids(d.ID)...)
 		d.Fragments, d.StoredAt = len(d.Passages), time.Time{}
 		completed = append(completed, d.memory())
-		d.Fragments = max(d.Fragments, before[i].Fragments)
+		d.Fragments = max(d.Fragments, before.Fragments)
 		opened = append(opened, d.opened())
 	}
 	if err := inBatches(ctx, s.Store.PutMemories, opened); err != nil {
 		return err
 	}
-	if err := s.putFragments(ctx, drafts, before); err != nil {
+	if err := s.putFragments(ctx, drafts, stored); err != nil {
 		return err
 	}
 	if err := inBatches(ctx, s.Store.DeleteMemories, surplus); err != nil {
@@ -144,13 +145,13 @@ func (d Document) opened() elizago.Memory {
 	return d.memory()
 }
 
-// putFragments holds one batch at a time, however long the documents are.
-func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, before []Document) error {
+// putFragments holds one batch at a time, however long the documents are. Stored counts the fragments that each may have already.
+func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, stored map[elizago.ID]int) error {
 	var batch []elizago.Memory
-	for i, d := range drafts {
+	for _, d := range drafts {
 		table := s.Passages(d.Scope).Table
 		for position, passage := range d.Passages {
-			if fragment := d.fragment(passage); position >= before[i].Fragments || !s.holds(ctx, fragment, position) {
+			if fragment := d.fragment(passage); position >= stored[d.ID] || !s.holds(ctx, fragment, position) {
 				batch = append(batch, fragment.memory(table, d.Scope, d.FirstSlot+position, position))
 			}
 			if len(batch) == BatchSize {

@@ -28,7 +28,7 @@ func (s *Shelf) Swap(ctx context.Context, d Draft) error {
 	if err := s.Amend(ctx, old); err != nil {
 		return err
 	}
-	if err := s.putFragments(ctx, []Draft{d}, []Document{{}}); err != nil {
+	if err := s.putFragments(ctx, []Draft{d}, nil); err != nil {
 		return err
 	}
 	if err := s.Amend(ctx, d.Document); err != nil {
