@@ -61,12 +61,18 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 	if err != nil {
 		return err
 	}
+	ids := make([]string, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
 	return sqlstore.WithChannelWrite(ctx, memories, func(also sqlstore.Statement) error {
 		return s.conn.together(ctx, func(batch *pgx.Batch) {
 			batch.Queue(`SELECT pg_advisory_xact_lock_shared($1, $2::bigint::int)`, node.MemoryLock, s.Agent) // See LastCommitted.
+			// A replacement gets a new seq, and so is embedded again. One statement deletes them
+			// all, because each may scan the table until autovacuum has seen that it has grown.
+			batch.Queue(deleteMemories, s.Agent, ids)
 			for _, row := range rows {
-				// A replacement gets a new seq, and so is embedded again. The conflict is with one that is stored just now.
-				batch.Queue(`DELETE FROM memories WHERE agent = $1 AND id = $2`, s.Agent, row.ID)
+				// The conflict is with one that is stored just now.
 				batch.Queue(`INSERT INTO memories (agent, `+sqlstore.MemoryColumns+`)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10, ''))
 				ON CONFLICT (agent, id) DO UPDATE SET tbl = $3, entity_id = $4, room_id = $5, world_id = $6, created_at = $7,
@@ -78,6 +84,8 @@ func (s agentStore) PutMemories(ctx context.Context, memories ...elizago.Memory)
 	})
 }
 
+const deleteMemories = `DELETE FROM memories WHERE agent = $1 AND id = ANY ($2)`
+
 func (s agentStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) error {
-	return s.conn.exec(ctx, `DELETE FROM memories WHERE agent = $1 AND id = ANY ($2)`, s.Agent, ids)
+	return s.conn.exec(ctx, deleteMemories, s.Agent, ids)
 }
