@@ -166,8 +166,8 @@ func (s *Shelf) putFragments(ctx context.Context, drafts []Draft, stored map[eli
 }
 
 // holds reports whether a fragment is stored as it is. Writing it again would cost its embedding.
-func (s *Shelf) holds(ctx context.Context, fragment Fragment, position int) bool {
-	stored, err := s.Store.Memory(ctx, fragmentID(fragment.DocumentID, position))
+func (s *Shelf) holds(ctx context.Context, fragment Fragment, slot int) bool {
+	stored, err := s.Store.Memory(ctx, fragmentID(fragment.DocumentID, slot))
 	return err == nil && FragmentOf(stored) == fragment
 }
 

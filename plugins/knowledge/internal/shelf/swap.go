@@ -20,8 +20,12 @@ func (s *Shelf) Swap(ctx context.Context, d Draft) error {
 	if err := s.trim(ctx, old); err != nil {
 		return err
 	}
-	d.Fragments, d.Leftover, d.StoredAt = len(d.Passages), old.slots(0), time.Time{}
-	if d.Fragments > old.FirstSlot {
+	d.Fragments, d.StoredAt = len(d.Passages), time.Time{}
+	if s.holdsAll(ctx, old, d) {
+		d.FirstSlot = old.FirstSlot
+		return s.Amend(ctx, d.Document)
+	}
+	if d.Leftover = old.slots(0); d.Fragments > old.FirstSlot {
 		d.FirstSlot = old.slots(0).To
 	}
 	old.Leftover, old.StoredAt = d.slots(0), time.Time{}
@@ -35,6 +39,15 @@ func (s *Shelf) Swap(ctx context.Context, d Draft) error {
 		return err
 	}
 	return s.trim(ctx, d.Document)
+}
+
+// holdsAll reports whether a stored document has just the fragments of a draft.
+func (s *Shelf) holdsAll(ctx context.Context, stored Document, d Draft) bool {
+	same := stored.Fragments == len(d.Passages)
+	for position := 0; same && position < len(d.Passages); position++ {
+		same = s.holds(ctx, d.fragment(d.Passages[position]), stored.FirstSlot+position)
+	}
+	return same
 }
 
 // Trim deletes what a swap that was cut off has left, unless the document has changed since the caller saw it.
