@@ -40,7 +40,7 @@ linters:
             - github.com/elizago/elizago/internal/format/words
             - github.com/elizago/elizago/internal/seal
         plugins-use-the-public-api:
-          files: ["${base-path}/plugins/**", "${base-path}/connector/**", "${base-path}/modelapi/**", "${base-path}/examples/**"]
+          files: ["${base-path}/plugins/**", "${base-path}/connector/**", "${base-path}/modelapi/**", "${base-path}/docfolder/**", "${base-path}/examples/**"]
           deny:
             - pkg: github.com/elizago/elizago/internal
               desc: a plugin uses only what an outside author could use

@@ -18,10 +18,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/docfolder"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/tooling/ui"
-	"github.com/elizago/elizago/plugins/knowledge/folder"
 )
 
 const (
@@ -39,7 +39,7 @@ type adder struct {
 
 // candidate is a file, or if it has a link, something on the web.
 type candidate struct {
-	folder.Entry
+	docfolder.Entry
 	link string
 	// inFolder says that nobody named it, so its content may be a reason to pass over it.
 	inFolder bool
@@ -101,7 +101,7 @@ func (a *adder) run(cmd *cobra.Command, places []string) error {
 }
 
 func candidatesAt(places []string) (candidates []candidate) {
-	var walker folder.Walker
+	var walker docfolder.Walker
 	// Files go first, so that no folder passes over one that is named.
 	for _, folders := range []bool{false, true} {
 		for _, place := range places {
@@ -109,7 +109,7 @@ func candidatesAt(places []string) (candidates []candidate) {
 				continue
 			}
 			if fetch.IsURL(place) {
-				candidates = append(candidates, candidate{Entry: folder.Entry{Name: linkName(place)}, link: place})
+				candidates = append(candidates, candidate{Entry: docfolder.Entry{Name: linkName(place)}, link: place})
 				continue
 			}
 			for entry := range walker.Walk(documentName(place), place) {
@@ -154,7 +154,7 @@ func documentName(place string) string {
 func (a *adder) add(ctx context.Context, c candidate) (addition, error) {
 	body, err := c.read()
 	if err == nil && c.inFolder && c.PassedOver == "" {
-		c.PassedOver = folder.Screen(c.Name, body)
+		c.PassedOver = docfolder.Screen(c.Name, body)
 	}
 	if err != nil {
 		return addition{Filename: c.Name, Outcome: outcomeFailed, Reason: err.Error()}, nil

@@ -199,7 +199,7 @@ func TestOnlyTheOperatorCanAllowPrivateLinks(t *testing.T) {
 	s.wantInLog("the address is not public")
 
 	s.env = append(s.env, "FETCH_ALLOWED_NETWORKS=127.0.0.1")
-	s.want(reply{200, s.start().promptWith(links...)}, 200, "A picture of an otter", "attachment\nan otter", "videos are not watched")
+	s.want(reply{200, s.start().promptWith(links...)}, 200, "A picture of an otter", "b.txt?type=application/octet-stream\nan otter", "videos are not watched")
 	if requests.Load() != 2 {
 		t.Errorf("%d requests were made, and the video needs none", requests.Load())
 	}

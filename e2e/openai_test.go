@@ -161,7 +161,7 @@ func TestImagesAndSoundsInAHistory(t *testing.T) {
 		{"type": "input_audio", "input_audio": object{"format": "mp3", "data": encode("words in $FILE")}},
 		{"type": "file", "file": object{"filename": "notes.md", "file_data": encode("The plan." + strings.Repeat(" ", 2<<20))}},
 	})
-	f.wantPrompt([]string{"A picture of a heron", "Nice.", "And this?", "A picture of an otter", "words in audio.mp3", "The plan."})
+	f.wantPrompt([]string{"A picture of a heron", "Nice.", "The plan.", "And this?", "A picture of an otter", "words in audio.mp3"})
 	f.ask("Go on.")
 	f.wantPrompt([]string{"A picture of a heron", "A picture of an otter", "Go on."})
 }
@@ -249,7 +249,7 @@ func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
 		"must be a string, or": only("user", 7),
 		"bytes of text":        only("user", strings.Repeat("x", 1<<20+1)),
 		"IMAGE_DESCRIPTION":    only("user", []object{{"type": "image_url", "image_url": object{"url": "data:image/png,x"}}}),
-		"only a text file":     only("user", []object{{"type": "file", "file": object{"file_id": "file-1"}}}),
+		"no file ids":          only("user", []object{{"type": "file", "file": object{"file_id": "file-1"}}}),
 		"at most 2000":         {"messages": slices.Repeat(f.messages, 2001)},
 	} {
 		f.want(f.branch(1, options).submit(), 400, cause, `"type":"invalid_request_error"`)

@@ -111,7 +111,11 @@ func shownFiles(turn *elizago.Turn) []file {
 
 func listFiles(files []file) string {
 	return bullets(describeEach(files, func(f file) string {
-		return join(" ", fmt.Sprintf("%s: %d passages", f.Title, f.passages), describeUnread(f.Attachment, true))
+		plural := "s"
+		if f.passages == 1 {
+			plural = ""
+		}
+		return join(" ", fmt.Sprintf("%s: %d passage%s", f.Title, f.passages, plural), describeUnread(f.Attachment, true))
 	}))
 }
 

@@ -173,7 +173,7 @@ type counted struct {
 }
 
 func (c *counted) Memories(ctx context.Context, query elizago.MemoryQuery) ([]elizago.Memory, error) {
-	if query.Limit > 64 {
+	if query.Limit > 64 && query.Table != elizago.TableFiles {
 		c.searches++
 	}
 	return c.Store.Memories(ctx, query)

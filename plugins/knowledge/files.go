@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/folder"
+	"github.com/elizago/elizago/docfolder"
 	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
 	"github.com/elizago/elizago/plugins/knowledge/internal/watch"
 )
@@ -162,7 +162,7 @@ func (f *fileFollower) loadFile(ctx context.Context, p *pass, file source) (sigh
 		return sighting{}, p.fail(ctx, d, err)
 	}
 	if !file.named {
-		if sight.passedOver = folder.Screen(file.Name, data); sight.passedOver != "" {
+		if sight.passedOver = docfolder.Screen(file.Name, data); sight.passedOver != "" {
 			return sight, nil
 		}
 	}

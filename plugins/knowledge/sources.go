@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugins/knowledge/folder"
+	"github.com/elizago/elizago/docfolder"
 	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
 	"github.com/elizago/elizago/plugins/knowledge/internal/web"
 )
@@ -25,7 +25,7 @@ var errTooMany = fmt.Errorf("there are over %d documents; name smaller folders",
 
 // source is a file. Its name is the path as the character wrote it, so that the project can move.
 type source struct {
-	folder.Entry
+	docfolder.Entry
 	// named says that the character has its very path, and so wants it whatever it holds.
 	named bool
 }
@@ -33,7 +33,7 @@ type source struct {
 // survey finds the strings and files that a character and its settings name.
 type survey struct {
 	dir    string
-	walker folder.Walker
+	walker docfolder.Walker
 	// watchPath, if set, is told of each path before that is looked at.
 	watchPath func(path string)
 

@@ -1,4 +1,4 @@
-package folder
+package docfolder
 
 import (
 	"io/fs"

@@ -1,8 +1,8 @@
-// Package folder finds the documents in a folder, and says why it passes over the rest: what is
+// Package docfolder finds the documents in a folder, and says why it passes over the rest: what is
 // no document, what is a tool's by-product, and what may hold a secret.
 //
 // The knowledge plugin and the command "elizago knowledge add" both choose by it.
-package folder
+package docfolder
 
 import (
 	"errors"
