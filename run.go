@@ -30,7 +30,21 @@ type Incoming struct {
 	// Call runs one action without asking the model. It is for the agent's
 	// operator: never fill it from a stranger's text.
 	Call *Call
+	// Trust says who hands the message in. Unset, it is [TrustPerson], except
+	// for the Submit of package agent, whose program is the operator.
+	Trust Trust
 }
+
+// Trust is the standing of whoever hands in a message.
+type Trust string
+
+const (
+	// TrustPerson holds a message's author to their role, their rate and their allowance.
+	TrustPerson Trust = "person"
+	// TrustOperator may use every action, without limits, whoever the author is.
+	// A plugin in another process cannot claim it.
+	TrustOperator Trust = "operator"
+)
 
 // Run is the turn that answers one message, and is known by that message's id.
 // It goes on whether or not anyone is watching.

@@ -2,6 +2,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -50,6 +51,13 @@ func New(character elizago.Character, options ...Option) (*Agent, error) {
 	}
 	a.Runtime = a.engine
 	return &a, nil
+}
+
+// Submit is [elizago.Runtime.Submit] for the operator. To hold a message's author
+// to their role and their limits, set its Trust to [elizago.TrustPerson].
+func (a *Agent) Submit(ctx context.Context, incoming elizago.Incoming) (elizago.Run, error) {
+	incoming.Trust = cmp.Or(incoming.Trust, elizago.TrustOperator)
+	return a.Runtime.Submit(ctx, incoming)
 }
 
 // Ask sends text in the agent's private conversation with the named person, and

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/engine/schedule"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
@@ -19,16 +20,20 @@ import (
 // Installation is a database and its key, which any number of agents in one process share.
 type Installation struct {
 	store.Database
-	keys  *secret.Keyring
-	pacer schedule.Pacer
+	keys   *secret.Keyring
+	pacer  schedule.Pacer
+	people *people.Directory
 	// dir is the data folder, if [OpenInstallation] opened it.
 	dir string
 }
 
 // NewInstallation takes over an open database.
 func NewInstallation(db store.Database, keys *secret.Keyring) *Installation {
-	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated)}
+	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated), people: &people.Directory{}}
 }
+
+// People returns who is who, for all of its agents.
+func (in *Installation) People() *people.Directory { return in.people }
 
 // TraceRetention is how many of the newest runs keep their traces.
 func TraceRetention(env settings.Environment) (int, error) {

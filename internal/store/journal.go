@@ -14,7 +14,7 @@ import (
 type Journal interface {
 	// Accept opens a run. It reports false, and changes nothing, for an id that it knows.
 	// It makes the context's [ChannelWrite] in the same commit, as [Lease.Enqueue] does.
-	Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error)
+	Accept(ctx context.Context, run OpenRun) (bool, error)
 	// SaveProgress keeps the engine's note of how far an open run has come.
 	SaveProgress(ctx context.Context, id elizago.ID, progress json.RawMessage) error
 	// End closes a run, and stores its trace. Evaluation is the engine's note of the evaluators that are due, or nil.
@@ -42,6 +42,7 @@ type Journal interface {
 type OpenRun struct {
 	Message  elizago.Memory  `json:"message"`
 	Call     *elizago.Call   `json:"call,omitempty"`
+	Trust    elizago.Trust   `json:"trust,omitempty"`
 	Progress json.RawMessage `json:"-"`
 	// Held is set for a run that follows a decision. See [Approvals].
 	Held []byte `json:"held,omitempty"`

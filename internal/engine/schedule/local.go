@@ -1,6 +1,10 @@
 package schedule
 
-import "context"
+import (
+	"context"
+
+	"github.com/elizago/elizago/internal/store"
+)
 
 // local is the scheduler of an agent that runs in one process. The queue in memory keeps
 // each room's order, and the journal is read only at the start.
@@ -29,7 +33,7 @@ func (l local) Recover(ctx context.Context) error {
 
 func (l local) Submit(ctx context.Context, r *Run) (*Run, error) {
 	return l.submit(r, r.Room.ID, func() error {
-		fresh, err := l.Journal.Accept(ctx, r.Incoming.Message, r.Incoming.Call)
+		fresh, err := l.Journal.Accept(ctx, store.OpenRun{Message: r.Incoming.Message, Call: r.Incoming.Call, Trust: r.Incoming.Trust})
 		if err != nil || fresh {
 			return err
 		}

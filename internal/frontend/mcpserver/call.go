@@ -120,7 +120,7 @@ func (s *Server) takeTurn(ctx context.Context, request *sdk.CallToolRequest, tex
 	if err != nil {
 		return elizago.Outcome{}, err
 	}
-	run, err := s.agent.Submit(ctx, elizago.Incoming{Call: call, Message: elizago.Memory{EntityID: s.caller(), RoomID: room, Content: elizago.Content{Text: text}}})
+	run, err := s.agent.Submit(ctx, elizago.Incoming{Trust: elizago.TrustOperator, Call: call, Message: elizago.Memory{EntityID: s.caller(), RoomID: room, Content: elizago.Content{Text: text}}})
 	if err != nil {
 		return elizago.Outcome{}, err
 	}

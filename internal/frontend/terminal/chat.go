@@ -129,7 +129,7 @@ func (c *Chat) Say(ctx context.Context, line string) error {
 	if err := c.joinLatest(ctx); err != nil {
 		return err
 	}
-	incoming := elizago.Incoming{Stream: true, Message: elizago.Memory{EntityID: c.user, RoomID: c.room, Content: elizago.Content{Text: line}}}
+	incoming := elizago.Incoming{Trust: elizago.TrustOperator, Stream: true, Message: elizago.Memory{EntityID: c.user, RoomID: c.room, Content: elizago.Content{Text: line}}}
 	if name, args, ok := splitCommand(line); ok {
 		// /APPROVE is the action of that name, if the agent has one.
 		if command, ok := commands[strings.ToLower(name)]; ok && (name == strings.ToLower(name) || !c.agent.HasAction(name)) {

@@ -147,7 +147,7 @@ func reportEnded(ctx context.Context, post Post, agents []*engine.Agent) {
 func (h *Hub) submitToAll(ctx context.Context, post Post, channel store.Channel, agents []*engine.Agent) (first elizago.Run, err error) {
 	refusals := map[elizago.ID]error{}
 	for _, agent := range agents {
-		own, isTarget := elizago.Incoming{Message: post.Message, Stream: post.Stream}, agent.AgentID() == post.Target
+		own, isTarget := elizago.Incoming{Message: post.Message, Stream: post.Stream, Trust: api.TrustOf(ctx)}, agent.AgentID() == post.Target
 		own.Message.Content.Mention.IsMention = isTarget
 		if isTarget {
 			own.Call = post.Call
@@ -195,7 +195,7 @@ func (h *Hub) PostToSession(ctx context.Context, agent *engine.Agent, message el
 	// The journal, which is never a plugin's, makes the write unless it has had this id before.
 	message.ID = cmp.Or(message.ID, elizago.NewID())
 	ctx = (&store.ChannelWrite{Message: fromPerson(message)}).Share(ctx)
-	incoming := elizago.Incoming{Message: message, Stream: stream || h.audience.HasListeners(channel.ID)}
+	incoming := elizago.Incoming{Message: message, Stream: stream || h.audience.HasListeners(channel.ID), Trust: api.TrustOf(ctx)}
 	run, err := agent.Submit(ctx, incoming)
 	if errors.Is(err, elizago.ErrNotFound) { // The agent's room has been deleted.
 		return h.submit(ctx, agent, channel, incoming)

@@ -67,6 +67,7 @@ func (a audio) converse(ctx context.Context, agent *engine.Agent, speaker Speake
 	}
 	run, err := agent.Submit(ctx, elizago.Incoming{
 		Message: elizago.Memory{RoomID: connection.Room.ID, EntityID: connection.Entity.ID, Content: elizago.Content{Text: text}},
+		Trust:   api.TrustOf(ctx),
 	})
 	if err != nil {
 		return "", err

@@ -23,9 +23,9 @@ type journal struct {
 
 var _ store.SharedJournal = journal{}
 
-func (j journal) Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error) {
+func (j journal) Accept(ctx context.Context, run store.OpenRun) (bool, error) {
 	defer j.jobs.place()
-	return j.Journal.Accept(ctx, message, call)
+	return j.Journal.Accept(ctx, run)
 }
 
 func (j journal) Settle(ctx context.Context, message elizago.Memory) (held []byte, err error) {

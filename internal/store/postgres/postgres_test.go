@@ -188,7 +188,7 @@ func TestOnlyTheNewestTracesAreKept(t *testing.T) {
 	ctx, db := t.Context(), openNew(t)
 	_, journal := openAgent(t, db, "Ada")
 	for _, id := range []elizago.ID{"0", "1", "2", "3", "4"} {
-		must(journal.Accept(ctx, elizago.Memory{ID: id}, nil))
+		must(journal.Accept(ctx, store.OpenRun{Message: elizago.Memory{ID: id}}))
 		check(t, journal.End(ctx, id, store.Ending{Status: elizago.StatusFailed, Error: "odd \x00 \xff"}, []byte("{}"), nil))
 	}
 	check(t, db.trimTraces(ctx, db.session()))

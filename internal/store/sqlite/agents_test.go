@@ -32,7 +32,7 @@ func TestDeletingAnAgentLeavesOnlyTheOthersRows(t *testing.T) {
 			data.PutTask(ctx, elizago.Task{ID: id, Name: "task"}), db.PutSession(ctx, store.Session{ID: id, AgentID: id}),
 		))
 		must(data.SearchMemories(ctx, elizago.MemoryQuery{}, "tea")) // Fills the word index.
-		must(journal.Accept(ctx, memories[1], nil))
+		must(journal.Accept(ctx, store.OpenRun{Message: memories[1]}))
 		check(t, journal.End(ctx, memories[1].ID, store.Ending{Status: elizago.StatusCompleted}, json.RawMessage("{}"), nil))
 	}
 	count := func() map[string]int {

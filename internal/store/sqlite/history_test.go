@@ -13,7 +13,7 @@ import (
 func acceptIn(t testing.TB, journal store.Journal, room, person elizago.ID) elizago.ID {
 	t.Helper()
 	message := elizago.Memory{ID: elizago.NewID(), RoomID: room, EntityID: person, CreatedAt: time.Now()}
-	must(journal.Accept(t.Context(), message, nil))
+	must(journal.Accept(t.Context(), store.OpenRun{Message: message}))
 	return message.ID
 }
 

@@ -42,7 +42,7 @@ func BenchmarkTurn(b *testing.B) {
 					message := elizago.Memory{ID: elizago.NewID(), RoomID: room, EntityID: person, CreatedAt: time.Now(), Content: elizago.Content{Text: "Is there tea?"}}
 					must(db.Session(ctx, room))
 					must(db.UpdateSession(ctx, room, func(s *store.Session) { s.Renewals++ }))
-					must(journal.Accept(ctx, message, nil))
+					must(journal.Accept(ctx, store.OpenRun{Message: message}))
 					check(b, data.PutMemories(ctx, message))
 					for range 2 {
 						must(data.World(ctx, "world"))

@@ -103,7 +103,7 @@ func oneSettlementCounts(s suite) {
 
 func aFailedSettlementChangesNothing(s suite) {
 	approval, namesake := s.add("a", lobby), message("a", lobby)
-	s.want(true)(s.journal.Accept(s.Context(), namesake, nil))
+	s.want(true)(s.journal.Accept(s.Context(), store.OpenRun{Message: namesake}))
 	if _, err := s.journal.Settle(s.Context(), decision(approval, elizago.ApprovalApproved)); err == nil {
 		s.Error("a request was settled although its run could not be opened")
 	}

@@ -26,7 +26,7 @@ func aChannelWriteSharesTheAgentsCommit(s suite) {
 	channel, message := s.newChannel()
 	question, reply, other := message("Who?"), message("Me."), message("Not for the channel")
 	asked, replied := &store.ChannelWrite{Message: question}, &store.ChannelWrite{Message: reply}
-	s.want(true)(s.journal.Accept(asked.Share(ctx), question, nil))
+	s.want(true)(s.journal.Accept(asked.Share(ctx), store.OpenRun{Message: question}))
 	s.ok(s.data.PutMemories(replied.Share(ctx), other), s.data.PutMemories(replied.Share(ctx), reply))
 	s.want([]bool{true, true})([]bool{asked.Done, replied.Done}, nil)
 	s.want([]elizago.Memory{reply, question})(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, ""))
@@ -37,7 +37,7 @@ func aChannelWriteSharesTheAgentsCommit(s suite) {
 
 	// Neither a retry nor a late write brings back what was deleted.
 	s.ok(channels.DeleteMessage(ctx, question.ID))
-	s.want(false)(s.journal.Accept((&store.ChannelWrite{Message: question}).Share(ctx), question, nil))
+	s.want(false)(s.journal.Accept((&store.ChannelWrite{Message: question}).Share(ctx), store.OpenRun{Message: question}))
 	s.want([]elizago.Memory{reply})(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, ""))
 	s.ok(channels.DeleteChannel(ctx, channel), channels.Commit(ctx, &store.ChannelWrite{Message: other}))
 	s.want([]elizago.Memory{})(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, ""))

@@ -16,7 +16,7 @@ import (
 func (s suite) accept(room, person elizago.ID) elizago.ID {
 	s.Helper()
 	message := elizago.Memory{ID: elizago.NewID(), RoomID: room, EntityID: person, CreatedAt: epoch}
-	s.want(true)(s.journal.Accept(s.Context(), message, nil))
+	s.want(true)(s.journal.Accept(s.Context(), store.OpenRun{Message: message}))
 	return message.ID
 }
 

@@ -25,8 +25,8 @@ var _ store.Journal = Journal{}
 func NewJournal(data *Store, keepTraces int) Journal { return Journal{data, keepTraces} }
 
 // Accept implements [store.Journal].
-func (j Journal) Accept(ctx context.Context, message elizago.Memory, call *elizago.Call) (bool, error) {
-	return j.open(ctx, j.data.DB, store.OpenRun{Message: message, Call: call})
+func (j Journal) Accept(ctx context.Context, run store.OpenRun) (bool, error) {
+	return j.open(ctx, j.data.DB, run)
 }
 
 // open locks the room first, so that a room's runs commit in the order of their seq.

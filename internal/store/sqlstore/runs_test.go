@@ -17,9 +17,9 @@ func message(name string, room elizago.ID) elizago.Memory {
 func runs(s suite) {
 	ctx, first, second := s.Context(), message("first", lobby), message("second", attic)
 	call, progress := &elizago.Call{Action: "PAY", Args: json.RawMessage(`{"n":1}`)}, json.RawMessage(`{"round":1}`)
-	s.want(true)(s.journal.Accept(ctx, first, nil))
-	s.want(true)(s.journal.Accept(ctx, second, call))
-	s.want(false)(s.journal.Accept(ctx, first, call))
+	s.want(true)(s.journal.Accept(ctx, store.OpenRun{Message: first}))
+	s.want(true)(s.journal.Accept(ctx, store.OpenRun{Message: second, Call: call}))
+	s.want(false)(s.journal.Accept(ctx, store.OpenRun{Message: first, Call: call}))
 	s.ok(s.journal.SaveProgress(ctx, first.ID, progress))
 	s.want([]store.OpenRun{{Message: first, Progress: progress}, {Message: second, Call: call}})(s.journal.OpenRuns(ctx))
 	s.want([]elizago.Memory{second})(s.journal.Waiting(ctx, attic))
@@ -31,7 +31,7 @@ func runs(s suite) {
 	if s.journal.End(ctx, first.ID, store.Ending{Status: elizago.StatusCompleted}, nil, nil) == nil {
 		s.Error("a run ended twice")
 	}
-	s.want(false)(s.journal.Accept(ctx, first, nil))
+	s.want(false)(s.journal.Accept(ctx, store.OpenRun{Message: first}))
 	s.want(ending)(s.journal.Ending(ctx, first.ID))
 	s.want(trace)(s.journal.Trace(ctx, first.ID))
 	s.want([]store.OpenRun{{Message: second, Call: call}})(s.journal.OpenRuns(ctx))

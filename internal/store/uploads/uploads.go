@@ -26,9 +26,11 @@ const (
 	Agents    Area = "uploads/agents"
 	Channels  Area = "uploads/channels"
 	Generated Area = "generated"
+	// People has what was uploaded with a person's token. Its owners are entities.
+	People Area = "uploads/people"
 )
 
-var areas = []Area{Agents, Channels, Generated}
+var areas = []Area{Agents, Channels, Generated, People}
 
 // Key names one file.
 type Key struct {

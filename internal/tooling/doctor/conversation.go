@@ -164,7 +164,7 @@ func (c *conversation) say(ctx context.Context, text string, stream bool) (outco
 	}
 	message := elizago.Memory{EntityID: user, RoomID: c.room, Content: elizago.Content{Text: text}}
 	message.Content.Mention.IsMention = true // It passes the gate, whatever the settings.
-	run, err := c.agent.Submit(ctx, elizago.Incoming{Message: message, Stream: stream, Deliver: func(context.Context, elizago.Memory) error { return nil }})
+	run, err := c.agent.Submit(ctx, elizago.Incoming{Trust: elizago.TrustOperator, Message: message, Stream: stream, Deliver: func(context.Context, elizago.Memory) error { return nil }})
 	if err != nil {
 		return outcome, err
 	}

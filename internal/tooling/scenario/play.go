@@ -44,7 +44,7 @@ func (s Scenario) Play(ctx context.Context, agent *engine.Agent, script *Script)
 
 func (t turn) play(ctx context.Context, agent *engine.Agent, script *Script, message elizago.Memory) error {
 	script.replace(t.answers)
-	run, err := agent.Submit(ctx, elizago.Incoming{Message: message})
+	run, err := agent.Submit(ctx, elizago.Incoming{Trust: elizago.TrustOperator, Message: message})
 	if err != nil {
 		return err
 	}

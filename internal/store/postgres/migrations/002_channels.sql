@@ -46,3 +46,9 @@ CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND pro
 
 -- The words of memories are indexed in memory. This rewrites no row.
 ALTER TABLE memories DROP COLUMN words;
+
+-- The user ids of people, and the links between their identities.
+
+-- People's tokens. Only a hash of each is kept.
+
+-- What models have been paid for.

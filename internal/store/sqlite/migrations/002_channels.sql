@@ -58,3 +58,9 @@ CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND pro
 DROP TABLE message_words;
 DROP TABLE memory_words;
 DROP TABLE message_words_cursor;
+
+-- The user ids of people, and the links between their identities.
+
+-- People's tokens. Only a hash of each is kept.
+
+-- What models have been paid for.
