@@ -19,7 +19,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/platform/settings"
-	"github.com/elizago/elizago/internal/server"
+	"github.com/elizago/elizago/internal/server/api"
 )
 
 // answerTimeout leaves time for an agent to drain, and for its plugins to be built.
@@ -68,7 +68,7 @@ func (c *client) locate() error {
 	}
 	c.url, c.token = strings.TrimRight(c.url, "/"), cmp.Or(c.token, env["ELIZAOS_API_KEY"])
 	// The token of this project's server is not for another machine to see.
-	if local || server.IsLoopback(address.Hostname()) {
+	if local || api.IsLoopback(address.Hostname()) {
 		c.token = cmp.Or(c.token, env["ELIZA_SERVER_AUTH_TOKEN"])
 	}
 	return nil

@@ -105,7 +105,7 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 	}
 	host := &api.Host{Env: env, Token: env["ELIZA_SERVER_AUTH_TOKEN"], Logbook: &logbook.Book{}, Version: version(), Started: time.Now()}
 	host.Logger = slog.New(host.Logbook.Handler(handler))
-	if host.Token == "" && !server.IsLoopback(f.host) {
+	if host.Token == "" && !api.IsLoopback(f.host) {
 		return fmt.Errorf("anyone who reaches %q could drive the agents; set ELIZA_SERVER_AUTH_TOKEN, or listen on 127.0.0.1", f.host)
 	}
 	host.MaxMessageLength, err = settings.Between(env.Get("MAX_MESSAGE_LENGTH"), 4000, 1, 250_000)
@@ -136,7 +136,7 @@ func (f *startFlags) serve(ctx context.Context, env settings.Environment, handle
 	if host.Token == "" { // Another command, such as plugins add, may run a stranger's code meanwhile.
 		defer kernel.ClosePort(listener.Addr().(*net.TCPAddr).Port)()
 	}
-	frontEnd, err := server.New(host, listener.Addr(), reports)
+	frontEnd, err := server.New(ctx, host, listener.Addr(), reports)
 	if err != nil {
 		return err
 	}

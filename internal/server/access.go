@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,17 +12,13 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
-
-// IsLoopback reports whether a host name or address stays on this machine.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
 
 var (
 	errOtherHost = api.Errorf(http.StatusForbidden, "FORBIDDEN", "without a token the server answers only at this machine's own address; set ELIZA_SERVER_AUTH_TOKEN to serve other hosts")
 	errOtherSite = api.Errorf(http.StatusForbidden, "FORBIDDEN", "the request comes from another site's page; list that page's origin in CORS_ORIGIN")
+	errNoToken   = api.Unauthorized("Send the server's token, or a person's, in the X-API-KEY header or as a bearer token")
 )
 
 // refuseOtherSites stops a web page from driving a server that has no token,
@@ -34,7 +29,7 @@ func (s *Server) refuseOtherSites(next http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case !IsLoopback(hostOf(r)) && !isAtPageHost(r):
+		case !api.IsLoopback(hostOf(r)) && !isAtPageHost(r):
 			api.ErrorObject.Write(w, errOtherHost)
 		case s.isFromOtherSite(r) && !followsLink(r) && (!isAtPageHost(r) || !opensPage(r)):
 			api.ErrorObject.Write(w, errOtherSite)
@@ -75,23 +70,37 @@ func followsLink(r *http.Request) bool {
 	return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 }
 
-// requireToken guards a route that is not public.
-func (s *Server) requireToken(shape api.ErrorShape, next http.Handler) http.Handler {
-	if s.host.Token == "" {
-		return s.refuseLinks(next)
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !s.host.Admits(r.Header) {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			_ = api.WriteJSON(w, http.StatusUnauthorized, shape.Unauthorized()) // Strings always encode.
+// operatorOnly keeps people's tokens from a route.
+const operatorOnly = false
+
+// requireToken guards a route that is not public. A request with a person's token is that person's, whatever else it has.
+func (s *Server) requireToken(shape api.ErrorShape, people bool, next http.Handler) http.Handler {
+	return s.refuseLinks(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		token := s.gate.Find(r.Header)
+		if token != "" {
+			visit, err := s.gate.Enter(r.Context(), token)
+			if err != nil {
+				shape.Write(w, s.host.Explain(r.Pattern, err))
+				return
+			}
+			defer visit.Leave()
+			if !people {
+				shape.Write(w, api.ErrOperatorOnly)
+				return
+			}
+			r = r.WithContext(visit.Context)
+		} else if !s.host.Admits(r.Header) {
+			shape.Write(w, errNoToken)
 			return
 		}
-		w.Header().Set("Cache-Control", "private") // A shared cache does not know that X-API-KEY is a credential.
+		if token != "" || s.host.Token != "" {
+			w.Header().Set("Cache-Control", "private") // A shared cache does not know that X-API-KEY is a credential.
+		}
 		next.ServeHTTP(w, r)
-	})
+	}))
 }
 
-// forPlugin limits a request's body, and keeps the server's token from the plugin. Credentials of its own pass.
+// forPlugin limits a request's body, and keeps the server's tokens from the plugin. Credentials of its own pass.
 func (s *Server) forPlugin(agent elizago.ID, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > api.MaxUploadBytes {
@@ -102,7 +111,7 @@ func (s *Server) forPlugin(agent elizago.ID, next http.Handler) http.Handler {
 			r.Body = http.MaxBytesReader(w, r.Body, api.MaxUploadBytes)
 		}
 		for name, given := range map[string]string{"X-Api-Key": r.Header.Get("X-Api-Key"), "Authorization": api.Bearer(r.Header)} {
-			if given != "" && s.host.IsToken(given) {
+			if given != "" && s.host.IsToken(given) || tokens.IsIssued(given) {
 				r.Header.Del(name)
 			}
 		}

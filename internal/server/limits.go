@@ -2,16 +2,11 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
@@ -29,18 +24,21 @@ type limits struct {
 	// patience is how long a client may stall.
 	patience time.Duration
 	// rate is the number of requests that a client may make in a window. Zero means any.
-	rate   int
-	window time.Duration
+	rate    int
+	window  time.Duration
+	proxies proxies
+	// personRate is the number of requests that a person may make in a minute. Zero means any.
+	personRate int
 	// notice is how long a node of a cluster goes on serving after /health has said that it stops.
-	notice time.Duration
-	// uploadMegabytes is for all uploads together.
-	uploadMegabytes int
+	notice  time.Duration
+	uploads media.Limits
 }
 
 // readLimits reports every bad setting at once.
-func readLimits(env settings.Environment, address net.Addr) (limits, error) {
-	r, rate := settings.Reader{Get: env.Get}, 0
-	if host, _, _ := net.SplitHostPort(address.String()); !IsLoopback(host) {
+func readLimits(host *api.Host, address net.Addr) (limits, error) {
+	r, rate := settings.Reader{Get: host.Env.Get}, 0
+	proxies, badProxies := readProxies(host)
+	if name, _, _ := net.SplitHostPort(address.String()); !api.IsLoopback(name) || len(proxies) > 0 {
 		rate = 30_000
 	}
 	l := limits{
@@ -50,10 +48,11 @@ func readLimits(env settings.Environment, address net.Addr) (limits, error) {
 		rate:        r.AtLeast(0, "RATE_LIMIT_REQUESTS", rate),
 		window:      r.Millis("RATE_LIMIT_WINDOW_MS", time.Minute),
 		notice:      r.Millis("SHUTDOWN_NOTICE_MS", 5*time.Second),
-
-		uploadMegabytes: r.Count(media.SpaceSetting, 10<<10),
+		proxies:     proxies,
+		personRate:  r.AtLeast(0, "PERSON_REQUESTS_PER_MINUTE", 1200),
+		uploads:     media.Limits{All: r.Count(media.SpaceSetting, 10<<10), Daily: r.AtLeast(0, "PERSON_DAILY_UPLOAD_MB", 250)},
 	}
-	return l, r.Err()
+	return l, r.Err(badProxies)
 }
 
 // load is what the server holds at this moment.
@@ -127,74 +126,3 @@ func markSurplus(ctx context.Context, conn net.Conn) context.Context {
 }
 
 func isSurplus(ctx context.Context) bool { return ctx.Value(surplusKey{}) == true }
-
-// maxClients is how many clients are remembered. The one silent for longest is forgotten.
-const maxClients = 1 << 16
-
-// rateLimiter counts each client's requests in a window that its first one opens.
-type rateLimiter struct {
-	limit  int
-	window time.Duration
-
-	mu      sync.Mutex
-	clients *simplelru.LRU[netip.Addr, allowance]
-}
-
-type allowance struct {
-	left int
-	ends time.Time
-}
-
-func newRateLimiter(limit int, window time.Duration) *rateLimiter {
-	clients, _ := simplelru.NewLRU[netip.Addr, allowance](maxClients, nil) // It fails only for want of a size.
-	return &rateLimiter{limit: limit, window: window, clients: clients}
-}
-
-// take leaves a negative allowance if the request is one too many.
-func (l *rateLimiter) take(client netip.Addr, now time.Time) allowance {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	a, _ := l.clients.Get(client)
-	if !now.Before(a.ends) {
-		a = allowance{l.limit, now.Add(l.window)}
-	}
-	a.left--
-	l.clients.Add(client, a)
-	return a
-}
-
-func (l *rateLimiter) guard(shape api.ErrorShape, next http.Handler) http.Handler {
-	if l.limit == 0 {
-		return next
-	}
-	policy := fmt.Sprintf("%d;w=%s", l.limit, wholeSeconds(l.window))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		now := time.Now()
-		a := l.take(clientOf(r), now)
-		reset := wholeSeconds(a.ends.Sub(now))
-		w.Header().Set("RateLimit-Policy", policy)
-		w.Header().Set("RateLimit-Limit", strconv.Itoa(l.limit))
-		w.Header().Set("RateLimit-Remaining", strconv.Itoa(max(a.left, 0)))
-		w.Header().Set("RateLimit-Reset", reset)
-		if a.left < 0 {
-			w.Header().Set("Retry-After", reset)
-			shape.Write(w, api.Errorf(http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", "too many requests (RATE_LIMIT_REQUESTS is %d); try again in %s s", l.limit, reset))
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-func wholeSeconds(d time.Duration) string {
-	return strconv.Itoa(int((d + time.Second - 1) / time.Second))
-}
-
-// clientOf takes an IPv6 network for one client, since one client has all of its addresses.
-func clientOf(r *http.Request) netip.Addr {
-	remote, _ := netip.ParseAddrPort(r.RemoteAddr) // The listener is TCP.
-	address := remote.Addr().Unmap()
-	if address.Is6() {
-		return netip.PrefixFrom(address, 64).Masked().Addr()
-	}
-	return address
-}

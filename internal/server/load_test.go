@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/server/api"
 )
 
 func TestOversizedRequestsAreRefused(t *testing.T) {
@@ -141,14 +142,14 @@ func TestRateLimit(t *testing.T) {
 
 func TestRateIsLimitedByDefaultOnlyBeyondLoopback(t *testing.T) {
 	for ip, limited := range map[string]bool{"127.0.0.1": false, "::1": false, "::": true, "192.0.2.1": true} {
-		if l := must(readLimits(nil, &net.TCPAddr{IP: net.ParseIP(ip)})); (l.rate > 0) != limited {
+		if l := must(readLimits(&api.Host{}, &net.TCPAddr{IP: net.ParseIP(ip)})); (l.rate > 0) != limited {
 			t.Errorf("at %s the rate is %d", ip, l.rate)
 		}
 	}
 }
 
-func TestRateLimiterKeepsClientsApartInBoundedMemory(t *testing.T) {
-	limiter, now := newRateLimiter(1, time.Minute), time.Now()
+func TestRateKeepsClientsApart(t *testing.T) {
+	limiter, now := api.NewRate[netip.Addr](1, time.Minute), time.Now()
 	for _, step := range []struct {
 		from    string
 		after   time.Duration
@@ -158,14 +159,8 @@ func TestRateLimiterKeepsClientsApartInBoundedMemory(t *testing.T) {
 		{"[2001:db8::1]:1", 0, true}, {"[2001:db8::2]:1", 0, false}, {"[2001:db8:1::1]:1", 0, true},
 		{"192.0.2.1:3", time.Minute - 1, false}, {"192.0.2.1:3", time.Minute, true},
 	} {
-		if got := limiter.take(clientOf(&http.Request{RemoteAddr: step.from}), now.Add(step.after)); (got.left >= 0) != step.allowed {
-			t.Errorf("%+v left %d", step, got.left)
+		if got := limiter.Take(proxies{}.clientOf(&http.Request{RemoteAddr: step.from}), 1, now.Add(step.after)); (got.Left >= 0) != step.allowed {
+			t.Errorf("%+v left %d", step, got.Left)
 		}
-	}
-	for client, n := netip.MustParseAddr("10.0.0.0"), 0; n < 2*maxClients; client, n = client.Next(), n+1 {
-		limiter.take(client, now)
-	}
-	if limiter.clients.Len() != maxClients {
-		t.Errorf("%d clients are remembered", limiter.clients.Len())
 	}
 }

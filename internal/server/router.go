@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 // newRouter tries the preferred routes, then the others, then those of plugins.
 func (s *Server) newRouter(sockets http.Handler) http.Handler {
-	rate := newRateLimiter(s.limits.rate, s.limits.window)
+	rate := addressLimit{api.NewRate[netip.Addr](s.limits.rate, s.limits.window), s.limits.proxies}
 	preferred, others := http.NewServeMux(), http.NewServeMux()
 	for _, group := range s.routes {
 		for _, route := range group.Routes {
@@ -26,7 +27,7 @@ func (s *Server) newRouter(sockets http.Handler) http.Handler {
 				handler = s.requireDatabase(group.Errors, handler)
 			}
 			if !route.Public {
-				handler = rate.guard(group.Errors, s.requireToken(group.Errors, handler))
+				handler = rate.guard(group.Errors, s.requireToken(group.Errors, route.People, handler))
 			}
 			for _, pattern := range append([]string{route.Pattern}, route.Aliases...) {
 				mux.Handle(pattern, named(route.Pattern, handler))
@@ -123,7 +124,7 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 		if handler, public := agent.Route(r); public {
 			return s.forPlugin(agent.AgentID(), handler)
 		} else if handler != nil {
-			return s.requireToken(api.ErrorObject, s.forPlugin(agent.AgentID(), handler))
+			return s.requireToken(api.ErrorObject, operatorOnly, s.forPlugin(agent.AgentID(), handler))
 		}
 	}
 	if isAtPageHost(r) {
@@ -134,5 +135,5 @@ func (s *Server) findRoute(r *http.Request, agentID string) http.Handler {
 
 // refuse tells only those with the token what exists.
 func (s *Server) refuse(shape api.ErrorShape, failure *api.Error) http.Handler {
-	return s.requireToken(shape, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { shape.Write(w, failure) }))
+	return s.requireToken(shape, operatorOnly, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { shape.Write(w, failure) }))
 }

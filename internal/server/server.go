@@ -29,6 +29,7 @@ import (
 	"github.com/elizago/elizago/internal/server/socket"
 	"github.com/elizago/elizago/internal/server/system"
 	"github.com/elizago/elizago/internal/server/telemetry"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
 
 // lastReplies is how long clients get to read their answers once the agents have stopped.
@@ -40,6 +41,7 @@ type Server struct {
 	approvals *approvals.Feed
 	// sockets serves /socket.io/. It asks for the token itself, in the handshake.
 	sockets   *socket.Server
+	gate      *tokens.Gate
 	telemetry *telemetry.Telemetry
 	origins   origins
 	limits    limits
@@ -50,18 +52,19 @@ type Server struct {
 	openPort int
 }
 
-// New prepares the API for an address. The agents need not be running yet.
-func New(host *api.Host, address net.Addr, reports *telemetry.Telemetry) (*Server, error) {
-	feed := approvals.NewFeed(host.Data.Cluster())
-	sockets := socket.New(host, feed)
+// New prepares the API for an address. The agents need not be running yet. What it starts ends with ctx.
+func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemetry.Telemetry) (*Server, error) {
 	origins, badOrigins := readOrigins(host)
-	limits, badLimits := readLimits(host.Env, address)
+	limits, badLimits := readLimits(host, address)
+	gate, badProvider := tokens.NewGate(ctx, host, limits.personRate)
+	feed := approvals.NewFeed(host.Data.Cluster())
+	sockets := socket.New(host, gate, feed)
 	messages, badReplies := hub.New(host, sockets)
-	if err := errors.Join(badOrigins, badLimits, badReplies); err != nil {
+	if err := errors.Join(badOrigins, badLimits, badProvider, badReplies); err != nil {
 		return nil, err
 	}
 	sockets.Hub = messages
-	s := &Server{host: host, approvals: feed, sockets: sockets, telemetry: reports, origins: origins, limits: limits}
+	s := &Server{host: host, approvals: feed, sockets: sockets, gate: gate, telemetry: reports, origins: origins, limits: limits}
 	if tcp, ok := address.(*net.TCPAddr); ok && host.Token == "" {
 		s.openPort = tcp.Port
 	}
@@ -69,7 +72,8 @@ func New(host *api.Host, address net.Addr, reports *telemetry.Telemetry) (*Serve
 	reports.Gauge("elizago_http_requests_in_flight", s.load.requests.Load)
 	s.routes = []api.Group{
 		sessions.Routes(host, messages), channels.Routes(host, messages), approvals.Routes(host, feed), system.Routes(host),
-		agents.Routes(host, messages), memory.Routes(host), runs.Routes(), jobs.Routes(host), media.Routes(host, limits.uploadMegabytes),
+		tokens.Routes(host, gate),
+		agents.Routes(host, messages), memory.Routes(host), runs.Routes(), jobs.Routes(host), media.Routes(host, limits.uploads),
 		media.AudioRoutes(host), openai.Routes(host), mcpRoutes(host), memory.TaskRoutes(), s.operations(),
 	}
 	s.handler = s.newHandler(sockets)

@@ -49,7 +49,7 @@ func newHost(t *testing.T, env settings.Environment) *api.Host {
 func start(t *testing.T, env settings.Environment, extra http.HandlerFunc) *fixture {
 	t.Parallel()
 	host, listener := newHost(t, env), must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))
-	s := must(New(host, listener.Addr(), must(telemetry.New(env, "test", host.Logger))))
+	s := must(New(t.Context(), host, listener.Addr(), must(telemetry.New(env, "test", host.Logger))))
 	if extra != nil {
 		s.handler = s.newHandler(extra)
 	}
@@ -126,7 +126,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	} {
 		name, value, _ := strings.Cut(setting, "=")
 		host.Env = settings.Environment{name: value}
-		if _, err := New(host, &net.TCPAddr{}, must(telemetry.New(nil, "test", host.Logger))); err == nil || !strings.Contains(err.Error(), name) {
+		if _, err := New(t.Context(), host, &net.TCPAddr{}, must(telemetry.New(nil, "test", host.Logger))); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s gave %v", setting, err)
 		}
 	}

@@ -27,6 +27,7 @@ type Database interface {
 	// Common holds what belongs to no agent, such as the API's jobs.
 	Common() elizago.Store
 	Channels() Channels
+	Tokens() Tokens
 
 	Sessions
 
@@ -59,6 +60,8 @@ type Sessions interface {
 	Session(ctx context.Context, id elizago.ID) (Session, error)
 	// Sessions lists them, newest first.
 	Sessions(ctx context.Context) ([]Session, error)
+	// SessionsOf lists those of one user.
+	SessionsOf(ctx context.Context, user elizago.ID) ([]Session, error)
 	DeleteSession(ctx context.Context, id elizago.ID) error
 	// DeleteExpiredSessions deletes those that expired before a time.
 	DeleteExpiredSessions(ctx context.Context, before time.Time) error

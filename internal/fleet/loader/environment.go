@@ -64,7 +64,7 @@ func (r Request) environment(known *secret.Redactor) environment {
 // isServers finds the server's own credentials under other names.
 func isServers(name, value string, env settings.Environment) bool {
 	return name == "PGPASSWORD" || name == "PGSSLPASSWORD" ||
-		name != pluginDatabase && slices.Contains([]string{env["ELIZA_SERVER_AUTH_TOKEN"], env["SECRET_SALT"], env["POSTGRES_URL"]}, value)
+		name != pluginDatabase && slices.Contains([]string{env["ELIZA_SERVER_AUTH_TOKEN"], env["AUTH_JWT_SECRET"], env["SECRET_SALT"], env["POSTGRES_URL"]}, value)
 }
 
 // give fills in the settings of a child whose code has these names. It gets no other secret of the server's.

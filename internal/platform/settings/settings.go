@@ -200,7 +200,7 @@ func Overrule(env Environment, character elizago.Character, values map[string]st
 }
 
 // serverOnly names the variables that no plugin in another process is given.
-var serverOnly = []string{"ELIZA_SERVER_AUTH_TOKEN", "SERVER_API_KEY", "SECRET_SALT", "POSTGRES_URL"}
+var serverOnly = []string{"ELIZA_SERVER_AUTH_TOKEN", "AUTH_JWT_SECRET", "SERVER_API_KEY", "SECRET_SALT", "POSTGRES_URL"}
 
 // Export returns the settings for a child process. All leaves out the server's
 // own secrets, and the variables that are meant for any of the others. Own is

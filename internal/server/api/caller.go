@@ -2,9 +2,89 @@ package api
 
 import (
 	"context"
+	"errors"
+	"net/http"
+	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/people"
+	"github.com/elizago/elizago/internal/store"
 )
 
+// Person is whoever has sent a person's token. Nil stands for the operator, who may do everything.
+type Person struct {
+	ID elizago.ID
+	// UserID is what the token calls them.
+	UserID string
+	// Agents are those that the token is for.
+	Agents []elizago.ID
+}
+
+type personKey struct{}
+
+// WithPerson marks a request as a person's.
+func WithPerson(ctx context.Context, person *Person) context.Context {
+	return context.WithValue(ctx, personKey{}, person)
+}
+
+// PersonOf returns the person whose request this is, or nil for the operator's.
+func PersonOf(ctx context.Context) *Person {
+	person, _ := ctx.Value(personKey{}).(*Person)
+	return person
+}
+
 // TrustOf returns the trust of the messages that a request submits.
-func TrustOf(context.Context) elizago.Trust { return elizago.TrustOperator }
+func TrustOf(ctx context.Context) elizago.Trust {
+	if PersonOf(ctx) != nil {
+		return elizago.TrustPerson
+	}
+	return elizago.TrustOperator
+}
+
+// Why a person is refused.
+var (
+	ErrOperatorOnly = Errorf(http.StatusForbidden, "FORBIDDEN", "a person's token does not allow this; it needs the server's token")
+	ErrOtherAgent   = Errorf(http.StatusForbidden, "FORBIDDEN", "the token is for another agent")
+)
+
+// MayUse reports whether the caller may talk to an agent.
+func (p *Person) MayUse(agent elizago.ID) bool { return p == nil || slices.Contains(p.Agents, agent) }
+
+// OwnsSession reports whether a session is open to the caller.
+func (p *Person) OwnsSession(session store.Session) bool {
+	return p == nil || session.UserID == p.ID && p.MayUse(session.AgentID)
+}
+
+// OwnsChannel reports whether a channel is open to the caller: it is that of their
+// session, or one that the operator has made for only them and the agent.
+func (p *Person) OwnsChannel(channel store.Channel) bool {
+	switch {
+	case p == nil:
+		return true
+	case !slices.Contains(channel.Participants, p.ID):
+		return false
+	case channel.SessionAgent != "":
+		return p.MayUse(channel.SessionAgent)
+	}
+	return len(channel.Participants) == 2 && slices.ContainsFunc(channel.Participants, p.MayUse)
+}
+
+// Speaker returns the entity of the user id in a request's field, which is empty if that is. A person is always
+// themselves. The operator gives any UUID, as in ElizaOS, or the user id of someone known.
+func (h *Host) Speaker(ctx context.Context, field, userID string) (elizago.ID, error) {
+	if person := PersonOf(ctx); person != nil {
+		if userID != "" && people.ID(userID) != person.ID {
+			return "", Errorf(http.StatusForbidden, "FORBIDDEN", "%s is not the user of this token; leave it out", field)
+		}
+		return person.ID, nil
+	}
+	id, notUUID := elizago.ParseID(userID)
+	if notUUID == nil || userID == "" {
+		return id, nil
+	}
+	id, err := h.Data.People().Find(ctx, userID)
+	if errors.Is(err, elizago.ErrNotFound) {
+		err = Invalid("%s: %v, nor the user id of anyone in GET /api/people", field, notUUID)
+	}
+	return id, err
+}

@@ -29,6 +29,11 @@ func Invalid(format string, args ...any) *Error {
 	return Errorf(http.StatusBadRequest, "VALIDATION_ERROR", format, args...)
 }
 
+// Unauthorized returns the error for a request that lacks a valid token.
+func Unauthorized(format string, args ...any) *Error {
+	return Errorf(http.StatusUnauthorized, "invalid_api_key", format, args...)
+}
+
 // NotFound returns the error for something that does not exist.
 func NotFound(format string, args ...any) *Error {
 	return Errorf(http.StatusNotFound, "NOT_FOUND", format, args...)
@@ -94,6 +99,11 @@ type errorText struct {
 	Code    string `json:"code"`
 }
 
+type errorUnauthorized struct {
+	Error   string `json:"error"`
+	Message string `json:"message"`
+}
+
 type errorOpenAI struct {
 	Error struct {
 		Message string  `json:"message"`
@@ -105,6 +115,9 @@ type errorOpenAI struct {
 
 // Body returns the reply that reports a failure.
 func (shape ErrorShape) Body(failure *Error) any {
+	if failure.Status == http.StatusUnauthorized && shape != ErrorOpenAI {
+		return errorUnauthorized{"API key required", failure.Message}
+	}
 	switch shape {
 	case ErrorText:
 		return errorText{Error: failure.Message, Code: failure.Code}
@@ -125,6 +138,9 @@ func (shape ErrorShape) Body(failure *Error) any {
 func (shape ErrorShape) Write(w http.ResponseWriter, failure *Error) {
 	if (failure.Status == http.StatusTooManyRequests || failure == ErrUnavailable) && w.Header().Get("Retry-After") == "" {
 		w.Header().Set("Retry-After", "1")
+	}
+	if failure.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	_ = WriteJSON(w, failure.Status, shape.Body(failure)) // Strings always encode.
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -108,7 +110,11 @@ func (h *Host) Redact(text string) string {
 // Handler serves one route of a group.
 func (h *Host) Handler(group Group, route Route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := route.Serve(h, w, r, route.Status); err != nil && (r.Context().Err() == nil || Explain(err) != ErrInternal) {
+		err := route.Serve(h, w, r, route.Status)
+		if err != nil && errors.Is(err, r.Context().Err()) {
+			err = context.Cause(r.Context()) // Such as a revoked token.
+		}
+		if err != nil && (r.Context().Err() == nil || Explain(err) != ErrInternal) {
 			group.Errors.Write(w, h.Explain(r.Pattern, err))
 		}
 	})
@@ -128,24 +134,16 @@ func (h *Host) Admits(header http.Header) bool {
 	return h.Token == "" || h.IsToken(header.Get("X-Api-Key")) || h.IsToken(Bearer(header))
 }
 
+// IsLoopback reports whether a host name or address stays on this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
 // Bearer returns the bearer token of an Authorization header.
 func Bearer(header http.Header) string {
 	if scheme, token, _ := strings.Cut(header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(token)
 	}
 	return ""
-}
-
-type errorUnauthorized struct {
-	Error   string `json:"error"`
-	Message string `json:"message"`
-}
-
-// Unauthorized returns the reply to a request that lacks the token.
-func (shape ErrorShape) Unauthorized() any {
-	const remedy = "Send the server's token in the X-API-KEY header, or as a bearer token"
-	if shape == ErrorOpenAI {
-		return shape.Body(&Error{http.StatusUnauthorized, "invalid_api_key", remedy})
-	}
-	return errorUnauthorized{"API key required", remedy}
 }

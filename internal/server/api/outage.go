@@ -31,7 +31,8 @@ func (h *Host) Held(ctx context.Context) *Error {
 }
 
 // Watch returns a run that keeps no client waiting for a database which is out of order. Its
-// updates then end, and Wait returns an [Error] with the cause. It is for one request.
+// updates then end, and Wait returns an [Error] with the cause. It is for one request, and
+// its outcome has only what the caller may read.
 func (h *Host) Watch(run elizago.Run) elizago.Run { return &watched{Run: run, host: h} }
 
 type watched struct {
@@ -66,5 +67,5 @@ func (w *watched) Wait(ctx context.Context) (elizago.Outcome, error) {
 			return outcome, held
 		}
 	}
-	return outcome, err
+	return PersonOf(ctx).screenOutcome(outcome), err
 }

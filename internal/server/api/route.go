@@ -28,6 +28,8 @@ type Route struct {
 	Summary string
 	// Public routes need no token.
 	Public bool
+	// People says that a person's token is let in too. The handler keeps them to what is theirs.
+	People bool
 	// Preferred routes are tried first, for a pattern that overlaps with another.
 	Preferred bool
 
@@ -136,6 +138,9 @@ func (r Route) Also(patterns ...string) Route { r.Aliases = append(r.Aliases, pa
 
 // WithoutToken makes the route public.
 func (r Route) WithoutToken() Route { r.Public = true; return r }
+
+// ForPeople opens the route to people's tokens.
+func (r Route) ForPeople() Route { r.People = true; return r }
 
 // First makes the route win over those that it overlaps with.
 func (r Route) First() Route { r.Preferred = true; return r }

@@ -63,8 +63,11 @@ type historyInput struct {
 
 // listMessages finds none in a channel that does not exist, as clients read one that their first message will create.
 func (s *service) listMessages(ctx context.Context, in historyInput) (messageList, error) {
+	if err := hub.CheckChannel(ctx, s.Host, in.Channel); err != nil {
+		return messageList{}, err
+	}
 	messages, hasMore, err := s.hub.History(ctx, in.Channel, elizago.MemoryQuery{Limit: pageSize(in.Limit), Before: in.Before, After: in.After})
-	return messageList{api.Map(messages, describeMessage), hasMore}, err
+	return messageList{api.Map(api.Map(messages, api.PersonOf(ctx).ScreenMessage), describeMessage), hasMore}, err
 }
 
 func (s *service) clear(ctx context.Context, in knownChannel) error {

@@ -47,7 +47,7 @@ func Routes(host *api.Host, channels *hub.Hub) api.Group {
 		api.Data("DELETE "+channel+"/agents/{agent}", "Remove an agent from a channel", s.removeAgent),
 
 		api.Raw[postReply]("POST "+channel+"/messages", "Send a message", s.postMessage).Answering(created).Sending(api.EventStream),
-		api.Data("GET "+channel+"/messages", "Read the history, newest first", s.listMessages),
+		api.Data("GET "+channel+"/messages", "Read the history, newest first", s.listMessages).ForPeople(),
 		api.Empty("DELETE "+channel+"/messages", "Delete all messages of a channel", s.clear),
 		api.Empty("DELETE "+channel+"/messages/{message}", "Delete a message", s.deleteMessage),
 		api.Data("GET "+message, "Read a message", s.getMessage),

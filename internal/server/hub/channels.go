@@ -99,7 +99,7 @@ func (h *Hub) EditChannel(ctx context.Context, id elizago.ID, edit func(*store.C
 	if err != nil {
 		return edited, err
 	}
-	h.audience.Emit(id, "channelUpdated", channelEvent{ChannelID: id, Updates: new(View(edited))})
+	h.audience.Emit(id, ChannelUpdatedEvent, channelEvent{ChannelID: id, Updates: new(View(edited))})
 	if len(left) == 0 {
 		return edited, nil
 	}

@@ -3,7 +3,6 @@ package hub
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 
 	"github.com/elizago/elizago"
@@ -43,13 +42,8 @@ func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id eliza
 
 // deleteFiles deletes the channel's uploads that are attached to a message, and to no other of its messages.
 func (h *Hub) deleteFiles(ctx context.Context, message elizago.Memory) error {
-	for _, attachment := range message.Content.Attachments {
-		address, err := url.Parse(attachment.URL)
-		if err != nil {
-			continue
-		}
-		key, isUpload := uploads.KeyOf(address.Path)
-		if !isUpload || key.Area != uploads.Channels || key.Owner != message.RoomID {
+	for _, key := range uploads.Attached(message.Content.Attachments) {
+		if key.Area != uploads.Channels || key.Owner != message.RoomID {
 			continue
 		}
 		holders, err := h.store.Messages(ctx, elizago.MemoryQuery{RoomID: message.RoomID, Hint: key.Name, Limit: 2}, "")
@@ -106,7 +100,7 @@ func (h *Hub) DeleteChannel(ctx context.Context, id elizago.ID, spared ...elizag
 	if err := h.store.DeleteChannel(ctx, channel.ID); err != nil {
 		return err
 	}
-	h.audience.Emit(channel.ID, "channelDeleted", channelEvent{ChannelID: channel.ID})
+	h.audience.Emit(channel.ID, ChannelDeletedEvent, channelEvent{ChannelID: channel.ID})
 	return nil
 }
 

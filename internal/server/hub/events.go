@@ -15,10 +15,12 @@ import (
 	"github.com/elizago/elizago/internal/store"
 )
 
-// The names under which clients get a [Broadcast] and an [End].
+// The names under which clients get a [Broadcast], an [End], and word of a change to their channel.
 const (
-	BroadcastEvent = "messageBroadcast"
-	EndEvent       = "messageComplete"
+	BroadcastEvent      = "messageBroadcast"
+	EndEvent            = "messageComplete"
+	ChannelUpdatedEvent = "channelUpdated"
+	ChannelDeletedEvent = "channelDeleted"
 )
 
 // Broadcast is a message as listening clients get it. ElizaOS names the channel

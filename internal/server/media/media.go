@@ -4,32 +4,40 @@ package media
 import (
 	"cmp"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/filetype"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/hub"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
 // SpaceSetting names the limit of all uploads together.
 const SpaceSetting = "UPLOAD_SPACE_MB"
 
+// Limits are in MiB: for all uploads together, and for what one person adds in a day. Daily is 0 for no limit.
+type Limits struct{ All, Daily int }
+
 type media struct {
 	*api.Host
-	megabytes int
+	limits Limits
+	daily  *api.Rate[elizago.ID]
 }
 
-// Routes returns the group, whose uploads may take so many megabytes together.
-func Routes(host *api.Host, megabytes int) api.Group {
-	m := media{host, megabytes}
+// Routes returns the group.
+func Routes(host *api.Host, limits Limits) api.Group {
+	m := media{host, limits, api.NewRate[elizago.ID](limits.Daily<<20, 24*time.Hour)}
 	return api.Group{Name: "media", Routes: []api.Route{
-		takingFile("POST /api/media/agents/{agent}/upload-media", "Upload a file to an agent", m.toAgent),
+		takingFile("POST /api/media/agents/{agent}/upload-media", "Upload a file to an agent", m.toAgent).ForPeople(),
 		takingFile("POST /api/messaging/channels/{channel}/upload-media", "Upload a file to a channel", m.toChannel).
-			Also("POST /api/media/channels/{channel}/upload-media"),
+			Also("POST /api/media/channels/{channel}/upload-media").ForPeople(),
 		m.download(uploads.Agents, "Get a file that was uploaded to an agent"),
 		m.download(uploads.Channels, "Get a file that was uploaded to a channel"),
+		m.download(uploads.People, "Get a file that a person uploaded to an agent"),
 		m.download(uploads.Generated, "Get a file that an agent made"),
 	}}
 }
@@ -48,10 +56,16 @@ type agentUpload struct {
 }
 
 func (m media) toAgent(w http.ResponseWriter, r *http.Request, in agentUpload) (receipt, error) {
+	area, owner := uploads.Agents, in.Agent
+	if person := api.PersonOf(r.Context()); !person.MayUse(in.Agent) {
+		return receipt{}, api.ErrOtherAgent
+	} else if person != nil {
+		area, owner = uploads.People, person.ID
+	}
 	if _, err := m.Admin(r.Context(), in.Agent); err != nil {
 		return receipt{}, err
 	}
-	kept, err := m.keep(w, r, uploads.Agents, in.Agent)
+	kept, err := m.keep(w, r, area, owner)
 	kept.Type, _, _ = strings.Cut(kept.Type, "/")
 	if kept.Type == "text" || kept.Type == "application" {
 		kept.Type = "document"
@@ -63,8 +77,11 @@ type channelUpload struct {
 	Channel elizago.ID `path:"channel"`
 }
 
-// toChannel takes any id, since a channel's first message may be what creates it.
+// toChannel takes any id from the operator, since a channel's first message may be what creates it.
 func (m media) toChannel(w http.ResponseWriter, r *http.Request, in channelUpload) (receipt, error) {
+	if err := hub.CheckChannel(r.Context(), m.Host, in.Channel); err != nil {
+		return receipt{}, err
+	}
 	return m.keep(w, r, uploads.Channels, in.Channel)
 }
 
@@ -77,11 +94,31 @@ func (m media) keep(w http.ResponseWriter, r *http.Request, area uploads.Area, o
 	if err != nil {
 		return receipt{}, err
 	}
-	size, err := m.Data.Uploads().Put(r.Context(), key, file, int64(m.megabytes)<<20)
+	var content io.Reader = file
+	if person := api.PersonOf(r.Context()); person != nil {
+		m.daily.Take(person.ID, uploads.Overhead, time.Now())
+		content = metered{file, m.daily, person.ID}
+	}
+	size, err := m.Data.Uploads().Put(r.Context(), key, content, int64(m.limits.All)<<20)
 	if errors.Is(err, uploads.ErrFull) {
-		err = api.Errorf(http.StatusRequestEntityTooLarge, "STORAGE_FULL", "all uploads together may take %d MiB; delete some, or raise %s", m.megabytes, SpaceSetting)
+		err = api.Errorf(http.StatusRequestEntityTooLarge, "STORAGE_FULL", "all uploads together may take %d MiB; delete some, or raise %s", m.limits.All, SpaceSetting)
 	}
 	return receipt{key.URL(), file.Type, key.Name, file.Name, size}, err
+}
+
+// metered counts a person's upload as it arrives, so that several at once cannot pass the limit.
+type metered struct {
+	file   io.Reader
+	daily  *api.Rate[elizago.ID]
+	person elizago.ID
+}
+
+func (m metered) Read(buffer []byte) (int, error) {
+	n, err := m.file.Read(buffer)
+	if a := m.daily.Take(m.person, n, time.Now()); a.Left < 0 {
+		return 0, api.Errorf(http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", "you may upload %d MiB a day; try again tomorrow", m.daily.Limit>>20)
+	}
+	return n, err
 }
 
 const anyBytes = "application/octet-stream"
@@ -93,15 +130,19 @@ type filePath struct {
 
 func (m media) download(area uploads.Area, summary string) api.Route {
 	return api.Raw[api.None]("GET /media/"+string(area)+"/{id}/{file}", summary, func(w http.ResponseWriter, r *http.Request, in filePath) error {
-		file, err := m.Data.Uploads().Open(r.Context(), uploads.Key{Area: area, Owner: in.Owner, Name: in.Name})
+		key := uploads.Key{Area: area, Owner: in.Owner, Name: in.Name}
+		if err := hub.CheckFile(r.Context(), m.Host, key); err != nil {
+			return err
+		}
+		file, err := m.Data.Uploads().Open(r.Context(), key)
 		if err != nil {
-			return api.OrNotFound(err, "there is no such file")
+			return api.OrNotFound(err, "%v", hub.ErrNoFile)
 		}
 		defer file.Close()
 		describe(w.Header(), uploads.TypeOf(in.Name))
 		http.ServeContent(w, r, "", file.Modified, file)
 		return nil
-	}).Sending(anyBytes)
+	}).Sending(anyBytes).ForPeople()
 }
 
 // describe keeps a browser from running a file, whatever is in it.

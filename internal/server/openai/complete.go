@@ -10,6 +10,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/hub"
 )
 
 // Heading is what a completion and each of its chunks begin with.
@@ -65,16 +66,24 @@ func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) err
 	if err := api.Decode(data, &body); err != nil {
 		return err
 	}
-	agent, err := s.find(body.Model)
+	agent, err := s.find(ctx, body.Model)
 	if err != nil {
 		return err
 	}
 	if err := body.check(); err != nil {
 		return err
 	}
+	if person := api.PersonOf(ctx); person != nil {
+		// The token says who speaks, and only the operator instructs the agent.
+		body.User, body.SafetyIdentifier = person.UserID, ""
+		body.Messages = slices.DeleteFunc(body.Messages, message.instructs)
+	}
 	h, err := readHistory(body)
 	if err == nil {
 		err = h.last().checkSenses(agent)
+	}
+	for i := 0; i < len(h.lines) && err == nil; i++ {
+		err = hub.CheckAttachments(ctx, s.Host, h.lines[i].attachments)
 	}
 	if err != nil {
 		return err
@@ -205,6 +214,8 @@ type message struct {
 		} `json:"function,omitzero"`
 	} `json:"tool_calls,omitempty"`
 }
+
+func (m message) instructs() bool { return m.Role == "system" || m.Role == "developer" }
 
 // content is a string, or a list of parts.
 type content []part

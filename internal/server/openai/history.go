@@ -52,7 +52,7 @@ func readHistory(body chatBody) (history, error) {
 		case err != nil:
 			failure := api.Explain(err)
 			return h, api.Errorf(failure.Status, failure.Code, "messages[%d]: %s", i, failure.Message)
-		case m.Role == "system" || m.Role == "developer":
+		case m.instructs():
 			instructions = append(instructions, l.text)
 		case !l.isEmpty():
 			h.lines = append(h.lines, l)

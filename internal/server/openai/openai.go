@@ -7,6 +7,7 @@ package openai
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
@@ -24,9 +25,9 @@ type server struct {
 func Routes(host *api.Host) api.Group {
 	s := server{host, &rooms{nodes: host.Data.Cluster()}}
 	return api.Group{Name: "openai", Errors: api.ErrorOpenAI, Routes: []api.Route{
-		api.Bare("GET /v1/models", "List the running agents as models", s.listModels),
-		api.Bare("GET /v1/models/{model}", "Get an agent as a model, by its name or id", s.getModel),
-		api.Raw[completion]("POST /v1/chat/completions", "Have an agent answer a conversation", s.complete).Taking(chatBody{}).Sending(api.EventStream),
+		api.Bare("GET /v1/models", "List the running agents as models", s.listModels).ForPeople(),
+		api.Bare("GET /v1/models/{model}", "Get an agent as a model, by its name or id", s.getModel).ForPeople(),
+		api.Raw[completion]("POST /v1/chat/completions", "Have an agent answer a conversation", s.complete).Taking(chatBody{}).Sending(api.EventStream).ForPeople(),
 	}}
 }
 
@@ -42,16 +43,21 @@ type modelList struct {
 	Data   []model `json:"data"`
 }
 
-func (s server) listModels(context.Context, api.None) (modelList, error) {
-	return modelList{"list", api.Map(s.Fleet.Running(), s.describe)}, nil
+func (s server) listModels(ctx context.Context, _ api.None) (modelList, error) {
+	return modelList{"list", api.Map(callers(ctx, s.Fleet.Running()), s.describe)}, nil
+}
+
+// callers returns those of the agents that the caller may talk to.
+func callers(ctx context.Context, agents []*engine.Agent) []*engine.Agent {
+	return slices.DeleteFunc(slices.Clone(agents), func(agent *engine.Agent) bool { return !api.PersonOf(ctx).MayUse(agent.AgentID()) })
 }
 
 type modelPath struct {
 	Model string `path:"model"`
 }
 
-func (s server) getModel(_ context.Context, in modelPath) (model, error) {
-	agent, err := s.find(in.Model)
+func (s server) getModel(ctx context.Context, in modelPath) (model, error) {
+	agent, err := s.find(ctx, in.Model)
 	if err != nil {
 		return model{}, err
 	}
@@ -67,8 +73,8 @@ func (s server) describe(agent *engine.Agent) model {
 	return model{id, "model", s.Started.Unix(), "elizago"}
 }
 
-func (s server) find(name string) (*engine.Agent, error) {
-	switch agents := s.AgentsCalled(name); len(agents) {
+func (s server) find(ctx context.Context, name string) (*engine.Agent, error) {
+	switch agents := callers(ctx, s.AgentsCalled(name)); len(agents) {
 	case 0:
 		return nil, api.Errorf(http.StatusNotFound, "model_not_found", "no running agent is called %.100q; GET /v1/models lists them", name)
 	case 1:

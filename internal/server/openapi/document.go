@@ -51,6 +51,7 @@ type securityScheme struct {
 }
 
 const description = "ElizaOS's API, and OpenAI's. The token is needed if the server has ELIZA_SERVER_AUTH_TOKEN. " +
+	"A person's token opens the routes that name the scheme person. " +
 	"Socket.IO is served at /socket.io/, and takes the token in its handshake."
 
 // Generate returns the document as JSON.
@@ -64,6 +65,7 @@ func Generate(version string, groups []api.Group) ([]byte, error) {
 	d.Components.SecuritySchemes = map[string]securityScheme{
 		"apiKey": {Type: "apiKey", In: "header", Name: "X-API-KEY"},
 		"bearer": {Type: "http", Scheme: "bearer"},
+		"person": {Type: "http", Scheme: "bearer"},
 	}
 	for _, group := range groups {
 		for _, route := range group.Routes {

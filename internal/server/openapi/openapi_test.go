@@ -71,7 +71,7 @@ func TestSchemasFitWhatTypesWrite(t *testing.T) {
 			t.Errorf("%s fits in place of %s", wrong, right)
 		}
 	}
-	for status, body := range map[string]any{"default": api.ErrorText.Body(api.ErrInternal), "401": api.ErrorText.Unauthorized()} {
+	for status, body := range map[string]any{"default": api.ErrorText.Body(api.ErrInternal), "401": api.ErrorText.Body(api.Unauthorized("no token"))} {
 		if data, _ := json.Marshal(body); fits(status, string(data)) != nil || fits(status, "{}") == nil {
 			t.Errorf("the schema for %s does not describe %s", status, data)
 		}

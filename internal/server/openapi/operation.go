@@ -90,10 +90,13 @@ func (d *document) describe(group api.Group, route api.Route, pattern string) *o
 		failure = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{failure, errorOf(api.ErrorObject)}}
 	}
 	op.Responses["default"] = body{Description: "The request failed", Content: content{jsonType: {failure}}}
+	if route.People {
+		op.Security = append([]requirement{{"person": {}}}, d.Security...)
+	}
 	if route.Public {
 		op.Security = []requirement{}
 	} else {
-		op.Responses["401"] = body{Description: "The token is missing or wrong", Content: content{jsonType: {d.schemaOf(reflect.TypeOf(group.Errors.Unauthorized()))}}}
+		op.Responses["401"] = body{Description: "The token is missing or wrong", Content: content{jsonType: {d.schemaOf(reflect.TypeOf(group.Errors.Body(api.Unauthorized("no token"))))}}}
 	}
 	return op
 }

@@ -47,7 +47,7 @@ func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in message
 	ctx, body := r.Context(), in.Body
 	message := elizago.Memory{Metadata: body.Metadata, Content: elizago.Content{Text: body.Content, Attachments: body.Attachments.Read()}}
 	transport, err := body.Chosen()
-	if err := errors.Join(hub.Check(message, s.MaxMessageLength), err); err != nil {
+	if err := errors.Join(hub.Check(message, s.MaxMessageLength), err, hub.CheckAttachments(ctx, s.Host, message.Content.Attachments)); err != nil {
 		return err
 	}
 	agent, err := s.agent(in.session.AgentID)
@@ -124,18 +124,19 @@ func (s *service) listMessages(ctx context.Context, in historyInput) (out histor
 		return out, err
 	}
 	page, hasMore, err := s.hub.History(ctx, in.session.RoomID, elizago.MemoryQuery{Limit: min(cmp.Or(in.Limit, defaultPage), maxPage), Before: in.Before, After: in.After})
+	person := api.PersonOf(ctx)
 	out.Messages, out.HasMore = make([]historyMessage, len(page)), hasMore
 	for i, message := range page {
 		out.Messages[i] = historyMessage{
 			ID: message.ID, Content: message.Content.Text, AuthorID: message.EntityID, IsAgent: message.Content.Source == store.AgentSource,
-			CreatedAt: api.Time(message.CreatedAt), Metadata: hub.Details(message),
+			CreatedAt: api.Time(message.CreatedAt), Metadata: hub.Details(person.ScreenMessage(message)),
 		}
 		if out.Messages[i].IsAgent {
 			continue
 		}
 		// A client that does not wait for the turn learns here how it went.
 		if ending, err := admin.Ending(ctx, message.ID); err == nil {
-			out.Messages[i].Status, out.Messages[i].Error = ending.Status, ending.Error
+			out.Messages[i].Status, out.Messages[i].Error = ending.Status, person.ScreenCause(ending.Error)
 		}
 	}
 	if len(page) > 0 {

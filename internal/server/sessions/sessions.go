@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -31,16 +32,16 @@ func Routes(host *api.Host, channels *hub.Hub) api.Group {
 	s := &service{Host: host, hub: channels, sweep: rate.Sometimes{Interval: time.Hour}}
 	const all, one = "/api/messaging/sessions", "/api/messaging/sessions/{session}"
 	return api.Group{Name: "sessions", Routes: []api.Route{
-		api.Bare("POST "+all, "Open a session", s.create).Answering(http.StatusCreated),
-		api.Bare("GET "+all, "List the sessions that have not expired", s.list),
+		api.Bare("POST "+all, "Open a session", s.create).Answering(http.StatusCreated).ForPeople(),
+		api.Bare("GET "+all, "List the sessions that have not expired", s.list).ForPeople(),
 		api.Bare("GET "+all+"/health", "Count the sessions", s.health),
-		api.Bare("GET "+one, "Read a session", s.get),
-		api.Bare("DELETE "+one, "End a session, and keep its messages", s.delete),
-		api.Bare("POST "+one+"/renew", "Extend a session", s.renew),
-		api.Bare("POST "+one+"/heartbeat", "Note that a session is in use", s.heartbeat),
-		api.Bare("PATCH "+one+"/timeout", "Change when a session expires", s.changeTimeout),
-		api.Raw[messageReply]("POST "+one+"/messages", "Send a message", s.postMessage).Answering(http.StatusCreated).Sending(api.EventStream),
-		api.Bare("GET "+one+"/messages", "Read the history, newest first", s.listMessages),
+		api.Bare("GET "+one, "Read a session", s.get).ForPeople(),
+		api.Bare("DELETE "+one, "End a session, and keep its messages", s.delete).ForPeople(),
+		api.Bare("POST "+one+"/renew", "Extend a session", s.renew).ForPeople(),
+		api.Bare("POST "+one+"/heartbeat", "Note that a session is in use", s.heartbeat).ForPeople(),
+		api.Bare("PATCH "+one+"/timeout", "Change when a session expires", s.changeTimeout).ForPeople(),
+		api.Raw[messageReply]("POST "+one+"/messages", "Send a message", s.postMessage).Answering(http.StatusCreated).Sending(api.EventStream).ForPeople(),
+		api.Bare("GET "+one+"/messages", "Read the history, newest first", s.listMessages).ForPeople(),
 	}}
 }
 
@@ -52,7 +53,7 @@ type anySession struct {
 
 func (in *anySession) Resolve(ctx context.Context, h *api.Host) (err error) {
 	in.session, err = h.Data.Session(ctx, elizago.ID(in.ID))
-	if errors.Is(err, elizago.ErrNotFound) {
+	if errors.Is(err, elizago.ErrNotFound) || err == nil && !api.PersonOf(ctx).OwnsSession(in.session) {
 		return errNoSession
 	}
 	return err
@@ -93,8 +94,8 @@ func describe(session store.Session) sessionInfo {
 
 type createInput struct {
 	Body struct {
-		AgentID       elizago.ID    `json:"agentId"`
-		UserID        elizago.ID    `json:"userId"`
+		AgentID       elizago.ID    `json:"agentId,omitempty" jsonschema:"required, unless a person's token is for one agent"`
+		UserID        string        `json:"userId,omitempty" jsonschema:"required, unless a person's token says it"`
 		Metadata      api.Metadata  `json:"metadata,omitempty" jsonschema:"timezone, an IANA name such as Europe/Oslo, gives the user's local time; a bad one is ignored"`
 		TimeoutConfig timeoutChange `json:"timeoutConfig,omitzero"`
 	}
@@ -102,15 +103,16 @@ type createInput struct {
 
 func (s *service) create(ctx context.Context, in createInput) (sessionInfo, error) {
 	body, now := in.Body, time.Now()
-	if body.UserID == body.AgentID {
-		return sessionInfo{}, hub.ErrOwnID
+	agentID, userID, err := s.parties(ctx, body.AgentID, body.UserID)
+	if err != nil {
+		return sessionInfo{}, err
 	}
-	agent, err := s.agent(body.AgentID)
+	agent, err := s.agent(agentID)
 	if err != nil {
 		return sessionInfo{}, err
 	}
 	session := store.Session{
-		ID: elizago.NewID(), AgentID: body.AgentID, UserID: body.UserID, RoomID: elizago.NewID(),
+		ID: elizago.NewID(), AgentID: agentID, UserID: userID, RoomID: elizago.NewID(),
 		Metadata: body.Metadata, CreatedAt: now, LastActivity: now,
 	}
 	body.TimeoutConfig.over(defaultTimeouts).applyTo(&session)
@@ -133,6 +135,26 @@ func (s *service) create(ctx context.Context, in createInput) (sessionInfo, erro
 		}
 	})
 	return describe(session), s.Data.PutSession(ctx, session)
+}
+
+// parties returns the agent and the user of a new session.
+func (s *service) parties(ctx context.Context, agent elizago.ID, userID string) (_, user elizago.ID, err error) {
+	person := api.PersonOf(ctx)
+	if agent == "" && person != nil && len(person.Agents) == 1 {
+		agent = person.Agents[0]
+	}
+	switch user, err = s.Speaker(ctx, "userId", userID); {
+	case err != nil:
+	case agent == "":
+		err = api.Invalid("agentId is required")
+	case user == "":
+		err = api.Invalid("userId is required")
+	case user == agent:
+		err = hub.ErrOwnID
+	case !person.MayUse(agent):
+		err = api.ErrOtherAgent
+	}
+	return agent, user, err
 }
 
 func (s *service) agent(id elizago.ID) (*engine.Agent, error) {
@@ -162,7 +184,7 @@ type sessionList struct {
 }
 
 func (s *service) list(ctx context.Context, _ api.None) (sessionList, error) {
-	sessions, err := s.Data.Sessions(ctx)
+	sessions, err := s.callersSessions(ctx)
 	list := sessionList{Sessions: []sessionInfo{}}
 	for _, session := range sessions {
 		if !expired(session) {
@@ -172,6 +194,15 @@ func (s *service) list(ctx context.Context, _ api.None) (sessionList, error) {
 	list.Total = len(list.Sessions)
 	list.Stats.Total, list.Stats.Active, list.Stats.Expired = len(sessions), list.Total, len(sessions)-list.Total
 	return list, err
+}
+
+func (s *service) callersSessions(ctx context.Context) ([]store.Session, error) {
+	person := api.PersonOf(ctx)
+	if person == nil {
+		return s.Data.Sessions(ctx)
+	}
+	sessions, err := s.Data.SessionsOf(ctx, person.ID)
+	return slices.DeleteFunc(sessions, func(session store.Session) bool { return !person.OwnsSession(session) }), err
 }
 
 type sessionsHealth struct {

@@ -16,6 +16,7 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/logbook"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
 
 const (
@@ -32,6 +33,8 @@ type client struct {
 	server *Server
 	socket *socketio.Socket
 	entity elizago.ID
+	// visit is nil for the operator.
+	visit *tokens.Visit
 	// welcomed is closed once the client's events can be handled.
 	welcomed chan struct{}
 	// rooms is guarded by the server's lock, and nil once the client has gone.
@@ -49,11 +52,14 @@ type client struct {
 }
 
 // admit makes a client of a socket that is about to be connected.
-func (s *Server) admit(socket *socketio.Socket, entity elizago.ID) {
+func (s *Server) admit(socket *socketio.Socket, entity elizago.ID, visit *tokens.Visit) {
 	welcomed := make(chan struct{})
-	c := &client{server: s, socket: socket, entity: entity, rooms: map[elizago.ID]bool{}, welcomed: welcomed, handled: welcomed, subscriptions: map[string]func(){}}
+	c := &client{server: s, socket: socket, entity: entity, visit: visit, rooms: map[elizago.ID]bool{}, welcomed: welcomed, handled: welcomed, subscriptions: map[string]func(){}}
 	c.filter.Store(&logbook.Filter{})
 	socket.SetData(c)
+	if visit != nil {
+		c.followVisit()
+	}
 	// The library confirms a connection before it has noted it, and hangs up on an event that comes in between.
 	_ = socket.Conn().Once("packet", func(...any) { // It refuses only reserved names.
 		select {
@@ -63,14 +69,17 @@ func (s *Server) admit(socket *socketio.Socket, entity elizago.ID) {
 	})
 }
 
+// handler deals with one of a client's events.
+type handler func(ctx context.Context, payload []byte) error
+
 func (c *client) welcome() {
 	defer close(c.welcomed)
 	socket := c.socket
 	// On refuses only reserved names.
 	_ = socket.Conn().On("drain", func(...any) { c.backlog.Store(0) })
-	for event, handle := range map[string]func(context.Context, []byte) error{
+	for event, handle := range map[string]handler{
 		joinEvent: c.join, sendEvent: c.post, "message": c.typed,
-		"update_log_filters":    c.filterLogs,
+		"update_log_filters":    forOperator(c.filterLogs),
 		"subscribe_logs":        c.subscriber(logTopic, "Subscribed to the log", c.followLog),
 		"unsubscribe_logs":      c.subscriber(logTopic, "Unsubscribed from the log", nil),
 		"subscribe_approvals":   c.subscriber(approvalTopic, "Subscribed to approvals", c.followApprovals),
@@ -80,6 +89,9 @@ func (c *client) welcome() {
 	}
 	_ = socket.On("disconnect", func(...any) {
 		c.server.leaveAll(c)
+		if c.visit != nil {
+			c.visit.Leave()
+		}
 		c.subscribe(logTopic, nil)
 		c.subscribe(approvalTopic, nil)
 	})
@@ -88,7 +100,7 @@ func (c *client) welcome() {
 }
 
 // receive handles a client's events in order, off the library's queue, which has no limit.
-func (c *client) receive(event string, payload any, handle func(context.Context, []byte) error) {
+func (c *client) receive(event string, payload any, handle handler) {
 	doc := encode(payload)
 	if c.waiting.Add(1) > maxWaitingEvents {
 		c.waiting.Add(-1)
@@ -103,7 +115,11 @@ func (c *client) receive(event string, payload any, handle func(context.Context,
 		defer close(handled)
 		defer c.waiting.Add(-1)
 		<-earlier
-		if err := handle(context.Background(), doc); err != nil {
+		ctx, err := c.begin()
+		if err == nil {
+			err = handle(ctx, doc)
+		}
+		if err != nil {
 			c.refuse(doc, c.server.host.Explain("socket "+event, err))
 		}
 	}()
@@ -170,12 +186,12 @@ type logEvent struct {
 }
 
 // subscriber returns the handler that begins a client's subscription with follow, or ends it for nil.
-func (c *client) subscriber(name, message string, follow func() (stop func())) func(context.Context, []byte) error {
-	return func(context.Context, []byte) error {
+func (c *client) subscriber(name, message string, follow func() (stop func())) handler {
+	return forOperator(func(context.Context, []byte) error {
 		c.subscribe(name, follow)
 		c.send(name+"_subscription_confirmed", subscription{follow != nil, message})
 		return nil
-	}
+	})
 }
 
 func (c *client) subscribe(name string, follow func() (stop func())) {

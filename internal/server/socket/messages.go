@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // ElizaOS numbers these events.
@@ -52,12 +54,15 @@ type joined struct {
 	AgentID string `json:"agentId,omitempty"`
 }
 
-func (c *client) join(_ context.Context, doc []byte) error {
+func (c *client) join(ctx context.Context, doc []byte) error {
 	var request joined
 	if err := api.Decode(doc, &request); err != nil {
 		return err
 	}
 	channel, err := request.channel()
+	if err == nil {
+		err = hub.CheckChannel(ctx, c.server.host, channel)
+	}
 	if err == nil {
 		err = c.server.enter(c, channel)
 	}
@@ -73,7 +78,7 @@ func (c *client) join(_ context.Context, doc []byte) error {
 type sendRequest struct {
 	inChannel
 	ServerID    elizago.ID      `json:"messageServerId,omitempty"`
-	SenderID    elizago.ID      `json:"senderId,omitempty"`
+	SenderID    string          `json:"senderId,omitempty"`
 	SenderName  string          `json:"senderName,omitempty"`
 	TargetID    elizago.ID      `json:"targetUserId,omitempty"`
 	Message     string          `json:"message,omitempty"`
@@ -99,9 +104,13 @@ func (c *client) post(ctx context.Context, doc []byte) error {
 	if err != nil {
 		return err
 	}
+	sender, err := c.server.host.Speaker(ctx, "senderId", request.SenderID)
+	if err != nil {
+		return err
+	}
 	message := elizago.Memory{
-		ID: hub.MessageID(id, request.MessageID), EntityID: cmp.Or(request.SenderID, c.entity), Metadata: api.Fields(request.Metadata),
-		Content: elizago.Content{Text: request.Message, Source: cmp.Or(request.Source, "socketio_client"), Attachments: request.Attachments.Read()},
+		ID: hub.MessageID(id, request.MessageID), EntityID: cmp.Or(sender, c.entity), Metadata: api.Fields(request.Metadata),
+		Content: elizago.Content{Text: request.Message, Source: cmp.Or(request.Source, socketSource), Attachments: request.Attachments.Read()},
 	}
 	hub.LiftAttachments(&message)
 	if request.SenderName != "" {
@@ -110,26 +119,48 @@ func (c *client) post(ctx context.Context, doc []byte) error {
 	if err := hub.Check(message, c.server.host.MaxMessageLength); err != nil {
 		return err
 	}
-	first := hub.FirstChannel(id, request.ServerID, message.EntityID, message.Metadata)
-	first.Participants = append(first.Participants, request.TargetID)
-	channel, err := c.server.Hub.EnsureChannel(ctx, first)
+	channel, target, err := c.destination(ctx, id, request, &message)
 	if err != nil {
 		return err
 	}
 	message, _, err = c.server.Hub.Post(ctx, hub.Post{
-		Channel: channel, Message: message, Target: hub.IDIn(message.Metadata, "targetAgentId"),
+		Channel: channel, Message: message, Target: target,
 		Announce: func(broadcast hub.Broadcast, fresh bool) {
 			if fresh {
 				c.server.emitToOthers(c, id, hub.BroadcastEvent, broadcast)
 			}
 			broadcast.ClientMessageID = request.MessageID
-			c.send(hub.BroadcastEvent, broadcast)
+			c.pass(newChannelEvent(id, hub.BroadcastEvent, broadcast))
 		},
 		// A client sends again when it has missed events, and would wait for this one for ever.
-		Ended: func(end hub.End) { c.send(hub.EndEvent, end) },
+		Ended: func(end hub.End) { c.pass(newChannelEvent(id, hub.EndEvent, end)) },
 	})
 	if err == nil {
 		c.send("messageAck", acknowledgement{inChannel{id, id}, request.MessageID, message.ID, "received_by_server_and_processing"})
 	}
 	return err
+}
+
+const socketSource = "socketio_client"
+
+// destination returns the channel of a message, and the agent that it is meant for, if any. The operator's message
+// may create the one and bring in the other. A person's does neither, and cannot pass for an agent's by its source.
+func (c *client) destination(ctx context.Context, id elizago.ID, request sendRequest, message *elizago.Memory) (store.Channel, elizago.ID, error) {
+	host, target := c.server.host, hub.IDIn(message.Metadata, "targetAgentId")
+	person := api.PersonOf(ctx)
+	if person == nil {
+		first := hub.FirstChannel(id, request.ServerID, message.EntityID, message.Metadata)
+		first.Participants = append(first.Participants, request.TargetID)
+		channel, err := c.server.Hub.EnsureChannel(ctx, first)
+		return channel, target, err
+	}
+	message.Content.Source = socketSource
+	if err := cmp.Or(hub.CheckChannel(ctx, host, id), hub.CheckAttachments(ctx, host, message.Content.Attachments)); err != nil {
+		return store.Channel{}, "", err
+	}
+	channel, err := c.server.Hub.Channel(ctx, id)
+	if err == nil && target != "" && (!person.MayUse(target) || !slices.Contains(channel.Participants, target)) {
+		err = api.ErrOtherAgent
+	}
+	return channel, target, err
 }

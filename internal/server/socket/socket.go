@@ -18,6 +18,7 @@ import (
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/approvals"
 	"github.com/elizago/elizago/internal/server/hub"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
 
 const (
@@ -31,6 +32,7 @@ const (
 // Server is the Socket.IO endpoint, and the [hub.Audience] of its clients.
 type Server struct {
 	host      *api.Host
+	gate      *tokens.Gate
 	approvals *approvals.Feed
 	// Hub must be set before the first request.
 	Hub *hub.Hub
@@ -44,8 +46,8 @@ type Server struct {
 }
 
 // New returns the endpoint of a host.
-func New(host *api.Host, feed *approvals.Feed) *Server {
-	s := &Server{host: host, approvals: feed, rooms: map[elizago.ID][]*client{}}
+func New(host *api.Host, gate *tokens.Gate, feed *approvals.Feed) *Server {
+	s := &Server{host: host, gate: gate, approvals: feed, rooms: map[elizago.ID][]*client{}}
 	channelEvents.Subscribe(host.Data.Cluster(), func(event channelEvent) { s.pass(nil, event) })
 	s.handler = sync.OnceValue(func() http.Handler {
 		options := socketio.DefaultServerOptions()
@@ -68,17 +70,40 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) authenticate(socket *socketio.Socket, next func(*types.ExtendedError)) {
-	auth := socket.Handshake().Auth
-	key, _ := auth["apiKey"].(string)
-	switch entity := hub.IDIn(auth, "entityId"); {
-	case !s.host.Admits(socket.Request().Request().Header) && !s.host.IsToken(key):
-		next(types.NewExtendedError("API key required: send the server's token as auth.apiKey", nil))
-	case entity == "":
-		next(types.NewExtendedError("Valid entityId required", nil))
-	default:
-		s.admit(socket, entity)
-		next(nil)
+	if err := s.signIn(socket); err != nil {
+		failure := s.host.Explain("socket", err)
+		next(types.NewExtendedError(failure.Message, api.Object{"code": failure.Code}))
+		return
 	}
+	next(nil)
+}
+
+// signIn admits the operator, or the person whose token the handshake has.
+func (s *Server) signIn(socket *socketio.Socket) error {
+	ctx, header, auth := context.Background(), socket.Request().Request().Header, socket.Handshake().Auth
+	key, _ := auth["apiKey"].(string)
+	token, _ := auth["token"].(string)
+	var visit *tokens.Visit
+	if persons := s.gate.Find(header, key, token); persons != "" {
+		var err error
+		if visit, err = s.gate.Enter(ctx, persons); err != nil {
+			return err
+		}
+		ctx = visit.Context
+	} else if !s.host.Admits(header) && !s.host.IsToken(key) {
+		return api.Unauthorized("API key required: send the server's token, or a person's, as auth.apiKey")
+	}
+	userID, _ := auth["entityId"].(string)
+	entity, err := s.host.Speaker(ctx, "entityId", userID)
+	switch {
+	case visit == nil && entity == "":
+		return api.Invalid("Valid entityId required")
+	case err != nil:
+		visit.Leave()
+		return err
+	}
+	s.admit(socket, entity, visit)
+	return nil
 }
 
 // Close disconnects the clients. They try again by themselves.
@@ -128,6 +153,16 @@ type channelEvent struct {
 	Channel elizago.ID      `json:"channel"`
 	Name    string          `json:"name"`
 	Payload json.RawMessage `json:"payload"`
+	// Screened, if set, is what people get in its place. Null is nothing.
+	Screened json.RawMessage `json:"screened,omitempty"`
+}
+
+func newChannelEvent(channel elizago.ID, name string, payload any) channelEvent {
+	event := channelEvent{Channel: channel, Name: name, Payload: encode(payload)}
+	if screened, ok := payload.(hub.Screened); ok {
+		event.Screened = encode(screened.ForPeople())
+	}
+	return event
 }
 
 // Emit implements [hub.Audience].
@@ -142,7 +177,7 @@ func (s *Server) HasListeners(channel elizago.ID) bool {
 
 func (s *Server) emitToOthers(except *client, channel elizago.ID, event string, payload any) {
 	if s.HasListeners(channel) {
-		encoded := channelEvent{channel, event, encode(payload)}
+		encoded := newChannelEvent(channel, event, payload)
 		s.pass(except, encoded)
 		channelEvents.Broadcast(s.host.Data.Cluster(), encoded)
 	}
@@ -151,7 +186,7 @@ func (s *Server) emitToOthers(except *client, channel elizago.ID, event string, 
 func (s *Server) pass(except *client, encoded channelEvent) {
 	for _, c := range s.listeners(encoded.Channel) {
 		if c != except {
-			c.sendJSON(encoded.Name, encoded.Payload)
+			c.pass(encoded)
 		}
 	}
 }
@@ -176,14 +211,25 @@ func (s *Server) enter(c *client, channel elizago.ID) error {
 	return nil
 }
 
+func (s *Server) leave(c *client, channel elizago.ID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.remove(c, channel)
+}
+
 func (s *Server) leaveAll(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for channel := range c.rooms {
-		s.rooms[channel] = slices.DeleteFunc(slices.Clone(s.rooms[channel]), func(other *client) bool { return other == c })
-		if len(s.rooms[channel]) == 0 {
-			delete(s.rooms, channel)
-		}
+		s.remove(c, channel)
 	}
 	c.rooms = nil
+}
+
+func (s *Server) remove(c *client, channel elizago.ID) {
+	delete(c.rooms, channel)
+	s.rooms[channel] = slices.DeleteFunc(slices.Clone(s.rooms[channel]), func(other *client) bool { return other == c })
+	if len(s.rooms[channel]) == 0 {
+		delete(s.rooms, channel)
+	}
 }

@@ -70,7 +70,9 @@ var tables = []table{
 		insert: `INSERT INTO traces VALUES ($1, $2::bigint <> 0, $3)`,
 	},
 	{name: "approvals", columns: "seq, agent, id, room_id, message_id, status, doc, held"},
-	{name: "sessions", columns: "id, agent_id, expires_at, doc", order: "seq"},
+	{name: "sessions", columns: "id, agent_id, user_id, expires_at, doc", order: "seq"},
+	{name: "tokens", columns: "id, agent_id, entity_id, expires_at, doc"},
+	{name: "revocations", columns: "subject, revoked_at"},
 	{name: "message_servers", columns: "id, created_at, doc"},
 	{name: "channels", columns: "id, server_id, created_at, doc"},
 	{

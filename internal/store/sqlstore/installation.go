@@ -84,12 +84,12 @@ func (in *Installation) DeleteAgent(ctx context.Context, id elizago.ID) error {
 	defer in.common.invalidateAll()
 	return Exec(ctx, db, append(statements,
 		SQL(`DELETE FROM sessions WHERE agent_id = $1`, id), SQL(`DELETE FROM channel_changes WHERE agent_id = $1`, id),
-		SQL(`DELETE FROM agents WHERE seq = $1`, agent))...)
+		SQL(`DELETE FROM tokens WHERE agent_id = $1`, id), SQL(`DELETE FROM agents WHERE seq = $1`, agent))...)
 }
 
 var sessions = NewTable(Table[elizago.ID, store.Session]{
 	Name: "sessions", Kind: "session", Key: []string{"id"}, Global: true,
-	Columns: []string{"agent_id", "expires_at"}, Values: func(s *store.Session) []any { return []any{s.AgentID, s.ExpiresAt.UnixMilli()} },
+	Columns: []string{"agent_id", "user_id", "expires_at"}, Values: func(s *store.Session) []any { return []any{s.AgentID, s.UserID, s.ExpiresAt.UnixMilli()} },
 	Group: "sessions", Detach: func(s *store.Session) { s.Metadata = jsonx.Clone(s.Metadata) },
 })
 
@@ -119,6 +119,11 @@ func (in *Installation) Session(ctx context.Context, id elizago.ID) (store.Sessi
 // Sessions implements [store.Sessions].
 func (in *Installation) Sessions(ctx context.Context) ([]store.Session, error) {
 	return sessions.List(ctx, in.common, "", `true ORDER BY {seq|rowid} DESC`)
+}
+
+// SessionsOf implements [store.Sessions].
+func (in *Installation) SessionsOf(ctx context.Context, user elizago.ID) ([]store.Session, error) {
+	return sessions.List(ctx, in.common, "", `user_id = $1 ORDER BY {seq|rowid} DESC`, user)
 }
 
 // DeleteSession implements [store.Sessions].

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"mime"
+	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -67,6 +68,18 @@ func KeyOf(urlPath string) (Key, bool) {
 		}
 	}
 	return Key{}, false
+}
+
+// Attached lists the uploads that attachments name, under any host.
+func Attached(attachments []elizago.Attachment) (keys []Key) {
+	for _, attachment := range attachments {
+		if address, err := url.Parse(attachment.URL); err == nil {
+			if key, ok := KeyOf(address.Path); ok {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
 }
 
 func isPlainName(name string) bool {

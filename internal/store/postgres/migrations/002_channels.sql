@@ -50,5 +50,23 @@ ALTER TABLE memories DROP COLUMN words;
 -- The user ids of people, and the links between their identities.
 
 -- People's tokens. Only a hash of each is kept.
+CREATE TABLE tokens (
+  id         text PRIMARY KEY,
+  agent_id   text NOT NULL,
+  entity_id  text NOT NULL,
+  expires_at bigint NOT NULL,
+  doc        text NOT NULL
+);
+CREATE INDEX tokens_by_entity ON tokens (entity_id);
+CREATE INDEX tokens_by_expiry ON tokens (expires_at);
+
+CREATE TABLE revocations (
+  subject    text PRIMARY KEY, -- a hash of the entity's id
+  revoked_at bigint NOT NULL   -- a JWT that was issued until then is refused
+);
+
+ALTER TABLE sessions ADD COLUMN user_id text NOT NULL DEFAULT '';
+UPDATE sessions SET user_id = substring(doc FROM '"userId":"([^"]*)"'); -- The JSON operators refuse a document with a NUL.
+CREATE INDEX sessions_by_user ON sessions (user_id);
 
 -- What models have been paid for.

@@ -62,5 +62,23 @@ DROP TABLE message_words_cursor;
 -- The user ids of people, and the links between their identities.
 
 -- People's tokens. Only a hash of each is kept.
+CREATE TABLE tokens (
+  id         TEXT PRIMARY KEY,
+  agent_id   TEXT NOT NULL,
+  entity_id  TEXT NOT NULL,
+  expires_at INTEGER NOT NULL,
+  doc        TEXT NOT NULL
+) STRICT;
+CREATE INDEX tokens_by_entity ON tokens (entity_id);
+CREATE INDEX tokens_by_expiry ON tokens (expires_at);
+
+CREATE TABLE revocations (
+  subject    TEXT PRIMARY KEY, -- a hash of the entity's id
+  revoked_at INTEGER NOT NULL  -- a JWT that was issued until then is refused
+) STRICT;
+
+ALTER TABLE sessions ADD COLUMN user_id TEXT NOT NULL DEFAULT '';
+UPDATE sessions SET user_id = doc ->> 'userId';
+CREATE INDEX sessions_by_user ON sessions (user_id);
 
 -- What models have been paid for.
