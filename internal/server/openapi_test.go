@@ -41,7 +41,7 @@ func TestTheDocumentIsValidAndHoldsToTheRoutes(t *testing.T) {
 			case slices.Contains(operation.Tags, "plugins") && served.route == "plugin":
 			case !declared || route.Summary != operation.Summary || route.Summary == "":
 				t.Errorf("%s %s (%q) is served by %s", method, path, operation.Summary, served.route)
-			case (operation.Security == nil) != (recorder.Code == http.StatusUnauthorized):
+			case (operation.Security == nil || route.People) != (recorder.Code == http.StatusUnauthorized):
 				t.Errorf("%s %s gives %d without the token, and its security is %v", method, path, recorder.Code, operation.Security)
 			}
 		}

@@ -123,6 +123,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"CORS_ORIGIN=*", "CORS_ORIGIN=localhost:5173", "CORS_ORIGIN=null", "CORS_ORIGIN=https://app.example/chat", "API_CORS_ORIGIN=https://*.example",
 		"RATE_LIMIT_REQUESTS=-1", "RATE_LIMIT_WINDOW_MS=0", "SERVER_MAX_CONNECTIONS=many", "SERVER_MAX_REQUESTS=0", "SERVER_CLIENT_TIMEOUT_MS=1s",
 		"UPLOAD_SPACE_MB=10G", "UPLOAD_SPACE_MB=0", "CHANNEL_AGENT_REPLIES=-1",
+		"TRUSTED_PROXIES=true", "TRUSTED_PROXIES=0.0.0.0/0", "TRUSTED_PROXIES=127.0.0.1", "PERSON_REQUESTS_PER_MINUTE=-1", "PERSON_DAILY_UPLOAD_MB=1G",
 	} {
 		name, value, _ := strings.Cut(setting, "=")
 		host.Env = settings.Environment{name: value}

@@ -99,10 +99,11 @@ func (h *Hub) EditChannel(ctx context.Context, id elizago.ID, edit func(*store.C
 	if err != nil {
 		return edited, err
 	}
-	h.audience.Emit(id, ChannelUpdatedEvent, channelEvent{ChannelID: id, Updates: new(View(edited))})
+	h.audience.Emit(id, "channelUpdated", channelEvent{ChannelID: id, Updates: new(View(edited))})
 	if len(left) == 0 {
 		return edited, nil
 	}
+	h.audience.Dismiss(id, left)
 	return edited, h.updateCopies(ctx, edited, store.ParticipantsLeft, "")
 }
 

@@ -100,7 +100,8 @@ func (h *Hub) DeleteChannel(ctx context.Context, id elizago.ID, spared ...elizag
 	if err := h.store.DeleteChannel(ctx, channel.ID); err != nil {
 		return err
 	}
-	h.audience.Emit(channel.ID, ChannelDeletedEvent, channelEvent{ChannelID: channel.ID})
+	h.audience.Emit(channel.ID, "channelDeleted", channelEvent{ChannelID: channel.ID})
+	h.audience.Dismiss(channel.ID, channel.Participants)
 	return nil
 }
 

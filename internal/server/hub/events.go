@@ -15,12 +15,10 @@ import (
 	"github.com/elizago/elizago/internal/store"
 )
 
-// The names under which clients get a [Broadcast], an [End], and word of a change to their channel.
+// The names under which clients get a [Broadcast] and an [End].
 const (
-	BroadcastEvent      = "messageBroadcast"
-	EndEvent            = "messageComplete"
-	ChannelUpdatedEvent = "channelUpdated"
-	ChannelDeletedEvent = "channelDeleted"
+	BroadcastEvent = "messageBroadcast"
+	EndEvent       = "messageComplete"
 )
 
 // Broadcast is a message as listening clients get it. ElizaOS names the channel

@@ -210,7 +210,8 @@ type clients struct {
 	events map[elizago.ID][]string
 }
 
-func (c *clients) HasListeners(elizago.ID) bool { return true }
+func (c *clients) HasListeners(elizago.ID) bool     { return true }
+func (c *clients) Dismiss(elizago.ID, []elizago.ID) {}
 
 func (c *clients) Emit(channel elizago.ID, event string, payload any) {
 	switch payload := payload.(type) {

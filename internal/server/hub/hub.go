@@ -25,6 +25,8 @@ const maxUndelivered = 4096
 type Audience interface {
 	Emit(channel elizago.ID, event string, payload any)
 	HasListeners(channel elizago.ID) bool
+	// Dismiss ends the listening of people who are no longer in a channel.
+	Dismiss(channel elizago.ID, people []elizago.ID)
 }
 
 // Hub carries messages among the clients and agents of an installation's channels. A message

@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/server/api"
-	"github.com/elizago/elizago/internal/server/hub"
 )
 
 // forOperator keeps people from an event.
@@ -68,17 +69,29 @@ func (c *client) pass(event channelEvent) {
 	case c.visit.Context.Err() != nil, string(event.Screened) == "null":
 	case event.Screened != nil:
 		c.sendJSON(event.Name, event.Screened)
-	case event.Name == hub.ChannelUpdatedEvent, event.Name == hub.ChannelDeletedEvent:
-		c.sendJSON(event.Name, event.Payload)
-		go c.leaveIfShut(event.Channel)
 	default:
 		c.sendJSON(event.Name, event.Payload)
 	}
 }
 
-// leaveIfShut leaves a channel that is no longer the person's.
-func (c *client) leaveIfShut(channel elizago.ID) {
-	if hub.CheckChannel(c.visit.Context, c.server.host, channel) != nil {
-		c.server.leave(c, channel)
+// dismissals reach the clients of the other nodes.
+const dismissals cluster.Topic[dismissal] = "dismissal"
+
+type dismissal struct {
+	Channel elizago.ID   `json:"channel"`
+	People  []elizago.ID `json:"people"`
+}
+
+// Dismiss implements [hub.Audience].
+func (s *Server) Dismiss(channel elizago.ID, people []elizago.ID) {
+	s.dismiss(dismissal{channel, people})
+	dismissals.Broadcast(s.host.Data.Cluster(), dismissal{channel, people})
+}
+
+func (s *Server) dismiss(d dismissal) {
+	for _, c := range s.listeners(d.Channel) {
+		if c.visit != nil && slices.Contains(d.People, c.entity) {
+			s.leave(c, d.Channel)
+		}
 	}
 }

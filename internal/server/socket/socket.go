@@ -49,6 +49,7 @@ type Server struct {
 func New(host *api.Host, gate *tokens.Gate, feed *approvals.Feed) *Server {
 	s := &Server{host: host, gate: gate, approvals: feed, rooms: map[elizago.ID][]*client{}}
 	channelEvents.Subscribe(host.Data.Cluster(), func(event channelEvent) { s.pass(nil, event) })
+	dismissals.Subscribe(host.Data.Cluster(), s.dismiss)
 	s.handler = sync.OnceValue(func() http.Handler {
 		options := socketio.DefaultServerOptions()
 		options.SetMaxHttpBufferSize(maxPacketBytes)
