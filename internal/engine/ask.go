@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/format/words"
 )
 
 // planAttempts is how often a model may give an unusable answer in one round.
@@ -151,7 +152,8 @@ func (q *inquiry) isPlainTalk(plan planner.Plan) bool {
 // owesAnswer reports whether the message is a question to the agent, which has said nothing yet.
 func (q *inquiry) owesAnswer() bool {
 	content := q.turn.message.Content
-	addressed := q.turn.Room.Type.Direct() || content.Mention.IsMention || content.Mention.IsReply || isNamed(q.in.Character, content.Text, "")
+	addressed := q.turn.Room.Type.Direct() || content.Mention.IsMention || content.Mention.IsReply ||
+		words.Names(content.Text, q.in.Character.Name, q.in.Character.Username)
 	return addressed && planner.IsQuestion(content.Text) && len(q.turn.outbox.sent()) == 0
 }
 

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/format/words"
 )
 
 // gate returns errIgnored for a message that the agent should not answer. It asks a model only where no rule decides.
@@ -34,13 +33,14 @@ func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, 
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		return false, "", err
 	}
+	names := []string{a.Character().Name, a.Character().Username}
 	fromAlwaysSource := func(source string) bool { return strings.Contains(strings.ToLower(content.Source), source) }
 	switch {
 	case t.message.EntityID == a.id:
 		return false, "the agent's own message", nil
-	case content.Mention.IsMention || isNamed(a.Character(), content.Text, "@"):
+	case content.Mention.IsMention || words.Mentions(content.Text, names...):
 		return true, "the agent is mentioned", nil
-	case self.Attention == elizago.Muted && isNamed(a.Character(), content.Text, ""):
+	case self.Attention == elizago.Muted && words.Names(content.Text, names...):
 		return true, "the room is muted, but the agent is named", nil
 	case self.Attention == elizago.Muted:
 		return false, "the room is muted", nil
@@ -73,23 +73,4 @@ func (t *turn) askGate(ctx context.Context) (bool, error) {
 		return planner.GateRequest(in)
 	})
 	return err == nil && planner.ParseGate(response.Text), err
-}
-
-// isNamed looks for the agent's name or username, as a word and after a prefix.
-func isNamed(character elizago.Character, text, prefix string) bool {
-	text = strings.ToLower(text)
-	// Scripts without case are mostly written without spaces too.
-	inWord := func(r rune, _ int) bool { return unicode.IsLower(r) || unicode.IsDigit(r) || r == '_' }
-	for _, name := range []string{character.Name, character.Username} {
-		if name == "" {
-			continue
-		}
-		around := strings.Split(text, prefix+strings.ToLower(name))
-		for i := 1; i < len(around); i++ {
-			if !inWord(utf8.DecodeLastRuneInString(around[i-1])) && !inWord(utf8.DecodeRuneInString(around[i])) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -53,6 +53,14 @@ func TestGate(t *testing.T) {
 	}
 }
 
+func TestDecoratedNameIsMentionedPlainly(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.character.Name, f.character.Username = "Ada ✨", ""
+		f.start()
+		replied(t, f.answer(message(group, "@Ada hello"), say("hi")), "hi")
+	})
+}
+
 func TestAgentDoesNotAnswerItself(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.start()
