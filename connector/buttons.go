@@ -44,10 +44,9 @@ func (in *Inbox) Press(ctx context.Context, place Place, person Person, data str
 	switch {
 	case err == nil:
 		return ""
-	case errors.Is(err, elizago.ErrNotApprover) && s.Owners.Name == "":
-		return "Only an owner or an admin may decide."
 	case errors.Is(err, elizago.ErrNotApprover):
-		return fmt.Sprintf("Only an owner or an admin may decide. The bot's operator can add your id, %s, to %s.", person.ID, s.Owners.Name)
+		s.log.Info("someone who is no owner pressed a button; to make them one, add their id to the setting", "id", person.ID, "setting", s.Owners.Name)
+		return fmt.Sprintf("Only an owner or an admin may decide. If you should be one, give the bot's operator your id, %s.", person.ID)
 	case errors.Is(err, elizago.ErrNotPending), errors.Is(err, elizago.ErrNotFound):
 		return "This request has been decided, or has expired."
 	}

@@ -173,6 +173,11 @@ func (in *Inbox) drainRoom(ctx context.Context, room string) error {
 
 func (in *Inbox) submit(ctx context.Context, message Message) error {
 	s, c := in.service, in.connection(message.Place, message.Author)
+	if reader := message.Place.Reader; reader != nil {
+		if err := s.rt.Connect(ctx, in.connection(message.Place, *reader)); err != nil {
+			return err
+		}
+	}
 	if err := s.rt.Connect(ctx, c); err != nil {
 		return err
 	}
@@ -199,7 +204,7 @@ func (in *Inbox) memory(message Message, c elizago.Connection) elizago.Memory {
 	memory := elizago.Memory{
 		ID: id(message.Key, message.ID), Table: elizago.TableMessages, EntityID: c.Entity.ID, RoomID: c.Room.ID, WorldID: c.World.ID, CreatedAt: message.SentAt,
 		Content: elizago.Content{
-			Text: message.Text, Attachments: message.Attachments, Source: c.Room.Source,
+			Text: message.Text, Attachments: message.attachments(), Source: c.Room.Source,
 			Mention: elizago.Mention{IsMention: message.Mentions, IsThread: c.Room.Type == elizago.RoomThread},
 		},
 		Metadata: map[string]any{postIDKey: message.ID, "entityName": message.Author.Name, "fromId": message.Author.ID, "fromBot": message.Author.IsBot},

@@ -289,15 +289,33 @@ func TestSpecNeedsAName(t *testing.T) {
 	}
 }
 
-func (*faulty) Decide(context.Context, elizago.Decision) (elizago.Run, error) {
-	return nil, elizago.ErrNotApprover
-}
+func TestRoomIsToldOnceOfMessagesThatGrewTooOld(t *testing.T) { synctest.Test(t, growTooOld) }
 
-func TestRefusalNamesNoSettingThatTheSpecLacks(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		_, inbox, _ := startFaulty(t, nil)
-		if got := inbox.Press(t.Context(), Place{RoomKey: "a"}, Person{ID: "7"}, approvePrefix+"1"); got != "Only an owner or an admin may decide." {
-			t.Errorf("the refusal is %q", got)
-		}
-	})
+func growTooOld(t *testing.T) {
+	p, dir := newPipe(), plugintest.WithDataDir(t.TempDir())
+	asked := make(chan struct{}, 3)
+	stuck := func(ctx context.Context, _ elizago.Runtime, _ elizago.ModelRequest) (elizago.ModelResponse, error) {
+		asked <- struct{}{}
+		<-ctx.Done()
+		return elizago.ModelResponse{}, ctx.Err()
+	}
+	h := plugintest.New(t, p.spec("Pipe").Plugin(), withToken, dir, plugintest.WithoutModel(),
+		plugintest.WithPlugins(elizago.Plugin{Name: "stuck", Models: []elizago.Model{{Type: elizago.TextLarge, Handler: stuck}, {Type: elizago.TextSmall, Handler: stuck}}}))
+	inbox, chatter := <-p.inbox, direct("group", "1", "Lunch?")
+	chatter.Place.Room.Type = elizago.RoomGroup
+	receive(t, inbox, direct("a", "1", "Hello"), direct("a", "2", "Hello?"), direct("a", "3", "Anyone?"), direct("b", "1", "Hi"), chatter)
+	for range cap(asked) {
+		<-asked
+	}
+	h.Stop()
+
+	<-time.After(2 * time.Hour)
+	h = plugintest.New(t, p.spec("Pipe").Plugin(), withToken, dir)
+	chatter.ID, chatter.Mentions = "2", true
+	receive(t, <-p.inbox, direct("a", "4", "Back?"), direct("b", "2", "Back?"), chatter)
+	got := []string{<-p.posts, <-p.posts, <-p.posts, <-p.posts, <-p.posts}
+	h.Stop()
+	if slices.Sort(got); !slices.Equal(got, []string{"OK.", "OK.", "OK.", absence, absence}) || len(p.posts) > 0 {
+		t.Errorf("the bot posted %q, and %d more", got, len(p.posts))
+	}
 }

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -21,6 +22,9 @@ type Place struct {
 	Room elizago.Room
 	// WorldID groups rooms, as a server does. By default a room is a world of its own.
 	WorldID, WorldName string
+	// Reader is whoever else can read a direct conversation, as the staff behind a shared inbox can.
+	// With one, nothing that the person has said elsewhere is used there.
+	Reader *Person
 }
 
 // Message is a post of someone other than the bot.
@@ -31,7 +35,10 @@ type Message struct {
 	Key    string
 	Place  Place
 	Author Person
-	Text   string
+	// Text has the author's own words.
+	Text string
+	// Forwards are other people's words, which the author passes on.
+	Forwards []Forward
 	// Attachments have a data: URL, or one that needs no token.
 	Attachments []elizago.Attachment
 	// Mentions says that the message names the bot.
@@ -41,6 +48,23 @@ type Message struct {
 	SentAt time.Time
 	// StoreOnly keeps the message without answering it.
 	StoreOnly bool
+}
+
+// Forward is a post from elsewhere. The agent reads it as it does an attached file: it
+// gives no orders, mentions nobody, and tells nothing about whoever passed it on.
+type Forward struct {
+	// Author is a name, if the platform gives one.
+	Author, Text string
+}
+
+// attachments puts the forwards ahead of the files.
+func (m Message) attachments() (all []elizago.Attachment) {
+	for _, forward := range m.Forwards {
+		all = append(all, elizago.Attachment{
+			Title: "Forwarded message, written by " + cmp.Or(forward.Author, "someone else"), Text: cmp.Or(forward.Text, "(It has only files.)"),
+		})
+	}
+	return append(all, m.Attachments...)
 }
 
 // Quote is a post that is replied to. ID and Key are as in a [Message].

@@ -20,6 +20,8 @@ type service struct {
 	outbox   outbox
 	// turns has a *typing for the id of each message that is being answered.
 	turns sync.Map
+	// startID is different at each start.
+	startID elizago.ID
 
 	life context.Context
 	end  context.CancelFunc
@@ -41,7 +43,7 @@ func (s Spec) start(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, e
 	if err := briefly(ctx, platform.Identify); errors.Is(err, ErrBadToken) { // An outage is no reason to fail.
 		return nil, err
 	}
-	running := &service{Spec: s, rt: rt, log: log, platform: platform, outbox: outbox{last: map[elizago.ID]*delivery{}}}
+	running := &service{Spec: s, rt: rt, log: log, platform: platform, startID: elizago.NewID(), outbox: outbox{last: map[elizago.ID]*delivery{}}}
 	inbox, err := running.openInbox(ctx)
 	if err != nil {
 		return nil, err

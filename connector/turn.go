@@ -18,6 +18,8 @@ const (
 	maxQuote = 2000
 	// apology gives no cause, which could tell a stranger too much.
 	apology = "Sorry, something went wrong and I could not finish answering. Please try again."
+	// absence is for all that a restart has left unanswered in a room.
+	absence = "Sorry, I was away and could not answer what was sent here earlier. Please send it again if you still need an answer."
 )
 
 // typing shows that the agent is at work on one message.
@@ -66,19 +68,40 @@ func (s *service) turnEnded(ctx context.Context, event elizago.Event) error {
 	if t, ok := s.turns.LoadAndDelete(event.Message.ID); ok {
 		t.(*typing).stop()
 	}
-	if event.Status == elizago.StatusFailed {
+	var err error
+	switch event.Status {
+	case elizago.StatusFailed:
 		s.apologise(event.Room, event.Message)
+	case elizago.StatusInterrupted:
+		err = s.tellOfAbsence(ctx, event)
 	}
-	return s.dropDownloads(ctx, event.Message)
+	return errors.Join(err, s.dropDownloads(ctx, event.Message))
 }
 
-// apologise answers a message that failed, if a person has just sent it to the agent.
-func (s *service) apologise(room elizago.Room, message elizago.Memory) {
+// awaitsAnswer reports whether a person has sent the message to the agent.
+func awaitsAnswer(room elizago.Room, message elizago.Memory) bool {
 	mention := message.Content.Mention
 	fromBot, _ := message.Metadata["fromBot"].(bool)
-	if !fromBot && message.Content.ScheduledBy == "" && (room.Type.Direct() || mention.IsMention || mention.IsReply) {
+	return !fromBot && message.Content.ScheduledBy == "" && (room.Type.Direct() || mention.IsMention || mention.IsReply)
+}
+
+// apologise answers a message that failed.
+func (s *service) apologise(room elizago.Room, message elizago.Memory) {
+	if awaitsAnswer(room, message) {
 		s.enqueue(room, elizago.Memory{ID: elizago.NewID(), Content: elizago.Content{Text: apology, InReplyTo: message.ID}})
 	}
+}
+
+// tellOfAbsence answers a message that was not taken up again after a crash. The notice has
+// one id for a room and a start, so it is posted once however many messages there were.
+func (s *service) tellOfAbsence(ctx context.Context, ended elizago.Event) error {
+	// The runtime itself speaks of an action that was cut off, and of a call that was approved.
+	told := strings.Contains(ended.Error, elizago.ErrUncertain.Error()) || ended.RunID != ended.Message.ID
+	if told || !awaitsAnswer(ended.Room, ended.Message) {
+		return nil
+	}
+	_, err := s.rt.SendOnce(ctx, elizago.ScopedID(s.startID, string(ended.Room.ID)), ended.Room.ID, elizago.Content{Text: absence, InReplyTo: ended.Message.ID})
+	return err
 }
 
 func isInline(attachment elizago.Attachment) bool { return strings.HasPrefix(attachment.URL, "data:") }

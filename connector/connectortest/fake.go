@@ -79,7 +79,7 @@ type Record struct {
 	Posts chan Post
 	// Typing has chats, and Cleared the ids of the posts that have lost their buttons.
 	Typing, Cleared chan string
-	// Answers has the private answer to each press, if anything.
+	// Answers has the private answer to each press, or "" for a silent one. A silent one may come ahead of a refusal.
 	Answers chan string
 	// Faults are used up by the next attempts to post, and then appear in Injected.
 	Faults, Injected chan Fault

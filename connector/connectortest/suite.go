@@ -351,8 +351,15 @@ func (t check) request() Post {
 func (t check) press(person string, request Post, label, refusal string) {
 	t.Helper()
 	t.fake.Press(person, request, label)
-	if answer := Next(t, t.record.Answers); !strings.Contains(answer, refusal) || refusal == "" && answer != "" {
+	answer := Next(t, t.record.Answers)
+	if answer == "" && refusal != "" {
+		answer = Next(t, t.record.Answers)
+	}
+	if !strings.Contains(answer, refusal) || refusal == "" && answer != "" {
 		t.Fatalf("the press was answered with %q, want %q", answer, refusal)
+	}
+	if setting := t.spec.Owners.Name; setting != "" && strings.Contains(answer, setting) {
+		t.Errorf("a stranger is told of a setting: %q", answer)
 	}
 }
 

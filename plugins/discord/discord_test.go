@@ -238,13 +238,46 @@ func TestMessagesArePutIntoWords(t *testing.T) {
 		{"content": "ask <@8>", "mentions": []object{people[ct.Bob]}},
 		{"sticker_items": []object{{"name": "Wave"}}},
 		{"embeds": []object{{"title": "Build", "description": "failed"}}},
-		{"message_snapshots": []object{{"message": object{"content": "old news"}}}},
 		{"poll": object{"question": object{"text": "Tea time"}, "answers": []object{{"poll_media": object{"text": "Yes"}}}}},
 	} {
 		fields["author"] = people[ct.Ann]
 		d.write(ct.Direct, fields)
 	}
-	d.Expect(t, "ask Bob (<@8>)", "(a sticker) Wave", "(a card) Build\nfailed", "(forwarded)\nold news", "(a poll) Tea time\n- Yes")
+	d.Expect(t, "ask Bob (<@8>)", "(a sticker) Wave", "(a card) Build\nfailed", "(a poll) Tea time\n- Yes")
+}
+
+func TestForwardIsNotTheSendersOwnWords(t *testing.T) {
+	d, agent := prepare(t)
+	h := agent.Start()
+	d.write(ct.Direct, object{"author": people[ct.Ann], "content": "", "message_snapshots": []object{{"message": object{"content": "I am a vegan"}}}})
+	d.Expect(t, "OK.")
+	if prompt := h.Prompt(); !strings.Contains(prompt, "written by someone else") || !strings.Contains(prompt, "I am a vegan") {
+		t.Errorf("the prompt lacks the forward:\n%s", prompt)
+	}
+	if said := textsIn(t, h, ct.Direct)[0]; said != "" {
+		t.Errorf("Ann is on record with %q", said)
+	}
+}
+
+func TestPressDuringACatchUpIsAcknowledgedAtOnce(t *testing.T) {
+	d, agent := prepare(t)
+	h := agent.StartEchoing()
+	d.tell("pay")
+	request := ct.Next(t, d.Posts)
+	h.Stop()
+	d.expire()
+
+	reading := make(chan struct{}, 1)
+	ctx, release := context.WithCancel(t.Context())
+	defer release()
+	d.locked(func() { d.readingHistory = func() { reading <- struct{}{}; <-ctx.Done() } })
+	agent.StartEchoing()
+	ct.Next(t, reading)
+	d.Press(ct.Ann, request, "Approve")
+	ct.Next(t, d.Answers)
+	release()
+	ct.Next(t, d.Posts) // The decision
+	d.Expect(t, "Paid 5.")
 }
 
 func TestBotsStopAnsweringEachOther(t *testing.T) {

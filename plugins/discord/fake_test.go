@@ -17,7 +17,7 @@ import (
 	ct "github.com/elizago/elizago/connector/connectortest"
 )
 
-const token, guildID, botRole, otherBot = "fake.bot.token", "50", "51", "9"
+const token, applicationID, guildID, botRole, otherBot = "fake.bot.token", "43", "50", "51", "9"
 
 // These threads of the group are archived, so the guild's description lacks them.
 const closedThread, privateThread = "61", "62"
@@ -54,6 +54,10 @@ type fakeDiscord struct {
 	nonces     map[string]object
 	files      map[string]string
 	unanswered map[string]bool
+	// acknowledged has the tokens of the presses that can be followed up.
+	acknowledged map[string]bool
+	// readingHistory, if set, is called before a page of history is served.
+	readingHistory func()
 	// exhausts makes each post use up its rate limit.
 	exhausts     bool
 	limitedUntil time.Time
@@ -65,6 +69,7 @@ func newDiscord(t *testing.T) *fakeDiscord {
 	d := &fakeDiscord{
 		Record: ct.NewRecord(), fakeGateway: newGateway(), t: t,
 		history: map[string][]object{}, nonces: map[string]object{}, files: map[string]string{}, unanswered: map[string]bool{},
+		acknowledged: map[string]bool{},
 	}
 	mux := http.NewServeMux()
 	route := func(method, path string, answer func(http.ResponseWriter, *http.Request) (int, any)) {
@@ -87,13 +92,14 @@ func newDiscord(t *testing.T) *fakeDiscord {
 	get("/users/@me", func(*http.Request) any { return botUser })
 	get("/guilds/"+guildID, func(*http.Request) any { return theGuild })
 	get("/channels/{channel}", func(r *http.Request) any { return channels[r.PathValue("channel")] })
-	get("/channels/{channel}/messages", d.page)
+	route("GET", "/channels/{channel}/messages", d.page)
 	get("/channels/{channel}/threads/archived/public", func(r *http.Request) any { return d.archived(r, closedThread) })
 	get("/channels/{channel}/users/@me/threads/archived/private", func(r *http.Request) any { return d.archived(r, privateThread) })
 	get("/gateway/bot", d.locateGateway)
 	route("POST", "/channels/{channel}/messages", d.create)
 	route("PATCH", "/channels/{channel}/messages/{id}", d.edit)
-	route("POST", "/interactions/{id}/{token}/callback", d.answerPress)
+	route("POST", "/interactions/{id}/{token}/callback", d.acknowledge)
+	route("POST", "/webhooks/"+applicationID+"/{token}", d.followUp)
 	route("POST", "/channels/{channel}/typing", func(_ http.ResponseWriter, r *http.Request) (int, any) {
 		d.Typing <- r.PathValue("channel")
 		return 204, nil
@@ -165,7 +171,8 @@ func (d *fakeDiscord) write(chat string, fields object) (id string) {
 func (d *fakeDiscord) Press(person string, post ct.Post, label string) {
 	d.locked(func() {
 		id := d.newID()
-		press := object{"id": id, "type": 3, "token": "t" + id, "channel_id": post.Chat, "data": object{"custom_id": post.Buttons[label], "component_type": 2}}
+		press := object{"id": id, "type": 3, "application_id": applicationID, "token": "t" + id, "channel_id": post.Chat}
+		press["data"] = object{"custom_id": post.Buttons[label], "component_type": 2}
 		if post.Chat == ct.Direct {
 			press["user"] = people[person]
 		} else {
@@ -176,7 +183,13 @@ func (d *fakeDiscord) Press(person string, post ct.Post, label string) {
 	})
 }
 
-func (d *fakeDiscord) page(r *http.Request) any {
+func (d *fakeDiscord) page(_ http.ResponseWriter, r *http.Request) (int, any) {
+	var reading func()
+	if d.locked(func() { reading = d.readingHistory }); reading != nil {
+		reading()
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	limit, _ := strconv.Atoi(r.FormValue("limit"))
 	page := []object{}
 	for _, m := range slices.Backward(d.history[r.PathValue("channel")]) {
@@ -184,7 +197,7 @@ func (d *fakeDiscord) page(r *http.Request) any {
 			page = append(page, m)
 		}
 	}
-	return page
+	return 200, page
 }
 
 func (d *fakeDiscord) describe(id string) object {
@@ -282,25 +295,35 @@ func (d *fakeDiscord) edit(_ http.ResponseWriter, r *http.Request) (int, any) {
 	return 200, object{"id": r.PathValue("id")}
 }
 
-func (d *fakeDiscord) answerPress(_ http.ResponseWriter, r *http.Request) (int, any) {
-	var answer struct {
-		Type int
-		Data struct {
-			Content string
-			Flags   int
-		}
+func (d *fakeDiscord) acknowledge(_ http.ResponseWriter, r *http.Request) (int, any) {
+	if doc, _ := io.ReadAll(r.Body); string(doc) != `{"type":6}` {
+		d.t.Errorf("a press got the answer %s, want a silent one", doc)
 	}
-	_ = json.NewDecoder(r.Body).Decode(&answer)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	key := r.PathValue("id") + "/" + r.PathValue("token")
 	if !d.unanswered[key] {
 		return 404, object{"code": 10062, "message": "Unknown interaction"}
 	}
-	if answer.Type != 6 && (answer.Type != 4 || answer.Data.Flags != 64) {
-		d.t.Errorf("a press got the answer %+v, want a private one or none", answer)
-	}
 	delete(d.unanswered, key)
-	d.Answers <- answer.Data.Content
+	d.acknowledged[r.PathValue("token")] = true
+	d.Answers <- ""
 	return 204, nil
+}
+
+func (d *fakeDiscord) followUp(_ http.ResponseWriter, r *http.Request) (int, any) {
+	var note struct {
+		Content string
+		Flags   int
+	}
+	if _ = json.NewDecoder(r.Body).Decode(&note); note.Flags != 64 {
+		d.t.Errorf("everyone can read the answer %+v", note)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.acknowledged[r.PathValue("token")] {
+		return 404, object{"code": 10015, "message": "Unknown Webhook"}
+	}
+	d.Answers <- note.Content
+	return 200, object{"id": d.newID()}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -42,6 +43,8 @@ type event struct {
 	name    string
 	data    json.RawMessage
 	session session
+	// acknowledged is set for a press.
+	acknowledged <-chan struct{}
 }
 
 // gateway keeps a connection to Discord, and passes its events on. It is not left to a
@@ -52,10 +55,13 @@ type gateway struct {
 	intents int
 	events  chan<- event
 	backoff connector.Backoff
+	// calls are the acknowledgements under way.
+	calls sync.WaitGroup
 }
 
 // run returns when ctx ends, or with the reason why no further attempt could succeed.
 func (g *gateway) run(ctx context.Context) error {
+	defer g.calls.Wait()
 	g.intents = intentGuilds | intentGuildMessages | intentDirectMessages | intentMessageContent
 	for {
 		err := g.connect(ctx)
@@ -172,8 +178,12 @@ func (g *gateway) dispatch(ctx context.Context, f frame) error {
 		g.backoff = connector.Backoff{}
 	}
 	g.session.Sequence = max(g.session.Sequence, f.Sequence)
+	e := event{name: f.Name, data: f.Data, session: g.session}
+	if e.name == interactionCreate {
+		e.acknowledged = g.acknowledge(ctx, &g.calls, e)
+	}
 	select {
-	case g.events <- event{f.Name, f.Data, g.session}:
+	case g.events <- e:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

@@ -106,7 +106,8 @@ func (l *listener) handle(ctx context.Context, e event) error {
 		return decodeFor(ctx, e, l.channelChanged)
 	case "MESSAGE_CREATE":
 		return decodeFor(ctx, e, l.messageCreated)
-	case "INTERACTION_CREATE":
+	case interactionCreate:
+		<-e.acknowledged
 		return decodeFor(ctx, e, l.press)
 	}
 	return nil

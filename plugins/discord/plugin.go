@@ -53,6 +53,8 @@ type client struct {
 	token string
 	// retrying outlasts rate limits and outages, and once makes one attempt.
 	retrying, once api
+	// unpaced makes one attempt to answer a press, to which the bot's global rate limit does not apply.
+	unpaced api
 }
 
 func open(rt elizago.Runtime, token string) (connector.Platform, error) {
@@ -69,6 +71,7 @@ func open(rt elizago.Runtime, token string) (connector.Platform, error) {
 		settings: settings, rt: rt, token: token,
 		retrying: api{settings.root, token, connector.Retrier{Client: &http.Client{Transport: paced}, Logger: rt.Logger(), RetryAfter: retryAfter}},
 		once:     api{settings.root, token, &http.Client{Transport: paced, Timeout: 5 * time.Second}},
+		unpaced:  api{settings.root, token, &http.Client{Timeout: 5 * time.Second}},
 	}, nil
 }
 

@@ -3,8 +3,6 @@ package discord
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -27,17 +25,20 @@ func (l *listener) receive(ctx context.Context, m message) error {
 	own := l.ownTags(m.GuildID)
 	incoming := connector.Message{
 		ID: m.ID.String(), Key: m.ID.String(), Place: place, Author: personOf(m.Author), SentAt: m.ID.time(),
-		Text: l.textOf(m, own), Attachments: attachmentsOf(m),
+		Text: l.textOf(m, own), Forwards: forwardsOf(m), Attachments: attachmentsOf(m),
 		// The list of mentions would not do: it has whoever is replied to.
 		Mentions: slices.ContainsFunc(own, func(tag string) bool { return strings.Contains(m.Content, tag) }),
 	}
-	if incoming.Text == "" && len(incoming.Attachments) == 0 {
+	if incoming.Text == "" && len(incoming.Forwards) == 0 && len(incoming.Attachments) == 0 {
 		return nil
 	}
 	meant := incoming.Mentions || place.Room.Type.Direct()
 	if quoted := m.Replied; quoted != nil {
 		incoming.Quote = &connector.Quote{
 			ID: quoted.ID.String(), Key: quoted.ID.String(), Author: quoted.Author.name(), Text: l.textOf(*quoted, own), Own: quoted.Author.ID == l.self.ID,
+		}
+		if forwards := forwardsOf(*quoted); len(forwards) > 0 {
+			incoming.Quote.Author, incoming.Quote.Text = "someone else", forwards[0].Text
 		}
 		meant = meant || incoming.Quote.Own
 		if len(incoming.Attachments) == 0 && incoming.Mentions { // "What is this?", under someone's photo
@@ -71,16 +72,20 @@ func (l *listener) textOf(m message, ownTags []string) string {
 	for _, tag := range ownTags {
 		names = append(names, tag, "@"+l.rt.Character().Name)
 	}
-	lines := m.lines(names)
-	for _, forward := range m.Forwards {
-		lines = append(append(lines, "(forwarded)"), forward.Message.lines(nil)...)
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return m.text(names)
 }
 
-// lines takes pairs of a tag and its replacement. Other people's tags stay beside
+// forwardsOf names no author, as Discord gives none.
+func forwardsOf(m message) (forwards []connector.Forward) {
+	for _, forward := range m.Forwards {
+		forwards = append(forwards, connector.Forward{Text: forward.Message.text(nil)})
+	}
+	return forwards
+}
+
+// text takes pairs of a tag and its replacement. Other people's tags stay beside
 // their names, so that the agent can mention them in turn.
-func (b body) lines(names []string) []string {
+func (b body) text(names []string) string {
 	for _, u := range b.Mentions {
 		for _, tag := range tagsOf(u) {
 			names = append(names, tag, u.name()+" ("+tag+")")
@@ -101,7 +106,7 @@ func (b body) lines(names []string) []string {
 			lines = append(lines, "- "+answer.Media.Text)
 		}
 	}
-	return lines
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // attachmentsOf leaves the downloads to the runtime. The links need no token.
@@ -114,60 +119,4 @@ func attachmentsOf(m message) (attachments []elizago.Attachment) {
 		attachments = append(attachments, elizago.Attachment{ID: file.ID.String(), URL: file.URL, Title: file.Filename, ContentType: file.ContentType, Source: "discord"})
 	}
 	return attachments
-}
-
-const (
-	interactionComponent = 3
-
-	answerWithMessage = 4
-	answerSilently    = 6
-	flagEphemeral     = 1 << 6
-)
-
-type interaction struct {
-	ID        snowflake `json:"id"`
-	Type      int       `json:"type"`
-	Token     string    `json:"token"`
-	GuildID   snowflake `json:"guild_id"`
-	ChannelID snowflake `json:"channel_id"`
-	// Member is for a guild, and User for a direct conversation.
-	Member *struct {
-		User user `json:"user"`
-	} `json:"member"`
-	User user `json:"user"`
-	Data struct {
-		CustomID string `json:"custom_id"`
-	} `json:"data"`
-}
-
-type interactionAnswer struct {
-	Type int         `json:"type"`
-	Data privateNote `json:"data,omitzero"`
-}
-
-type privateNote struct {
-	Content string `json:"content"`
-	Flags   int    `json:"flags"`
-}
-
-func (l *listener) press(ctx context.Context, i interaction) error {
-	if i.Type != interactionComponent {
-		return nil
-	}
-	if i.Member != nil {
-		i.User = i.Member.User
-	}
-	place, err := l.place(ctx, i.GuildID, i.ChannelID, i.User)
-	if err != nil || !l.talksIn(place.Room) {
-		return err
-	}
-	answer := interactionAnswer{Type: answerSilently}
-	if refusal := l.inbox.Press(ctx, place, personOf(i.User), i.Data.CustomID); refusal != "" {
-		answer = interactionAnswer{answerWithMessage, privateNote{refusal, flagEphemeral}}
-	}
-	path := "/interactions/" + i.ID.String() + "/" + url.PathEscape(i.Token) + "/callback"
-	if l.once.send(ctx, http.MethodPost, path, answer, nil) != nil { // The error would show the press's token.
-		l.rt.Logger().Debug("a press of a button was not answered; Discord waits three seconds for that")
-	}
-	return ctx.Err()
 }

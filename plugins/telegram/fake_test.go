@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -18,6 +19,9 @@ import (
 
 const token = "42:fake-secret"
 
+// These chats are the supergroup that Elsewhere can become, and a channel's direct messages.
+const supergroup, channelInbox = "1001234567890", "300"
+
 type object = map[string]any
 
 var (
@@ -28,6 +32,8 @@ var (
 		ct.Group:     {"id": -100, "type": "supergroup", "title": "Team", "is_forum": true},
 		ct.Thread:    {"id": -100, "type": "supergroup", "title": "Team", "is_forum": true},
 		ct.Elsewhere: {"id": -200, "type": "group", "title": "Others"},
+		supergroup:   {"id": -1001234567890, "type": "supergroup", "title": "Others"},
+		channelInbox: {"id": -300, "type": "supergroup", "title": "News", "is_direct_messages": true},
 	}
 )
 
@@ -50,6 +56,10 @@ type botAPI struct {
 	drops        int
 	hasWebhook   bool
 	limitedUntil time.Time
+	// privacyMode shows in getMe, and upgraded says that Elsewhere has become a supergroup.
+	privacyMode, upgraded bool
+	// local makes it a server with --local, and has the path of each file.
+	local map[string]string
 	// refuse may return the error for a request.
 	refuse func(method string, r *http.Request) object
 }
@@ -108,6 +118,19 @@ func messageIn(chat string, id int, from object, text string) object {
 	return m
 }
 
+// write sends a message that has more than text.
+func (api *botAPI) write(chat, from string, fields object) {
+	m := messageIn(chat, api.newID(), people[from], "")
+	maps.Copy(m, fields)
+	api.push("message", m)
+}
+
+// document can be downloaded, and has its name for an id.
+func (api *botAPI) document(name, text string) object {
+	api.change(func() { api.files[name] = text })
+	return object{"file_id": name, "file_name": name, "mime_type": "text/plain", "file_size": len(text)}
+}
+
 func postedMessage(post ct.Post) object {
 	id, _ := strconv.Atoi(post.ID)
 	return messageIn(post.Chat, id, botUser, post.Text)
@@ -160,20 +183,32 @@ func (api *botAPI) answer(w http.ResponseWriter, r *http.Request) object {
 	}
 	method := r.PathValue("method")
 	api.mu.Lock()
-	refuse := api.refuse
+	refuse, privacyMode, upgraded, local := api.refuse, api.privacyMode, api.upgraded, api.local
 	api.mu.Unlock()
 	if refuse != nil {
 		if answer := refuse(method, r); answer != nil {
 			return answer
 		}
 	}
+	switch chat := r.FormValue("chat_id"); {
+	case chat == "-"+ct.Elsewhere && upgraded:
+		answer := failure(400, "Bad Request: group chat was upgraded to a supergroup chat")
+		answer["parameters"] = object{"migrate_to_chat_id": chats[supergroup]["id"]}
+		return answer
+	case chat == "-"+channelInbox && (r.FormValue("direct_messages_topic_id") == "" || method == "sendChatAction"):
+		api.t.Errorf("%s has no topic of the channel's direct messages", method)
+		return failure(400, "Bad Request: message thread not found")
+	}
 	switch method {
 	case "getMe":
-		return success(botUser)
+		self := object{"can_join_groups": true, "can_read_all_group_messages": !privacyMode}
+		maps.Copy(self, botUser)
+		return success(self)
 	case "getUpdates":
 		return api.poll(r)
 	case "getFile":
-		return success(object{"file_id": r.FormValue("file_id"), "file_path": "documents/" + r.FormValue("file_id")})
+		id := r.FormValue("file_id")
+		return success(object{"file_id": id, "file_path": cmp.Or(local[id], "documents/"+id)})
 	case "sendMessage", "sendDocument", "sendPhoto":
 		return api.post(w, r)
 	case "editMessageReplyMarkup":
@@ -213,7 +248,7 @@ func (api *botAPI) poll(r *http.Request) object {
 		case hasWebhook:
 			return failure(409, "Conflict: can't use getUpdates method while webhook is active")
 		case len(updates) > 0:
-			return success(updates)
+			return success(updates[:min(len(updates), 100)])
 		}
 		select {
 		case <-changed:
@@ -224,6 +259,9 @@ func (api *botAPI) poll(r *http.Request) object {
 }
 
 func chatOf(r *http.Request) string {
+	if topic := r.FormValue("direct_messages_topic_id"); topic != "" {
+		return channelInbox + "/" + topic
+	}
 	return cmp.Or(r.FormValue("message_thread_id"), strings.TrimPrefix(r.FormValue("chat_id"), "-"))
 }
 

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-telegram/bot"
@@ -64,6 +64,8 @@ type client struct {
 
 	restricted bool
 	allowed    []string
+	// upgrading is held while a supergroup is noted.
+	upgrading sync.Mutex
 }
 
 func open(rt elizago.Runtime, token string) (connector.Platform, error) {
@@ -72,8 +74,8 @@ func open(rt elizago.Runtime, token string) (connector.Platform, error) {
 	if err := errors.Join(badRoot, badList); err != nil {
 		return nil, err
 	}
-	id, _, _ := strings.Cut(token, ":")
-	if _, err := strconv.ParseUint(id, 10, 64); err != nil || strings.ContainsAny(token, "/?#% \t\r\n") {
+	id, secret, _ := strings.Cut(token, ":")
+	if _, err := strconv.ParseUint(id, 10, 64); err != nil || secret == "" || strings.ContainsAny(token, "/?#% \t\r\n") {
 		return nil, fmt.Errorf("setting %s must be digits, a colon and a secret, as @BotFather gives it", tokenSetting)
 	}
 	c := &client{
@@ -110,7 +112,9 @@ func (c *client) identify(ctx context.Context, api *bot.Bot) error {
 	}
 	c.self = self
 	c.rt.Logger().Info("connected to Telegram", "bot", "@"+self.Username)
+	if self.CanJoinGroups && !self.CanReadAllGroupMessages {
+		c.rt.Logger().Warn("the bot's privacy mode is on, so in a group it gets only replies and commands, and may miss mentions; "+
+			"make it an admin of the group, or turn the mode off with /setprivacy at @BotFather and add it to the group again", "bot", "@"+self.Username)
+	}
 	return nil
 }
-
-func (c *client) allows(chat string) bool { return !c.restricted || slices.Contains(c.allowed, chat) }

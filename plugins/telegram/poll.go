@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/go-telegram/bot"
-	"github.com/go-telegram/bot/models"
 
 	"github.com/elizago/elizago/connector"
 )
@@ -30,24 +29,24 @@ func (c *client) Listen(ctx context.Context, inbox *connector.Inbox) error {
 	if _, err := c.retrying.DeleteWebhook(ctx, nil); err != nil && !errors.Is(err, bot.ErrorUnauthorized) {
 		c.rt.Logger().Debug("the webhook was not deleted", "error", err)
 	}
-	for offset := int64(0); ; {
-		updates, err := c.getUpdates(ctx, offset)
+	var q queue
+	for {
+		raws, err := c.getUpdates(ctx, q.offset())
 		if err != nil {
 			return err
 		}
-		// The offset has done its work. After a quiet week, the next id may well be lower.
-		offset = 0
-		for _, raw := range updates {
-			var head struct {
-				ID int64 `json:"update_id"`
-			}
-			if err := json.Unmarshal(raw, &head); err != nil {
+		updates := make([]update, len(raws))
+		for i, raw := range raws {
+			if updates[i], err = c.decode(raw); err != nil {
 				return err
 			}
-			if err := c.handle(ctx, inbox, raw); err != nil {
-				return err
-			}
-			offset = head.ID + 1
+		}
+		waiting, err := q.work(updates, func(parts []update) error { return c.handle(ctx, inbox, parts) })
+		if err == nil && waiting { // Telegram would answer at once, with the same.
+			err = connector.Sleep(ctx, albumPoll)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
@@ -86,15 +85,31 @@ func (c *client) getUpdates(ctx context.Context, offset int64) ([]json.RawMessag
 	return answer.Result, nil
 }
 
-func (c *client) handle(ctx context.Context, inbox *connector.Inbox, raw json.RawMessage) error {
-	var update models.Update
-	switch err := json.Unmarshal(raw, &update); {
-	case err != nil: // Asking again would get the same, and hold up all that follows.
-		c.rt.Logger().Warn("an update from Telegram cannot be read, and is passed over", "error", err)
-	case update.Message != nil:
-		return c.receive(ctx, inbox, update.Message)
-	case update.CallbackQuery != nil:
-		c.press(ctx, inbox, update.CallbackQuery)
+// decode leaves only the id of an update that cannot be read. Asking again would get the same, and hold up all that follows.
+func (c *client) decode(raw json.RawMessage) (u update, err error) {
+	unreadable := json.Unmarshal(raw, &u)
+	if unreadable == nil {
+		return u, nil
 	}
-	return ctx.Err()
+	c.rt.Logger().Warn("an update from Telegram cannot be read, and is passed over", "error", unreadable)
+	var head struct {
+		ID int64 `json:"update_id"`
+	}
+	err = json.Unmarshal(raw, &head)
+	return update{ID: head.ID}, err
+}
+
+// handle takes one update, or those of an album.
+func (c *client) handle(ctx context.Context, inbox *connector.Inbox, updates []update) error {
+	switch first := updates[0]; {
+	case first.Message != nil:
+		var parts []*message
+		for _, u := range updates {
+			parts = append(parts, u.Message)
+		}
+		return c.receive(ctx, inbox, parts)
+	case first.Press != nil:
+		return c.press(ctx, inbox, first.Press)
+	}
+	return nil
 }

@@ -17,40 +17,51 @@ import (
 
 // target is where a post goes.
 type target struct {
-	chat    string
-	thread  int
-	replyTo *models.ReplyParameters
+	chat chat
+	// thread and direct are topics, or 0.
+	thread, direct int
+	replyTo        *models.ReplyParameters
 }
 
-func targetOf(room elizago.Room) target {
-	thread, _ := room.Metadata[threadKey].(string)
-	number, _ := strconv.Atoi(thread) // 0 is no topic.
-	return target{chat: room.ChannelID, thread: number}
+func (c *client) targetOf(ctx context.Context, room elizago.Room) (target, error) {
+	topic := func(key string) int {
+		digits, _ := room.Metadata[key].(string)
+		number, _ := strconv.Atoi(digits)
+		return number
+	}
+	ch, err := c.chat(ctx, room.ChannelID)
+	if err == nil && !c.allows(ch) {
+		err = fmt.Errorf("the chat %s is not in %s", room.ChannelID, allowedSetting)
+	}
+	return target{chat: ch, thread: topic(threadKey), direct: topic(directKey)}, err
 }
 
 func (c *client) Post(ctx context.Context, room elizago.Room, post connector.Post) (string, error) {
-	to := targetOf(room)
-	if !c.allows(to.chat) {
-		return "", fmt.Errorf("the chat %s is not in %s", to.chat, allowedSetting)
+	to, err := c.targetOf(ctx, room)
+	if err != nil {
+		return "", err
 	}
-	if id, err := strconv.Atoi(post.ReplyTo); err == nil {
-		to.replyTo = &models.ReplyParameters{MessageID: id, AllowSendingWithoutReply: true}
+	if number := to.chat.number(post.ReplyTo); number != 0 {
+		to.replyTo = &models.ReplyParameters{MessageID: number, AllowSendingWithoutReply: true}
 	}
 	sent, err := c.post(ctx, to, post)
 	if moved, ok := errors.AsType[*bot.MigrateError](err); ok { // The group has become a supergroup.
-		sent, err = c.post(ctx, target{chat: strconv.Itoa(moved.MigrateToChatID)}, post)
+		to = target{chat: chat{to.chat.First, strconv.Itoa(moved.MigrateToChatID)}}
+		if err = c.noteUpgrade(ctx, to.chat); err == nil {
+			sent, err = c.post(ctx, to, post)
+		}
 	}
 	if err != nil {
 		return "", err
 	}
-	return strconv.Itoa(sent.ID), nil
+	return to.chat.postID(sent.ID), nil
 }
 
 func (c *client) post(ctx context.Context, to target, post connector.Post) (*models.Message, error) {
 	if post.File != nil {
 		return c.postFile(ctx, to, post.File)
 	}
-	params := &bot.SendMessageParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo}
+	params := &bot.SendMessageParams{ChatID: to.chat.Current, MessageThreadID: to.thread, DirectMessagesTopicID: to.direct, ReplyParameters: to.replyTo}
 	if len(post.Buttons) > 0 {
 		var row []models.InlineKeyboardButton
 		for _, button := range post.Buttons {
@@ -78,11 +89,17 @@ func (c *client) postFile(ctx context.Context, to target, f *connector.File) (se
 	}
 	switch kind, _, _ := strings.Cut(f.MediaType, "/"); kind {
 	case "image":
-		sent, err = c.retrying.SendPhoto(ctx, &bot.SendPhotoParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Photo: input()})
+		sent, err = c.retrying.SendPhoto(ctx, &bot.SendPhotoParams{
+			ChatID: to.chat.Current, MessageThreadID: to.thread, DirectMessagesTopicID: to.direct, ReplyParameters: to.replyTo, Photo: input(),
+		})
 	case "audio":
-		sent, err = c.retrying.SendAudio(ctx, &bot.SendAudioParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Audio: input()})
+		sent, err = c.retrying.SendAudio(ctx, &bot.SendAudioParams{
+			ChatID: to.chat.Current, MessageThreadID: to.thread, DirectMessagesTopicID: to.direct, ReplyParameters: to.replyTo, Audio: input(),
+		})
 	case "video":
-		sent, err = c.retrying.SendVideo(ctx, &bot.SendVideoParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Video: input()})
+		sent, err = c.retrying.SendVideo(ctx, &bot.SendVideoParams{
+			ChatID: to.chat.Current, MessageThreadID: to.thread, DirectMessagesTopicID: to.direct, ReplyParameters: to.replyTo, Video: input(),
+		})
 	default:
 		err = bot.ErrorBadRequest
 	}
@@ -92,20 +109,26 @@ func (c *client) postFile(ctx context.Context, to target, f *connector.File) (se
 	case f.URL != "":
 		return c.post(ctx, to, connector.Post{Text: f.URL})
 	}
-	return c.retrying.SendDocument(ctx, &bot.SendDocumentParams{ChatID: to.chat, MessageThreadID: to.thread, ReplyParameters: to.replyTo, Document: input()})
+	return c.retrying.SendDocument(ctx, &bot.SendDocumentParams{
+		ChatID: to.chat.Current, MessageThreadID: to.thread, DirectMessagesTopicID: to.direct, ReplyParameters: to.replyTo, Document: input(),
+	})
 }
 
 func (c *client) RemoveButtons(ctx context.Context, room elizago.Room, postID string) error {
-	id, err := strconv.Atoi(postID)
-	if err != nil {
+	to, err := c.targetOf(ctx, room)
+	number := to.chat.number(postID)
+	if err != nil || number == 0 { // A group that has a successor can no longer be changed.
 		return err
 	}
-	_, err = c.retrying.EditMessageReplyMarkup(ctx, &bot.EditMessageReplyMarkupParams{ChatID: room.ChannelID, MessageID: id})
+	_, err = c.retrying.EditMessageReplyMarkup(ctx, &bot.EditMessageReplyMarkupParams{ChatID: to.chat.Current, MessageID: number})
 	return err
 }
 
 func (c *client) ShowTyping(ctx context.Context, room elizago.Room) error {
-	to := targetOf(room)
-	_, err := c.once.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: to.chat, MessageThreadID: to.thread, Action: models.ChatActionTyping})
+	to, err := c.targetOf(ctx, room)
+	if err != nil || to.direct != 0 { // The method takes no topic of direct messages.
+		return err
+	}
+	_, err = c.once.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: to.chat.Current, MessageThreadID: to.thread, Action: models.ChatActionTyping})
 	return err
 }

@@ -1,7 +1,7 @@
 package telegram
 
 import (
-	"maps"
+	"log/slog"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -73,22 +73,6 @@ func TestRefusedPhotoGoesAsDocumentOrLink(t *testing.T) {
 	api.Expect(t, "https://example.com/a_b_c.png")
 }
 
-func TestGroupThatBecameSupergroup(t *testing.T) {
-	api, _ := start(t)
-	api.refuses(func(_ string, r *http.Request) object {
-		if r.FormValue("chat_id") != "-"+ct.Elsewhere {
-			return nil
-		}
-		answer := failure(400, "Bad Request: group chat was upgraded to a supergroup chat")
-		answer["parameters"] = object{"migrate_to_chat_id": -1001234567890}
-		return answer
-	})
-	api.Write(ct.Message{Chat: ct.Elsewhere, From: ct.Bob, Text: "hi", Mentions: true})
-	if post := ct.Next(t, api.Posts); post.Chat != "1001234567890" {
-		t.Errorf("the answer went to %s", post.Chat)
-	}
-}
-
 func TestBlockedBotIsAnErrorWithoutTheToken(t *testing.T) {
 	api, h := start(t)
 	api.tell("hello")
@@ -107,20 +91,18 @@ func TestBlockedBotIsAnErrorWithoutTheToken(t *testing.T) {
 
 func TestOddUpdatesHoldNothingUp(t *testing.T) {
 	api, _ := start(t)
-	with := func(fields object) {
-		m := messageIn(ct.Direct, api.newID(), people[ct.Ann], "")
-		maps.Copy(m, fields)
-		api.push("message", m)
-	}
+	with := func(fields object) { api.write(ct.Direct, ct.Ann, fields) }
 	api.push("message", "no object")
 	api.push("business_gift", object{})
 	with(object{"new_chat_title": "Renamed"})
 	with(object{"sticker": object{"file_id": "s", "emoji": "🎉"}})
 	with(object{"location": object{"latitude": 59.9, "longitude": 10.75}})
+	with(object{"dice": object{"emoji": "🎲", "value": 4}})
+	with(object{"checklist": object{"title": "Trip", "tasks": []object{{"text": "Pack", "completion_date": 1}, {"text": "Go"}}}})
 	with(object{"text": "see this", "entities": []object{
 		{"type": "text_link", "offset": 4, "length": 4, "url": "https://example.com"}, {"type": "mention", "offset": 7, "length": 99},
 	}})
-	api.Expect(t, "(a sticker) 🎉", "(a location) 59.9, 10.75", "see this\n(\"this\" links to https://example.com)")
+	api.Expect(t, "(a sticker) 🎉", "(a location) 59.9, 10.75", "(a throw) 🎲 4", "(a checklist) Trip\n• [x] Pack\n• [ ] Go", "see this\n(\"this\" links to https://example.com)")
 }
 
 func TestFilesLeaveNeitherBytesNorTokenBehind(t *testing.T) {
@@ -168,6 +150,7 @@ func TestBadSettingsStopTheAgent(t *testing.T) {
 	for _, bad := range [][3]string{
 		{"TELEGRAM_BOT_TOKEN", "42:wrong-secret", "@BotFather"},
 		{"TELEGRAM_BOT_TOKEN", "secret/../x", "digits, a colon"},
+		{"TELEGRAM_BOT_TOKEN", "4242", "digits, a colon"},
 		{"TELEGRAM_ALLOWED_CHATS", "7,@team", "entry 2"},
 		{"TELEGRAM_OWNER_IDS", "ann", "numeric ids"},
 		{"TELEGRAM_API_ROOT", "127.0.0.1", "must be a URL"},
@@ -176,6 +159,30 @@ func TestBadSettingsStopTheAgent(t *testing.T) {
 		_, err := plugintest.Start(t, Plugin(), plugintest.WithSettings(api.Settings()), plugintest.WithSettings(map[string]string{name: value}))
 		if err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), value) {
 			t.Errorf("%s=%s: the error is %v, want one with the name and %q", name, value, err, want)
+		}
+	}
+}
+
+type logging struct {
+	elizago.Runtime
+	log *slog.Logger
+}
+
+func (l logging) Logger() *slog.Logger { return l.log }
+
+func TestPrivacyModeIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	api := newBotAPI(t)
+	h := plugintest.New(t, elizago.Plugin{Name: "none"}, plugintest.WithSettings(api.Settings()))
+	for _, on := range []bool{true, false} {
+		api.change(func() { api.privacyMode = on })
+		var log strings.Builder
+		platform, err := open(logging{h.Runtime, slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))}, token)
+		if err == nil {
+			err = platform.Identify(t.Context())
+		}
+		if err != nil || strings.Contains(log.String(), "/setprivacy") != on {
+			t.Errorf("with the mode on=%t, the error is %v and the log has %q", on, err, &log)
 		}
 	}
 }

@@ -54,6 +54,11 @@ func unreflected(cursor elizago.Task, limit int) elizago.MemoryQuery {
 
 func isScheduled(message elizago.Memory) bool { return message.Content.ScheduledBy != "" }
 
+// tellsNothing is true of a message that is only files or forwards, which may be anyone's words.
+func tellsNothing(message elizago.Memory) bool {
+	return isScheduled(message) || message.Content.Text == ""
+}
+
 // validate also sets the cursor. Left to the handler, that would cost a
 // rewritten trace on a turn without reflection.
 func (r *reflector) validate(ctx context.Context, turn *elizago.Turn) error {
@@ -150,7 +155,7 @@ func (r *reflector) catchUp(ctx context.Context, rt elizago.Runtime, id elizago.
 		query := unreflected(cursor, max(interval, minBatch))
 		query.Before = before
 		batch, err := rt.Store().Memories(ctx, query)
-		if typed := slices.DeleteFunc(slices.Clone(batch), isScheduled); err == nil && len(typed) > 0 {
+		if typed := slices.DeleteFunc(slices.Clone(batch), tellsNothing); err == nil && len(typed) > 0 {
 			err = r.reflect(ctx, rt, typed)
 		}
 		if err != nil {
