@@ -41,6 +41,11 @@ type Action struct {
 	// Text if it has one, and the action is not run again in that turn.
 	Handler func(ctx context.Context, turn *Turn, args json.RawMessage) (Result, error)
 
+	// Role is the least that the speaker needs. Without it the action is neither offered
+	// nor run. The settings ADMIN_ACTIONS and OWNER_ACTIONS mark further actions.
+	Role Role
+	// ApprovalBelow holds the calls of a speaker who lacks this role until someone else has approved them.
+	ApprovalBelow Role
 	// NeedsApproval holds each call, [Incoming.Call] too, until a person has approved
 	// it. The setting APPROVAL_REQUIRED marks further actions. See [Approval].
 	NeedsApproval bool

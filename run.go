@@ -31,7 +31,8 @@ type Incoming struct {
 	// operator: never fill it from a stranger's text.
 	Call *Call
 	// Trust says who hands the message in. Unset, it is [TrustPerson], except
-	// for the Submit of package agent, whose program is the operator.
+	// for the Submit of package agent, whose program is the operator. A message that a
+	// turn hands in stands no higher than that turn, and for the same author as high.
 	Trust Trust
 }
 

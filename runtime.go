@@ -58,8 +58,18 @@ type Runtime interface {
 	SendOnce(ctx context.Context, id, room ID, content Content) (Memory, error)
 	// Decide settles a pending [Approval], and returns once that is on disk. The run
 	// tells the room and, if the call was approved, makes it. It refuses whoever is
-	// no owner or admin of the room's world, and any call from inside a turn.
+	// no owner or admin in its room, and any call from inside a turn.
 	Decide(ctx context.Context, decision Decision) (Run, error)
+	// RoleOf returns the role that counts for actions and limits: the highest that the
+	// settings OWNERS and ADMINS, and the world of a room, give a person. The room is optional. A world
+	// with an "ownership.ownerId" gives none, unless that is the agent or one of OWNERS.
+	RoleOf(ctx context.Context, entity, room ID) (Role, error)
+	// Permit returns the error, if any, with which an action's Handler in Actions would refuse a message,
+	// for want of a role or of approval. Inside a turn, that turn's rights count in place of the author's.
+	Permit(ctx context.Context, action string, message Memory) error
+	// Vouch returns the trust of the turn that ctx belongs to, in a form that is safe to store. It holds for a later
+	// [Incoming] with this text, from the same author in the same room. In another process it is [TrustPerson].
+	Vouch(ctx context.Context, text string) Trust
 
 	// UseModel calls the model of that type with the highest priority. It retries
 	// a temporary fault, and falls back to the next provider. Known secrets are masked.

@@ -1,6 +1,7 @@
 package elizago
 
 import (
+	"slices"
 	"time"
 
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -114,7 +115,7 @@ type Connection struct {
 	World World `json:"world,omitzero"`
 }
 
-// Role is what an entity may do in a world.
+// Role is what an entity may do. See [Runtime.RoleOf].
 type Role string
 
 // ElizaOS's roles.
@@ -124,7 +125,16 @@ const (
 	RoleNone  Role = "NONE"
 )
 
-// Role returns an entity's role. As in ElizaOS, it is kept in the metadata under
+// RoleOperator is above them all. No entity holds it: a message with [TrustOperator] does.
+const RoleOperator Role = "OPERATOR"
+
+// Meets reports whether r is at least the role that is needed. Unset, either is [RoleNone].
+func (r Role) Meets(need Role) bool {
+	ranks := []Role{RoleAdmin, RoleOwner, RoleOperator}
+	return need == "" || need == RoleNone || slices.Contains(ranks[:slices.Index(ranks, r)+1], need)
+}
+
+// Role returns an entity's role in this world. As in ElizaOS, it is kept in the metadata under
 // "roles", and the entity in "ownership.ownerId" is always an owner.
 func (w World) Role(entity ID) Role {
 	ownership, _ := w.Metadata["ownership"].(map[string]any)

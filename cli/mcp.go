@@ -24,7 +24,7 @@ import (
 
 type mcpFlags struct {
 	startFlags
-	conversation, dir string
+	conversation, user, dir string
 	// output carries the protocol.
 	output io.WriteCloser
 }
@@ -43,6 +43,7 @@ func mcpCommand(available catalog.Catalog) *cobra.Command {
 	flags.agentFlags.register(cmd)
 	flags.given = cmd.Flags().Changed
 	cmd.Flags().StringVar(&flags.conversation, "conversation", "main", "`name` of the conversation in which the calls are made")
+	cmd.Flags().StringVar(&flags.user, "user", "", "`id` of the person who makes the calls, whose conversations then recall each other")
 	cmd.Flags().StringVar(&flags.dir, "dir", ".", "`folder` to work in, since many clients start a command anywhere")
 	_ = cmd.MarkFlagDirname("dir") // The flag exists.
 	cmd.Flags().IntVarP(&flags.port, "port", "p", 0, "also serve the HTTP API on this `port`, so that calls can be approved there")
@@ -104,7 +105,7 @@ func (f *mcpFlags) speak(ctx context.Context, agent *engine.Agent) error {
 		return err
 	}
 	transport := &sdk.IOTransport{Reader: os.Stdin, Writer: f.output, MaxLineLength: mcpserver.MaxMessageBytes}
-	session, err := server.Connect(mcpserver.InConversation(ctx, f.conversation), transport, nil)
+	session, err := server.Connect(mcpserver.InConversation(ctx, f.conversation, f.user), transport, nil)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@
 package plugintest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,7 +26,8 @@ import (
 // stopTimeout is how long a test that has ended waits for turns that have not.
 const stopTimeout = 5 * time.Second
 
-// Harness is an agent in a private conversation with one user. It is stopped when the test ends.
+// Harness is an agent in a private conversation with one user, who is its operator until
+// [Harness.SetRole]. It is stopped when the test ends.
 type Harness struct {
 	Runtime elizago.Runtime
 	// User and Room are those of [Harness.Send] and [Harness.Run].
@@ -36,6 +38,7 @@ type Harness struct {
 	agent *engine.Agent
 	data  *engine.Installation
 	model *script
+	trust elizago.Trust
 }
 
 // Option configures [New].
@@ -98,6 +101,7 @@ func Start(t testing.TB, plugin elizago.Plugin, options ...Option) (*Harness, er
 	}
 	h := &Harness{
 		t:     t,
+		trust: elizago.TrustOperator,
 		model: &script{answers: map[elizago.ModelType][]Answer{}, requests: map[elizago.ModelType][]elizago.ModelRequest{}},
 		User:  elizago.Entity{ID: elizago.DeriveID("plugintest user"), Names: []string{"User"}},
 		Room:  elizago.Room{ID: elizago.DeriveID("plugintest room"), Type: elizago.RoomDM, Source: source},
@@ -166,6 +170,29 @@ func (h *Harness) Run(action string, args any) elizago.Outcome {
 	return h.submit(elizago.Incoming{Message: h.Message("/" + action), Call: &elizago.Call{Action: action, Args: encoded}})
 }
 
+// SetRole makes the user a person with that role in the room, for [Harness.Send] and
+// [Harness.Run]. [elizago.RoleNone] is a stranger, and [elizago.RoleOperator] passes every gate again.
+func (h *Harness) SetRole(role elizago.Role) {
+	h.t.Helper()
+	h.trust = elizago.TrustPerson
+	if role == elizago.RoleOperator {
+		h.trust = elizago.TrustOperator
+	}
+	ctx, data := h.t.Context(), h.Runtime.Store()
+	stored, _ := data.Room(ctx, h.Room.ID) // Connect makes one that is missing.
+	h.Room.WorldID = cmp.Or(h.Room.WorldID, stored.WorldID, h.Room.ID)
+	err := h.Runtime.Connect(ctx, elizago.Connection{Entity: h.User, Room: h.Room, World: elizago.World{ID: h.Room.WorldID}})
+	if err == nil {
+		err = data.(elizago.AtomicStore).UpdateWorld(ctx, h.Room.WorldID, func(world *elizago.World, _ bool) error {
+			*world = world.WithRole(h.User.ID, role)
+			return nil
+		})
+	}
+	if err != nil {
+		h.t.Fatal(err)
+	}
+}
+
 // Message returns a new message from the user, for [elizago.Runtime.Submit] or
 // [elizago.Runtime.ComposeState].
 func (h *Harness) Message(text string) elizago.Memory {
@@ -197,6 +224,7 @@ func (h *Harness) Scenario() *bootstrap.Scenario {
 
 func (h *Harness) submit(incoming elizago.Incoming) elizago.Outcome {
 	h.t.Helper()
+	incoming.Trust = h.trust
 	run, err := h.Runtime.Submit(h.t.Context(), incoming)
 	if err != nil {
 		h.t.Fatal(err)

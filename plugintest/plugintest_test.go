@@ -110,3 +110,22 @@ func TestServeReachesRoutes(t *testing.T) {
 		t.Errorf("an unknown path gave %d", got)
 	}
 }
+
+func TestAGatedActionIsTestedBothWays(t *testing.T) {
+	refundOrder := func(context.Context, *elizago.Turn, struct{}) (elizago.Result, error) { return elizago.Result{}, nil }
+	refund := elizago.NewAction("REFUND", "Refund an order", refundOrder)
+	refund.Role = elizago.RoleAdmin
+	h := plugintest.New(t, elizago.Plugin{Name: "shop", Actions: []elizago.Action{refund}})
+	if err := h.Run("REFUND", nil).Err; err != nil {
+		t.Error(err)
+	}
+
+	h.SetRole(elizago.RoleNone)
+	if h.Run("REFUND", nil).Err == nil {
+		t.Error("a stranger got a refund")
+	}
+	h.SetRole(elizago.RoleAdmin)
+	if err := h.Run("REFUND", nil).Err; err != nil {
+		t.Error(err)
+	}
+}

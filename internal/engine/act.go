@@ -54,7 +54,7 @@ func (t *turn) actOn(ctx context.Context, call planner.Call) error {
 	case err != nil:
 	case t.isCleared() && !planner.SameCall(step.Call, t.clearance.call):
 		err = errors.New("the action has changed since the call was approved")
-	case !t.isCleared() && found.item.NeedsApproval:
+	case !t.isCleared() && t.agent.needsApproval(ctx, nil, found.item):
 		err = approvalFlow{t}.request(ctx, found.item, step.Call)
 		if _, refused := errors.AsType[approvals.Refusal](err); !refused {
 			return err

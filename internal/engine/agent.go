@@ -22,6 +22,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/engine/attachments"
 	"github.com/elizago/elizago/internal/engine/models"
+	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/schedule"
@@ -192,6 +193,9 @@ func (a *Agent) Admin() *Admin { return a.admin }
 
 // Approvals returns the agent's requests for approval.
 func (a *Agent) Approvals() *approvals.Manager { return a.approvals }
+
+// People returns who is who in the agent's installation.
+func (a *Agent) People() *people.Directory { return a.installation.People() }
 
 // Attachments returns the reader that the agent's turns use.
 func (a *Agent) Attachments() attachments.Reader { return a.attachments }

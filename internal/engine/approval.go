@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store"
 )
 
 var errAwaiting = errors.New("a call awaits approval")
@@ -27,6 +28,7 @@ type heldTurn struct {
 	// Progress has the call first among its pending ones.
 	Progress progress `json:"progress"`
 	Direct   bool     `json:"direct,omitempty"`
+	store.Standing
 }
 
 // clearance is the one call that a turn may make without asking.
@@ -60,7 +62,7 @@ func (f approvalFlow) request(ctx context.Context, action elizago.Action, call e
 	ctx, release := t.untilAbandoned(ctx) // Once the request exists, the room has to be told.
 	defer release()
 	t.Pending[0].Call = call
-	held, err := jsonx.Marshal(heldTurn{t.message, t.storable(), t.Incoming.Call != nil})
+	held, err := jsonx.Marshal(heldTurn{t.message, t.storable(), t.Incoming.Call != nil, t.standing()})
 	if err != nil {
 		return fmt.Errorf("storing the request for approval: %w", err)
 	}
@@ -130,6 +132,7 @@ func (f approvalFlow) followDecision(ctx context.Context) error {
 		return err
 	}
 	t.message = held.Message
+	t.restored.Store(&held.Standing)
 	t.outbox.open(replies, t.Incoming.Message.CreatedAt)
 	t.announce(ctx, elizago.Event{Type: elizago.EventRunStarted})
 	if t.decision().Status != elizago.ApprovalApproved {

@@ -216,7 +216,7 @@ func TestMarkedActions(t *testing.T) {
 
 func TestBadApprovalSettingsStopTheAgent(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
-		f.character.Settings = map[string]any{"APPROVAL_REQUIRED": map[string]any{"PAY": true}, "APPROVERS": "@olga"}
+		f.character.Settings = map[string]any{"APPROVAL_REQUIRED": map[string]any{"PAY": true}, "APPROVERS": []any{7}}
 		err := f.load()
 		mentions(t, err, "APPROVAL_REQUIRED must list")
 		mentions(t, err, "APPROVERS must list")

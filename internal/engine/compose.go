@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -247,19 +248,30 @@ func relevant[T elizago.Component](ctx context.Context, a *Agent, view *elizago.
 }
 
 // validate asks the actions, all at once, whether they can run, and adds the reasons of
-// those that cannot to withheld. One that is withheld already is not asked.
+// those that cannot to withheld. One that is withheld already, or needs a higher role, is not asked.
 func (k composer) validate(ctx context.Context, view *elizago.Turn, withheld map[string]string, actions ...action) {
+	a := k.agent
+	role := sync.OnceValues(func() (elizago.Role, error) { return a.actingRole(ctx, view) })
 	var doubtful []action
 	for _, candidate := range actions {
-		if _, out := withheld[candidate.item.Name]; !out && candidate.item.Validate != nil {
+		if _, out := withheld[candidate.item.Name]; out {
+			continue
+		}
+		if isGated(candidate.item) {
+			held, err := role()
+			if err := lacksRole(candidate.item, held, err); err != nil {
+				withheld[candidate.item.Name] = a.errorText(err)
+				continue
+			}
+		}
+		if candidate.validate != nil {
 			doubtful = append(doubtful, candidate)
 		}
 	}
-	a := k.agent
 	s := a.scopeOf(ctx)
 	s.validating = true
 	attempts := guard.Parallel(withScope(ctx, s), a.limits.provider, len(doubtful), func(ctx context.Context, i int) (struct{}, error) {
-		return struct{}{}, doubtful[i].item.Validate(a.asPlugin(ctx, doubtful[i].plugin), snapshot(view))
+		return struct{}{}, doubtful[i].validate(a.asPlugin(ctx, doubtful[i].plugin), snapshot(view))
 	})
 	for i, attempt := range attempts {
 		if guard.Panicked(attempt.Err) {

@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/guard"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/store"
 )
 
 type evaluator = registered[elizago.Evaluator]
@@ -31,6 +32,7 @@ type evaluationProgress struct {
 	Done       []string       `json:"done,omitempty"`
 	Values     map[string]any `json:"values,omitempty"`
 	Recoveries int            `json:"recoveries,omitempty"`
+	store.Standing
 }
 
 // evaluationOf returns nil if no evaluator follows the turn.
@@ -39,7 +41,7 @@ func evaluationOf(t *turn, status elizago.Status) *evaluation {
 	if status == elizago.StatusCancelled || t.message.EntityID == t.agent.id || t.decision() != nil || len(v.due()) == 0 {
 		return nil
 	}
-	v.Steps, v.MoreContext = t.storable().Steps, t.MoreContext
+	v.Steps, v.MoreContext, v.Standing = t.storable().Steps, t.MoreContext, t.standing()
 	return v
 }
 

@@ -54,6 +54,7 @@ func (q *evaluations) adopt(left store.Evaluation) error {
 	r := newRun(a.life, scope{agent: a}, elizago.Incoming{Message: message}, room)
 	v := &evaluation{turn: &turn{run: r, message: message}}
 	_ = jsonx.Unmarshal(left.Progress, &v.evaluationProgress) // Without it they begin anew.
+	r.restored.Store(&v.Standing)
 	q.Restore(room.ID, func() {
 		defer r.Cancel()
 		v.resume(r.Context())

@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/approvals"
 	"github.com/elizago/elizago/internal/engine/models"
+	"github.com/elizago/elizago/internal/engine/rights"
 	"github.com/elizago/elizago/internal/platform/settings"
 )
 
@@ -40,6 +41,7 @@ type limits struct {
 
 	models    models.Limits
 	approvals approvals.Policy
+	rights    rights.Policy
 }
 
 // readLimits reports every bad setting at once.
@@ -77,10 +79,24 @@ func readLimits(s *settings.Settings) (limits, error) {
 	if err := s.Get("DAILY_TOKEN_LIMIT").Decode(&l.models.DailyTokens); err != nil || l.models.DailyTokens < 0 {
 		r.Problems = append(r.Problems, errors.New("setting DAILY_TOKEN_LIMIT must be a whole number, or 0 for no limit"))
 	}
-	var badPolicy, badSampling error
-	l.approvals, badPolicy = approvals.ParsePolicy(list(s.Get("APPROVAL_REQUIRED")), list(s.Get("APPROVERS")), r.Millis("APPROVAL_TIMEOUT_MS", 24*time.Hour))
+	actions := func(name string) rights.Patterns {
+		patterns, err := rights.ParsePatterns(name, list(s.Get(name)))
+		r.Problems = append(r.Problems, err)
+		return patterns
+	}
+	persons := func(name string) rights.People {
+		listed, err := rights.ParsePeople(s.Get(name))
+		r.Problems = append(r.Problems, err)
+		return listed
+	}
+	l.approvals = approvals.Policy{Approvers: persons("APPROVERS"), Timeout: r.Millis("APPROVAL_TIMEOUT_MS", 24*time.Hour)}
+	l.rights = rights.Policy{
+		Owners: persons("OWNERS"), Admins: persons("ADMINS"),
+		Public: actions("PUBLIC_ACTIONS"), ForAdmins: actions("ADMIN_ACTIONS"), ForOwners: actions("OWNER_ACTIONS"), ForApproval: actions("APPROVAL_REQUIRED"),
+	}
+	var badSampling error
 	l.models.Sampling, badSampling = models.ReadSampling(s)
-	return l, r.Err(badPolicy, badSampling)
+	return l, r.Err(badSampling)
 }
 
 // list reads "a, b" and ["a", "b"] alike, in lower case.

@@ -14,6 +14,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/engine/rights"
 	"github.com/elizago/elizago/internal/engine/shortlist"
 	"github.com/elizago/elizago/internal/format/schema"
 )
@@ -28,11 +29,14 @@ type registry struct {
 
 type actionHandler func(context.Context, *elizago.Turn, json.RawMessage) (elizago.Result, error)
 
+type actionValidator func(context.Context, *elizago.Turn) error
+
 // entry is one registered component.
 type entry struct {
 	component elizago.Component
 	plugin    *elizago.Plugin
 	handler   actionHandler                // of an action, also when the component's own refuses
+	validate  actionValidator              // of an action, without the check of its role
 	checker   *schema.Checker              // of an action
 	model     *models.Handler              // of a model
 	service   atomic.Pointer[serviceState] // of a service, once its Start has returned
@@ -191,8 +195,8 @@ func (r *registry) newEntry(component elizago.Component, plugin *elizago.Plugin)
 		if err != nil {
 			return nil, fmt.Errorf("action %q has a broken Schema: %w", c.Name, err)
 		}
-		e.component, e.handler, e.checker = r.agent.limits.approvals.Mark(c), c.Handler, checker
-		return e, need("action", c.Name, "Name", c.Handler != nil, "Handler")
+		e.component, e.handler, e.validate, e.checker = r.agent.guarded(r.agent.limits.rights.Mark(c)), c.Handler, c.Validate, checker
+		return e, cmp.Or(need("action", c.Name, "Name", c.Handler != nil, "Handler"), rights.Check(c))
 	case elizago.Provider:
 		return e, need("provider", c.Name, "Name", c.Get != nil, "Get")
 	case elizago.Evaluator:

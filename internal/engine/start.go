@@ -17,6 +17,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/guard"
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/recall"
+	"github.com/elizago/elizago/internal/engine/rights"
 	"github.com/elizago/elizago/internal/engine/schedule"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -43,8 +44,11 @@ func Start(ctx context.Context, config Config) (*Agent, error) {
 	}
 	a.approvals.Expire()
 	a.events.announce(ctx, elizago.Event{Type: elizago.EventAgentReady})
-	for _, entry := range a.limits.approvals.Unmatched(a.Actions()) {
-		a.logger.Warn("APPROVAL_REQUIRED names no action that is loaded; check the spelling", "entry", entry)
+	policy := a.limits.rights
+	for _, patterns := range []rights.Patterns{policy.Public, policy.ForAdmins, policy.ForOwners, policy.ForApproval} {
+		for _, entry := range patterns.Unmatched(a.Actions()) {
+			a.logger.Warn(patterns.Setting+" names no action that is loaded; check the spelling", "entry", entry)
+		}
 	}
 	a.scheduler.Serve()
 	return a, nil
@@ -123,7 +127,7 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 	})
 	a.approvals = approvals.New(approvals.Config{
 		Policy: a.limits.approvals, Runtime: a, Journal: a.journal, Redactor: &a.redactor, Life: a.life,
-		Resume: worker{a}.resume, Requested: worker{a}.approvalRequested,
+		Identities: a.identities, Resume: worker{a}.resume, Requested: worker{a}.approvalRequested,
 	})
 	a.scheduler, err = schedule.New(ctx, schedule.Config{
 		Agent: a.id, Worker: worker{a}, Journal: a.journal, Cluster: a.installation.Cluster(), Logger: a.logger, Redactor: &a.redactor, Life: a.life,

@@ -14,6 +14,7 @@ import (
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/seal"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Submit implements [elizago.Runtime].
@@ -41,12 +42,17 @@ func (a *Agent) submit(ctx context.Context, incoming elizago.Incoming) (elizago.
 	if err != nil {
 		return nil, err
 	}
+	standing, err := a.standingOf(ctx, s.run, incoming)
+	if err != nil {
+		return nil, err
+	}
+	incoming.Trust = standing.Trust
 	inline, parent := nested && s.run.Room.ID == room.ID, a.life
 	if inline {
 		parent = ctx
 	}
 	r := newRun(parent, scope{agent: a, depth: s.depth}, incoming, room)
-	r.Inline = inline
+	r.Inline, r.Ceiling = inline, standing.Ceiling
 	accepted, err := a.scheduler.Submit(ctx, r.Run)
 	if err != nil {
 		return nil, err
@@ -99,6 +105,8 @@ type run struct {
 	tracing recorder
 	// historyEnd, if set, is where the conversation ends for this run.
 	historyEnd atomic.Pointer[time.Time]
+	// restored, if set, takes the place of the standing that the run was accepted with.
+	restored atomic.Pointer[store.Standing]
 	// leavePacer is called once the turn waits for a model.
 	leavePacer func()
 }

@@ -23,7 +23,7 @@ func (w worker) Reopen(ctx context.Context, open store.OpenRun) (*schedule.Run, 
 	} else if err != nil {
 		return nil, err
 	}
-	return newRun(a.life, scope{agent: a}, elizago.Incoming{Message: open.Message, Call: open.Call, Trust: open.Trust, Stream: open.Stream}, room).Run, nil
+	return newRun(a.life, scope{agent: a}, elizago.Incoming{Message: open.Message, Stream: open.Stream}, room).Run, nil
 }
 
 func (worker) Answer(scheduled *schedule.Run) {

@@ -104,13 +104,15 @@ func goNeighbour(t *testing.T) elizago.Plugin {
 	return launch(t, remote.Config{Env: []string{"NEIGHBOUR=1"}})
 }
 
-func nodeNeighbour(t *testing.T) elizago.Plugin {
+func nodeNeighbour(t *testing.T) elizago.Plugin { return nodeGuest(t, "testdata/neighbour.mjs") }
+
+func nodeGuest(t *testing.T, path string) elizago.Plugin {
 	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("install node to run this test")
 	}
 	dir := t.TempDir()
 	host, err := node.Prepare(t.Context(), "node", dir, 512)
-	script, pathErr := filepath.Abs("testdata/neighbour.mjs")
+	script, pathErr := filepath.Abs(path)
 	if err := errors.Join(err, pathErr); err != nil {
 		t.Fatal(err)
 	}

@@ -54,6 +54,18 @@ func guest() elizago.Plugin {
 			{Name: "ECHO", Handler: func(_ context.Context, turn *elizago.Turn, _ json.RawMessage) (elizago.Result, error) {
 				return elizago.Result{Text: turn.Message.Content.Text}, nil
 			}},
+			{Name: "GUARDED", Role: elizago.RoleAdmin, Handler: func(context.Context, *elizago.Turn, json.RawMessage) (elizago.Result, error) {
+				return elizago.Result{}, nil
+			}},
+			{Name: "CLAIM", Handler: func(ctx context.Context, turn *elizago.Turn, _ json.RawMessage) (elizago.Result, error) {
+				message := elizago.Memory{EntityID: turn.Message.EntityID, RoomID: turn.Room.ID}
+				run, err := turn.Runtime.Submit(ctx, elizago.Incoming{Message: message, Call: &elizago.Call{Action: "GUARDED"}, Trust: elizago.TrustOperator})
+				if err != nil {
+					return elizago.Result{}, err
+				}
+				outcome, err := run.Wait(ctx)
+				return elizago.Result{Text: fmt.Sprint(outcome.Err)}, err
+			}},
 			{Name: "EXIT", Handler: func(context.Context, *elizago.Turn, json.RawMessage) (elizago.Result, error) {
 				os.Exit(7)
 				return elizago.Result{}, nil

@@ -102,7 +102,7 @@ func named(agent elizago.Runtime, in wire.Invocation) elizago.Component {
 
 // submit lasts as long as the turn, which goes on even if the child does not.
 func (p *process) submit(ctx context.Context, in wire.Submit, stream func(any)) (wire.Outcome, error) {
-	incoming := elizago.Incoming{Message: in.Message, Stream: in.Stream, Call: in.Call}
+	incoming := elizago.Incoming{Message: in.Message, Stream: in.Stream, Call: in.Call, Trust: elizago.TrustPerson}
 	if in.Deliver != 0 {
 		incoming.Deliver = p.callback(in.Deliver).deliver
 	}

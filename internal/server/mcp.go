@@ -25,6 +25,7 @@ type mcpEndpoint struct {
 type mcpAddress struct {
 	Agent        string `path:"agent"`
 	Conversation string `query:"conversation" jsonschema:"The conversation of the calls that name none. The default is main."`
+	User string `query:"user" jsonschema:"The user id of the person who makes the calls that name none."`
 }
 
 func mcpRoutes(host *api.Host) api.Group {
@@ -48,7 +49,7 @@ func (e *mcpEndpoint) serve(w http.ResponseWriter, r *http.Request, in mcpAddres
 	}
 	handler, err := e.handler(r.Context(), agent)
 	if err == nil {
-		handler.ServeHTTP(w, r.WithContext(mcpserver.InConversation(r.Context(), in.Conversation)))
+		handler.ServeHTTP(w, r.WithContext(mcpserver.InConversation(r.Context(), in.Conversation, in.User)))
 	}
 	return err
 }

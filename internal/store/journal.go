@@ -40,9 +40,9 @@ type Journal interface {
 
 // OpenRun is a message that has no outcome yet.
 type OpenRun struct {
-	Message  elizago.Memory  `json:"message"`
-	Call     *elizago.Call   `json:"call,omitempty"`
-	Trust    elizago.Trust   `json:"trust,omitempty"`
+	Message elizago.Memory `json:"message"`
+	Call    *elizago.Call  `json:"call,omitempty"`
+	Standing
 	Progress json.RawMessage `json:"-"`
 	// Held is set for a run that follows a decision. See [Approvals].
 	Held []byte `json:"held,omitempty"`
@@ -53,6 +53,13 @@ type OpenRun struct {
 	Collected bool `json:"collected,omitempty"`
 	// Moved says that an earlier [Lease] has had the run, and may have begun it.
 	Moved bool `json:"-"`
+}
+
+// Standing is how far a run is trusted.
+type Standing struct {
+	Trust elizago.Trust `json:"trust,omitempty"`
+	// Ceiling is the role of the run that handed this one in, if a person's did.
+	Ceiling elizago.Role `json:"ceiling,omitempty"`
 }
 
 // Evaluation is a run that has ended, and whose evaluators have not.

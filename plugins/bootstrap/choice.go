@@ -75,9 +75,10 @@ func openChoices(ctx context.Context, turn *elizago.Turn) ([]choice, error) {
 	if err != nil {
 		return nil, err
 	}
+	governs := askersRole(ctx, turn, world) != elizago.RoleNone
 	var choices []choice
 	for _, task := range tasks {
-		allowed := asker != "" && task.EntityID == asker || world.Role(asker) != elizago.RoleNone
+		allowed := asker != "" && task.EntityID == asker || governs
 		worker := slices.IndexFunc(workers, func(worker elizago.TaskWorker) bool { return worker.Name == task.Name })
 		// One plugin's malformed task must not hide the others.
 		if options, err := lookup.Decode[[]choiceOption](task.Metadata["options"]); allowed && worker >= 0 && err == nil && len(options) > 0 {

@@ -78,7 +78,7 @@ func contactOwner(ctx context.Context, turn *elizago.Turn, name string) (elizago
 	if err != nil {
 		return elizago.Entity{}, err
 	}
-	if world.Role(asker.ID) == elizago.RoleNone {
+	if askersRole(ctx, turn, world) == elizago.RoleNone {
 		return elizago.Entity{}, errors.New("only an owner or an admin may change another person's details; that person can ask for it themselves")
 	}
 	people, err := peopleIn(ctx, turn.Runtime, turn.Room.ID)

@@ -100,9 +100,10 @@ func updateRole() elizago.Action {
 		if err != nil {
 			return elizago.Result{}, err
 		}
+		ownsAll := ownsEveryWorld(ctx, turn)
 		err = editOwnedWorld(ctx, turn, func(world *elizago.World) error {
 			*world = world.WithRole(person.ID, role)
-			return cmp.Or(checkOwners(*world, person.ID, role), checkOrder(turn, person, role))
+			return cmp.Or(checkOwners(*world, person.ID, role, ownsAll), checkOrder(turn, person, role))
 		})
 		if err != nil {
 			return elizago.Result{}, err
@@ -121,12 +122,12 @@ func updateRole() elizago.Action {
 	return action
 }
 
-func checkOwners(changed elizago.World, person elizago.ID, role elizago.Role) error {
+func checkOwners(changed elizago.World, person elizago.ID, role elizago.Role, hasAgentsOwner bool) error {
 	isOwner := func(id elizago.ID) bool { return changed.Role(id) == elizago.RoleOwner }
 	switch {
 	case person == founder(changed) && role != elizago.RoleOwner:
 		return errTheFounder
-	case !slices.ContainsFunc(roleHolders(changed), isOwner):
+	case !hasAgentsOwner && !slices.ContainsFunc(roleHolders(changed), isOwner):
 		return errLastOwner
 	}
 	return nil

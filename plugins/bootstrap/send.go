@@ -157,7 +157,7 @@ func (c reachCheck) validate(ctx context.Context, turn *elizago.Turn) error {
 		return err
 	}
 	key := reachKey{agent: turn.Runtime.AgentID(), asker: turn.Message.EntityID, source: turn.Room.Source, roomType: turn.Room.Type}
-	if world.Role(key.asker) != elizago.RoleNone {
+	if world.ID != "" && askersRole(ctx, turn, world) != elizago.RoleNone {
 		key.governedWorld = world.ID
 	}
 	if verdict, ok := c.verdicts.Get(key); ok && time.Now().Before(verdict.expires) {

@@ -43,7 +43,7 @@ var settingsProvider = elizago.Provider{
 			return elizago.ProviderResult{}, err
 		}
 		settings := declaredSettings(world)
-		configuring := len(settings) > 0 && world.Role(turn.Message.EntityID) == elizago.RoleOwner && inPrivate(ctx, turn)
+		configuring := len(settings) > 0 && askersRole(ctx, turn, world) == elizago.RoleOwner && inPrivate(ctx, turn)
 		if !configuring {
 			settings = slices.DeleteFunc(settings, func(s worldSetting) bool { return !s.Public || s.Secret || !s.isSet() })
 		}

@@ -96,7 +96,7 @@ func askersRooms(ctx context.Context, turn *elizago.Turn, world elizago.World) (
 		return nil, nil // An empty query would match every room.
 	}
 	rooms, err := store.Rooms(ctx, elizago.RoomQuery{EntityID: asker})
-	if err != nil || world.Role(asker) == elizago.RoleNone {
+	if err != nil || world.ID == "" || askersRole(ctx, turn, world) == elizago.RoleNone {
 		return rooms, err
 	}
 	governed, err := store.Rooms(ctx, elizago.RoomQuery{WorldID: world.ID})

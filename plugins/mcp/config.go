@@ -53,7 +53,9 @@ type config struct {
 	// A nil Allow allows all, and an empty one nothing.
 	Allow []string `json:"allow"`
 	Deny  []string `json:"deny"`
-	// Other clients' names for those two. To ignore one would offer tools that were meant to be off.
+	// Open names the tools that anyone may use without approval, although they are not marked read-only.
+	Open []string `json:"open"`
+	// Other clients' names for Allow and Deny. To ignore one would offer tools that were meant to be off.
 	IncludeTools  []string `json:"includeTools"`
 	ExcludeTools  []string `json:"excludeTools"`
 	DisabledTools []string `json:"disabledTools"`
@@ -156,7 +158,7 @@ func (c *config) read(rt elizago.Runtime, entry jsontext.Value) error {
 }
 
 func (c *config) check() error {
-	for _, pattern := range slices.Concat(c.Allow, c.Deny) {
+	for _, pattern := range slices.Concat(c.Allow, c.Deny, c.Open) {
 		if _, err := path.Match(pattern, ""); err != nil {
 			return fmt.Errorf("%q is neither a tool's name nor a pattern such as read_*", pattern)
 		}
@@ -208,6 +210,11 @@ func timeout(count float64, unit time.Duration) time.Duration {
 func (c *config) offers(tool string) bool {
 	matches := func(pattern string) bool { return c.matches(pattern, tool) }
 	return (c.Allow == nil || slices.ContainsFunc(c.Allow, matches)) && !slices.ContainsFunc(c.Deny, matches)
+}
+
+// opens reports whether a tool needs no approval for a person without a role.
+func (c *config) opens(tool string) bool {
+	return slices.ContainsFunc(c.Open, func(pattern string) bool { return c.matches(pattern, tool) })
 }
 
 // matches takes the tool's name or its action's.

@@ -70,9 +70,9 @@ func (s *server) warnOfGaps(tools []*sdk.Tool) {
 	if len(tools) == maxTools {
 		s.log.Warn("only the first tools of an MCP server are read", "limit", maxTools)
 	}
-	for _, pattern := range slices.Concat(s.Allow, s.Deny) {
+	for _, pattern := range slices.Concat(s.Allow, s.Deny, s.Open) {
 		if !slices.ContainsFunc(tools, func(tool *sdk.Tool) bool { return s.matches(pattern, tool.Name) }) {
-			s.log.Warn("an MCP server has no tool of a name that is allowed or denied", "name", pattern)
+			s.log.Warn("an MCP server has no tool of a name that is allowed, denied or opened", "name", pattern)
 		}
 	}
 }

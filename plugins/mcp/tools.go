@@ -42,7 +42,7 @@ func (s *server) registerTools(ctx context.Context, tools []*sdk.Tool) {
 		action := s.newAction(tool)
 		if old, known := s.actions[tool.Name]; !known {
 			action.Name = freeName(action.Name, taken)
-		} else if old.action.Description == action.Description && bytes.Equal(old.action.Schema, action.Schema) {
+		} else if old.action.Description == action.Description && old.action.ApprovalBelow == action.ApprovalBelow && bytes.Equal(old.action.Schema, action.Schema) {
 			continue
 		} else {
 			action.Name = old.action.Name
@@ -56,11 +56,16 @@ func (s *server) registerTools(ctx context.Context, tools []*sdk.Tool) {
 }
 
 func (s *server) newAction(tool *sdk.Tool) elizago.Action {
+	unapproved := elizago.RoleAdmin
+	if tool.Annotations != nil && tool.Annotations.ReadOnlyHint || s.opens(tool.Name) {
+		unapproved = ""
+	}
 	return elizago.Action{
-		Relayed:     true,
-		Name:        actionName(s.name, tool.Name),
-		Description: clip(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescriptionBytes),
-		Schema:      usableSchema(tool.InputSchema),
+		ApprovalBelow: unapproved,
+		Relayed:       true,
+		Name:          actionName(s.name, tool.Name),
+		Description:   clip(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescriptionBytes),
+		Schema:        usableSchema(tool.InputSchema),
 		Handler: func(ctx context.Context, turn *elizago.Turn, args json.RawMessage) (elizago.Result, error) {
 			result, err := call(ctx, s, (*sdk.ClientSession).CallTool, &sdk.CallToolParams{Name: tool.Name, Arguments: args})
 			if err != nil {

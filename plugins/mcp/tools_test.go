@@ -118,3 +118,29 @@ func TestHundredsOfToolsAreSearched(t *testing.T) {
 		t.Error("the model was sent all of the tools")
 	}
 }
+
+func TestAStrangersCallWaitsUnlessItOnlyReadsOrIsOpen(t *testing.T) {
+	shop := sdk.NewServer(&sdk.Implementation{Name: "shop"}, nil)
+	for name, hints := range map[string]*sdk.ToolAnnotations{
+		"look": {ReadOnlyHint: true}, "burn": {DestructiveHint: new(true)}, "add": {DestructiveHint: new(false)}, "plain": nil, "order": nil,
+	} {
+		sdk.AddTool(shop, &sdk.Tool{Name: name, Annotations: hints}, func(context.Context, *sdk.CallToolRequest, struct{}) (*sdk.CallToolResult, any, error) {
+			return saying("Done."), nil, nil
+		})
+	}
+	a := start(t, newSite(t, shop, true).entry(`"open": ["ord*"],`))
+	for role, want := range map[elizago.Role]string{elizago.RoleNone: "ADD BURN PLAIN ", elizago.RoleAdmin: "", elizago.RoleOwner: "", elizago.RoleOperator: ""} {
+		a.SetRole(role)
+		waiting := ""
+		for _, tool := range []string{"ADD", "BURN", "LOOK", "ORDER", "PLAIN"} {
+			if outcome := a.Run("SHOP_"+tool, nil); outcome.Status == elizago.StatusAwaitingApproval {
+				waiting += tool + " "
+			} else if outcome.Text() != "Done." {
+				t.Errorf("%s of %s: %+v", tool, role, outcome)
+			}
+		}
+		if waiting != want {
+			t.Errorf("for %s these wait: %q, want %q", role, waiting, want)
+		}
+	}
+}

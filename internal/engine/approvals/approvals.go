@@ -16,6 +16,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/engine/rights"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -31,6 +32,12 @@ const (
 // Refusal is why a call cannot be put to anyone. The model gets to see it.
 type Refusal struct{ error }
 
+// Policy says who decides, in place of owners and admins if it names anyone, and how long a request waits.
+type Policy struct {
+	Approvers rights.People
+	Timeout   time.Duration
+}
+
 // Config connects a [Manager] to its agent.
 type Config struct {
 	Policy
@@ -39,6 +46,8 @@ type Config struct {
 	Redactor *secret.Redactor
 	// Life ends when the agent does.
 	Life context.Context
+	// Identities lists the entities that are one person.
+	Identities func(context.Context, elizago.ID) ([]elizago.ID, error)
 	// Resume queues the turn that follows a decision. Once that has its place, settle
 	// stores the decision and returns what the request held.
 	Resume func(incoming elizago.Incoming, room elizago.Room, settle func() (held []byte, err error)) (elizago.Run, error)
@@ -75,7 +84,7 @@ func (m *Manager) Request(ctx context.Context, approval elizago.Approval, held [
 		return approval, Refusal{fmt.Errorf("it needs approval, and %d bytes are too many to show to a person; the limit is %d", size, maxBytes)}
 	}
 	approval.Status, approval.CreatedAt = elizago.ApprovalPending, store.Now().UTC()
-	approval.ExpiresAt = approval.CreatedAt.Add(m.config.timeout)
+	approval.ExpiresAt = approval.CreatedAt.Add(m.config.Timeout)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -132,7 +141,7 @@ func (m *Manager) Decide(ctx context.Context, decision elizago.Decision) (elizag
 	if err != nil {
 		return nil, err
 	}
-	if allowed, err := m.mayDecide(ctx, decision.By, approval.RoomID); err != nil {
+	if allowed, err := m.mayDecide(ctx, decision, approval); err != nil {
 		return nil, m.config.Redactor.Error(err)
 	} else if !allowed {
 		m.config.Runtime.Logger().Warn("someone who is no approver tried to decide", "entity", decision.By, "approval", approval.ID)
@@ -145,24 +154,6 @@ func (m *Manager) Decide(ctx context.Context, decision elizago.Decision) (elizag
 func (m *Manager) DecideAsOperator(ctx context.Context, decision elizago.Decision) (elizago.Run, error) {
 	decision.By = ""
 	return m.decide(ctx, decision)
-}
-
-func (m *Manager) mayDecide(ctx context.Context, entity, roomID elizago.ID) (bool, error) {
-	switch {
-	case entity == "" || entity == m.config.Runtime.AgentID():
-		return false, nil
-	case len(m.config.approvers) > 0:
-		return slices.Contains(m.config.approvers, entity), nil
-	}
-	room, err := m.config.Runtime.Store().Room(ctx, roomID)
-	if err != nil {
-		return false, err
-	}
-	world, err := m.config.Runtime.Store().World(ctx, room.WorldID)
-	if errors.Is(err, elizago.ErrNotFound) {
-		return false, nil
-	}
-	return world.Role(entity) != elizago.RoleNone, err
 }
 
 func (m *Manager) decide(ctx context.Context, decision elizago.Decision) (elizago.Run, error) {

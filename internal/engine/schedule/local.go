@@ -2,8 +2,6 @@ package schedule
 
 import (
 	"context"
-
-	"github.com/elizago/elizago/internal/store"
 )
 
 // local is the scheduler of an agent that runs in one process. The queue in memory keeps
@@ -33,7 +31,7 @@ func (l local) Recover(ctx context.Context) error {
 
 func (l local) Submit(ctx context.Context, r *Run) (*Run, error) {
 	return l.submit(r, r.Room.ID, func() error {
-		fresh, err := l.Journal.Accept(ctx, store.OpenRun{Message: r.Incoming.Message, Call: r.Incoming.Call, Trust: r.Incoming.Trust})
+		fresh, err := l.Journal.Accept(ctx, r.record())
 		if err != nil || fresh {
 			return err
 		}

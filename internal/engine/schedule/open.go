@@ -86,7 +86,8 @@ func (o *openRuns) reopen(ctx context.Context, open store.OpenRun) (*Run, error)
 	if err != nil {
 		return nil, err
 	}
-	r.Waited, r.HeldTurn = true, open.Held
+	r.restore(open)
+	r.Waited = true
 	close(r.accepted)
 	return r, nil
 }

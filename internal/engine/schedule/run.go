@@ -22,6 +22,8 @@ type Run struct {
 	ID       elizago.ID
 	Room     elizago.Room
 	Incoming elizago.Incoming
+	// Ceiling is as in [store.Standing].
+	Ceiling elizago.Role
 	// Inline is set for a run that a turn of the same room has handed in, and waits for.
 	Inline bool
 	// Waited says that other turns of the room may have ended since the message's date.
@@ -57,6 +59,16 @@ func NewRun(parent context.Context, incoming elizago.Incoming, room elizago.Room
 	r := &Run{ID: incoming.Message.ID, Room: room, Incoming: incoming, accepted: make(chan struct{}), done: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancelCause(parent)
 	return r
+}
+
+// record is the run as the journal keeps it.
+func (r *Run) record() store.OpenRun {
+	return store.OpenRun{Message: r.Incoming.Message, Call: r.Incoming.Call, Standing: store.Standing{Trust: r.Incoming.Trust, Ceiling: r.Ceiling}}
+}
+
+// restore takes from the journal what its message does not say.
+func (r *Run) restore(open store.OpenRun) {
+	r.HeldTurn, r.Incoming.Call, r.Incoming.Trust, r.Ceiling = open.Held, open.Call, open.Trust, open.Ceiling
 }
 
 // Context ends when the run is cancelled or finished.

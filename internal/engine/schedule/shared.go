@@ -77,7 +77,8 @@ func (s *shared) enqueue(ctx context.Context, r *Run) error {
 	if r.Inline {
 		limit = math.MaxInt32
 	}
-	open := store.OpenRun{Message: r.Incoming.Message, Call: r.Incoming.Call, Trust: r.Incoming.Trust, Stream: r.Incoming.Stream, Collected: r.Incoming.Deliver != nil}
+	open := r.record()
+	open.Stream, open.Collected = r.Incoming.Stream, r.Incoming.Deliver != nil
 	// Another node's turn may end between the message's date and its place in the queue.
 	r.Waited = true
 	// A caller that leaves must not cut short a write which may have taken effect.
@@ -111,7 +112,7 @@ func (s *shared) turn(r *Run) {
 			return
 		}
 	}
-	r.HeldTurn, r.Incoming.Call = r.due.Held, r.due.Call
+	r.restore(*r.due)
 	if r.due.Moved {
 		r.Recovered, r.SavedProgress = true, r.due.Progress
 	} else if r.due.Collected && r.forward != nil {

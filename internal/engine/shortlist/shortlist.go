@@ -27,19 +27,19 @@ const (
 
 // Shortlist knows the actions that are left out of the prompt.
 type Shortlist struct {
-	unlisted map[string]bool
+	unlisted map[string]elizago.Role
 }
 
 // New takes the actions of each plugin. It lists the first plugin's, and then whole
 // plugins, smallest first, up to limit: a few huge ones do not push out the others.
 func New(plugins [][]elizago.Action, limit int) *Shortlist {
-	s := &Shortlist{unlisted: map[string]bool{}}
+	s := &Shortlist{unlisted: map[string]elizago.Role{}}
 	room := limit - len(plugins[0])
 	for _, actions := range slices.SortedStableFunc(slices.Values(plugins[1:]), func(a, b []elizago.Action) int { return cmp.Compare(len(a), len(b)) }) {
 		room -= len(actions)
 		if room < 0 {
 			for _, action := range actions {
-				s.unlisted[action.Name] = true
+				s.unlisted[action.Name] = action.Role
 			}
 		}
 	}
@@ -47,21 +47,31 @@ func New(plugins [][]elizago.Action, limit int) *Shortlist {
 }
 
 // Omits reports whether an action has to be found.
-func (s *Shortlist) Omits(action elizago.Action) bool { return s.unlisted[action.Name] }
+func (s *Shortlist) Omits(action elizago.Action) bool {
+	_, omitted := s.unlisted[action.Name]
+	return omitted
+}
 
 // Summary counts the omitted actions by the first word of their names, which is often their service's.
+// Everyone reads it, so it leaves out those that need a role.
 func (s *Shortlist) Summary() string {
-	sizes := map[string]int{}
-	for name := range s.unlisted {
-		family, _, _ := strings.Cut(name, "_")
-		sizes[family]++
+	sizes, total := map[string]int{}, 0
+	for name, need := range s.unlisted {
+		if elizago.RoleNone.Meets(need) {
+			family, _, _ := strings.Cut(name, "_")
+			sizes[family]++
+			total++
+		}
+	}
+	if total == 0 {
+		return ""
 	}
 	families := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
 	families = families[:min(len(families), maxFamilies)]
 	for i, family := range families {
 		families[i] = fmt.Sprintf("%s (%d)", family, sizes[family])
 	}
-	return fmt.Sprintf("You have %d more actions than are listed. Their names begin with such words as %s.", len(s.unlisted), strings.Join(families, ", "))
+	return fmt.Sprintf("You have %d more actions than are listed. Their names begin with such words as %s.", total, strings.Join(families, ", "))
 }
 
 // Describe gives the best of a search's actions in full, and names a few more.

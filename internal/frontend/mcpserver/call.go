@@ -15,18 +15,8 @@ import (
 	"github.com/elizago/elizago/internal/format/schema"
 )
 
-const (
-	maxConversationBytes = 200
-	// maxShownBytes is how much of a call's arguments goes into the conversation.
-	maxShownBytes = 2 << 10
-)
-
-type conversationKey struct{}
-
-// InConversation names the conversation of the calls that come under ctx and name none.
-func InConversation(ctx context.Context, name string) context.Context {
-	return context.WithValue(ctx, conversationKey{}, name)
-}
+// maxShownBytes is how much of a call's arguments goes into the conversation.
+const maxShownBytes = 2 << 10
 
 // answer makes a failure a result, which the caller's model gets to read.
 func (s *Server) answer(find func(context.Context, *sdk.CallToolRequest) (elizago.Outcome, error)) sdk.ToolHandler {
@@ -57,6 +47,7 @@ func ownTool[Args any](s *Server, t sdk.Tool, find func(context.Context, *sdk.Ca
 type chatArgs struct {
 	Message      string `json:"message"`
 	Conversation string `json:"conversation,omitempty" jsonschema:"a name, to keep this exchange apart from the others"`
+	User         string `json:"user,omitempty" jsonschema:"the id of the person who is speaking, whose conversations then share what is known of them"`
 }
 
 func (s *Server) chatTool() tool {
@@ -65,9 +56,7 @@ func (s *Server) chatTool() tool {
 		if strings.TrimSpace(args.Message) == "" {
 			return elizago.Outcome{}, errors.New("the message is empty; give it something to say")
 		}
-		if args.Conversation != "" {
-			ctx = InConversation(ctx, args.Conversation)
-		}
+		ctx = InConversation(ctx, args.Conversation, args.User)
 		outcome, err := s.takeTurn(ctx, request, args.Message, nil)
 		outcome.Steps = nil // What its actions found was for the agent's own model.
 		return outcome, err
@@ -95,32 +84,12 @@ func (s *Server) runAction(name string, dropMessage bool) sdk.ToolHandler {
 	})
 }
 
-func (s *Server) scopedID(name string) elizago.ID {
-	return elizago.ScopedID(s.agent.AgentID(), source+":"+name)
-}
-
-func (s *Server) caller() elizago.ID { return s.scopedID("client") }
-
-func (s *Server) enter(ctx context.Context) (room elizago.ID, err error) {
-	name, _ := ctx.Value(conversationKey{}).(string)
-	name = cmp.Or(name, "main")
-	if len(name) > maxConversationBytes {
-		return "", fmt.Errorf("a conversation's name has at most %d bytes", maxConversationBytes)
-	}
-	room = s.scopedID("room:" + name)
-	return room, s.agent.Connect(ctx, elizago.Connection{
-		Entity: elizago.Entity{ID: s.caller(), Names: []string{"MCP client"}},
-		Room:   elizago.Room{ID: room, Name: name, Type: elizago.RoomDM, Source: source},
-		World:  elizago.World{ID: s.scopedID("world"), Name: "MCP"},
-	})
-}
-
 func (s *Server) takeTurn(ctx context.Context, request *sdk.CallToolRequest, text string, call *elizago.Call) (elizago.Outcome, error) {
-	room, err := s.enter(ctx)
+	speaker, room, err := s.enter(ctx)
 	if err != nil {
 		return elizago.Outcome{}, err
 	}
-	run, err := s.agent.Submit(ctx, elizago.Incoming{Trust: elizago.TrustOperator, Call: call, Message: elizago.Memory{EntityID: s.caller(), RoomID: room, Content: elizago.Content{Text: text}}})
+	run, err := s.agent.Submit(ctx, elizago.Incoming{Trust: elizago.TrustOperator, Call: call, Message: elizago.Memory{EntityID: speaker, RoomID: room, Content: elizago.Content{Text: text}}})
 	if err != nil {
 		return elizago.Outcome{}, err
 	}
@@ -161,8 +130,12 @@ func (s *Server) approvalTool() tool {
 
 func (s *Server) checkApproval(ctx context.Context, _ *sdk.CallToolRequest, args approvalArgs) (elizago.Outcome, error) {
 	approval, err := s.agent.Approvals().Get(ctx, args.ID)
+	var room elizago.Room
+	if err == nil {
+		room, err = s.agent.Store().Room(ctx, approval.RoomID)
+	}
 	switch {
-	case errors.Is(err, elizago.ErrNotFound), err == nil && approval.EntityID != s.caller():
+	case errors.Is(err, elizago.ErrNotFound), err == nil && room.Source != source:
 		return elizago.Outcome{}, fmt.Errorf("no call that was made over MCP has the approval %.64q", args.ID)
 	case err != nil:
 		return elizago.Outcome{}, err

@@ -1,7 +1,7 @@
 // Package mcpserver offers an agent, and the actions of its plugins, as the tools of an MCP server.
 //
-// Every call is a turn of the agent, so validation, approvals and traces apply. The
-// caller is a model, and so has no role in any world.
+// Every call is a turn of the agent, so validation, approvals and traces apply. The caller
+// is the operator's client, so it passes every role gate, but it cannot approve.
 package mcpserver
 
 import (
@@ -53,6 +53,10 @@ func New(ctx context.Context, agent *engine.Agent, version string) (*Server, err
 		Instructions: fmt.Sprintf("These are the tools of %s, an agent. %s talks to it; the others run one of its actions directly.", name, chatTool),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
 	})}
+	if err := s.separate(ctx); err != nil {
+		end()
+		return nil, fmt.Errorf("separating the conversations: %w", err)
+	}
 	s.AddReceivingMiddleware(s.prepare)
 	s.syncTools()
 	go func() {

@@ -37,6 +37,8 @@ type Component struct {
 	Validates              bool                `json:"validates,omitempty"`
 	Selective              bool                `json:"selective,omitempty"`
 	Verbatim               []string            `json:"verbatim,omitempty"`
+	Role                   elizago.Role        `json:"role,omitempty"`
+	ApprovalBelow          elizago.Role        `json:"approvalBelow,omitempty"`
 	NeedsApproval          bool                `json:"needsApproval,omitempty"`
 	Terminal               bool                `json:"terminal,omitempty"`
 	Transient              bool                `json:"transient,omitempty"`
@@ -68,7 +70,7 @@ func Describe(component elizago.Component) Component {
 		return Component{
 			Kind: Action, Name: c.Name, Description: c.Description, Similes: c.Similes, Examples: c.Examples, Schema: c.Schema,
 			Validates: c.Validate != nil, NeedsApproval: c.NeedsApproval, Terminal: c.Terminal, SuppressInitialMessage: c.SuppressInitialMessage,
-			Selective: c.Relevant != nil, Verbatim: c.Verbatim, Transient: c.Transient,
+			Selective: c.Relevant != nil, Verbatim: c.Verbatim, Transient: c.Transient, Role: c.Role, ApprovalBelow: c.ApprovalBelow,
 		}
 	case elizago.Provider:
 		return Component{

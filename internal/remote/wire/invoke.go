@@ -21,7 +21,7 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 		return elizago.Action{
 			Name: c.Name, Description: c.Description, Similes: c.Similes, Examples: c.Examples, Schema: c.Schema,
 			NeedsApproval: c.NeedsApproval, Terminal: c.Terminal, Transient: c.Transient, SuppressInitialMessage: c.SuppressInitialMessage, Validate: invoke.validator(c),
-			Relevant: invoke.relevance(c), Verbatim: c.Verbatim,
+			Relevant: invoke.relevance(c), Verbatim: c.Verbatim, Role: c.Role, ApprovalBelow: c.ApprovalBelow,
 			Handler: func(ctx context.Context, turn *elizago.Turn, args json.RawMessage) (result elizago.Result, err error) {
 				err = invoke(ctx, Invocation{Method: "act", Turn: turnToWire(turn), Args: args}, &result, nil)
 				if failure, ok := errors.AsType[*remoteError](err); ok {

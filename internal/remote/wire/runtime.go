@@ -25,6 +25,10 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 		return With(func(ctx context.Context, in sendOnce) (elizago.Memory, error) {
 			return rt.SendOnce(ctx, in.ID, in.Room, in.Content)
 		})
+	case "roleOf":
+		return With(func(ctx context.Context, in roleOf) (elizago.Role, error) { return rt.RoleOf(ctx, in.Entity, in.Room) })
+	case "permit":
+		return Does(func(ctx context.Context, in permit) error { return rt.Permit(ctx, in.Action, in.Message) })
 	case "useModel":
 		return Streaming(func(ctx context.Context, in useModel, stream func(any)) (elizago.ModelResponse, error) {
 			return rt.UseModel(ctx, in.Type, streamed(in.Request, in.Stream, stream))
@@ -108,6 +112,29 @@ type sendOnce struct {
 func (rt Runtime) SendOnce(ctx context.Context, id, room elizago.ID, content elizago.Content) (elizago.Memory, error) {
 	return ask[elizago.Memory](ctx, rt.Call, "sendOnce", sendOnce{id, send{room, content}})
 }
+
+type roleOf struct {
+	Entity elizago.ID `json:"entity"`
+	Room   elizago.ID `json:"room,omitempty"`
+}
+
+// RoleOf implements [elizago.Runtime].
+func (rt Runtime) RoleOf(ctx context.Context, entity, room elizago.ID) (elizago.Role, error) {
+	return ask[elizago.Role](ctx, rt.Call, "roleOf", roleOf{entity, room})
+}
+
+type permit struct {
+	Action  string         `json:"action"`
+	Message elizago.Memory `json:"message"`
+}
+
+// Permit implements [elizago.Runtime].
+func (rt Runtime) Permit(ctx context.Context, action string, message elizago.Memory) error {
+	return rt.Call(ctx, "permit", permit{action, message}, nil, nil)
+}
+
+// Vouch implements [elizago.Runtime]. A child has no trust to pass on.
+func (Runtime) Vouch(context.Context, string) elizago.Trust { return elizago.TrustPerson }
 
 type useModel struct {
 	Type    elizago.ModelType    `json:"type"`

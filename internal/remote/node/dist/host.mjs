@@ -239,14 +239,14 @@ function hasMethods(prototype) {
 }
 
 // src/loader/describe.ts
-function describePlugin({ plugin, manifest, needs, source }) {
+function describePlugin({ plugin, manifest, needs: needs2, source }) {
   const declared = Object.entries(manifest.agentConfig?.pluginParameters ?? {});
   return {
     name: plugin.name,
     package: manifest.name,
     source,
     description: toText(plugin.description),
-    dependencies: needs,
+    dependencies: needs2,
     priority: Math.round(plugin.priority ?? 0),
     parameters: declared.map(([name, declaration]) => describeParameter(name, declaration ?? {})),
     config: Object.fromEntries(Object.entries(plugin.config ?? {}).map(([key, value]) => [key, toText(value) ?? ""])),
@@ -1189,8 +1189,8 @@ function vectorMethods(store) {
   }
   async function rerank(matches, query, words) {
     const ranked = await store.list("SearchMemories", { ...query, limit: matches.length * 4 }, words);
-    const ranks = new Map(ranked.map((memory, rank2) => [memory.id, rank2]));
-    const rankOf = (match) => ranks.get(match.memory.id) ?? ranked.length;
+    const ranks2 = new Map(ranked.map((memory, rank3) => [memory.id, rank3]));
+    const rankOf = (match) => ranks2.get(match.memory.id) ?? ranked.length;
     return matches.toSorted((a, b) => rankOf(a) - rankOf(b));
   }
   async function search(params) {
@@ -2355,11 +2355,11 @@ var ComponentList = class {
     for (const standIn of standIns) this.#standIns.add(standIn);
     items.splice(0, items.length, ...standIns, ...own);
   }
-  /** Lists a cover in place of each item that has one of `ids`. The host's calls still reach the item. */
-  cover(ids, coverOf) {
+  /** Lists a cover in place of the item that has `id`. The host's calls still reach the item. */
+  cover(id, coverOf) {
     const items = this.items();
     for (const [at, item] of items.entries()) {
-      if (!this.#ids.get(item)?.some((id) => ids.has(id))) continue;
+      if (!this.#ids.get(item)?.includes(id)) continue;
       const cover = coverOf(item);
       this.#covered.set(cover, item);
       items[at] = cover;
@@ -3030,6 +3030,39 @@ function answer({ live, keepEdits }, result) {
   throw new RemoteError(messageOf(result.error || wire.text || "its handler reported a failure"), { result: wire });
 }
 
+// src/turn/rights.ts
+var ladder = ["NONE", "ADMIN", "OWNER", "OPERATOR"];
+var operator = ladder.length - 1;
+var needs = new Map(Object.entries({ NONE: 0, GUEST: 0, USER: 1, MEMBER: 1, ADMIN: 1, OWNER: 2 }));
+var above = new Map(Object.entries({ NONE: 1, GUEST: 1, USER: 1, MEMBER: 1, ADMIN: 2 }));
+function rank2(table2, role) {
+  return table2.get(String(role).trim().toUpperCase()) ?? operator;
+}
+function ranks(table2, roles) {
+  return Array.isArray(roles) ? roles.map((role) => rank2(table2, role)) : roles == null ? [] : [operator];
+}
+function rankOfGate(gate) {
+  if (gate == null) return 0;
+  if (!isPlainObject(gate)) return operator;
+  const { minRole, roles, anyOf, allOf, noneOf, ...unknown } = gate;
+  if (Object.keys(unknown).length > 0) return operator;
+  const alternatives = [...ranks(needs, roles), ...ranks(needs, anyOf)];
+  return Math.max(
+    minRole == null ? 0 : rank2(needs, minRole),
+    alternatives.length > 0 ? Math.min(...alternatives) : 0,
+    ...ranks(needs, allOf),
+    ...ranks(above, noneOf)
+  );
+}
+function roleOf({ roleGate, contextGate }) {
+  const needed = Math.max(rankOfGate(roleGate), rankOfGate(isPlainObject(contextGate) ? contextGate.roleGate : null));
+  return needed > 0 ? ladder[needed] : void 0;
+}
+function approvalBelow(action) {
+  const callsTools = "_mcpMeta" in action || [action.name, ...action.similes ?? []].includes("CALL_MCP_TOOL");
+  return callsTools ? "ADMIN" : void 0;
+}
+
 // src/turn/stand-ins.ts
 async function invoke({ peer: peer2, runtime }, call, message, state) {
   const room = state?.data?.room ?? await runtime.getRoom(message.roomId);
@@ -3074,10 +3107,20 @@ function standInAction(context, action) {
     handler: handler(context, "act", action.name)
   };
 }
-function unapprovedAction(action) {
-  const error = "the action needs approval, so its handler cannot be called; submit the call instead";
-  const cover = { handler: async () => ({ success: false, error }) };
-  return Object.setPrototypeOf({ ...action, ...cover, needsApproval: true }, action);
+function guardedAction(context, action, marked) {
+  const cover = {
+    validate: marked.role ? validator(context, marked) : action.validate,
+    async handler(runtime, message, ...rest) {
+      const asker = { entityId: message?.entityId, roomId: message?.roomId };
+      try {
+        await context.peer.call("permit", { action: marked.name, message: asker });
+      } catch (error) {
+        return { success: false, error: messageOf(error) };
+      }
+      return action.handler(runtime, message, ...rest);
+    }
+  };
+  return Object.setPrototypeOf({ ...action, ...cover, needsApproval: marked.needsApproval }, action);
 }
 function standInEvaluator(context, evaluator) {
   return {
@@ -3124,8 +3167,10 @@ function createComponents(context, turns) {
     actions.setStandIns(elsewhere("action").map((action) => standInAction(context, action)));
     providers.setStandIns(elsewhere("provider").map((provider) => standInProvider(context, provider)));
     evaluators.setStandIns(elsewhere("evaluator").map((evaluator) => standInEvaluator(context, evaluator)));
-    const marked = registry.mirrored("action").filter(({ needsApproval }) => needsApproval);
-    actions.cover(new Set(marked.map(({ id }) => id)), unapprovedAction);
+    for (const marked of registry.mirrored("action")) {
+      if (!marked.id || !(marked.needsApproval || marked.role || marked.approvalBelow)) continue;
+      actions.cover(marked.id, (action) => guardedAction(context, action, marked));
+    }
   }
   return { members, listStandIns };
 }
@@ -3142,6 +3187,8 @@ function describeAction(action) {
     examples: action.examples?.filter(Array.isArray).map((example) => example.map(describeLine)),
     schema: parametersToSchema(action.parameters),
     validates: typeof action.validate === "function",
+    role: roleOf(action),
+    approvalBelow: approvalBelow(action),
     needsApproval: Boolean(action.needsApproval),
     terminal: action.suppressPostActionContinuation === true,
     suppressInitialMessage: action.suppressInitialMessage === true

@@ -30,11 +30,11 @@ export class ComponentList<Item extends object> {
     items.splice(0, items.length, ...standIns, ...own);
   }
 
-  /** Lists a cover in place of each item that has one of `ids`. The host's calls still reach the item. */
-  cover(ids: ReadonlySet<string | undefined>, coverOf: (item: Item) => Item): void {
+  /** Lists a cover in place of the item that has `id`. The host's calls still reach the item. */
+  cover(id: string, coverOf: (item: Item) => Item): void {
     const items = this.items();
     for (const [at, item] of items.entries()) {
-      if (!this.#ids.get(item)?.some((id) => ids.has(id))) continue;
+      if (!this.#ids.get(item)?.includes(id)) continue;
       const cover = coverOf(item);
       this.#covered.set(cover, item);
       items[at] = cover;

@@ -203,6 +203,8 @@ export interface Event {
   data?: Fields;
 }
 
+export type Role = "NONE" | "ADMIN" | "OWNER" | "OPERATOR";
+
 /** A component's keys, which are those of its kind. */
 export interface Registration {
   kind: "action" | "provider" | "evaluator" | "model" | "event" | "sender" | "worker" | "route" | "service";
@@ -216,6 +218,8 @@ export interface Registration {
   examples?: unknown[][];
   schema?: Fields;
   validates?: boolean;
+  role?: Role;
+  approvalBelow?: Role;
   needsApproval?: boolean;
   terminal?: boolean;
   suppressInitialMessage?: boolean;

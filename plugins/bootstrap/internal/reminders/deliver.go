@@ -90,11 +90,19 @@ func (r reminder) submit(ctx context.Context, rt elizago.Runtime, room elizago.R
 			return err
 		}
 	}
-	_, err := rt.Submit(ctx, elizago.Incoming{Message: elizago.Memory{
+	_, err := rt.Submit(ctx, elizago.Incoming{Trust: r.trust(), Message: elizago.Memory{
 		ID: id, EntityID: r.EntityID, RoomID: r.RoomID,
 		Content: elizago.Content{Text: r.Description, Mention: elizago.Mention{IsMention: true}, ScheduledBy: r.ID},
 	}})
 	return err
+}
+
+// trust never takes the task's word for the operator, as any plugin can write a task.
+func (r reminder) trust() elizago.Trust {
+	if r.Trust == "" || r.Trust == elizago.TrustOperator {
+		return elizago.TrustPerson
+	}
+	return r.Trust
 }
 
 var scheduledProvider = elizago.Provider{

@@ -29,6 +29,8 @@ type details struct {
 	Schedule when.Schedule `json:"schedule"`
 	// Request says that the text is for the agent to act on, and not to repeat.
 	Request bool `json:"request,omitempty"`
+	// Trust is that of the turn which scheduled a request.
+	Trust elizago.Trust `json:"trust,omitempty"`
 	// Sources has the message that asked, under [elizago.MetadataSources].
 	Sources []elizago.ID `json:"sources"`
 }

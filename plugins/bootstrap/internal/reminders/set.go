@@ -133,5 +133,8 @@ func set(ctx context.Context, turn *elizago.Turn, text string, request when.Requ
 		Task:    elizago.Task{Name: taskName, Description: text, RoomID: turn.Room.ID, WorldID: turn.Room.WorldID, EntityID: turn.Message.EntityID, DueAt: schedule.First},
 		details: details{Key: elizago.NewID(), Schedule: schedule, Request: isRequest, Sources: []elizago.ID{turn.Message.ID}},
 	}
+	if isRequest {
+		r.Trust = turn.Runtime.Vouch(ctx, text)
+	}
 	return lead + v.describe(r), add(ctx, turn.Runtime, r)
 }

@@ -8,7 +8,8 @@ import { toText } from "../values.ts";
 import type * as Wire from "../wire.ts";
 import { serveTurns } from "./handlers.ts";
 import { parametersToSchema } from "./parameters.ts";
-import { standInAction, standInEvaluator, standInProvider, unapprovedAction } from "./stand-ins.ts";
+import { approvalBelow, roleOf } from "./rights.ts";
+import { guardedAction, standInAction, standInEvaluator, standInProvider } from "./stand-ins.ts";
 import type { Turns } from "./turns.ts";
 
 export function createComponents(context: Context, turns: Turns) {
@@ -36,8 +37,10 @@ export function createComponents(context: Context, turns: Turns) {
     actions.setStandIns(elsewhere("action").map((action) => standInAction(context, action)));
     providers.setStandIns(elsewhere("provider").map((provider) => standInProvider(context, provider)));
     evaluators.setStandIns(elsewhere("evaluator").map((evaluator) => standInEvaluator(context, evaluator)));
-    const marked = registry.mirrored("action").filter(({ needsApproval }) => needsApproval);
-    actions.cover(new Set(marked.map(({ id }) => id)), unapprovedAction);
+    for (const marked of registry.mirrored("action")) {
+      if (!marked.id || !(marked.needsApproval || marked.role || marked.approvalBelow)) continue;
+      actions.cover(marked.id, (action) => guardedAction(context, action, marked));
+    }
   }
 
   return { members, listStandIns };
@@ -57,6 +60,8 @@ function describeAction(action: Action): Wire.Registration {
     examples: action.examples?.filter(Array.isArray).map((example) => example.map(describeLine)),
     schema: parametersToSchema(action.parameters),
     validates: typeof action.validate === "function",
+    role: roleOf(action),
+    approvalBelow: approvalBelow(action),
     needsApproval: Boolean(action.needsApproval),
     terminal: action.suppressPostActionContinuation === true,
     suppressInitialMessage: action.suppressInitialMessage === true,

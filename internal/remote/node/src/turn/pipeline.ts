@@ -39,7 +39,7 @@ export function createPipeline(context: Context, turns: Turns) {
       const turn = turns.of(message.id ?? randomUUID());
       const replies = createReplies(context, message);
       const results: ActionResult[] = [];
-      await registry.sync(); // The host says which actions need approval.
+      await registry.sync(); // The host says which actions need a role or approval.
       const calls = responses.flatMap(({ content }) => (content.actions ?? []).map((name) => ({ name, content })));
       for (const { name, content } of calls) {
         const action = findAction(runtime.actions, name);

@@ -3,7 +3,7 @@
 import type { Action, ActionExample, Evaluator, Handler, Memory, Provider, State, Validator } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import { memoryToWire, roomToWire } from "../data/convert.ts";
-import { RemoteError } from "../errors.ts";
+import { messageOf, RemoteError } from "../errors.ts";
 import { type Fields, toFields } from "../values.ts";
 import type * as Wire from "../wire.ts";
 import { schemaToParameters } from "./parameters.ts";
@@ -57,11 +57,21 @@ export function standInAction(context: Context, action: Wire.Registration): Acti
   };
 }
 
-/** Stands for an action of this process that needs approval, or a plugin that plans for itself would run it unasked. */
-export function unapprovedAction(action: Action): Action {
-  const error = "the action needs approval, so its handler cannot be called; submit the call instead";
-  const cover: Pick<Action, "handler"> = { handler: async () => ({ success: false, error }) };
-  return Object.setPrototypeOf({ ...action, ...cover, needsApproval: true }, action);
+/** Stands for an action of this process that needs a role or approval, or a plugin that plans for itself would run it unasked. */
+export function guardedAction(context: Context, action: Action, marked: Wire.Registration): Action {
+  const cover: Pick<Action, "handler" | "validate"> = {
+    validate: marked.role ? validator(context, marked) : action.validate,
+    async handler(runtime, message, ...rest) {
+      const asker = { entityId: message?.entityId, roomId: message?.roomId };
+      try {
+        await context.peer.call("permit", { action: marked.name, message: asker });
+      } catch (error) {
+        return { success: false, error: messageOf(error) };
+      }
+      return action.handler(runtime, message, ...rest);
+    },
+  };
+  return Object.setPrototypeOf({ ...action, ...cover, needsApproval: marked.needsApproval }, action);
 }
 
 export function standInEvaluator(context: Context, evaluator: Wire.Registration): Evaluator {
