@@ -118,3 +118,14 @@ func withTemplate(name, template string) plugintest.Option {
 }
 
 type fields = map[string]any
+
+func TestAnOwnerOfTheAgentAppointsInAnyWorld(t *testing.T) {
+	h := plugintest.New(t, elizago.Plugin{Name: "none"}, plugintest.WithSettings(map[string]string{"OWNERS": string(elizago.DeriveID("plugintest user"))}))
+	h.Room = must(h.Scenario().Room(t.Context(), "guild", "hall", elizago.RoomGroup))
+	bo := must(h.Scenario().Join(t.Context(), h.Room, "Bo"))
+	h.Script(plugintest.Call("UPDATE_ROLE", `{"person": "Bo", "role": "ADMIN"}`), plugintest.Say("Done."))
+	h.Send("@Tester make Bo admin")
+	if role := must(h.Runtime.RoleOf(t.Context(), bo.ID, h.Room.ID)); role != elizago.RoleAdmin {
+		t.Errorf("Bo has the role %s", role)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/plugintest"
 )
 
 type named struct{ elizago.Runtime }
@@ -32,16 +31,5 @@ func TestARoleChangesOnlyOnAPlainOrder(t *testing.T) {
 		if err := checkOrder(turn, elizago.Entity{ID: elizago.DeriveID("someone"), Names: []string{test.name}}, test.role); (err == nil) != test.ordered {
 			t.Errorf("%+v: got %v", test, err)
 		}
-	}
-}
-
-func TestAnOwnerOfTheAgentAppointsInAnyWorld(t *testing.T) {
-	h := plugintest.New(t, elizago.Plugin{Name: "none"}, plugintest.WithSettings(map[string]string{"OWNERS": string(elizago.DeriveID("plugintest user"))}))
-	h.Room = must(h.Scenario().Room(t.Context(), "guild", "hall", elizago.RoomGroup))
-	bo := must(h.Scenario().Join(t.Context(), h.Room, "Bo"))
-	h.Script(plugintest.Call("UPDATE_ROLE", `{"person": "Bo", "role": "ADMIN"}`), plugintest.Say("Done."))
-	h.Send("@Tester make Bo admin")
-	if role := must(h.Runtime.RoleOf(t.Context(), bo.ID, h.Room.ID)); role != elizago.RoleAdmin {
-		t.Errorf("Bo has the role %s", role)
 	}
 }
