@@ -44,7 +44,8 @@ type Model struct {
 	// Profile, if set, says what the agent should fit its prompts to. It is called
 	// before every plan, so it should remember what a server has told it.
 	Profile func(ctx context.Context) ModelProfile
-	// Handler reports a vendor's refusal or outage as a [*ModelError].
+	// Handler reports a vendor's refusal or outage as a [*ModelError]. Beside an
+	// error it returns the Usage of whatever the vendor has served.
 	Handler func(ctx context.Context, rt Runtime, request ModelRequest) (ModelResponse, error)
 }
 
@@ -125,14 +126,26 @@ type ModelResponse struct {
 	// Truncated says that the model was cut off by its output limit.
 	Truncated bool  `json:"truncated,omitempty"`
 	Usage     Usage `json:"usage,omitzero"`
+	// Model is the name under which Usage is counted, where that is not [Model.Name].
+	Model string `json:"model,omitempty"`
 }
 
 // Usage counts tokens.
 type Usage struct {
-	// Input includes CachedInput.
+	// Input includes CachedInput, which was read from the vendor's cache, and CacheWrite, which was put there.
 	Input       int `json:"input"`
 	CachedInput int `json:"cachedInput,omitempty"`
-	Output      int `json:"output"`
+	CacheWrite  int `json:"cacheWrite,omitempty"`
+	// Output includes a model's reasoning.
+	Output int `json:"output"`
+	// Cost is what the vendor says that it has charged, in billionths of a US dollar. It counts only with HasCost.
+	Cost    int64 `json:"cost,omitempty"`
+	HasCost bool  `json:"hasCost,omitempty"`
+}
+
+// Plus returns the sum of two, for a handler that makes several requests.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.CachedInput + v.CachedInput, u.CacheWrite + v.CacheWrite, u.Output + v.Output, u.Cost + v.Cost, u.HasCost || v.HasCost}
 }
 
 // Media is an image or a sound, as bytes or as a link.

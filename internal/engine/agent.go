@@ -26,6 +26,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/schedule"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -82,6 +83,7 @@ type Agent struct {
 	scheduler   schedule.Scheduler
 	evaluations evaluations
 	models      *models.Router
+	meter       *usage.Meter
 	approvals   *approvals.Manager
 	attachments attachments.Reader
 	index       *recall.Index

@@ -127,7 +127,7 @@ func (v *evaluation) resume(ctx context.Context) {
 func (v *evaluation) run(ctx context.Context, e evaluator, view *elizago.Turn) (result elizago.Result, valid bool) {
 	t, a, start, name := v.turn, v.turn.agent, time.Now(), e.item.Name
 	s := a.scopeOf(ctx)
-	s.plugin, s.turn = e.plugin, view
+	s.plugin, s.turn, s.charge.Purpose = e.plugin, view, chores[name]
 	ctx = withScope(ctx, s)
 	if e.item.Validate != nil {
 		if err := guard.Do(ctx, a.limits.provider, func(ctx context.Context) error { return e.item.Validate(ctx, snapshot(view)) }); err != nil {

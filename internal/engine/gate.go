@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/format/words"
 )
 
@@ -68,7 +69,7 @@ func (t *turn) askGate(ctx context.Context) (bool, error) {
 	selection := elizago.Compose{Include: []string{characterProvider, "RECENT_MESSAGES"}, Only: a.Character().Templates[planner.GateTemplate] == ""}
 	composed := a.composer.compose(ctx, t.view(), selection, nil)
 	in := planner.Input{Character: a.Character(), Message: t.message, Sections: composed.sections, State: composed.state}
-	response, err := a.models.UseFitted(ctx, elizago.TextSmall, nil, func(fit models.Fit) (elizago.ModelRequest, error) {
+	response, err := a.models.UseFitted(a.charged(ctx, usage.Charge{Purpose: usage.Gate}), elizago.TextSmall, nil, func(fit models.Fit) (elizago.ModelRequest, error) {
 		in.Budget = fit.Budget
 		return planner.GateRequest(in)
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/engine/schedule"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -23,17 +24,32 @@ type Installation struct {
 	keys   *secret.Keyring
 	pacer  schedule.Pacer
 	people *people.Directory
+	usage  *usage.Ledger
 	// dir is the data folder, if [OpenInstallation] opened it.
 	dir string
 }
 
 // NewInstallation takes over an open database.
 func NewInstallation(db store.Database, keys *secret.Keyring) *Installation {
-	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated), people: &people.Directory{}}
+	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated), usage: usage.NewLedger(db, db.Cluster()), people: &people.Directory{}}
 }
 
 // People returns who is who, for all of its agents.
 func (in *Installation) People() *people.Directory { return in.people }
+
+// Usage returns the ledger of what its agents have spent.
+func (in *Installation) Usage() *usage.Ledger { return in.usage }
+
+// DeleteAgent implements [store.Agents]. What the agent has spent stays in the ledger, without its people.
+func (in *Installation) DeleteAgent(ctx context.Context, id elizago.ID) error {
+	if err := in.usage.AnonymizeAgent(ctx, id); err != nil {
+		return err
+	}
+	return in.Database.DeleteAgent(ctx, id)
+}
+
+// Close saves the ledger, and closes the database.
+func (in *Installation) Close() error { return errors.Join(in.usage.Close(), in.Database.Close()) }
 
 // TraceRetention is how many of the newest runs keep their traces.
 func TraceRetention(env settings.Environment) (int, error) {

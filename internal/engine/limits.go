@@ -34,6 +34,7 @@ type limits struct {
 
 	rounds, promptActions int
 	roomQueue, agentQueue int
+	dailyTokens           int64
 
 	planner                    string
 	alwaysRooms, alwaysSources []string
@@ -76,7 +77,7 @@ func readLimits(s *settings.Settings) (limits, error) {
 	if !slices.Contains([]string{"", "tools", "xml"}, l.planner) {
 		r.Problems = append(r.Problems, fmt.Errorf("setting PLANNER must be tools or xml, not %q", l.planner))
 	}
-	if err := s.Get("DAILY_TOKEN_LIMIT").Decode(&l.models.DailyTokens); err != nil || l.models.DailyTokens < 0 {
+	if err := s.Get("DAILY_TOKEN_LIMIT").Decode(&l.dailyTokens); err != nil || l.dailyTokens < 0 {
 		r.Problems = append(r.Problems, errors.New("setting DAILY_TOKEN_LIMIT must be a whole number, or 0 for no limit"))
 	}
 	actions := func(name string) rights.Patterns {

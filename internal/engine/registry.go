@@ -206,7 +206,7 @@ func (r *registry) newEntry(component elizago.Component, plugin *elizago.Plugin)
 	case elizago.Model:
 		c.Provider, c.Priority = cmp.Or(c.Provider, plugin.Name), cmp.Or(c.Priority, plugin.Priority)
 		screened := r.agent.screen.model(c)
-		e.component, e.model = screened, &models.Handler{Model: r.asItsPlugin(screened, plugin)}
+		e.component, e.model = r.agent.meter.Wrap(screened), &models.Handler{Model: r.agent.meter.Wrap(r.asItsPlugin(screened, plugin))}
 		return e, need("model", string(c.Type), "Type", c.Handler != nil, "Handler")
 	case elizago.EventHandler:
 		return e, need("event handler", string(c.On), "On", c.Handle != nil, "Handle")
@@ -216,6 +216,7 @@ func (r *registry) newEntry(component elizago.Component, plugin *elizago.Plugin)
 		e.component = r.agent.screen.sender(c)
 		return e, need("sender", c.Source, "Source", c.Send != nil, "Send")
 	case elizago.TaskWorker:
+		e.component = r.agent.chargingTasks(c)
 		return e, need("task worker", c.Name, "Name", c.Run != nil, "Run")
 	}
 	return nil, fmt.Errorf("cannot add a %T; pass the component by value", component)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/usage"
 )
 
 // scope is what a context knows about the call that it belongs to.
@@ -21,6 +22,8 @@ type scope struct {
 	opaque []byte
 	// validating is set while an action is asked whether it can run.
 	validating bool
+	// charge overrides what the run says of its model calls.
+	charge usage.Charge
 	// depth counts the turns, events and compositions that led here.
 	depth int
 }

@@ -121,9 +121,10 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 	}
 	a.registry.agent, a.events.agent, a.composer.agent, a.leader.agent = a, a, a, a
 	a.evaluations.agent, a.evaluations.Queue = a, schedule.NewQueue(a.limits.roomQueue, a.limits.agentQueue)
+	a.meter = a.newMeter()
 	a.models = models.NewRouter(models.Config{
 		Limits: a.limits.models, Runtime: a, Redactor: &a.redactor,
-		Handlers: a.registry.modelHandlers, Before: worker{a}.beforeModelCall, After: worker{a}.afterModelCall,
+		Handlers: a.registry.modelHandlers, Admit: a.meter.Admit, Before: worker{a}.beforeModelCall, After: worker{a}.afterModelCall,
 	})
 	a.approvals = approvals.New(approvals.Config{
 		Policy: a.limits.approvals, Runtime: a, Journal: a.journal, Redactor: &a.redactor, Life: a.life,
@@ -156,9 +157,6 @@ func (s startup) load(ctx context.Context, builtIn elizago.Store) error {
 		World:  elizago.World{ID: a.id, Name: name},
 	})
 	if err != nil {
-		return err
-	}
-	if err := a.models.Open(ctx); err != nil {
 		return err
 	}
 	// Before any service can submit, so that older messages stay ahead in their rooms.

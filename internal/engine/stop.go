@@ -27,10 +27,11 @@ func (a *Agent) Stop(ctx context.Context) (err error) {
 		a.evaluations.close()
 		a.abandon(elizago.ErrStopped)
 		a.leader.stop()
-		a.models.Flush() // A plugin's store may need its services.
 
 		err = a.registry.stopServices(context.WithoutCancel(ctx), a.registry.snapshot().entries)
-		a.models.Flush()
+		if err := a.meter.Flush(context.WithoutCancel(ctx)); err != nil {
+			a.logger.Warn("the last model calls are not in the ledger yet", "error", err)
+		}
 		if a.pluginStore != nil {
 			err = errors.Join(err, a.pluginStore.Close())
 		}

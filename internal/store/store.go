@@ -30,6 +30,7 @@ type Database interface {
 	Tokens() Tokens
 
 	Sessions
+	Usage
 
 	Uploads() uploads.Store
 	Cluster() cluster.Cluster

@@ -78,9 +78,6 @@ func (r *Router) callModel(ctx context.Context, h *Handler, request elizago.Mode
 	if guard.Panicked(err) {
 		guard.Warn(r.Runtime.Logger(), "model", h.String(), err)
 	}
-	if err == nil {
-		r.budget.spend(request, response)
-	}
 	r.After(ctx, Attempt{h, request, response, start, time.Since(start), err})
 	if err == nil && h.Type != elizago.Transcription && response.Text != "" {
 		response.Text = h.withoutReasoning(response)

@@ -38,7 +38,7 @@ type Builder func(Fit) (elizago.ModelRequest, error)
 // UseFitted is Use for a request that is written anew for each handler that is tried.
 func (r *Router) UseFitted(ctx context.Context, modelType elizago.ModelType, onText func(string), build Builder) (elizago.ModelResponse, error) {
 	stream := &textStream{onText: onText}
-	return r.tryInOrder(ctx, modelType, "", stream, func(h *Handler) (elizago.ModelResponse, error) {
+	return r.tryInOrder(ctx, modelType, elizago.ModelRequest{}, stream, func(h *Handler) (elizago.ModelResponse, error) {
 		return r.callFitted(ctx, h, r.Sampling[modelType], stream, build)
 	})
 }

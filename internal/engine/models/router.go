@@ -1,5 +1,5 @@
 // Package models routes an agent's model calls to the handlers of its plugins. It retries,
-// falls back, fits a prompt to each model, and keeps the day's spending within its limit.
+// falls back, and fits a prompt to each model.
 package models
 
 import (
@@ -22,9 +22,7 @@ type Limits struct {
 	Attempts            int
 	// PromptTokens is the most that a fitted prompt may have.
 	PromptTokens int
-	// DailyTokens is 0 for no limit.
-	DailyTokens int64
-	Sampling    map[elizago.ModelType]elizago.Sampling
+	Sampling     map[elizago.ModelType]elizago.Sampling
 	// FixedDialect keeps a fitted prompt from being written again without tools.
 	FixedDialect bool
 }
@@ -36,6 +34,8 @@ type Config struct {
 	Redactor *secret.Redactor
 	// Handlers lists those of a type by priority: all of them, or one provider's.
 	Handlers func(modelType elizago.ModelType, provider string) []*Handler
+	// Admit can refuse a call. Otherwise done is called when it has ended.
+	Admit func(context.Context, elizago.ModelType, elizago.ModelRequest) (done func(), err error)
 	// Before and After are called around each attempt, on the caller's goroutine.
 	Before func(context.Context)
 	After  func(context.Context, Attempt)
@@ -54,21 +54,10 @@ type Attempt struct {
 // Router makes the model calls of one agent. It tries the handlers in order of priority,
 // and never falls back once text has been shown. Its errors hold no known secret, and its
 // answers none of a model's reasoning. It is safe for concurrent use.
-type Router struct {
-	Config
-	budget *budget
-}
+type Router struct{ Config }
 
-// NewRouter returns a router. Call Open once the agent has its store.
-func NewRouter(config Config) *Router {
-	return &Router{config, &budget{limit: config.DailyTokens, runtime: config.Runtime}}
-}
-
-// Open reads what has been spent today.
-func (r *Router) Open(ctx context.Context) error { return r.budget.load(ctx) }
-
-// Flush stores what has been spent, or logs why it cannot.
-func (r *Router) Flush() { r.budget.flush() }
+// NewRouter returns a router.
+func NewRouter(config Config) *Router { return &Router{config} }
 
 // Use implements [elizago.Runtime.UseModel].
 func (r *Router) Use(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {
@@ -81,20 +70,22 @@ func (r *Router) Use(ctx context.Context, modelType elizago.ModelType, request e
 func (r *Router) callFirstThatWorks(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest) (elizago.ModelResponse, error) {
 	stream := &textStream{onText: request.OnText}
 	request.Sampling = withDefaults(request.Sampling, r.Sampling[modelType])
-	return r.tryInOrder(ctx, modelType, request.Provider, stream, func(h *Handler) (elizago.ModelResponse, error) {
+	return r.tryInOrder(ctx, modelType, request, stream, func(h *Handler) (elizago.ModelResponse, error) {
 		return r.callWithRetries(ctx, h, request, stream)
 	})
 }
 
 // tryInOrder falls back from one handler to the next, until call succeeds.
-func (r *Router) tryInOrder(ctx context.Context, modelType elizago.ModelType, provider string, stream *textStream, call func(*Handler) (elizago.ModelResponse, error)) (elizago.ModelResponse, error) {
-	if err := r.budget.check(); err != nil {
+func (r *Router) tryInOrder(ctx context.Context, modelType elizago.ModelType, request elizago.ModelRequest, stream *textStream, call func(*Handler) (elizago.ModelResponse, error)) (elizago.ModelResponse, error) {
+	candidates := r.candidates(modelType, request.Provider)
+	if len(candidates) == 0 {
+		return elizago.ModelResponse{}, fmt.Errorf("%w handles %s; add a model plugin that does", elizago.ErrNoModel, strings.TrimSpace(request.Provider+" "+string(modelType)))
+	}
+	done, err := r.Admit(ctx, modelType, request)
+	if err != nil {
 		return elizago.ModelResponse{}, err
 	}
-	candidates := r.candidates(modelType, provider)
-	if len(candidates) == 0 {
-		return elizago.ModelResponse{}, fmt.Errorf("%w handles %s; add a model plugin that does", elizago.ErrNoModel, strings.TrimSpace(provider+" "+string(modelType)))
-	}
+	defer done()
 	var errs []error
 	for i, h := range candidates {
 		response, err := call(h)

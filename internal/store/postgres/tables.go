@@ -79,6 +79,7 @@ var tables = []table{
 		name: "channel_messages", columns: "text, id, channel_id, author_id, created_at, content, metadata", order: "seq",
 		convert: firstToBytes, revert: firstToText,
 	},
+	{name: "usage", columns: sqlstore.UsageColumns},
 	{name: "channel_changes", columns: "agent_id, id, doc"},
 }
 

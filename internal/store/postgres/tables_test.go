@@ -10,7 +10,7 @@ import (
 func TestABackupForgetsNoTable(t *testing.T) {
 	db := openNew(t)
 	// These belong to the running nodes, or a backup holds them in another form.
-	known := []string{"format", "nodes", "leases", "keyring", "uploads", "upload_chunks"}
+	known := []string{"format", "nodes", "leases", "keyring", "uploads", "upload_chunks", "usage_writers"}
 	for _, table := range tables {
 		known = append(known, table.name)
 	}

@@ -53,6 +53,7 @@ func run(t *testing.T, db store.Database) {
 		{"APageSkipsWhatWasDeleted", aPageSkipsWhatWasDeleted},
 		{"EveryScriptIsFound", everyScriptIsFound},
 		{"Sessions", sessions},
+		{"UsageIsAddedOnceAndOutlastsItsPeople", usageIsAddedOnceAndOutlastsItsPeople},
 		{"AChannelWriteSharesTheAgentsCommit", aChannelWriteSharesTheAgentsCommit},
 		{"ARedatedMessageFollowsOthersOfItsMillisecond", aRedatedMessageFollowsOthersOfItsMillisecond},
 		{"AChannelsSearchFollowsEveryChange", aChannelsSearchFollowsEveryChange},

@@ -69,4 +69,34 @@ ALTER TABLE sessions ADD COLUMN user_id text NOT NULL DEFAULT '';
 UPDATE sessions SET user_id = substring(doc FROM '"userId":"([^"]*)"'); -- The JSON operators refuse a document with a NUL.
 CREATE INDEX sessions_by_user ON sessions (user_id);
 
--- What models have been paid for.
+-- What models have been paid for. An agent's rows outlast it.
+CREATE TABLE usage (
+  day                text NOT NULL,
+  agent_id           text NOT NULL,
+  person_id          text NOT NULL, -- empty for nobody
+  purpose            text NOT NULL,
+  provider           text NOT NULL,
+  model              text NOT NULL,
+  billed             bigint NOT NULL, -- 1 if the vendor has reported the cost
+  calls              bigint NOT NULL,
+  input_tokens       bigint NOT NULL,
+  cached_tokens      bigint NOT NULL,
+  cache_write_tokens bigint NOT NULL,
+  output_tokens      bigint NOT NULL,
+  estimated_tokens   bigint NOT NULL,
+  cost               bigint NOT NULL, -- billionths of a US dollar
+  PRIMARY KEY (day, agent_id, person_id, purpose, provider, model, billed)
+);
+
+-- Format 1 knew the tokens of each turn, but not their models.
+INSERT INTO usage
+SELECT to_char(to_timestamp(accepted_at / 1000) AT TIME ZONE 'UTC', 'YYYY-MM-DD'), agents.id, entity_id, 'turn', '', '', 0,
+  count(*), sum(input_tokens), sum(cached_tokens), 0, sum(output_tokens), 0, 0
+FROM runs JOIN agents ON agents.seq = runs.agent WHERE input_tokens + output_tokens > 0 GROUP BY 1, 2, 3;
+
+-- The last batch that each process has added to usage, so that none is added twice.
+CREATE TABLE usage_writers (
+  id         text PRIMARY KEY,
+  batch      bigint NOT NULL,
+  written_at bigint NOT NULL
+);

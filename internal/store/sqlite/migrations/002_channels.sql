@@ -81,4 +81,34 @@ ALTER TABLE sessions ADD COLUMN user_id TEXT NOT NULL DEFAULT '';
 UPDATE sessions SET user_id = doc ->> 'userId';
 CREATE INDEX sessions_by_user ON sessions (user_id);
 
--- What models have been paid for.
+-- What models have been paid for. An agent's rows outlast it.
+CREATE TABLE usage (
+  day                TEXT NOT NULL,
+  agent_id           TEXT NOT NULL,
+  person_id          TEXT NOT NULL, -- empty for nobody
+  purpose            TEXT NOT NULL,
+  provider           TEXT NOT NULL,
+  model              TEXT NOT NULL,
+  billed             INTEGER NOT NULL, -- 1 if the vendor has reported the cost
+  calls              INTEGER NOT NULL,
+  input_tokens       INTEGER NOT NULL,
+  cached_tokens      INTEGER NOT NULL,
+  cache_write_tokens INTEGER NOT NULL,
+  output_tokens      INTEGER NOT NULL,
+  estimated_tokens   INTEGER NOT NULL,
+  cost               INTEGER NOT NULL, -- billionths of a US dollar
+  PRIMARY KEY (day, agent_id, person_id, purpose, provider, model, billed)
+) STRICT;
+
+-- Format 1 knew the tokens of each turn, but not their models.
+INSERT INTO usage
+SELECT date(accepted_at / 1000, 'unixepoch'), agents.id, entity_id, 'turn', '', '', 0,
+  count(*), sum(input_tokens), sum(cached_tokens), 0, sum(output_tokens), 0, 0
+FROM runs JOIN agents ON agents.seq = runs.agent WHERE input_tokens + output_tokens > 0 GROUP BY 1, 2, 3;
+
+-- The last batch that each process has added to usage, so that none is added twice.
+CREATE TABLE usage_writers (
+  id         TEXT PRIMARY KEY,
+  batch      INTEGER NOT NULL,
+  written_at INTEGER NOT NULL
+) STRICT;
