@@ -31,7 +31,7 @@ type Installation struct {
 
 // NewInstallation takes over an open database.
 func NewInstallation(db store.Database, keys *secret.Keyring) *Installation {
-	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated), usage: usage.NewLedger(db, db.Cluster()), people: &people.Directory{}}
+	return &Installation{Database: db, keys: keys, pacer: schedule.NewPacer(db.Saturated), usage: usage.NewLedger(db, db.Cluster()), people: people.NewDirectory(db)}
 }
 
 // People returns who is who, for all of its agents.

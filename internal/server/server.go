@@ -24,6 +24,7 @@ import (
 	"github.com/elizago/elizago/internal/server/memory"
 	"github.com/elizago/elizago/internal/server/openai"
 	"github.com/elizago/elizago/internal/server/openapi"
+	"github.com/elizago/elizago/internal/server/people"
 	"github.com/elizago/elizago/internal/server/runs"
 	"github.com/elizago/elizago/internal/server/sessions"
 	"github.com/elizago/elizago/internal/server/socket"
@@ -72,7 +73,7 @@ func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemet
 	reports.Gauge("elizago_http_requests_in_flight", s.load.requests.Load)
 	s.routes = []api.Group{
 		sessions.Routes(host, messages), channels.Routes(host, messages), approvals.Routes(host, feed), system.Routes(host),
-		tokens.Routes(host, gate),
+		tokens.Routes(host, gate), people.Routes(host),
 		agents.Routes(host, messages), memory.Routes(host), runs.Routes(), jobs.Routes(host), media.Routes(host, limits.uploads),
 		media.AudioRoutes(host), openai.Routes(host), mcpRoutes(host), memory.TaskRoutes(), s.operations(),
 	}

@@ -27,6 +27,7 @@ type Database interface {
 	// Common holds what belongs to no agent, such as the API's jobs.
 	Common() elizago.Store
 	Channels() Channels
+	Identities() Identities
 	Tokens() Tokens
 
 	Sessions

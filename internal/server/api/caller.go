@@ -83,8 +83,11 @@ func (h *Host) Speaker(ctx context.Context, field, userID string) (elizago.ID, e
 		return id, nil
 	}
 	id, err := h.Data.People().Find(ctx, userID)
-	if errors.Is(err, elizago.ErrNotFound) {
+	switch {
+	case errors.Is(err, elizago.ErrNotFound):
 		err = Invalid("%s: %v, nor the user id of anyone in GET /api/people", field, notUUID)
+	case errors.Is(err, people.ErrAmbiguous):
+		err = Invalid("%s: %v", field, err)
 	}
 	return id, err
 }

@@ -26,6 +26,7 @@ type table struct {
 var tables = []table{
 	{name: "agents", columns: "seq, id, character, notes, created_at, updated_at"},
 	{name: "entities", columns: "agent, id, doc"},
+	{name: "identities", columns: "id, person_id, user_id, former_of, links"},
 	{name: "components", columns: "agent, id, entity_id, created_at, doc", order: "seq"},
 	{name: "relationships", columns: "agent, source_id, target_id, doc"},
 	{name: "worlds", columns: "agent, id, doc", order: "seq"},

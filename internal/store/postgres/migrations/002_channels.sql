@@ -48,6 +48,16 @@ CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND pro
 ALTER TABLE memories DROP COLUMN words;
 
 -- The user ids of people, and the links between their identities.
+CREATE TABLE identities (
+  id        text PRIMARY KEY,         -- an entity; one without a row is a person by itself
+  person_id text NOT NULL,            -- the identity that stands for its person
+  user_id   text NOT NULL DEFAULT '',
+  former_of text NOT NULL DEFAULT '', -- an agent's id, if this is its entity for a user id of format 1
+  links     text NOT NULL DEFAULT ''  -- ids, with spaces between them
+);
+CREATE INDEX identities_by_person ON identities (person_id);
+CREATE INDEX entities_by_id ON entities (id, agent);
+CREATE INDEX runs_by_entity ON runs (agent, entity_id, accepted_at);
 
 -- People's tokens. Only a hash of each is kept.
 CREATE TABLE tokens (

@@ -60,6 +60,16 @@ DROP TABLE memory_words;
 DROP TABLE message_words_cursor;
 
 -- The user ids of people, and the links between their identities.
+CREATE TABLE identities (
+  id        TEXT PRIMARY KEY,         -- an entity; one without a row is a person by itself
+  person_id TEXT NOT NULL,            -- the identity that stands for its person
+  user_id   TEXT NOT NULL DEFAULT '',
+  former_of TEXT NOT NULL DEFAULT '', -- an agent's id, if this is its entity for a user id of format 1
+  links     TEXT NOT NULL DEFAULT ''  -- ids, with spaces between them
+) STRICT;
+CREATE INDEX identities_by_person ON identities (person_id);
+CREATE INDEX entities_by_id ON entities (id, agent);
+CREATE INDEX runs_by_entity ON runs (agent, entity_id, accepted_at);
 
 -- People's tokens. Only a hash of each is kept.
 CREATE TABLE tokens (
