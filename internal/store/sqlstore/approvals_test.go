@@ -123,16 +123,24 @@ func deletingApprovals(s suite) {
 func oldSettlementsAreDropped(s suite) {
 	pending, late := s.add("pending", lobby), s.add("late", lobby)
 	s.deny(s.add("early", lobby))
+	const atOnce = 32 // They share commits.
 	var writers sync.WaitGroup
-	for i := range store.KeptApprovals - 1 {
+	for first := range atOnce {
 		writers.Go(func() {
-			approval := request(fmt.Sprint(i), attic)
-			added := s.journal.AddApproval(s.Context(), approval, held)
-			if _, err := s.journal.Settle(s.Context(), decision(approval, elizago.ApprovalExpired)); added != nil || err != nil {
-				s.Error(added, err)
+			for i := first; i < store.KeptApprovals-1; i += atOnce {
+				approval := request(fmt.Sprint(i), attic)
+				added := s.journal.AddApproval(s.Context(), approval, held)
+				_, settled := s.journal.Settle(s.Context(), decision(approval, elizago.ApprovalExpired))
+				// On Postgres, every run that stayed open would be queued anew with each decision.
+				ended := s.journal.End(s.Context(), approval.ID, store.Ending{Status: elizago.StatusCompleted}, nil, nil)
+				if err := errors.Join(added, settled, ended); err != nil {
+					s.Error(err)
+				}
 			}
 		})
 	}
 	writers.Wait()
 	s.finds(store.ApprovalQuery{RoomID: lobby}, s.deny(late), pending)
+	kept, err := s.journal.Approvals(s.Context(), store.ApprovalQuery{RoomID: attic})
+	s.want(store.KeptApprovals-1)(len(kept), err)
 }

@@ -301,8 +301,8 @@ func (j Journal) Settle(ctx context.Context, message elizago.Memory) (held []byt
 			// With a new seq it is the last of the settled ones to be dropped.
 			SQL(`UPDATE approvals SET seq = {DEFAULT|(SELECT max(seq) + 1 FROM approvals)}, status = $1, doc = $2, held = NULL WHERE agent = $3 AND id = $4`,
 				approval.Status, string(doc), agent, approval.ID),
-			SQL(`DELETE FROM approvals WHERE agent = $1 AND id IN (
-				SELECT id FROM approvals WHERE agent = $1 AND status <> 'pending' ORDER BY seq DESC {|LIMIT -1} OFFSET $2)`, agent, store.KeptApprovals))
+			SQL(`DELETE FROM approvals WHERE agent = $1 AND status <> 'pending' AND seq <= (
+				SELECT seq FROM approvals WHERE agent = $1 AND status <> 'pending' ORDER BY seq DESC LIMIT 1 OFFSET $2)`, agent, store.KeptApprovals))
 	})
 	return held, err
 }

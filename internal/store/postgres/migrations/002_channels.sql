@@ -110,3 +110,6 @@ CREATE TABLE usage_writers (
   batch      bigint NOT NULL,
   written_at bigint NOT NULL
 );
+
+-- The oldest settled requests for approval are dropped.
+CREATE INDEX approvals_settled ON approvals (agent, seq) WHERE status <> 'pending';

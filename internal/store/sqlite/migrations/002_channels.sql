@@ -122,3 +122,6 @@ CREATE TABLE usage_writers (
   batch      INTEGER NOT NULL,
   written_at INTEGER NOT NULL
 ) STRICT;
+
+-- The oldest settled requests for approval are dropped.
+CREATE INDEX approvals_settled ON approvals (agent, seq) WHERE status <> 'pending';
