@@ -72,6 +72,10 @@ const (
 	EventRunUpdated EventType = "RUN_UPDATED"
 	// EventApprovalChanged has an Approval that has been requested or settled, before its room is told.
 	EventApprovalChanged EventType = "APPROVAL_CHANGED"
+	// EventEntityErased says that the operator is erasing a person, and has one Entity of theirs. Stop any
+	// work for them, and delete what you keep outside the store. A running agent gets it on each node,
+	// before the store is cleared. A stopped one gets only the id, at its next start; so does one whose handler failed.
+	EventEntityErased EventType = "ENTITY_ERASED"
 	// EventTaskChanged follows the storing or deleting of the task whose id is in
 	// Name. Without a Name, a task worker has been added; or, if Data has "all", any
 	// task may have been changed on another node.

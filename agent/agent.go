@@ -21,7 +21,8 @@ type Agent struct {
 
 	engine *engine.Agent
 	// ownData is set when the agent opened its data folder itself.
-	ownData *Data
+	ownData       *Data
+	stopRetention func()
 }
 
 // New starts an agent with bootstrap and the plugins of [WithPlugins], and
@@ -50,6 +51,9 @@ func New(character elizago.Character, options ...Option) (*Agent, error) {
 		return nil, errors.Join(err, a.closeData())
 	}
 	a.Runtime = a.engine
+	a.stopRetention = c.data.installation.Retain(engine.Keeper{
+		Running: func(id elizago.ID) (*engine.Agent, bool) { return a.engine, id == a.AgentID() }, Logger: a.Logger(),
+	})
 	return &a, nil
 }
 
@@ -82,6 +86,7 @@ func (a *Agent) Ask(ctx context.Context, person, text string) (elizago.Outcome, 
 // Stop finishes the accepted messages, and then stops the services in reverse
 // order. Turns that outlast ctx are taken up again at the next start.
 func (a *Agent) Stop(ctx context.Context) error {
+	a.stopRetention()
 	return errors.Join(a.engine.Stop(ctx), a.closeData())
 }
 

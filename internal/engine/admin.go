@@ -5,29 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"time"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/attachments"
+	"github.com/elizago/elizago/internal/engine/erasure"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/store"
 )
 
-// Admin lets the operator read and delete what one agent has stored, whether or not the
-// agent runs. What it returns has the agent's secrets masked, and what it deletes is
-// also gone from the traces and the requests for approval.
+// Admin lets the operator read what one agent has stored, whether or not the agent
+// runs. What it returns has the agent's secrets masked. Its Eraser deletes.
 type Admin struct {
+	*erasure.Eraser
 	id      elizago.ID
 	data    elizago.Store
 	journal store.Journal
 	// visible is data as a running agent's plugins see it, with its events.
 	visible  elizago.Store
 	redactor *secret.Redactor
-	// common is the installation's store.
-	common elizago.Store
 }
 
 // Admin opens the data of an agent that does not run in this process. A store that
@@ -37,7 +33,12 @@ func (in *Installation) Admin(ctx context.Context, agent elizago.ID) (*Admin, er
 	if err != nil {
 		return nil, err
 	}
-	return &Admin{id: agent, data: data, journal: journal, visible: data, redactor: &secret.Redactor{}, common: in.Common()}, nil
+	return in.newAdmin(agent, data, data, journal, &secret.Redactor{}), nil
+}
+
+func (in *Installation) newAdmin(agent elizago.ID, data, visible elizago.Store, journal store.Journal, redactor *secret.Redactor) *Admin {
+	eraser := erasure.New(erasure.Config{Agent: agent, Data: data, Visible: visible, Journal: journal, Database: in.Database})
+	return &Admin{Eraser: eraser, id: agent, data: data, journal: journal, visible: visible, redactor: redactor}
 }
 
 // Store returns the agent's store.
@@ -76,7 +77,7 @@ func (a *Admin) Outcome(ctx context.Context, id elizago.ID) (elizago.Outcome, er
 func (a *Admin) Replies(ctx context.Context, message elizago.ID) ([]elizago.Memory, error) {
 	var replies []elizago.Memory
 	for {
-		reply, err := a.data.Memory(ctx, replyID(a.id, message, len(replies)))
+		reply, err := a.data.Memory(ctx, store.ReplyID(a.id, message, len(replies)))
 		if errors.Is(err, elizago.ErrNotFound) {
 			return replies, nil
 		} else if err != nil {
@@ -144,131 +145,4 @@ func (a *Admin) Embedding(ctx context.Context, memory elizago.ID) ([]float32, er
 		return inspector.Embedding(ctx, memory)
 	}
 	return nil, nil
-}
-
-// A trace holds prompts, and prompts quote memories. So when the operator deletes
-// memories, the traces and the requests for approval that may quote them go too. The traces go
-// last, since a turn that begins meanwhile can still read what is left.
-
-// Forget deletes one memory, what was drawn from it, and the traces that may quote it.
-func (a *Admin) Forget(ctx context.Context, id elizago.ID) error {
-	ctx = context.WithoutCancel(ctx)
-	memory, err := a.data.Memory(ctx, id)
-	if err == nil {
-		// First too, as nothing leads to these once the memory is gone.
-		err = errors.Join(a.dropDerived(ctx, memory), attachments.Forget(ctx, a.data, memory, nil))
-	}
-	if err == nil {
-		err = a.Store().DeleteMemories(ctx, id)
-	}
-	if err != nil {
-		return err
-	}
-	return a.afterDeleting(ctx, memory)
-}
-
-// ClearMemories deletes those of every table, and all traces. It returns how many there were.
-func (a *Admin) ClearMemories(ctx context.Context) (int, error) {
-	ctx = context.WithoutCancel(ctx)
-	var gone reach
-	deleted, err := a.clear(ctx, elizago.MemoryQuery{}, &gone)
-	return deleted, errors.Join(err, a.forgetCopies(ctx, gone), a.journal.ForgetTraces(ctx, store.TraceScope{Everywhere: true}))
-}
-
-// ClearRooms deletes the rooms' memories in every table, their traces, and the
-// other traces that may quote them. It returns how many memories there were.
-func (a *Admin) ClearRooms(ctx context.Context, rooms ...elizago.ID) (deleted int, err error) {
-	if slices.Contains(rooms, "") {
-		return 0, errors.New("clearing a room needs its id")
-	}
-	ctx = context.WithoutCancel(ctx)
-	var gone reach
-	for i := 0; i < len(rooms) && err == nil; i++ {
-		var count int
-		count, err = a.clear(ctx, elizago.MemoryQuery{RoomID: rooms[i]}, &gone)
-		deleted += count
-	}
-	return deleted, errors.Join(err, a.journal.ForgetTraces(ctx, store.TraceScope{Rooms: rooms}), a.forgetCopies(ctx, gone), a.forgetTraces(ctx, gone))
-}
-
-// clear deletes what a query matches in any table. It emits no events.
-func (a *Admin) clear(ctx context.Context, query elizago.MemoryQuery, gone *reach) (deleted int, err error) {
-	if err := a.journal.DeleteApprovals(ctx, store.ApprovalQuery{RoomID: query.RoomID}); err != nil {
-		return 0, err
-	}
-	if err := a.dropTasks(ctx, query.RoomID, func(elizago.Task, string) bool { return true }); err != nil {
-		return 0, err
-	}
-	// A plugin's store cannot be asked for its tables.
-	tables := append([]elizago.Table{elizago.TableDocuments, elizago.TableKnowledge, elizago.TableLimitedKnowledge}, roomTables...)
-	if inspector, ok := a.data.(store.Inspector); ok {
-		tables, err = inspector.Tables(ctx)
-		if err != nil {
-			return 0, err
-		}
-	}
-	for _, query.Table = range tables {
-		count, err := elizago.DeleteMatching(ctx, a.data, query, gone.add)
-		deleted += count
-		if err != nil {
-			return deleted, err
-		}
-	}
-	return deleted, a.dropAccounts(ctx, gone.people, func(told account) bool { return query.RoomID == "" || told.Room == query.RoomID })
-}
-
-// roomTables have the memories that are shown only in their room and to its people. Any other may be shown anywhere.
-var roomTables = []elizago.Table{
-	elizago.TableFacts, elizago.TableMessages, elizago.TableResults, elizago.TableSummaries, elizago.TableFiles, elizago.TablePassages,
-}
-
-// reach is where some memories may have been shown to a model.
-type reach struct {
-	rooms, people map[elizago.ID]bool
-	everywhere    bool
-	since         time.Time
-}
-
-func (r *reach) add(memory elizago.Memory) {
-	if r.rooms == nil {
-		r.rooms, r.people, r.since = map[elizago.ID]bool{}, map[elizago.ID]bool{}, memory.CreatedAt
-	}
-	if memory.CreatedAt.Before(r.since) {
-		r.since = memory.CreatedAt
-	}
-	r.rooms[memory.RoomID], r.people[memory.EntityID] = true, true
-	r.everywhere = r.everywhere || memory.RoomID == "" || !slices.Contains(roomTables, memory.Table)
-}
-
-// ForgetCopies deletes the records of the common store that have the id of one of the rooms. The API's jobs are such, and repeat their room's words.
-func ForgetCopies(ctx context.Context, common elizago.Store, rooms []elizago.ID) error {
-	for batch := range slices.Chunk(rooms, 256) {
-		if err := common.DeleteMemories(ctx, batch...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *Admin) forgetCopies(ctx context.Context, gone reach) error {
-	return ForgetCopies(ctx, a.common, slices.Collect(maps.Keys(gone.rooms)))
-}
-
-func (a *Admin) forgetTraces(ctx context.Context, gone reach) error {
-	if gone.rooms == nil {
-		return nil
-	}
-	for room := range gone.rooms {
-		participants, err := a.data.Participants(ctx, room)
-		if err != nil {
-			return err
-		}
-		for _, participant := range participants {
-			gone.people[participant.EntityID] = true
-		}
-	}
-	delete(gone.people, a.id)
-	return a.journal.ForgetTraces(ctx, store.TraceScope{
-		Rooms: slices.Collect(maps.Keys(gone.rooms)), People: slices.Collect(maps.Keys(gone.people)), Everywhere: gone.everywhere, Since: gone.since,
-	})
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,9 @@ type evaluations struct {
 	*schedule.Queue
 	agent *Agent
 
+	// queued has a *queuedEvaluation as a key for each that waits or runs.
+	queued sync.Map
+
 	mu       sync.Mutex
 	finished []elizago.ID
 	timer    *time.Timer
@@ -30,8 +34,12 @@ type evaluations struct {
 
 func (q *evaluations) add(v *evaluation) {
 	a, t := q.agent, v.turn
-	ctx := withScope(a.life, a.scopeOf(t.Context()))
-	if _, err := q.Push(t.Room.ID, func() { v.runAll(ctx) }); errors.Is(err, elizago.ErrBusy) {
+	job := q.track(withScope(a.life, a.scopeOf(t.Context())), t.message.EntityID, v.runAll)
+	_, err := q.Push(t.Room.ID, job.run)
+	if err != nil {
+		job.end()
+	}
+	if errors.Is(err, elizago.ErrBusy) {
 		a.logger.Warn("evaluators are skipped for a message", "message", t.ID, "error", err)
 		q.finish(t.ID)
 	}
@@ -55,11 +63,52 @@ func (q *evaluations) adopt(left store.Evaluation) error {
 	v := &evaluation{turn: &turn{run: r, message: message}}
 	_ = jsonx.Unmarshal(left.Progress, &v.evaluationProgress) // Without it they begin anew.
 	r.restored.Store(&v.Standing)
+	job := q.track(r.Context(), message.EntityID, v.resume)
 	q.Restore(room.ID, func() {
 		defer r.Cancel()
-		v.resume(r.Context())
+		job.run()
 	})
 	return nil
+}
+
+// queuedEvaluation can be cancelled, and waited for.
+type queuedEvaluation struct {
+	person   elizago.ID
+	run, end func()
+	running  sync.Mutex
+}
+
+func (q *evaluations) track(ctx context.Context, person elizago.ID, evaluate func(context.Context)) *queuedEvaluation {
+	ctx, cancel := context.WithCancel(ctx)
+	job := &queuedEvaluation{person: person}
+	job.end = func() {
+		cancel()
+		q.queued.Delete(job)
+	}
+	job.run = func() {
+		job.running.Lock()
+		defer job.running.Unlock()
+		defer job.end()
+		if ctx.Err() == nil {
+			evaluate(ctx)
+		}
+	}
+	q.queued.Store(job, nil)
+	return job
+}
+
+// cancel ends those of some people's messages, and waits for the ones that have begun. It leaves them in the journal.
+func (q *evaluations) cancel(people []elizago.ID) {
+	var jobs []*queuedEvaluation
+	for key := range q.queued.Range {
+		if job := key.(*queuedEvaluation); slices.Contains(people, job.person) {
+			job.end()
+			jobs = append(jobs, job)
+		}
+	}
+	for _, job := range jobs {
+		job.run() // It takes its turn at the lock, and has nothing left to do.
+	}
 }
 
 // finish takes an evaluation out of the journal, soon.

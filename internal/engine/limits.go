@@ -97,7 +97,8 @@ func readLimits(s *settings.Settings) (limits, error) {
 	}
 	var badSampling error
 	l.models.Sampling, badSampling = models.ReadSampling(s)
-	return l, r.Err(badSampling)
+	_, badRetention := RetentionDays(s.Get)
+	return l, r.Err(badSampling, badRetention)
 }
 
 // list reads "a, b" and ["a", "b"] alike, in lower case.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -39,12 +38,7 @@ type outbox struct {
 	deliveries []chan struct{}
 }
 
-// replyID is derived, so that a reply keeps its id and is found again after a crash.
-func replyID(agent, run elizago.ID, n int) elizago.ID {
-	return elizago.ScopedID(agent, string(run)+"-reply-"+strconv.Itoa(n))
-}
-
-func (o *outbox) nextID() elizago.ID { return replyID(o.run.agent.id, o.run.ID, len(o.replies)) }
+func (o *outbox) nextID() elizago.ID { return store.ReplyID(o.run.agent.id, o.run.ID, len(o.replies)) }
 
 func (o *outbox) open(replies []elizago.Memory, lastStamp time.Time) {
 	o.mu.Lock()

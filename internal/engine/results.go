@@ -14,11 +14,6 @@ import (
 // What is kept of a turn's results, and of one call's arguments.
 const maxResultsBytes, maxKeptArgsBytes = 4000, 500
 
-// resultsID is derived, so that the results are found, and deleted, with the message that they answer.
-func resultsID(agent, message elizago.ID) elizago.ID {
-	return elizago.ScopedID(agent, string(message)+"-results")
-}
-
 // keepResults stores what a turn's actions did, for the history of later turns. The turn
 // after an approval replaces the record of the one that asked, and dates it anew.
 func (t *turn) keepResults(ctx context.Context, steps []elizago.Step) {
@@ -37,7 +32,7 @@ func (t *turn) keepResults(ctx context.Context, steps []elizago.Step) {
 	}
 	audience, err := elizago.AudienceOf(ctx, a, t.message.EntityID, t.Room)
 	record := elizago.Memory{
-		ID: resultsID(a.id, t.message.ID), Table: elizago.TableResults, EntityID: t.message.EntityID, RoomID: t.Room.ID, WorldID: t.Room.WorldID,
+		ID: store.ResultsID(a.id, t.message.ID), Table: elizago.TableResults, EntityID: t.message.EntityID, RoomID: t.Room.ID, WorldID: t.Room.WorldID,
 		Content:  elizago.Content{Text: describeCalls(steps, a.screen.Text), InReplyTo: t.message.ID},
 		Metadata: map[string]any{elizago.MetadataPrivate: audience.Private}, CreatedAt: t.message.CreatedAt,
 	}

@@ -95,7 +95,7 @@ func (s runtimeStore) DeleteMemories(ctx context.Context, ids ...elizago.ID) err
 	for _, message := range messages {
 		s.agent.events.announce(ctx, elizago.Event{Type: elizago.EventMessageDeleted, Message: message})
 	}
-	err := s.agent.admin.afterDeleting(ctx, messages...)
+	err := s.agent.admin.AfterDeleting(ctx, messages...)
 	if err == nil && hasDocument { // Any prompt may have quoted it, and its record is younger than its passages.
 		err = s.agent.journal.ForgetTraces(context.WithoutCancel(ctx), store.TraceScope{Everywhere: true})
 	}

@@ -43,6 +43,7 @@ func Start(ctx context.Context, config Config) (*Agent, error) {
 		a.index.Start()
 	}
 	a.approvals.Expire()
+	startup{a, config}.announceQueued(ctx)
 	a.events.announce(ctx, elizago.Event{Type: elizago.EventAgentReady})
 	policy := a.limits.rights
 	for _, patterns := range []rights.Patterns{policy.Public, policy.ForAdmins, policy.ForOwners, policy.ForApproval} {
@@ -146,7 +147,7 @@ func (s startup) load(ctx context.Context, builtIn elizago.Store) error {
 	}
 	a.directory.data, a.directory.atomic = data, store.Atomic(data, a.installation.Cluster(), a.id)
 	a.store, a.runtimeStore, a.index = data, newRuntimeStore(a, data), recall.New(a, data)
-	a.admin = &Admin{id: a.id, data: data, journal: a.journal, visible: a.runtimeStore, redactor: &a.redactor, common: a.installation.Common()}
+	a.admin = a.installation.newAdmin(a.id, data, a.runtimeStore, a.journal, &a.redactor)
 	a.leader.subscribe()
 
 	// The agent's own entity, world and room share its id, as in ElizaOS.
@@ -157,6 +158,9 @@ func (s startup) load(ctx context.Context, builtIn elizago.Store) error {
 		World:  elizago.World{ID: a.id, Name: name},
 	})
 	if err != nil {
+		return err
+	}
+	if err := s.eraseQueued(ctx); err != nil {
 		return err
 	}
 	// Before any service can submit, so that older messages stay ahead in their rooms.

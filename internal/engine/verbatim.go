@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/format/jsonx"
+	"github.com/elizago/elizago/internal/format/words"
 	"github.com/elizago/elizago/internal/platform/secret"
 )
 
@@ -88,35 +88,19 @@ func scalars(value json.RawMessage) (found []string) {
 // quotes reports whether the letters and digits of value are those of some words
 // in a row. So "555 0100" quotes 555-0100, and "Samuel" does not quote Sam.
 func quotes(text, value string) bool {
-	wanted := strings.Join(splitWords(value), "")
+	wanted := strings.Join(words.Split(value), "")
 	if wanted == "" {
 		return strings.Contains(text, value)
 	}
-	words := splitWords(text)
-	for i := range words {
+	said := words.Split(text)
+	for i := range said {
 		rest, ok := wanted, true
-		for j := i; ok && j < len(words); j++ {
-			rest, ok = strings.CutPrefix(rest, words[j])
+		for j := i; ok && j < len(said); j++ {
+			rest, ok = strings.CutPrefix(rest, said[j])
 			if rest == "" {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-// splitWords takes each letter of a script without case as a word, since most of those have no spaces either.
-func splitWords(text string) []string {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(text) {
-		switch {
-		case unicode.IsLower(r), unicode.IsDigit(r):
-			spaced.WriteRune(r)
-		case unicode.IsLetter(r):
-			spaced.WriteString(" " + string(r) + " ")
-		default:
-			spaced.WriteByte(' ')
-		}
-	}
-	return strings.Fields(spaced.String())
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -60,6 +61,9 @@ type Fleet struct {
 	// named are the agents of the latest launch or reload.
 	named []Blueprint
 
+	// stopRetention is set by a launch.
+	stopRetention atomic.Pointer[func()]
+
 	// life ends when the fleet begins to stop.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -67,6 +71,9 @@ type Fleet struct {
 
 // Open opens the data, and starts nothing.
 func Open(ctx context.Context, config Config) (*Fleet, error) {
+	if _, err := engine.RetentionDays(config.Env.Get); err != nil {
+		return nil, err
+	}
 	installation, err := config.openData(ctx)
 	if err != nil {
 		return nil, err
@@ -81,6 +88,9 @@ func Open(ctx context.Context, config Config) (*Fleet, error) {
 
 // Installation returns the data that the agents share.
 func (f *Fleet) Installation() *engine.Installation { return f.installation }
+
+// Env returns the environment in which agents start.
+func (f *Fleet) Env() settings.Environment { return f.starter.setup.Load().env }
 
 // Running lists the agents that run: those of the command line, and then the others,
 // oldest first. The list is shared, so do not change it.
@@ -108,6 +118,9 @@ func (f *Fleet) Condition(id elizago.ID) (Condition, error) { return f.roster.co
 // stays open for those who still read it. A second call waits for the first.
 func (f *Fleet) Stop() error {
 	f.end(elizago.ErrStopped)
+	if stop := f.stopRetention.Load(); stop != nil {
+		(*stop)()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), f.config.Grace)
 	defer cancel()
 	return f.eachInstance(func(running *instance) error { return running.agent.Stop(ctx) })

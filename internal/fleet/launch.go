@@ -63,7 +63,13 @@ func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
 	if f.config.isShared() {
 		f.follower.run()
 	}
+	f.retain()
 	return f.noteNamed(ctx)
+}
+
+func (f *Fleet) retain() {
+	stop := f.installation.Retain(engine.Keeper{Running: f.Agent, Env: f.Env, Logger: f.logger})
+	f.stopRetention.Store(&stop)
 }
 
 // LaunchOne starts the first agent of the command line, and no other. If that names none, it is the first that Launch would start.
@@ -85,6 +91,9 @@ func (f *Fleet) LaunchOne(ctx context.Context, frontEnd FrontEnd) (*engine.Agent
 		named = l.startAll(ctx, records[at:at+1])
 	} else if named, err = l.startNamed(ctx); err != nil {
 		return nil, err
+	}
+	if named[0].err == nil {
+		f.retain()
 	}
 	agent, _ := f.Agent(named[0].Character.AgentID())
 	return agent, named[0].err

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/fleet/trust"
 	"github.com/elizago/elizago/internal/format/character"
 	"github.com/elizago/elizago/internal/format/jsonx"
@@ -225,11 +224,11 @@ func (f *Fleet) Delete(ctx context.Context, id elizago.ID) error {
 // deleteBelongings removes what an agent has outside its store: its folders, its sessions' channels, and
 // the records of the common store that have the id of one of its rooms, as the API's jobs do.
 func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
-	data, _, err := f.installation.OpenAgent(ctx, id)
+	admin, err := f.installation.Admin(ctx, id)
 	if err != nil {
 		return err
 	}
-	rooms, err := data.Rooms(ctx, elizago.RoomQuery{})
+	rooms, err := admin.Store().Rooms(ctx, elizago.RoomQuery{})
 	if err != nil {
 		return err
 	}
@@ -237,7 +236,7 @@ func (f *Fleet) deleteBelongings(ctx context.Context, id elizago.ID) error {
 	for i, room := range rooms {
 		ids[i] = room.ID
 	}
-	if err := engine.ForgetCopies(ctx, f.installation.Common(), ids); err != nil {
+	if err := admin.ForgetRooms(ctx, ids); err != nil {
 		return err
 	}
 	files := f.installation.Uploads()

@@ -8,6 +8,9 @@ import (
 )
 
 const (
+	// DefaultServer is the message server that is always there. It has a record only once it has been changed.
+	DefaultServer elizago.ID = "00000000-0000-0000-0000-000000000000"
+
 	// ChannelSource is the source of an agent's room for a channel, and of the API's other rooms.
 	ChannelSource = "api"
 	// UserSource is that of a person's message in a channel, if they named none.
@@ -49,7 +52,7 @@ type Channels interface {
 	Messages(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Memory, error)
 	// UpdateMessage changes one that exists, but not its id or channel. Change must be brief, and use no store.
 	UpdateMessage(ctx context.Context, id elizago.ID, change func(*elizago.Memory) error) (elizago.Memory, error)
-	DeleteMessage(ctx context.Context, id elizago.ID) error
+	DeleteMessages(ctx context.Context, ids ...elizago.ID) error
 	// ClearMessages calls first, and then deletes the messages that the channel had before that.
 	ClearMessages(ctx context.Context, channel elizago.ID, first func() error) error
 

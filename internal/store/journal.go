@@ -89,6 +89,19 @@ type History interface {
 	// ForgetTraces deletes traces, and the words of those runs' errors. A run that
 	// is open will keep no trace.
 	ForgetTraces(ctx context.Context, scope TraceScope) error
+
+	// FindRuns lists runs of any age, oldest first.
+	FindRuns(ctx context.Context, scope RunScope) ([]Run, error)
+	// DeleteRuns deletes runs, open or not, with their traces. Their ids can be accepted again.
+	DeleteRuns(ctx context.Context, runs []Run) error
+}
+
+// RunScope selects the runs that are in one of the rooms, answer one of the people, or ended before a time.
+type RunScope struct {
+	Rooms, People []elizago.ID
+	EndedBefore   time.Time
+	// Limit is none unless it is positive.
+	Limit int
 }
 
 // Run is what the journal keeps of a run besides its trace.
@@ -116,9 +129,10 @@ type RunQuery struct {
 }
 
 // TraceScope selects the runs that had not ended before Since, and that are in
-// one of the rooms or answer one of the people.
+// one of the rooms, answer one of the people, or have one of the texts in their trace.
 type TraceScope struct {
 	Rooms, People []elizago.ID
+	Texts         []string
 	// Everywhere stands for all rooms.
 	Everywhere bool
 	Since      time.Time
@@ -133,6 +147,11 @@ type Inspector interface {
 	Tables(ctx context.Context) ([]elizago.Table, error)
 	// Embedding returns a memory's newest vector at unit length, or nil.
 	Embedding(ctx context.Context, memory elizago.ID) ([]float32, error)
+	// EachCached visits every key of the cache, perhaps more than once. Only those that begin with
+	// a prefix come with their value. Visit must use no store.
+	EachCached(ctx context.Context, prefix string, visit func(key string, value json.RawMessage)) error
+	// ComponentsFrom lists those that an entity has supplied.
+	ComponentsFrom(ctx context.Context, source elizago.ID) ([]elizago.EntityComponent, error)
 }
 
 // KeptApprovals is how many settled requests of an agent are remembered.

@@ -39,6 +39,8 @@ type Database interface {
 	Saturated() bool
 	// Health returns [ErrDiskFull], [ErrUnwritable] or [cluster.ErrUnavailable] for as long as that holds.
 	Health(ctx context.Context) error
+	// Purge rids the database's files of what has been deleted, as far as that can be done while they are in use.
+	Purge(ctx context.Context) error
 	Close() error
 }
 

@@ -118,3 +118,12 @@ func (o *openRuns) InRoom(room elizago.ID) (runs []*Run) {
 	}
 	return runs
 }
+
+func (o *openRuns) Here() (runs []*Run) {
+	for _, known := range o.runs.Range {
+		if r := known.(*Run); r.awaitAcceptance() == nil {
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}

@@ -29,6 +29,8 @@ type Scheduler interface {
 	Find(id elizago.ID) *Run
 	// InRoom lists a room's open runs, on any node.
 	InRoom(room elizago.ID) []*Run
+	// Here lists the runs that this node knows of.
+	Here() []*Run
 	// Len counts the runs that are under way or wait here, and Drain returns once there are none.
 	Len() int
 	Drain()

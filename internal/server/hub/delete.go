@@ -33,11 +33,23 @@ func (h *Hub) DeleteMessage(ctx context.Context, channel store.Channel, id eliza
 	if err := h.deleteFiles(ctx, message); err != nil {
 		return err
 	}
-	if err := h.store.DeleteMessage(ctx, id); err != nil {
+	return h.EraseMessages(ctx, channel.ID, []elizago.ID{id})
+}
+
+// EraseMessages implements [erasure.Hub].
+func (h *Hub) EraseMessages(ctx context.Context, channel elizago.ID, ids []elizago.ID) error {
+	if err := h.store.DeleteMessages(ctx, ids...); err != nil {
 		return err
 	}
-	h.audience.Emit(channel.ID, "messageDeleted", channelEvent{ChannelID: channel.ID, MessageID: id})
+	for _, id := range ids {
+		h.audience.Emit(channel, "messageDeleted", channelEvent{ChannelID: channel, MessageID: id})
+	}
 	return nil
+}
+
+// EraseChannel implements [erasure.Hub].
+func (h *Hub) EraseChannel(ctx context.Context, channel store.Channel) error {
+	return h.DeleteChannel(ctx, channel.ID, everyone(channel)...)
 }
 
 // deleteFiles deletes the channel's uploads that are attached to a message, and to no other of its messages.

@@ -14,7 +14,7 @@ import (
 )
 
 // DefaultServer is ElizaOS's id for the message server that every installation has.
-const DefaultServer elizago.ID = "00000000-0000-0000-0000-000000000000"
+const DefaultServer = store.DefaultServer
 
 // Server finds a message server.
 func (h *Hub) Server(ctx context.Context, id elizago.ID) (store.MessageServer, error) {

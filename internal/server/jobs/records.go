@@ -14,8 +14,7 @@ import (
 	"github.com/elizago/elizago/internal/store"
 )
 
-// table is where the common store has the jobs.
-const table elizago.Table = "jobs"
+const table = store.TableJobs
 
 const (
 	maxJobs = 10_000

@@ -9,10 +9,10 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/store"
 )
 
-// tableUndelivered takes the messages that no client of this API has, such as a task's.
-const tableUndelivered elizago.Table = "undelivered"
+const tableUndelivered = store.TableUndelivered
 
 // conversation is one request's hold on a room.
 type conversation struct {

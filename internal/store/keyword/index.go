@@ -117,6 +117,9 @@ func (x Index) Prune(ctx context.Context, rooms []elizago.ID) error {
 	return nil
 }
 
+// Drop forgets all of the table's lists. The next search loads those that it needs.
+func (x Index) Drop() { x.Cache.drop(x.Table) }
+
 // cursor says which of a table's memories the lists have been given: those up to seq, and the known ones above.
 type cursor struct {
 	lock  chan struct{}

@@ -149,6 +149,9 @@ func (db *DB) Saturated() bool {
 // Health implements [store.Database].
 func (db *DB) Health(ctx context.Context) error { return db.node.Health(ctx, db.common) }
 
+// Purge implements [store.Database]. Postgres's own vacuum does what can be done.
+func (*DB) Purge(context.Context) error { return nil }
+
 // Close leaves the cluster.
 func (db *DB) Close() error {
 	db.node.Close()

@@ -90,8 +90,16 @@ func (f files) Open(ctx context.Context, key uploads.Key) (uploads.File, error) 
 	return uploads.File{ReadSeekCloser: section{io.NewSectionReader(reader, 0, found.Size)}, Modified: time.UnixMilli(found.Created)}, nil
 }
 
+func (f files) List(ctx context.Context, area uploads.Area, owner elizago.ID) ([]uploads.Key, error) {
+	return sqlstore.All(ctx, f.conn, func(row sqlstore.Row) (uploads.Key, error) {
+		name, err := sqlstore.ScanValue[string](row)
+		return uploads.Key{Area: area, Owner: owner, Name: name}, err
+	}, `SELECT name FROM uploads WHERE owner = $1 AND area = $2 AND whole ORDER BY name`, owner, area)
+}
+
 func (f files) Remove(ctx context.Context, key uploads.Key) error {
-	return f.conn.exec(ctx, `DELETE FROM uploads WHERE owner = $1 AND area = $2 AND name = $3`, key.Owner, key.Area, key.Name)
+	err := f.conn.exec(ctx, `DELETE FROM uploads WHERE owner = $1 AND area = $2 AND name = $3`, key.Owner, key.Area, key.Name)
+	return errors.Join(err, uploads.In(f.config.DataDir).Remove(ctx, key))
 }
 
 func (f files) Delete(ctx context.Context, owner elizago.ID, areas ...uploads.Area) error {

@@ -31,6 +31,7 @@ type DB struct {
 	*sqlstore.Installation
 	common agentStore
 
+	path       string
 	lock       *flock.Flock
 	reader     *pool
 	writer     *writer
@@ -72,13 +73,14 @@ func Open(ctx context.Context, dir string, keepTraces int) (_ *DB, err error) {
 		return nil, fmt.Errorf("data folder %s is %w; stop that one, or choose another folder", dir, ErrLocked)
 	}
 	path := filepath.Join(dir, FileName)
+	db.path = path
 	defer func() {
 		if err != nil {
 			err = errors.Join(fmt.Errorf("opening %s: %w", path, err), db.Close())
 		}
 	}()
 
-	writes, err := openPool(path, 1, "synchronous(FULL)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
+	writes, err := openPool(path, 1, "synchronous(FULL)", "secure_delete(ON)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +125,22 @@ func (db *DB) Cluster() cluster.Cluster { return &db.alone }
 
 // Saturated implements [store.Database].
 func (db *DB) Saturated() bool { return len(db.reader.slots) == cap(db.reader.slots) }
+
+// Purge implements [store.Database]. What is deleted has been overwritten in the tables, and is left
+// in the word index and in the log. The next search of the channels builds the index again.
+func (db *DB) Purge(ctx context.Context) error {
+	if err := db.writer.exec(ctx, `INSERT INTO channel_words (channel_words) VALUES ('delete-all')`); err != nil {
+		return err
+	}
+	// The writer's connection is never outside a transaction for us.
+	own, err := openPool(db.path, 1)
+	if err != nil {
+		return err
+	}
+	// Writes wait for this, so it does not outwait a long read, such as a backup's. The log is then overwritten in the course of time.
+	_, err = own.db.ExecContext(ctx, `PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)`)
+	return errors.Join(err, own.db.Close())
+}
 
 // Close finishes the writes under way, and releases the folder.
 func (db *DB) Close() error {

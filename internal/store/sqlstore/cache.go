@@ -32,3 +32,20 @@ func (s *Store) Cache(ctx context.Context, key string) (json.RawMessage, error) 
 func (s *Store) DeleteCache(ctx context.Context, key string) error {
 	return cache.Delete(ctx, s, Bytes(key))
 }
+
+// EachCached implements [store.Inspector].
+func (s *Store) EachCached(ctx context.Context, prefix string, visit func(key string, value json.RawMessage)) error {
+	return s.DB.Query(ctx, func(rows Rows) error {
+		for rows.Next() {
+			var (
+				key   Bytes
+				value []byte
+			)
+			if err := rows.Scan(&key, &value); err != nil {
+				return err
+			}
+			visit(string(key), value)
+		}
+		return nil
+	}, `SELECT key, CASE WHEN {position($1::bytea IN key)|instr(key, $1)} = 1 THEN doc END FROM cache WHERE agent = $2`, Bytes(prefix), s.Agent)
+}

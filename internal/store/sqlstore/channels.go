@@ -243,8 +243,13 @@ func (s channelStore) UpdateMessage(ctx context.Context, id elizago.ID, change f
 	return message, err
 }
 
-func (s channelStore) DeleteMessage(ctx context.Context, id elizago.ID) error {
-	return Exec(ctx, s.common.DB, SQL(`DELETE FROM channel_messages WHERE id = $1`, id))
+func (s channelStore) DeleteMessages(ctx context.Context, ids ...elizago.ID) error {
+	for batch := range slices.Chunk(ids, messageBatch) {
+		if err := Exec(ctx, s.common.DB, SQL(`DELETE FROM channel_messages WHERE id = ANY ($1)`, batch)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ClearMessages counts them first, and so ends even while others go on writing.

@@ -36,7 +36,7 @@ func aChannelWriteSharesTheAgentsCommit(s suite) {
 	s.want([]elizago.Memory{question, reply})(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, ""))
 
 	// Neither a retry nor a late write brings back what was deleted.
-	s.ok(channels.DeleteMessage(ctx, question.ID))
+	s.ok(channels.DeleteMessages(ctx, question.ID))
 	s.want(false)(s.journal.Accept((&store.ChannelWrite{Message: question}).Share(ctx), store.OpenRun{Message: question}))
 	s.want([]elizago.Memory{reply})(channels.Messages(ctx, elizago.MemoryQuery{RoomID: channel}, ""))
 	s.ok(channels.DeleteChannel(ctx, channel), channels.Commit(ctx, &store.ChannelWrite{Message: other}))
@@ -60,7 +60,7 @@ func aRedatedMessageFollowsOthersOfItsMillisecond(s suite) {
 	finds("walrus", waiting)
 
 	// Its words do not stay under its earlier row number, which one of these may get.
-	s.ok(channels.DeleteMessage(ctx, waiting.ID), channels.DeleteMessage(ctx, reply.ID), channels.ImportMessages(ctx, message("A seal"), message("A whale")))
+	s.ok(channels.DeleteMessages(ctx, waiting.ID), channels.DeleteMessages(ctx, reply.ID), channels.ImportMessages(ctx, message("A seal"), message("A whale")))
 	finds("walrus")
 }
 
@@ -100,13 +100,13 @@ func aChannelsSearchFollowsEveryChange(s suite) {
 	finds("narwhal", last)
 
 	next := message("A beluga") // It may get the row number of the deleted one.
-	s.ok(channels.DeleteMessage(ctx, last.ID), channels.ImportMessages(ctx, next))
+	s.ok(channels.DeleteMessages(ctx, last.ID), channels.ImportMessages(ctx, next))
 	finds("narwhal")
 	finds("beluga", next)
 	late := message("An orca")
 	s.ok(channels.ClearMessages(ctx, channel, func() error { return channels.ImportMessages(ctx, late) }))
 	finds("", late)
-	s.ok(channels.DeleteMessage(ctx, late.ID))
+	s.ok(channels.DeleteMessages(ctx, late.ID))
 	finds("")
 	if _, err := channels.Message(ctx, next.ID); !errors.Is(err, elizago.ErrNotFound) {
 		s.Errorf("reading a cleared message gave %v", err)

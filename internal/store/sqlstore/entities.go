@@ -64,6 +64,12 @@ func (s *Store) Components(ctx context.Context, entity elizago.ID) ([]elizago.En
 	return components.List(ctx, s, "", `agent = $1 AND entity_id = $2 ORDER BY created_at, {seq|rowid}`, s.Agent, entity)
 }
 
+// ComponentsFrom implements [store.Inspector].
+func (s *Store) ComponentsFrom(ctx context.Context, source elizago.ID) ([]elizago.EntityComponent, error) {
+	naming, err := components.List(ctx, s, "", `agent = $1 AND {strpos|instr}(doc, $2) > 0`, s.Agent, source)
+	return slices.DeleteFunc(naming, func(c elizago.EntityComponent) bool { return c.SourceEntityID != source }), err
+}
+
 // DeleteComponent implements [elizago.EntityStore].
 func (s *Store) DeleteComponent(ctx context.Context, id elizago.ID) error {
 	return components.Delete(ctx, s, id)

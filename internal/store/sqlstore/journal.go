@@ -62,10 +62,11 @@ const runNumber = `(SELECT seq FROM runs WHERE agent = $1 AND id = $2)`
 func (j Journal) End(ctx context.Context, id elizago.ID, ending store.Ending, trace, evaluation json.RawMessage) error {
 	agent, usage := j.data.Agent, ending.Usage
 	result, err := j.data.DB.Exec(ctx,
-		SQL(`INSERT {|OR IGNORE} INTO traces (run, doc) SELECT seq, $1 FROM runs WHERE agent = $2 AND id = $3 AND ended_at IS NULL
-			{FOR UPDATE ON CONFLICT DO NOTHING|}`, []byte(trace), agent, id),
+		// First, so that the new trace takes the pages that SQLite has to overwrite anyway.
 		// On Postgres a job does this, as turns that each trimmed would wait for each other.
 		SQL(`{|DELETE FROM traces WHERE run <= `+runNumber+` - $3}`, agent, id, j.keepTraces),
+		SQL(`INSERT {|OR IGNORE} INTO traces (run, doc) SELECT seq, $1 FROM runs WHERE agent = $2 AND id = $3 AND ended_at IS NULL
+			{FOR UPDATE ON CONFLICT DO NOTHING|}`, []byte(trace), agent, id),
 		SQL(`UPDATE runs SET status = $1, error = CASE WHEN $2 <> '' AND EXISTS (SELECT 1 FROM traces WHERE run = seq AND final) THEN $3 ELSE $2 END,
 			ended_at = $4, input_tokens = $5, cached_tokens = $6, output_tokens = $7, request = NULL, progress = nullif($8, '')
 			WHERE agent = $9 AND id = $10 AND ended_at IS NULL`,
@@ -185,10 +186,11 @@ func (j Journal) Runs(ctx context.Context, query store.RunQuery) (runs []store.R
 		return nil, total, err
 	}
 	page := where.Page(query.Limit, query.Offset)
-	runs, err = All(ctx, j.data.DB, scanRun, `SELECT seq, id, room_id, entity_id, accepted_at, ended_at, status, error, input_tokens, cached_tokens, output_tokens`+
-		from+` ORDER BY seq DESC`+page, where.Args...)
+	runs, err = All(ctx, j.data.DB, scanRun, selectRuns+from+` ORDER BY seq DESC`+page, where.Args...)
 	return runs, total, err
 }
+
+const selectRuns = `SELECT seq, id, room_id, entity_id, accepted_at, ended_at, status, error, input_tokens, cached_tokens, output_tokens`
 
 func scanRun(row Row) (run store.Run, err error) {
 	var (
@@ -221,7 +223,14 @@ func (j Journal) EditTrace(ctx context.Context, id elizago.ID, edit func(json.Ra
 // ForgetTraces implements [store.History].
 func (j Journal) ForgetTraces(ctx context.Context, scope store.TraceScope) error {
 	where := j.recentRuns()
-	where.Add(!scope.Everywhere, "(room_id = ANY (?) OR entity_id = ANY (?))", scope.Rooms, scope.People)
+	if !scope.Everywhere {
+		reaches := "room_id = ANY (" + where.Bind(scope.Rooms) + ") OR entity_id = ANY (" + where.Bind(scope.People) + ")"
+		for _, text := range scope.Texts {
+			bound := where.Bind([]byte(text))
+			reaches += " OR EXISTS (SELECT 1 FROM traces WHERE run = seq AND {position(" + bound + "::bytea IN doc)|instr(doc, " + bound + ")} > 0)"
+		}
+		where.Add(true, "("+reaches+")")
+	}
 	where.Add(!scope.Since.IsZero(), "(ended_at IS NULL OR ended_at >= ?)", scope.Since.UnixMilli())
 	runs, err := All(ctx, j.data.DB, ScanValue[int64], `SELECT seq FROM `+runsInOrder+` WHERE `+where.String(), where.Args...)
 	if err != nil {
@@ -235,6 +244,31 @@ func (j Journal) ForgetTraces(ctx context.Context, scope store.TraceScope) error
 			SQL(`INSERT INTO traces (run, final) SELECT seq, true FROM runs WHERE seq = ANY ($1) AND ended_at IS NULL ON CONFLICT DO NOTHING`, batch),
 			SQL(`UPDATE runs SET progress = '{}' WHERE seq = ANY ($1) AND `+Unevaluated, batch),
 			SQL(`UPDATE runs SET error = $1 WHERE seq = ANY ($2) AND error <> ''`, store.ForgottenError, batch))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FindRuns implements [store.History].
+func (j Journal) FindRuns(ctx context.Context, scope store.RunScope) ([]store.Run, error) {
+	where := j.data.Filter()
+	where.Add(true, "(room_id = ANY (?) OR entity_id = ANY (?) OR ended_at < ?)", scope.Rooms, scope.People, scope.EndedBefore.UnixMilli())
+	statement := selectRuns + ` FROM ` + runsInOrder + ` WHERE ` + where.String() + ` ORDER BY seq` + where.Page(scope.Limit, 0)
+	return All(ctx, j.data.DB, scanRun, statement, where.Args...)
+}
+
+// DeleteRuns implements [store.History].
+func (j Journal) DeleteRuns(ctx context.Context, runs []store.Run) error {
+	for batch := range slices.Chunk(runs, forgetBatch) {
+		ids := make([]elizago.ID, len(batch))
+		for i, run := range batch {
+			ids[i] = run.ID
+		}
+		const chosen = ` FROM runs WHERE agent = $1 AND id = ANY ($2)`
+		// On Postgres the traces follow by themselves.
+		err := Exec(ctx, j.data.DB, SQL(`{|DELETE FROM traces WHERE run IN (SELECT seq`+chosen+`)}`, j.data.Agent, ids), SQL(`DELETE`+chosen, j.data.Agent, ids))
 		if err != nil {
 			return err
 		}

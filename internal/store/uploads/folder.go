@@ -58,6 +58,22 @@ func orNotFound(err error) error {
 	return err
 }
 
+// List implements [Store].
+func (s *Folder) List(_ context.Context, area Area, owner elizago.ID) (keys []Key, err error) {
+	folder, err := s.folder(area, owner)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		keys = append(keys, Key{area, owner, entry.Name()})
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return keys, err
+}
+
 // Remove implements [Store].
 func (s *Folder) Remove(_ context.Context, key Key) error {
 	folder, err := s.folder(key.Area, key.Owner)

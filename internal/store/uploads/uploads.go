@@ -93,6 +93,8 @@ type Store interface {
 	Put(ctx context.Context, key Key, content io.Reader, capacity int64) (size int64, err error)
 	// Open returns [elizago.ErrNotFound] for a key that has no file.
 	Open(ctx context.Context, key Key) (File, error)
+	// List returns the keys of all that an owner has in an area.
+	List(ctx context.Context, area Area, owner elizago.ID) ([]Key, error)
 	// Remove deletes one file, if it is there.
 	Remove(ctx context.Context, key Key) error
 	// Delete deletes all that an agent or a channel has in these areas.

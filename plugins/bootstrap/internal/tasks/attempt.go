@@ -82,7 +82,13 @@ func (s *service) update(ctx context.Context, id elizago.ID, edit func(*elizago.
 // call runs a worker on a goroutine that can be left behind.
 func (s *service) call(ctx context.Context, worker elizago.TaskWorker, task elizago.Task) <-chan error {
 	result := make(chan error, 1)
+	ctx, cancel := context.WithCancel(ctx)
+	run := &workerRun{task.EntityID, cancel, make(chan struct{})}
+	s.underway.Store(run, nil)
 	go func() {
+		defer close(run.done)
+		defer s.underway.Delete(run)
+		defer cancel()
 		err := errors.New("the worker's goroutine exited without a result")
 		defer func() {
 			if value := recover(); value != nil {

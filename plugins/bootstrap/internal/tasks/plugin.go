@@ -37,6 +37,7 @@ func AddTo(plugin *elizago.Plugin) {
 	plugin.Events = append(plugin.Events,
 		on(elizago.EventAgentReady, (*service).agentReady),
 		on(elizago.EventTaskChanged, (*service).taskChanged),
+		on(elizago.EventEntityErased, (*service).entityErased),
 	)
 }
 

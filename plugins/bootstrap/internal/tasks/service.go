@@ -18,6 +18,8 @@ type service struct {
 	life context.Context
 	end  context.CancelFunc
 	runs sync.WaitGroup
+	// underway has a *workerRun as a key for each worker that has not returned.
+	underway sync.Map
 
 	mu     sync.Mutex
 	agenda agenda
@@ -81,6 +83,26 @@ func (s *service) taskChanged(ctx context.Context, event elizago.Event) {
 		s.takeUpAll(ctx)
 	default:
 		s.change(s.recallWorkerless)
+	}
+}
+
+// workerRun is one run of a person's task.
+type workerRun struct {
+	person elizago.ID
+	cancel func()
+	done   chan struct{}
+}
+
+// entityErased waits for the person's runs to end, so that they write nothing back. Their tasks are deleted before a retry is due.
+func (s *service) entityErased(ctx context.Context, event elizago.Event) {
+	for key := range s.underway.Range {
+		if w := key.(*workerRun); w.person == event.Entity.ID {
+			w.cancel()
+			select {
+			case <-w.done:
+			case <-ctx.Done():
+			}
+		}
 	}
 }
 

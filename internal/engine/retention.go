@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/erasure"
+	"github.com/elizago/elizago/internal/platform/settings"
+)
+
+const (
+	retentionSetting = "RETENTION_DAYS"
+	maxRetentionDays = 36_500
+	sweepInterval    = time.Hour
+)
+
+// RetentionDays reads how long conversations are kept. It is 0 for ever.
+func RetentionDays(get func(name string) elizago.Setting) (int, error) {
+	setting := get(retentionSetting)
+	days, err := settings.Between(setting, 0, 0, maxRetentionDays)
+	if err != nil {
+		return 0, fmt.Errorf("setting %s must be a whole number of days up to %d, or 0 to keep all, not %q", retentionSetting, maxRetentionDays, setting.String())
+	}
+	return days, nil
+}
+
+// Keeper is whoever runs an installation's agents, as [Installation.Retain] needs it.
+type Keeper struct {
+	// Running finds an agent that runs in this process.
+	Running func(elizago.ID) (*Agent, bool)
+	// Env returns the environment in which the others would run. If it is nil, they keep all.
+	Env    func() settings.Environment
+	Logger *slog.Logger
+}
+
+// Retain drops what has outlived RETENTION_DAYS: now, and then every hour until stop has returned.
+func (in *Installation) Retain(keeper Keeper) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var sweeping sync.WaitGroup
+	sweeping.Go(func() {
+		for ctx.Err() == nil {
+			dropped, err := in.sweep(ctx, keeper)
+			if err != nil && ctx.Err() == nil {
+				keeper.Logger.Warn("old conversations could not be dropped, and will be tried again in an hour", "error", err)
+			} else if dropped > 0 {
+				keeper.Logger.Info("dropped old conversations", "messages", dropped)
+			}
+			select {
+			case <-time.After(sweepInterval):
+			case <-ctx.Done():
+			}
+		}
+	})
+	return func() {
+		cancel()
+		sweeping.Wait()
+	}
+}
+
+func (in *Installation) sweep(ctx context.Context, keeper Keeper) (int, error) {
+	retention, now, isOn := erasure.Retention{Database: in.Database, Forget: in.forgetLapsed}, time.Now(), false
+	before := func(get func(string) elizago.Setting) time.Time {
+		days, err := RetentionDays(get)
+		if err != nil {
+			keeper.Logger.Warn("a stopped agent keeps its old conversations", "error", err)
+		}
+		if days == 0 {
+			return time.Time{}
+		}
+		isOn = true
+		return now.Add(-time.Duration(days) * erasure.Day)
+	}
+	records, err := in.Agents(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if keeper.Env != nil {
+		retention.Before = before(keeper.Env().Get)
+	}
+	for _, record := range records {
+		if agent, ok := keeper.Running(record.ID); ok {
+			retention.Agents = append(retention.Agents, erasure.Term{Eraser: agent.admin.Eraser, Before: before(agent.Setting)})
+			continue
+		}
+		admin, err := in.Admin(ctx, record.ID)
+		if err != nil {
+			return 0, err
+		}
+		term := erasure.Term{Eraser: admin.Eraser}
+		if character, _, err := DecryptRecord(in.keys, record); err == nil && keeper.Env != nil {
+			term.Before = before(settings.New(character, keeper.Env()).Get)
+		}
+		retention.Agents = append(retention.Agents, term)
+	}
+	if !isOn {
+		return 0, nil
+	}
+	unlock, err := in.Cluster().Lock(ctx, "retention") // The next node finds nothing left.
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	return retention.Sweep(ctx)
+}
+
+// forgetLapsed is for a person whom no agent knows any more.
+func (in *Installation) forgetLapsed(ctx context.Context, entity elizago.ID) error {
+	return in.people.Forget(ctx, entity)
+}
