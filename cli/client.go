@@ -95,9 +95,18 @@ func (r *refusal) Error() string { return r.Message }
 
 // send is call for a body of any type. It waits as long as ctx lasts.
 func (c *client) send(ctx context.Context, method, path, contentType string, body []byte, data any) error {
-	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
+	response, err := c.request(ctx, method, path, contentType, body)
 	if err != nil {
 		return err
+	}
+	defer response.Body.Close()
+	return c.read(response, data)
+}
+
+func (c *client) request(ctx context.Context, method, path, contentType string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
 	request.Header.Set("Content-Type", contentType)
 	if c.token != "" {
@@ -107,10 +116,13 @@ func (c *client) send(ctx context.Context, method, path, contentType string, bod
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	response, err := (&http.Client{CheckRedirect: stay}).Do(request)
 	if err != nil {
-		return fmt.Errorf("no server answers at %s (%w); run elizago start, or point to it with --port or --remote-url", c.url, errors.Unwrap(err))
+		return nil, fmt.Errorf("no server answers at %s (%w); run elizago start, or point to it with --port or --remote-url", c.url, errors.Unwrap(err))
 	}
-	defer response.Body.Close()
+	return response, nil
+}
 
+// read takes the data out of a reply, or returns the error that it stands for.
+func (c *client) read(response *http.Response, data any) error {
 	reply := struct {
 		Success bool
 		Data    any

@@ -107,7 +107,18 @@ func (in *Installation) sweep(ctx context.Context, keeper Keeper) (int, error) {
 	return retention.Sweep(ctx)
 }
 
-// forgetLapsed is for a person whom no agent knows any more.
+// forgetLapsed is for an identity that no agent knows any more. Its links stay for as long as one of the person's others is known.
 func (in *Installation) forgetLapsed(ctx context.Context, entity elizago.ID) error {
-	return in.people.Forget(ctx, entity)
+	person, err := in.people.Describe(ctx, entity)
+	if err != nil {
+		return err
+	}
+	var ids []elizago.ID
+	for _, identity := range person.Identities {
+		if identity.ID != entity && len(identity.AgentIDs) > 0 {
+			return nil
+		}
+		ids = append(ids, identity.ID)
+	}
+	return in.people.Forget(ctx, ids...)
 }

@@ -1,10 +1,13 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,6 +31,26 @@ type Counts struct {
 	Approvals int `json:"approvals"`
 	Runs      int `json:"runs"`
 	Files     int `json:"files"`
+}
+
+// String leaves out what there was none of.
+func (c Counts) String() string {
+	var parts []string
+	for _, kind := range []struct {
+		count     int
+		one, many string
+	}{
+		{c.Messages, "message", "messages"}, {c.Memories, "other memory", "other memories"}, {c.Files, "file", "files"},
+		{c.Rooms, "room", "rooms"}, {c.Channels, "channel", "channels"}, {c.Sessions, "session", "sessions"}, {c.Jobs, "job", "jobs"},
+		{c.Tasks, "task", "tasks"}, {c.Approvals, "approval", "approvals"}, {c.Runs, "run", "runs"}, {c.Entities, "profile", "profiles"},
+	} {
+		if kind.count == 1 {
+			parts = append(parts, "1 "+kind.one)
+		} else if kind.count > 1 {
+			parts = append(parts, fmt.Sprint(kind.count, " ", kind.many))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "only their id")
 }
 
 // IsEmpty reports whether nothing at all was found.

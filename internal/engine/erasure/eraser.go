@@ -45,6 +45,12 @@ func (e *Eraser) HasPluginStore() bool {
 	return !builtIn
 }
 
+// IsInUse reports whether the agent has ever run with this store. Every start puts its own room there.
+func (e *Eraser) IsInUse(ctx context.Context) bool {
+	_, err := e.data.Room(ctx, e.agent)
+	return !errors.Is(err, elizago.ErrNotFound)
+}
+
 // tables lists those that may hold a memory. A plugin's store cannot be asked for its own.
 func (e *Eraser) tables(ctx context.Context) ([]elizago.Table, error) {
 	if inspector, ok := e.data.(store.Inspector); ok {

@@ -66,8 +66,7 @@ func (h *Holdings) Export(ctx context.Context, to io.Writer, export Export) erro
 func (h *Holdings) exportAgent(ctx context.Context, w *jsonWriter, a *agentHoldings, name string) {
 	w.field("id", a.agent)
 	w.field("name", name)
-	// Every start puts the agent's own room in its store.
-	if _, err := a.data.Room(ctx, a.agent); errors.Is(err, elizago.ErrNotFound) {
+	if !a.IsInUse(ctx) {
 		w.field("missing", "the agent is stopped and its store is a plugin's; start it, and export again")
 	}
 	fieldOf(w, "entities", a.entities)

@@ -176,8 +176,8 @@ func (r Retention) isInUse(ctx context.Context, c channelTerm) (bool, error) {
 		if _, err := term.data.Room(ctx, c.ID); !errors.Is(err, elizago.ErrNotFound) {
 			return true, err
 		}
-		if _, err := term.data.Room(ctx, term.agent); err != nil { // Its store is a plugin's, and out of reach.
-			return true, ignoreGone(err)
+		if !term.IsInUse(ctx) { // Its store is a plugin's, and out of reach.
+			return true, nil
 		}
 	}
 	session, err := r.Database.Session(ctx, c.Session)
