@@ -120,5 +120,8 @@ func (in *Installation) forgetLapsed(ctx context.Context, entity elizago.ID) err
 		}
 		ids = append(ids, identity.ID)
 	}
+	if err := in.usage.Anonymize(ctx, append(ids, entity)...); err != nil {
+		return err
+	}
 	return in.people.Forget(ctx, ids...)
 }

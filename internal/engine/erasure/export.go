@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
@@ -23,7 +24,7 @@ type Export struct {
 	// Redact masks the agents' secrets in a piece of JSON.
 	Redact func([]byte) []byte
 	// Usage is what the person has spent.
-	Usage any
+	Usage usage.Report
 }
 
 // Export writes one JSON document, piece by piece. docs/erasure.md describes it.

@@ -136,6 +136,9 @@ func (r dataRoutes) erase(ctx context.Context, in holder) (out Erasure, err erro
 	}
 	erasing.BroadcastAndWait(ctx, nodes, n)
 
+	if err := r.Data.Usage().Anonymize(ctx, ids...); err != nil {
+		return out, err
+	}
 	holdings, err := findHoldings(ctx, r.Host, in.person)
 	if err != nil {
 		return out, err

@@ -5,8 +5,10 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/erasure"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/platform/secret"
 	"github.com/elizago/elizago/internal/platform/settings"
+	"github.com/elizago/elizago/internal/store"
 )
 
 func (r dataRoutes) export(w http.ResponseWriter, request *http.Request, in holder) error {
@@ -19,7 +21,13 @@ func (r dataRoutes) export(w http.ResponseWriter, request *http.Request, in hold
 	if err != nil {
 		return err
 	}
-	export, stopped := erasure.Export{AgentNames: map[elizago.ID]string{}}, &secret.Redactor{}
+	spent, err := r.Data.Usage().Report(ctx, usage.Query{
+		UsageFilter: store.UsageFilter{People: in.person.IDs}, GroupBy: []store.UsageColumn{store.ByDay, store.ByAgent, store.ByModel, store.ByPurpose},
+	})
+	if err != nil {
+		return err
+	}
+	export, stopped := erasure.Export{AgentNames: map[elizago.ID]string{}, Usage: spent}, &secret.Redactor{}
 	r.Data.Keys().Teach(stopped)
 	for _, record := range records {
 		export.AgentNames[record.Character.AgentID()] = record.Character.Name
