@@ -59,7 +59,7 @@ func (h *Holdings) IsEmpty() bool {
 }
 
 func (a *agentHoldings) isEmpty() bool {
-	return len(a.entities)+len(a.rooms)+len(a.tasks)+len(a.approvals)+len(a.memories) == 0
+	return len(a.entities)+len(a.rooms)+len(a.tasks)+len(a.approvals)+len(a.runs)+len(a.memories) == 0
 }
 
 // Hub changes channels so that their clients learn of it. Both methods leave the agents' copies alone.
@@ -147,8 +147,24 @@ func (h *Holdings) eraseChannels(ctx context.Context, hub Hub) (deleted int, err
 	if err := group.Wait(); err != nil {
 		return deleted, err
 	}
-	// A client may have put their id on a channel that they never joined.
-	return deleted, eachChannel(ctx, h.db, func(channel store.Channel) error {
+	return deleted, h.scrubOtherChannels(ctx)
+}
+
+// scrubOtherChannels looks for their id on the message servers, and on the channels that they never joined.
+func (h *Holdings) scrubOtherChannels(ctx context.Context) error {
+	servers, err := h.db.Channels().MessageServers(ctx)
+	for _, server := range servers {
+		if err == nil && h.withoutNames().scrub(server.Metadata) {
+			err = ignoreGone(h.db.Channels().UpdateMessageServer(ctx, server.ID, existing(func(server *store.MessageServer) {
+				server.Name = h.scrubText(server.Name)
+				h.scrub(server.Metadata)
+			})))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return eachChannel(ctx, h.db, func(channel store.Channel) error {
 		if !h.withoutNames().scrub(channel.Metadata) {
 			return nil
 		}
@@ -256,15 +272,16 @@ func (e *Eraser) atomic() elizago.AtomicStore { return store.Atomic(e.data, e.db
 
 // eraseTraces deletes those of the rooms that the person shared, and of the people who were there, whose prompts may recall them.
 func (h *Holdings) eraseTraces(ctx context.Context, a *agentHoldings, _ *Counts) error {
-	var scope store.TraceScope
-	others := idSet{}
-	for _, room := range a.rooms {
-		if !room.isPrivate() {
-			scope.Rooms = append(scope.Rooms, room.ID)
-			maps.Copy(others, room.others)
-		}
+	rooms, others := idSet{}, idSet{}
+	for _, run := range a.runs { // These are known even if the store is out of reach.
+		rooms[run.RoomID] = true
 	}
-	scope.People = slices.Collect(maps.Keys(others))
+	for _, room := range a.rooms {
+		rooms[room.ID] = true
+		maps.Copy(others, room.others)
+	}
+	maps.DeleteFunc(rooms, func(id elizago.ID, _ bool) bool { return a.private[id] }) // There the runs go whole.
+	scope := store.TraceScope{Rooms: slices.Collect(maps.Keys(rooms)), People: slices.Collect(maps.Keys(others))}
 	scope.Everywhere = slices.ContainsFunc(a.memories, func(m elizago.Memory) bool {
 		return !slices.Contains(roomTables, m.Table) && m.Table != elizago.TableDocuments && m.Table != elizago.TableLimitedKnowledge
 	})
@@ -273,7 +290,7 @@ func (h *Holdings) eraseTraces(ctx context.Context, a *agentHoldings, _ *Counts)
 
 // eraseMentioningTraces finds the rest, as a provider may show any prompt who has a role, say.
 func (h *Holdings) eraseMentioningTraces(ctx context.Context, a *agentHoldings, _ *Counts) error {
-	if len(a.entities) == 0 {
+	if a.isEmpty() {
 		return nil
 	}
 	return a.journal.ForgetTraces(ctx, store.TraceScope{Texts: h.marks()})

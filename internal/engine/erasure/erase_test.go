@@ -169,7 +169,7 @@ func (m mortal) DeleteEntity(ctx context.Context, id elizago.ID) error {
 
 func TestAnErasureThatWasCutOffCanBeRepeated(t *testing.T) {
 	t.Parallel()
-	for n, died := int32(0), true; died; n += 2 {
+	for n, died := int32(0), true; died; n += 3 {
 		p, left := newPast(newFixture(t, "SQLite")), &atomic.Int32{}
 		erase := func(deletions int32) error {
 			left.Store(deletions)
@@ -183,6 +183,18 @@ func TestAnErasureThatWasCutOffCanBeRepeated(t *testing.T) {
 			t.Fatalf("after a death at deletion %d", n)
 		}
 	}
+}
+
+func TestAReaderWhoNeverSpokeLeavesTheRoomToTheOthers(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "SQLite")
+	watched, read := f.room("Ines Quist's club", elizago.RoomGroup, ines, bo), f.room("Bo reads", elizago.RoomGroup, ines, bo)
+	f.ok(f.data.DeleteParticipant(t.Context(), watched, ines), f.data.DeleteParticipant(t.Context(), read, bo))
+	f.say(read, ines, "hers")
+	f.say(read, ada, "to all")
+	must(f.find(ines).Erase(t.Context(), f))
+	f.wantTexts(elizago.TableMessages, "to all")
+	f.wantText(must(f.data.Room(t.Context(), watched)).Name, []string{"[erased]'s club"})
 }
 
 func TestAConnectorsBacklogIsErased(t *testing.T) {

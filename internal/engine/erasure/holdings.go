@@ -1,6 +1,7 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -75,17 +76,19 @@ func Find(ctx context.Context, db store.Database, person Person, agents []*Erase
 			}
 		}
 	}
-	for _, a := range h.agents {
-		if err := h.findIn(ctx, a); err != nil {
-			return nil, err
-		}
-	}
-	for _, find := range []func(context.Context) error{h.findChannels, h.findSessions, h.findJobs, h.findFiles} {
+	for _, find := range []func(context.Context) error{h.findChannels, h.findInAgents, h.siftChannels, h.findSessions, h.findJobs, h.findFiles} {
 		if err := find(ctx); err != nil {
 			return nil, err
 		}
 	}
 	return h, nil
+}
+
+func (h *Holdings) findInAgents(ctx context.Context) (err error) {
+	for i := 0; i < len(h.agents) && err == nil; i++ {
+		err = h.findIn(ctx, h.agents[i])
+	}
+	return err
 }
 
 func (h *Holdings) findIn(ctx context.Context, a *agentHoldings) error {
@@ -99,6 +102,9 @@ func (h *Holdings) findIn(ctx context.Context, a *agentHoldings) error {
 	for _, run := range a.runs {
 		rooms[run.RoomID] = true
 	}
+	for _, channel := range h.channels { // An agent knows nothing of somebody who has only read.
+		rooms[channel.ID] = true
+	}
 	for _, id := range h.IDs {
 		joined, err := a.data.Rooms(ctx, elizago.RoomQuery{EntityID: id})
 		if err != nil {
@@ -111,10 +117,11 @@ func (h *Holdings) findIn(ctx context.Context, a *agentHoldings) error {
 	delete(rooms, "")
 	for _, id := range slices.Sorted(maps.Keys(rooms)) {
 		room, err := h.findRoom(ctx, a, id)
-		if err != nil {
+		if err == nil {
+			a.rooms, a.private[id] = append(a.rooms, room), room.isPrivate()
+		} else if !errors.Is(err, elizago.ErrNotFound) {
 			return err
 		}
-		a.rooms, a.private[id] = append(a.rooms, room), room.isPrivate()
 	}
 	// What is in a private room goes with that, and so do the messages of any other.
 	a.memories = slices.DeleteFunc(a.memories, func(m elizago.Memory) bool {
@@ -170,9 +177,13 @@ func (h *Holdings) findWork(ctx context.Context, a *agentHoldings) (err error) {
 	return err
 }
 
+// findRoom fails with [elizago.ErrNotFound] for one that has neither a record nor a message.
 func (h *Holdings) findRoom(ctx context.Context, a *agentHoldings, id elizago.ID) (room heldRoom, err error) {
 	room.Room, err = a.data.Room(ctx, id)
 	if errors.Is(err, elizago.ErrNotFound) {
+		if count, unread := a.data.CountMemories(ctx, elizago.MemoryQuery{RoomID: id}); count == 0 {
+			return room, cmp.Or(unread, err)
+		}
 		room.ID, err = id, nil
 	}
 	participants, unread := a.data.Participants(ctx, id)
@@ -244,7 +255,7 @@ func eachChannel(ctx context.Context, db store.Database, visit func(store.Channe
 func (h *Holdings) findChannels(ctx context.Context) error {
 	list, wroteIn := channelMessages(h.db), idSet{}
 	for _, id := range h.IDs {
-		// In one piece, as no index orders the messages of all channels.
+		// In large pages, as no index orders the messages of all channels.
 		for query := (elizago.MemoryQuery{EntityID: id, OldestFirst: true, Limit: 16 * batchSize}); ; query.Offset += query.Limit {
 			page, err := list(ctx, query)
 			if err != nil {
@@ -259,13 +270,20 @@ func (h *Holdings) findChannels(ctx context.Context) error {
 		}
 	}
 	return eachChannel(ctx, h.db, func(channel store.Channel) error {
-		if !wroteIn[channel.ID] && !slices.ContainsFunc(channel.Participants, h.is) {
-			return nil
+		if wroteIn[channel.ID] || slices.ContainsFunc(channel.Participants, h.is) {
+			h.channels = append(h.channels, heldChannel{Channel: channel})
 		}
-		part, err := h.sift(ctx, list, channel.ID, channel.Participants)
-		h.channels = append(h.channels, heldChannel{channel, part})
-		return err
+		return nil
 	})
+}
+
+// siftChannels follows the agents, who know more of the replies.
+func (h *Holdings) siftChannels(ctx context.Context) (err error) {
+	for i := 0; i < len(h.channels) && err == nil; i++ {
+		channel := &h.channels[i]
+		channel.conversation, err = h.sift(ctx, channelMessages(h.db), channel.ID, channel.Participants)
+	}
+	return err
 }
 
 func (h *Holdings) findSessions(ctx context.Context) error {
