@@ -21,9 +21,9 @@ type peopleClient struct{ client }
 
 func peopleCommand() *cobra.Command {
 	p := &peopleClient{}
-	cmd := group("people", "Find and link the people whom a running server's agents know")
+	cmd := group("people", "Find, link, export and erase the people whom a running server's agents know")
 	p.register(cmd)
-	cmd.AddCommand(p.listCommand(), p.showCommand(), p.linkCommand(), p.unlinkCommand())
+	cmd.AddCommand(p.listCommand(), p.showCommand(), p.linkCommand(), p.unlinkCommand(), p.exportCommand(), p.eraseCommand())
 	return cmd
 }
 

@@ -26,8 +26,8 @@ func (s *server) peopleCommand(check func(string, ...string), want string, args 
 func TestAPersonIsExportedAndErased(t *testing.T) {
 	const userID, name = "iquistgaard@example.com", "Ingeborg"
 	reflection := `"[say:<response><facts><fact><claim>User has an axolotl</claim></fact></facts></response>]"`
-	s := newServer(t, "OPENAI_EMBEDDING_MODEL=ruler", "APPROVAL_REQUIRED=PAY", "CONVERSATION_LENGTH=2").
-		withCharacter("a.json", `{"name": "Ada", "settings": {"REFLECTION_INTERVAL": 2}, "templates": {"reflectionTemplate": `+reflection+`}}`).
+	s := newServer(t, "OPENAI_EMBEDDING_MODEL=ruler", "CONVERSATION_LENGTH=2").
+		withCharacter("a.json", `{"name": "Ada", "plugins": ["probe"], "settings": {"REFLECTION_INTERVAL": 2, "APPROVAL_REQUIRED": "PAY"}, "templates": {"reflectionTemplate": `+reflection+`}}`).
 		withCharacter("b.json", `{"name": "Bob", "secrets": {"BOBS_KEY": "hunter2-hunter2"}}`).start()
 	her, ada, named := people.ID(userID), elizago.DeriveID("Ada"), object{"user_display_name": name}
 	open := func(agent string) string {
@@ -41,6 +41,9 @@ func TestAPersonIsExportedAndErased(t *testing.T) {
 		return object{"url": s.want(s.uploadFile(route, "note.txt", "text/plain", content), 200).str("data.url")}
 	}
 
+	s.want(s.call("POST", "/v1/chat/completions", object{"model": "Ada", "user": userID, "messages": []object{
+		{"role": "system", "content": "Speak like a pangolin."}, {"role": "user", "content": "[say:Noted.] The okapi"},
+	}}), 200)
 	session := open("Ada")
 	say(session, "[say:A fine zebrafish.] I keep a zebrafish.", upload(s.channelOf(session)+"/upload-media", "A file on the quokka"))
 	say(session, "[say:Noted.] And an axolotl.", upload("/api/media/agents/"+string(ada)+"/upload-media", "A file on the jackdaw"))
@@ -49,9 +52,6 @@ func TestAPersonIsExportedAndErased(t *testing.T) {
 	s.request(open("Ada"), `[do:PAY:{"to":"Gannet"}]`)
 	say(open("Bob"), "[say:Noted.] The vicuna knows hunter2-hunter2.")
 	s.want(s.call("POST", messagingAPI+"/jobs", object{"agentId": ada, "userId": userID, "content": "[say:Noted.] The narwhal"}), 201)
-	s.want(s.call("POST", "/v1/chat/completions", object{"model": "Ada", "user": userID, "messages": []object{
-		{"role": "system", "content": "Speak like a pangolin."}, {"role": "user", "content": "[say:Noted.] The okapi"},
-	}}), 200)
 	shared := messagingAPI + "/channels/" + s.want(s.call("POST", messagingAPI+"/channels", object{
 		"name": name + " and friends", "type": "DM", "message_server_id": defaultServer, "metadata": object{"createdBy": her},
 		"participantCentralUserIds": []elizago.ID{her, user, elizago.DeriveID("Bob")},

@@ -73,7 +73,7 @@ func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemet
 	reports.Gauge("elizago_http_requests_in_flight", s.load.requests.Load)
 	s.routes = []api.Group{
 		sessions.Routes(host, messages), channels.Routes(host, messages), approvals.Routes(host, feed), system.Routes(host),
-		tokens.Routes(host, gate), people.Routes(host),
+		tokens.Routes(host, gate), people.Routes(host, messages),
 		agents.Routes(host, messages), memory.Routes(host), runs.Routes(), jobs.Routes(host), media.Routes(host, limits.uploads),
 		media.AudioRoutes(host), openai.Routes(host), mcpRoutes(host), memory.TaskRoutes(), s.operations(),
 	}

@@ -34,7 +34,7 @@ type erasing struct {
 var eve, ines, inesRoom = elizago.DeriveID("Eve"), elizago.DeriveID("Ines"), elizago.DeriveID("Ines's room")
 
 func startErasing(t *testing.T, plugin elizago.Plugin, env settings.Environment) erasing {
-	plugin.Name, plugin.Models = "subject", []elizago.Model{{Type: elizago.TextLarge, Provider: "subject", Handler: func(context.Context, elizago.ModelRequest) (elizago.ModelResponse, error) {
+	plugin.Name, plugin.Models = "subject", []elizago.Model{{Type: elizago.TextLarge, Provider: "subject", Handler: func(context.Context, elizago.Runtime, elizago.ModelRequest) (elizago.ModelResponse, error) {
 		return elizago.ModelResponse{Text: "Noted."}, nil
 	}}}
 	logger := slog.New(slog.DiscardHandler)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/erasure"
 	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
 )
@@ -16,13 +17,15 @@ const standardPage, largestPage = 50, 500
 type routes struct{ *api.Host }
 
 // Routes returns the group.
-func Routes(host *api.Host) api.Group {
-	r := routes{host}
+func Routes(host *api.Host, channels erasure.Hub) api.Group {
+	r, data := routes{host}, newDataRoutes(host, channels)
 	return api.Group{Name: "people", Routes: []api.Route{
 		api.Data("GET /api/people", "List or search the people whom agents know", r.list),
 		api.Data("GET /api/people/{personId}", "Get a person, with their identities", r.get),
 		api.Data("POST /api/people/{personId}/links", "Make two identities one person", r.link),
 		api.Data("DELETE /api/people/{personId}/links/{otherId}", "Undo a link", r.unlink),
+		api.Raw[api.Object]("GET /api/people/{personId}/export", "Get all that is held about a person", data.export),
+		api.Data("DELETE /api/people/{personId}", "Erase a person", data.erase),
 	}}
 }
 
