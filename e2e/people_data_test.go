@@ -51,7 +51,7 @@ func TestAPersonIsExportedAndErased(t *testing.T) {
 	say(open("Ada"), `Set a reminder [do:SET_REMINDER:{"text":"feed the kestrel","delay":"PT9H"}]`)
 	s.request(open("Ada"), `[do:PAY:{"to":"Gannet"}]`)
 	say(open("Bob"), "[say:Noted.] The vicuna knows hunter2-hunter2.")
-	s.want(s.call("POST", messagingAPI+"/jobs", object{"agentId": ada, "userId": userID, "content": "[say:Noted.] The narwhal"}), 201)
+	s.want(s.call("POST", messagingAPI+"/jobs", object{"agentId": ada, "userId": her, "content": "[say:Noted.] The narwhal"}), 201)
 	shared := messagingAPI + "/channels/" + s.want(s.call("POST", messagingAPI+"/channels", object{
 		"name": name + " and friends", "type": "DM", "message_server_id": defaultServer, "metadata": object{"createdBy": her},
 		"participantCentralUserIds": []elizago.ID{her, user, elizago.DeriveID("Bob")},
@@ -81,7 +81,7 @@ func TestAPersonIsExportedAndErased(t *testing.T) {
 	}
 
 	s.peopleCommand(s.fails, "add --yes", "erase", userID)
-	s.peopleCommand(s.succeeds, "3 files, 8 rooms, 5 channels, 5 sessions, 1 job", "delete", userID, "--yes")
+	s.peopleCommand(s.succeeds, "3 files, 7 rooms, 5 channels, 5 sessions, 1 job", "delete", userID, "--yes")
 	s.wantInBackup("albatross", words...)
 	if !onPostgres {
 		s.wantNotInFiles(filepath.Join(s.dir, ".elizago"), words)
