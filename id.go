@@ -49,6 +49,16 @@ func ScopedID(agent ID, name string) ID {
 	return DeriveID(name + ":" + string(agent))
 }
 
+// PersonID returns the entity of the user id that a client of the HTTP API gives.
+// It is the same for every agent. A UUID is its own, in lower case.
+func PersonID(userID string) ID {
+	if id, err := ParseID(userID); err == nil {
+		return id
+	}
+	// The prefix keeps a user from being an agent, whose id is derived from its bare name.
+	return DeriveID("user id " + userID)
+}
+
 // uriComponent turns the output of QueryEscape into that of JavaScript's encodeURIComponent.
 var uriComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 

@@ -44,6 +44,9 @@ type Runtime interface {
 	// Connect records that an entity is in a room with the agent, creating or
 	// completing the entity, the room and the world. It writes only what is new.
 	Connect(ctx context.Context, connection Connection) error
+	// Identities lists the entities that are one person with an entity, itself included: those that the operator
+	// has linked. Each of them gives the same list, whose first entry stands for the person.
+	Identities(ctx context.Context, entity ID) ([]ID, error)
 	// Submit queues a message, and returns once it is on disk. A message id that
 	// was submitted before gives that earlier run.
 	//

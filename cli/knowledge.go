@@ -48,7 +48,7 @@ func knowledgeCommand() *cobra.Command {
 	l.register(cmd)
 	flags := cmd.PersistentFlags()
 	flags.StringVarP(&l.name, "name", "n", "", "the agent's `name`, id, or number in the list (default: the only one that runs)")
-	flags.StringVar(&l.entity, "entity", "", "`id` of the person whom the documents are limited to")
+	flags.StringVar(&l.entity, "entity", "", "user `id` or UUID of the person whom the documents are limited to")
 	flags.StringVar(&l.room, "room", "", "`id` of the room or channel that the documents are limited to")
 	flags.BoolVarP(&l.asJSON, "json", "j", false, "print the result as JSON")
 	cmd.AddCommand(l.addCommand(), l.listCommand(), l.searchCommand(), l.removeCommand())
@@ -72,10 +72,11 @@ func (l *librarian) withAgent(cmd *cobra.Command, run func(*cobra.Command, []str
 
 func (l *librarian) findLibrary(cmd *cobra.Command) (err error) {
 	// An empty one, as from an unset variable, must not mean everyone.
-	for flag, id := range map[string]string{"entity": l.entity, "room": l.room} {
-		if _, err := elizago.ParseID(id); cmd.Flags().Changed(flag) && err != nil {
-			return fmt.Errorf("--%s: %w", flag, err)
-		}
+	if cmd.Flags().Changed("entity") && l.entity == "" {
+		return errors.New("--entity is empty; give a person's user id, or their entity's UUID")
+	}
+	if _, err := elizago.ParseID(l.room); cmd.Flags().Changed("room") && err != nil {
+		return fmt.Errorf("--room: %w", err)
 	}
 	ctx := cmd.Context()
 	if l.agent, err = l.findAgent(ctx); err != nil {

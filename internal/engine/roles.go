@@ -18,14 +18,15 @@ func (a *Agent) RoleOf(ctx context.Context, entity, room elizago.ID) (elizago.Ro
 	if entity == "" {
 		return elizago.RoleNone, nil
 	}
-	identities, err := a.identities(ctx, entity)
+	identities, err := a.Identities(ctx, entity)
 	if err != nil {
 		return elizago.RoleNone, err
 	}
 	return a.limits.rights.RoleOf(ctx, a.store, a.id, identities, room)
 }
 
-func (a *Agent) identities(ctx context.Context, entity elizago.ID) ([]elizago.ID, error) {
+// Identities implements [elizago.Runtime].
+func (a *Agent) Identities(ctx context.Context, entity elizago.ID) ([]elizago.ID, error) {
 	return a.People().Identities(ctx, a.id, entity)
 }
 

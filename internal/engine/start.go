@@ -129,7 +129,7 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 	})
 	a.approvals = approvals.New(approvals.Config{
 		Policy: a.limits.approvals, Runtime: a, Journal: a.journal, Redactor: &a.redactor, Life: a.life,
-		Identities: a.identities, Resume: worker{a}.resume, Requested: worker{a}.approvalRequested,
+		Identities: a.Identities, Resume: worker{a}.resume, Requested: worker{a}.approvalRequested,
 	})
 	a.scheduler, err = schedule.New(ctx, schedule.Config{
 		Agent: a.id, Worker: worker{a}, Journal: a.journal, Cluster: a.installation.Cluster(), Logger: a.logger, Redactor: &a.redactor, Life: a.life,

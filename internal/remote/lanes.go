@@ -26,7 +26,7 @@ func (l lanes) enter(ctx context.Context, request rpc.Request) error {
 		lane = l.recall
 	case strings.HasPrefix(method, "store.Update"):
 		lane = l.update
-	case method == "nearest" || wire.ReadsStore(method):
+	case method == "nearest" || method == "identities" || wire.ReadsStore(method):
 		lane = l.read
 	default:
 		return nil

@@ -95,40 +95,62 @@ func saveContact(ctx context.Context, turn *elizago.Turn, person elizago.ID, arg
 		return err
 	}
 	contact := elizago.EntityComponent{
-		ID: contactID(turn, person, args.Platform), EntityID: person, Type: args.Platform, WorldID: turn.Room.WorldID,
+		ID: contactID(turn, turn.Room.WorldID, person, args.Platform), EntityID: person, Type: args.Platform, WorldID: turn.Room.WorldID,
 		SourceEntityID: turn.Message.EntityID, RoomID: turn.Room.ID, Data: map[string]any{}, CreatedAt: time.Now(),
 	}
-	details := 0
+	others := 0
+	var outdated []elizago.EntityComponent
 	for _, stored := range contacts {
-		details += len(stored.Data)
+		_, hasField := stored.Data[args.Field]
+		if hasField = hasField && stored.Type == args.Platform; hasField {
+			delete(stored.Data, args.Field)
+		}
+		others += len(stored.Data)
 		if stored.ID == contact.ID {
 			maps.Copy(contact.Data, stored.Data)
 			contact.CreatedAt = stored.CreatedAt
+		} else if hasField {
+			outdated = append(outdated, stored)
 		}
 	}
-	switch _, known := contact.Data[args.Field]; {
-	case args.Value == "":
-		delete(contact.Data, args.Field)
-	case !known && details >= maxContactDetails:
-		return fmt.Errorf("a person has at most %d contact details; remove one first", maxContactDetails)
-	default:
+	if args.Value != "" {
+		if others >= maxContactDetails {
+			return fmt.Errorf("a person has at most %d contact details; remove one first", maxContactDetails)
+		}
 		contact.Data[args.Field] = args.Value
 	}
-	if len(contact.Data) == 0 {
-		return store.DeleteComponent(ctx, contact.ID)
+	for _, c := range slices.Insert(outdated, 0, contact) {
+		if len(c.Data) == 0 {
+			err = store.DeleteComponent(ctx, c.ID)
+		} else {
+			err = store.PutComponent(ctx, c)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return store.PutComponent(ctx, contact)
+	return nil
 }
 
 // contactID is derived, so that a conversation never overwrites a plugin's
 // component, nor one world's admin what was said in another.
-func contactID(turn *elizago.Turn, person elizago.ID, platform string) elizago.ID {
-	return elizago.ScopedID(turn.Runtime.AgentID(), fmt.Sprintf("contact:%s:%s:%s", turn.Room.WorldID, person, platform))
+func contactID(turn *elizago.Turn, world, person elizago.ID, platform string) elizago.ID {
+	return elizago.ScopedID(turn.Runtime.AgentID(), fmt.Sprintf("contact:%s:%s:%s", world, person, platform))
 }
 
-func contactsOf(ctx context.Context, turn *elizago.Turn, person elizago.ID) ([]elizago.EntityComponent, error) {
-	components, err := turn.Runtime.Store().Components(ctx, person)
-	return slices.DeleteFunc(components, func(c elizago.EntityComponent) bool { return c.ID != contactID(turn, person, c.Type) }), err
+// contactsOf returns a person's details in this world. For the speaker it adds those that they gave anywhere, under any identity.
+func contactsOf(ctx context.Context, turn *elizago.Turn, person elizago.ID) (contacts []elizago.EntityComponent, err error) {
+	rt, identities, own := turn.Runtime, []elizago.ID{person}, person == turn.Message.EntityID
+	if own {
+		if identities, err = rt.Identities(ctx, person); err != nil {
+			return nil, err
+		}
+	}
+	contacts, err = lookup.Gather(identities, func(id elizago.ID) ([]elizago.EntityComponent, error) { return rt.Store().Components(ctx, id) })
+	return slices.DeleteFunc(contacts, func(c elizago.EntityComponent) bool {
+		counts := c.WorldID == turn.Room.WorldID || own && c.SourceEntityID == c.EntityID
+		return !counts || c.ID != contactID(turn, c.WorldID, c.EntityID, c.Type)
+	}), err
 }
 
 // describeOwnContacts has nothing to say where others could read it.

@@ -26,11 +26,11 @@ var recentMessagesProvider = elizago.Provider{
 			return elizago.ProviderResult{}, err
 		}
 		w.messages = w.endingWith(turn)
-		names, err := authors(ctx, turn.Runtime, w.messages)
+		names, marked, err := authorsIn(ctx, turn, w.messages)
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
-		told, err := transcribe(ctx, turn, w, distinct(turn.Runtime, names))
+		told, err := transcribe(ctx, turn, w, marked)
 		if err != nil {
 			return elizago.ProviderResult{}, err
 		}
@@ -92,6 +92,8 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 	if w.summary.text != "" {
 		t.note(fmt.Sprintf(summaryNote, quote(w.summary.text)))
 	}
+	// Several ids have one name if they are one person.
+	oneToOne := turn.Room.Type.Direct() && len(slices.Compact(slices.Sorted(maps.Values(names)))) == 2
 	for i, message := range w.messages {
 		isLast := i == len(w.messages)-1
 		for ; len(results) > 0 && (isLast || precedes(results[0], w.messages[:i+1])); results = results[1:] {
@@ -110,7 +112,7 @@ func transcribe(ctx context.Context, turn *elizago.Turn, w window, names map[eli
 		chat := elizago.ChatMessage{Role: elizago.ChatUser, Text: line}
 		if message.EntityID == turn.Runtime.AgentID() {
 			chat = elizago.ChatMessage{Role: elizago.ChatAssistant, Text: said, Opaque: opaqueOf(message)}
-		} else if turn.Room.Type.Direct() && len(names) == 2 { // The SPEAKER provider has the name.
+		} else if oneToOne { // The SPEAKER provider has the name.
 			chat.Text = said
 		}
 		t.lines, t.chat = append(t.lines, line), append(t.chat, chat)
@@ -147,6 +149,43 @@ func authors(ctx context.Context, rt elizago.Runtime, messages []elizago.Memory)
 		names[message.EntityID] = displayName(entity)
 	}
 	return names, nil
+}
+
+// authorsIn is [authors], and those names as [distinct] marks them. In private, all of the speaker's identities have one name.
+func authorsIn(ctx context.Context, turn *elizago.Turn, messages []elizago.Memory) (names, marked map[elizago.ID]string, err error) {
+	names, err = authors(ctx, turn.Runtime, messages)
+	if err != nil {
+		return nil, nil, err
+	}
+	identities, name, err := speakerOf(ctx, turn)
+	if err != nil || len(identities) == 1 {
+		return names, distinct(turn.Runtime, names), err
+	}
+	for _, id := range identities {
+		delete(names, id)
+	}
+	names[turn.Message.EntityID] = name
+	marked = distinct(turn.Runtime, names)
+	for _, id := range identities {
+		names[id], marked[id] = name, marked[turn.Message.EntityID]
+	}
+	return names, marked, nil
+}
+
+// speakerOf returns the identities that a prompt may show as the speaker, and the first name that one of them has.
+func speakerOf(ctx context.Context, turn *elizago.Turn) (identities []elizago.ID, name string, err error) {
+	rt, speaker := turn.Runtime, turn.Message.EntityID
+	entities, err := lookup.Person(ctx, rt, speaker)
+	if len(entities) > 1 && !inPrivate(ctx, turn) {
+		entities = entities[:1]
+	}
+	name = nameless
+	for _, entity := range entities {
+		if identities = append(identities, entity.ID); name == nameless {
+			name = displayName(entity)
+		}
+	}
+	return identities, name, err
 }
 
 // distinct marks the people who share a name with the end of their ids.
@@ -196,7 +235,7 @@ const (
 // interactions returns what the asker and the agent said to each other in other
 // rooms, oldest first. Where others would read it, it returns nothing.
 func interactions(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, error) {
-	rt, asker, found := turn.Runtime, turn.Message.EntityID, []elizago.Memory{}
+	rt, found := turn.Runtime, []elizago.Memory{}
 	if !showsInteractions(rt.Character()) {
 		return found, nil
 	}
@@ -216,7 +255,7 @@ func interactions(ctx context.Context, turn *elizago.Turn) ([]elizago.Memory, er
 		}
 		asked := map[elizago.ID]bool{}
 		for _, message := range slices.Backward(messages) {
-			asked[message.ID] = message.EntityID == asker
+			asked[message.ID] = audience.IsSpeaker(message.EntityID)
 			if asked[message.ID] || message.EntityID == rt.AgentID() && asked[message.Content.InReplyTo] {
 				found = append(found, message)
 			}

@@ -109,11 +109,10 @@ func (s search) run(ctx context.Context) (text string, quotes []elizago.Quote, e
 			messages = append(messages, match.Memory)
 		}
 	}
-	names, err := authors(ctx, rt, messages)
+	_, names, err := authorsIn(ctx, s.turn, messages)
 	if err != nil {
 		return "", nil, err
 	}
-	names = distinct(rt, names)
 	labels := maps.Clone(names)
 	if s.small { // Under the agent's name, it takes an old reply for the one to give.
 		labels[rt.AgentID()] = "You said"

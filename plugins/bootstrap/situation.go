@@ -7,7 +7,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/cue"
-	"github.com/elizago/elizago/plugins/bootstrap/internal/lookup"
 	"github.com/elizago/elizago/plugins/bootstrap/internal/zone"
 )
 
@@ -48,8 +47,8 @@ var speakerProvider = elizago.Provider{
 		if !turn.Room.Type.Direct() || turn.Message.EntityID == turn.Runtime.AgentID() {
 			return elizago.ProviderResult{}, nil
 		}
-		speaker, err := lookup.Entity(ctx, turn.Runtime, turn.Message.EntityID)
-		if name := displayName(speaker); err == nil && name != nameless {
+		_, name, err := speakerOf(ctx, turn)
+		if err == nil && name != nameless {
 			return elizago.ProviderResult{Text: fmt.Sprintf("The user's name is %.64q.", name)}, nil
 		}
 		return elizago.ProviderResult{}, err

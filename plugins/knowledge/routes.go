@@ -47,8 +47,8 @@ func (l *library) filterOf(r *http.Request) (shelf.Scope, error) {
 // exist yet: that of a channel comes with its first message.
 func (l *library) parseScope(ctx context.Context, room, entity string) (scope shelf.Scope, err error) {
 	if entity != "" {
-		if scope.Entity, err = elizago.ParseID(entity); err != nil {
-			return scope, badRequest("entityId: %v", err)
+		if scope.Entity, err = l.parseEntity(ctx, entity); err != nil {
+			return scope, err
 		}
 	}
 	if room == "" {
@@ -63,6 +63,23 @@ func (l *library) parseScope(ctx context.Context, room, entity string) (scope sh
 		}
 	}
 	return scope, nil
+}
+
+// parseEntity takes any UUID, but only the user id of someone known, so that a mistyped one is refused.
+func (l *library) parseEntity(ctx context.Context, given string) (elizago.ID, error) {
+	id, notUUID := elizago.ParseID(given)
+	if notUUID == nil {
+		return id, nil
+	}
+	id = elizago.PersonID(given)
+	identities, err := l.rt.Identities(ctx, id)
+	if err == nil && len(identities) == 1 {
+		_, err = l.rt.Store().Entity(ctx, id)
+	}
+	if errors.Is(err, elizago.ErrNotFound) {
+		err = badRequest("entityId: %v, nor the user id of anyone whom the agent knows; if they are yet to come, give %s", notUUID, id)
+	}
+	return id, err
 }
 
 type oneDocument struct {
@@ -122,7 +139,15 @@ func searchDocuments(l *library, r *http.Request) (searchResults, error) {
 	if err := cmp.Or(limitErr, thresholdErr, filterErr); err != nil {
 		return searchResults{}, err
 	}
-	f := finder{l.rt, []elizago.MemoryQuery{filter.Query(elizago.TableLimitedKnowledge), filter.Query(elizago.TableKnowledge)}, threshold}
+	identities, err := l.rt.Identities(r.Context(), filter.Entity)
+	if err != nil {
+		return searchResults{}, err
+	}
+	f := finder{rt: l.rt, minSimilarity: threshold}
+	for _, entity := range identities {
+		f.within = append(f.within, shelf.Scope{Room: filter.Room, Entity: entity}.Query(elizago.TableLimitedKnowledge))
+	}
+	f.within = append(f.within, filter.Query(elizago.TableKnowledge))
 	matches, err := f.search(r.Context(), question, limit)
 	results := make([]searchResult, len(matches))
 	for i, match := range matches {

@@ -19,13 +19,9 @@ var (
 // Find returns the entity that the operator means by a user id, an entity's id, or a platform with its
 // own id for someone, such as telegram:12345. It fails with [elizago.ErrNotFound] for nobody known.
 func (d *Directory) Find(ctx context.Context, given string) (elizago.ID, error) {
-	records, err := d.db.Agents(ctx)
+	agents, err := d.agents(ctx)
 	if err != nil {
 		return "", err
-	}
-	var agents []elizago.ID
-	for _, agent := range records {
-		agents = append(agents, agent.ID)
 	}
 	if slices.Contains(agents, ID(given)) {
 		return "", ErrAgent
@@ -34,7 +30,7 @@ func (d *Directory) Find(ctx context.Context, given string) (elizago.ID, error) 
 	if err != nil {
 		return "", err
 	}
-	if isKnown, err := d.isUser(ctx, agents, given); err != nil {
+	if isKnown, err := d.IsUser(ctx, given); err != nil {
 		return "", err
 	} else if isKnown {
 		found = slices.Insert(found, 0, ID(given))
@@ -53,8 +49,16 @@ func (d *Directory) Find(ctx context.Context, given string) (elizago.ID, error) 
 	return found[0], err
 }
 
-// isUser reports whether anything is held under a user id. It notes one that only has former entities.
-func (d *Directory) isUser(ctx context.Context, agents []elizago.ID, userID string) (bool, error) {
+func (d *Directory) agents(ctx context.Context) (ids []elizago.ID, err error) {
+	agents, err := d.db.Agents(ctx)
+	for _, agent := range agents {
+		ids = append(ids, agent.ID)
+	}
+	return ids, err
+}
+
+// IsUser reports whether anything is held under a user id. It notes one that only has former entities.
+func (d *Directory) IsUser(ctx context.Context, userID string) (bool, error) {
 	if userID == "" || len(userID) > MaxUserIDBytes {
 		return false, nil
 	}
@@ -62,6 +66,10 @@ func (d *Directory) isUser(ctx context.Context, agents []elizago.ID, userID stri
 	p, err := d.load(ctx, id)
 	if err != nil || len(p) > 1 || p[0].UserID != "" {
 		return true, err
+	}
+	agents, err := d.agents(ctx)
+	if err != nil {
+		return false, err
 	}
 	p[0].UserID = userID
 	if former, err := d.findFormer(ctx, p, agents...); err != nil {

@@ -30,14 +30,8 @@ var ErrBadUserID = fmt.Errorf("a user id has from 1 to %d bytes", MaxUserIDBytes
 // changed names identities that a node must read again.
 const changed cluster.Topic[[]elizago.ID] = "identities"
 
-// ID returns the entity of a client's user id, which is the same for every agent. A UUID is its own.
-func ID(userID string) elizago.ID {
-	if id, err := elizago.ParseID(userID); err == nil {
-		return id
-	}
-	// The prefix keeps a user from being an agent, whose id is derived from its bare name.
-	return elizago.DeriveID("user id " + userID)
-}
+// ID returns the entity of a client's user id.
+func ID(userID string) elizago.ID { return elizago.PersonID(userID) }
 
 // Directory is that of an installation. It is safe for concurrent use.
 type Directory struct {

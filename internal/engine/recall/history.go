@@ -115,7 +115,12 @@ func (s *historySearch) open(ctx context.Context) (err error) {
 	if s.query.Branched {
 		shown = newRepeats(s.shown, nil)
 	}
-	speaker, agent := unique.Make(s.query.Audience.Speaker), unique.Make(s.agent)
+	speaker, agent := []unique.Handle[elizago.ID]{unique.Make(s.query.Audience.Speaker)}, unique.Make(s.agent)
+	for _, id := range s.query.Audience.Identities {
+		if id != s.query.Audience.Speaker {
+			speaker = append(speaker, unique.Make(id))
+		}
+	}
 	for i, list := range s.lists {
 		if i != own {
 			list = sinceJoining(list, speaker, agent)
@@ -130,10 +135,11 @@ func (s *historySearch) open(ctx context.Context) (err error) {
 
 // sinceJoining starts a room at the speaker's first message, as they may have joined late.
 // Where nobody else but the agent has written, what it said first was meant for them.
-func sinceJoining(list []keyword.Entry, speaker, agent unique.Handle[elizago.ID]) []keyword.Entry {
-	first := slices.IndexFunc(list, func(entry keyword.Entry) bool { return entry.Entity == speaker })
+func sinceJoining(list []keyword.Entry, speaker []unique.Handle[elizago.ID], agent unique.Handle[elizago.ID]) []keyword.Entry {
+	isSpeakers := func(entry keyword.Entry) bool { return slices.Contains(speaker, entry.Entity) }
+	first := slices.IndexFunc(list, isSpeakers)
 	switch {
-	case first == 0 || !slices.ContainsFunc(list, func(entry keyword.Entry) bool { return entry.Entity != speaker && entry.Entity != agent }):
+	case first == 0 || !slices.ContainsFunc(list, func(entry keyword.Entry) bool { return !isSpeakers(entry) && entry.Entity != agent }):
 		return list
 	case first < 0:
 		return nil

@@ -19,6 +19,8 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 	switch name {
 	case "connect":
 		return Does(rt.Connect)
+	case "identities":
+		return With(rt.Identities)
 	case "send":
 		return With(func(ctx context.Context, in send) (elizago.Memory, error) { return rt.Send(ctx, in.Room, in.Content) })
 	case "sendOnce":
@@ -91,6 +93,11 @@ func ask[R any](ctx context.Context, call Caller, method string, params any) (re
 // Connect implements [elizago.Runtime].
 func (rt Runtime) Connect(ctx context.Context, connection elizago.Connection) error {
 	return rt.Call(ctx, "connect", connection, nil, nil)
+}
+
+// Identities implements [elizago.Runtime].
+func (rt Runtime) Identities(ctx context.Context, entity elizago.ID) ([]elizago.ID, error) {
+	return ask[[]elizago.ID](ctx, rt.Call, "identities", entity)
 }
 
 type send struct {

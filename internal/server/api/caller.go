@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -82,11 +83,20 @@ func (h *Host) Speaker(ctx context.Context, field, userID string) (elizago.ID, e
 	if notUUID == nil || userID == "" {
 		return id, nil
 	}
-	id, err := h.Data.People().Find(ctx, userID)
-	switch {
-	case errors.Is(err, elizago.ErrNotFound):
+	known, err := h.Data.People().IsUser(ctx, userID)
+	if err == nil && !known {
 		err = Invalid("%s: %v, nor the user id of anyone in GET /api/people", field, notUUID)
-	case errors.Is(err, people.ErrAmbiguous):
+	}
+	return people.ID(userID), err
+}
+
+// NoteSpeaker returns the entity of a user id in a field that takes any text, and so may bring someone new.
+func NoteSpeaker(ctx context.Context, agent *engine.Agent, field, userID string) (elizago.ID, error) {
+	if people.ID(userID) == agent.AgentID() {
+		return "", Invalid("%s is the agent's own id; give the speaker's", field)
+	}
+	id, err := agent.People().Note(ctx, userID)
+	if errors.Is(err, people.ErrBadUserID) {
 		err = Invalid("%s: %v", field, err)
 	}
 	return id, err

@@ -42,7 +42,7 @@ func Routes(host *api.Host) api.Group {
 
 type createInput struct {
 	Body struct {
-		UserID    elizago.ID `json:"userId"`
+		UserID    string     `json:"userId"`
 		Content   string     `json:"content"`
 		AgentID   elizago.ID `json:"agentId,omitempty" jsonschema:"by default the first agent that runs"`
 		TimeoutMs float64    `json:"timeoutMs,omitempty"`
@@ -56,7 +56,11 @@ func (s *service) create(ctx context.Context, in createInput) (job, error) {
 	if timeout < minTimeout || timeout > maxTimeout {
 		return job{}, api.Invalid("timeoutMs must be from %d to %d", minTimeout.Milliseconds(), maxTimeout.Milliseconds())
 	}
-	message := elizago.Memory{ID: id, EntityID: body.UserID, RoomID: id, Content: elizago.Content{Text: body.Content}, Metadata: body.Metadata}
+	user, err := s.Speaker(ctx, "userId", body.UserID)
+	if err != nil {
+		return job{}, err
+	}
+	message := elizago.Memory{ID: id, EntityID: user, RoomID: id, Content: elizago.Content{Text: body.Content}, Metadata: body.Metadata}
 	if err := hub.Check(message, max(maxContentLength, s.MaxMessageLength)); err != nil {
 		return job{}, err
 	}
@@ -64,10 +68,10 @@ func (s *service) create(ctx context.Context, in createInput) (job, error) {
 	if err != nil {
 		return job{}, err
 	}
-	if body.UserID == agent.AgentID() {
+	if user == agent.AgentID() {
 		return job{}, hub.ErrOwnID
 	}
-	if err := hub.Join(ctx, agent, store.Channel{ID: id, Type: elizago.RoomDM}, elizago.Entity{ID: body.UserID, Names: hub.Names(body.Metadata)}); err != nil {
+	if err := hub.Join(ctx, agent, store.Channel{ID: id, Type: elizago.RoomDM}, elizago.Entity{ID: user, Names: hub.Names(body.Metadata)}); err != nil {
 		return job{}, err
 	}
 	run, err := agent.Submit(ctx, elizago.Incoming{Message: message, Trust: api.TrustOf(ctx)})
@@ -76,7 +80,7 @@ func (s *service) create(ctx context.Context, in createInput) (job, error) {
 	}
 	go cancelAfter(context.WithoutCancel(ctx), timeout, run)
 	j := job{
-		ID: id, Status: processing, AgentID: agent.AgentID(), UserID: body.UserID, Prompt: body.Content, Metadata: api.Fields(body.Metadata),
+		ID: id, Status: processing, AgentID: agent.AgentID(), UserID: user, Prompt: body.Content, Metadata: api.Fields(body.Metadata),
 		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(timeout).UnixMilli(),
 	}
 	if err := s.put(ctx, j); err != nil {

@@ -34,33 +34,30 @@ func (s Speaker) identity() string {
 	return ""
 }
 
-// connection gives each speaker a room of their own, unless they name one.
+// connection gives each speaker a room of their own, unless they name one. Its entity is for one without an id.
 func (s Speaker) connection(agent elizago.ID) elizago.Connection {
 	scoped := func(kind, name string) elizago.ID { return elizago.ScopedID(agent, "audio "+kind+" "+name) }
 	room := scoped("room", s.RoomID)
 	if s.RoomID == "" {
 		room = scoped("speaker's room", s.identity())
 	}
-	// A UUID is the same person as in sessions and channels.
-	entity, err := elizago.ParseID(s.EntityID)
-	if err != nil {
-		entity = scoped("speaker", s.identity())
-	}
 	return elizago.Connection{
-		Entity: elizago.Entity{ID: entity, Names: []string{s.Name, s.UserName}},
+		Entity: elizago.Entity{ID: scoped("speaker", s.identity()), Names: []string{s.Name, s.UserName}},
 		Room:   elizago.Room{ID: room, Type: elizago.RoomAPI, Source: api.Source},
 		World:  elizago.World{ID: room},
 	}
 }
 
 // converse runs a turn, and returns all that the agent said in it.
-func (a audio) converse(ctx context.Context, agent *engine.Agent, speaker Speaker, text string) (string, error) {
-	connection := speaker.connection(agent.AgentID())
-	switch {
-	case len(speaker.Name) > maxNameBytes || len(speaker.UserName) > maxNameBytes:
+func (a audio) converse(ctx context.Context, agent *engine.Agent, speaker Speaker, text string) (_ string, err error) {
+	if len(speaker.Name) > maxNameBytes || len(speaker.UserName) > maxNameBytes {
 		return "", api.Invalid("a name has at most %d bytes", maxNameBytes)
-	case connection.Entity.ID == agent.AgentID():
-		return "", api.Invalid("entityId is the agent's own; give the speaker's")
+	}
+	connection := speaker.connection(agent.AgentID())
+	if speaker.EntityID != "" {
+		if connection.Entity.ID, err = api.NoteSpeaker(ctx, agent, "entityId", speaker.EntityID); err != nil {
+			return "", err
+		}
 	}
 	if err := agent.Connect(ctx, connection); err != nil {
 		return "", err

@@ -20,6 +20,8 @@ type conversation struct {
 	place
 	agent *engine.Agent
 	rooms *rooms
+	// identities are those of a person who is named.
+	identities []elizago.ID
 	// stored is how many of the history's lines the room has.
 	stored int
 	began  time.Time
@@ -30,15 +32,14 @@ type conversation struct {
 // begin submits the last line of a history, in a room that holds exactly the others.
 func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, stream bool) (*conversation, elizago.Run, error) {
 	c := &conversation{history: h, agent: agent, rooms: r, began: time.Now()}
+	if err := c.identify(ctx); err != nil {
+		return nil, nil, err
+	}
 	if err := c.resume(ctx); err != nil {
 		return nil, nil, err
 	}
 	if c.Room == "" {
-		// Without a name, each conversation is another person, so no fact crosses over.
-		c.Room, c.Entity = elizago.NewID(), elizago.NewID()
-		if h.user != "" {
-			c.Entity = elizago.ScopedID(agent.AgentID(), "openai user "+h.user)
-		}
+		c.Room = elizago.NewID()
 	}
 	if err := r.instruct(ctx, agent); err != nil {
 		return nil, nil, err
@@ -66,6 +67,20 @@ func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, strea
 		c.release(ctx, h.lines[:c.stored])
 	}
 	return c, run, err
+}
+
+// identify finds who speaks in a new room. One that is resumed keeps its entity, which may be a former one of theirs.
+func (c *conversation) identify(ctx context.Context) (err error) {
+	if c.userID == "" {
+		// Without a name, each conversation is another person, so no fact crosses over.
+		c.Entity = elizago.NewID()
+		return nil
+	}
+	c.Entity, err = api.NoteSpeaker(ctx, c.agent, "user", c.userID)
+	if err == nil {
+		c.identities, err = c.agent.Identities(ctx, c.Entity)
+	}
+	return err
 }
 
 // resume takes the room of the history before the last line. Failing that, it

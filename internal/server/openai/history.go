@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/engine/attachments"
+	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
@@ -22,8 +23,8 @@ const (
 
 // history is what a request says, in the agent's terms.
 type history struct {
-	// user is empty if the client names nobody.
-	user         string
+	// userID is empty if the client names nobody, and so is user, which has both of its names for [history.key].
+	userID, user string
 	instructions string
 	// metadata has the time zone of the user, if the client gives one.
 	metadata api.Object
@@ -44,6 +45,11 @@ func readHistory(body chatBody) (history, error) {
 	}
 	if body.User != "" || body.SafetyIdentifier != "" {
 		h.user = fmt.Sprintf("%q %q", body.User, body.SafetyIdentifier)
+		h.userID = cmp.Or(body.User, body.SafetyIdentifier)
+		// Either may be shared by many people, so only both together name one.
+		if body.SafetyIdentifier != "" && people.ID(body.SafetyIdentifier) != people.ID(h.userID) {
+			h.userID = h.user
+		}
 	}
 	var instructions []string
 	for i, m := range body.Messages {

@@ -29,8 +29,18 @@ type watched struct {
 }
 
 // editWatched only logs a failure, since the answer stands without it.
-func (c *conversation) editWatched(ctx context.Context, change func([]watched) []watched) {
-	c.warn(edit(context.WithoutCancel(ctx), c.rooms, c.agent.Store(), "openai/watched/"+string(c.Entity), change))
+func (c *conversation) editWatched(ctx context.Context, entity elizago.ID, change func([]watched) []watched) {
+	c.warn(edit(context.WithoutCancel(ctx), c.rooms, c.agent.Store(), "openai/watched/"+string(entity), change))
+}
+
+// editAllWatched is editWatched for each of the person's identities.
+func (c *conversation) editAllWatched(ctx context.Context, change func([]watched) []watched) {
+	if !slices.Contains(c.identities, c.Entity) {
+		c.editWatched(ctx, c.Entity, change)
+	}
+	for _, entity := range c.identities {
+		c.editWatched(ctx, entity, change)
+	}
 }
 
 func (c *conversation) warn(err error) {
@@ -43,7 +53,7 @@ func (c *conversation) warn(err error) {
 func (c *conversation) watch(ctx context.Context) {
 	w := watched{Room: c.Room, Shown: c.began.Add(-time.Millisecond)}
 	if _, busy := c.look(context.WithoutCancel(ctx), w); busy {
-		c.editWatched(ctx, func(list []watched) []watched {
+		c.editWatched(ctx, c.Entity, func(list []watched) []watched {
 			if at := slices.IndexFunc(list, func(other watched) bool { return other.Room == w.Room }); at >= 0 {
 				list[at].Idle = time.Time{}
 				return list
@@ -58,7 +68,7 @@ func (c *conversation) takeMissed(ctx context.Context) {
 	if c.user == "" && c.stored == 0 { // The person is new.
 		return
 	}
-	c.editWatched(ctx, func(list []watched) (kept []watched) {
+	c.editAllWatched(ctx, func(list []watched) (kept []watched) {
 		for _, w := range list {
 			missed, busy := c.look(ctx, w)
 			if len(missed) > 0 {
@@ -84,7 +94,7 @@ func (c *conversation) returnMissed(ctx context.Context) {
 	if len(c.missed) == 0 {
 		return
 	}
-	c.editWatched(ctx, func(list []watched) []watched {
+	c.editAllWatched(ctx, func(list []watched) []watched {
 		for _, message := range c.missed {
 			for i, w := range list {
 				if w.Room == message.RoomID && !w.Shown.Before(message.CreatedAt) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/elizago/elizago"
 )
@@ -59,6 +60,27 @@ func Entities(ctx context.Context, rt elizago.Runtime, ids ...elizago.ID) ([]eli
 		entities[i] = entity
 	}
 	return entities, nil
+}
+
+// Gather joins what read returns for each of a person's identities.
+func Gather[T any](identities []elizago.ID, read func(elizago.ID) ([]T, error)) (all []T, err error) {
+	for _, id := range identities {
+		some, err := read(id)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
+// Person is [Entity] for each identity of an entity's person, and first for the entity itself.
+func Person(ctx context.Context, rt elizago.Runtime, entity elizago.ID) ([]elizago.Entity, error) {
+	identities, err := rt.Identities(ctx, entity)
+	if err != nil {
+		return nil, err
+	}
+	return Entities(ctx, rt, slices.Insert(slices.DeleteFunc(identities, func(id elizago.ID) bool { return id == entity }), 0, entity)...)
 }
 
 // Participants lists who is in a room, in the order in which they joined.

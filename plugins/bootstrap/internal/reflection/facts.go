@@ -57,7 +57,7 @@ var factsProvider = elizago.Provider{
 
 // recall returns the facts to show beside a text, oldest first.
 func (a audience) recall(ctx context.Context, text string) ([]elizago.Memory, error) {
-	facts, err := a.rt.Store().Memories(ctx, a.facts(fewFacts+1))
+	facts, err := a.newestFacts(ctx, fewFacts+1)
 	if err != nil || len(facts) == 0 {
 		return nil, err
 	}
@@ -80,15 +80,19 @@ func (a audience) recall(ctx context.Context, text string) ([]elizago.Memory, er
 func (a audience) relevant(ctx context.Context, text string) []elizago.Memory {
 	ctx, cancel := context.WithTimeout(ctx, recallTimeout)
 	defer cancel()
-	matches, err := a.rt.Recall(ctx, a.facts(fewFacts-newestFacts), line(text, maxQueryRunes))
-	if err != nil {
-		a.rt.Logger().Warn("the search for facts failed, so only the newest are shown", "error", err)
+	// The scores of two searches do not compare, so the identities take turns.
+	var byRank [fewFacts - newestFacts][]elizago.Memory
+	for _, id := range a.identities {
+		matches, err := a.rt.Recall(ctx, a.factsOf(id, len(byRank)), line(text, maxQueryRunes))
+		if err != nil {
+			a.rt.Logger().Warn("the search for facts failed, so only the newest are shown", "error", err)
+			break
+		}
+		for i, match := range first(matches, len(byRank)) {
+			byRank[i] = append(byRank[i], match.Memory)
+		}
 	}
-	facts := make([]elizago.Memory, len(matches))
-	for i, match := range matches {
-		facts[i] = match.Memory
-	}
-	return facts
+	return slices.Concat(byRank[:]...)
 }
 
 // storeFacts stores the claims that are new, and deletes the facts that they replace.
@@ -96,7 +100,7 @@ func (a audience) storeFacts(ctx context.Context, m material, claims []claim) er
 	if len(claims) == 0 {
 		return nil
 	}
-	stored, err := a.rt.Store().Memories(ctx, a.facts(comparedFacts))
+	stored, err := a.newestFacts(ctx, comparedFacts)
 	if err != nil {
 		return err
 	}

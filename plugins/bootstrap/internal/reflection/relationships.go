@@ -34,7 +34,8 @@ var relationshipsProvider = elizago.Provider{
 	Description: "How the person who is speaking is related to others",
 	Dynamic:     true,
 	Relevant: func(ctx context.Context, turn *elizago.Turn) bool {
-		relationships, _ := turn.Runtime.Store().Relationships(ctx, turn.Message.EntityID) // Without them there is nothing to offer.
+		identities, _ := turn.Runtime.Identities(ctx, turn.Message.EntityID) // Without them there is nothing to offer.
+		relationships, _ := audience{rt: turn.Runtime, identities: identities}.relationships(ctx)
 		return len(relationships) > 0
 	},
 	Get: provide(func(ctx context.Context, a audience, _ *elizago.Turn) (elizago.ProviderResult, error) {
@@ -52,7 +53,7 @@ var relationshipsProvider = elizago.Provider{
 
 // describeBonds lists as much of the person's relationships as the audience may see.
 func (a audience) describeBonds(ctx context.Context) (string, error) {
-	relationships, err := a.rt.Store().Relationships(ctx, a.person)
+	relationships, err := a.relationships(ctx)
 	if err != nil {
 		return "", err
 	}

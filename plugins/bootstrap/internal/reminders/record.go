@@ -61,7 +61,7 @@ func add(ctx context.Context, rt elizago.Runtime, r reminder) error {
 	if err != nil {
 		return err
 	}
-	existing, err := find(ctx, rt, elizago.TaskQuery{EntityID: r.EntityID})
+	existing, err := findOwn(ctx, rt, r.EntityID, "")
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,20 @@ func (r reminder) change(ctx context.Context, rt elizago.Runtime, edit func(*eli
 	}))
 }
 
-// find returns the reminders that match, soonest first. It deletes those that have lapsed.
+// findOwn returns a person's reminders under all their identities, soonest first. Room is optional.
+func findOwn(ctx context.Context, rt elizago.Runtime, person, room elizago.ID) ([]reminder, error) {
+	identities, err := rt.Identities(ctx, person)
+	if err != nil {
+		return nil, err
+	}
+	found, err := lookup.Gather(identities, func(id elizago.ID) ([]reminder, error) {
+		return find(ctx, rt, elizago.TaskQuery{EntityID: id, RoomID: room})
+	})
+	slices.SortStableFunc(found, func(a, b reminder) int { return a.DueAt.Compare(b.DueAt) })
+	return found, err
+}
+
+// find returns the reminders that match. It deletes those that have lapsed.
 func find(ctx context.Context, rt elizago.Runtime, query elizago.TaskQuery) (found []reminder, err error) {
 	query.Name = taskName
 	tasks, err := rt.Store().Tasks(ctx, query)
@@ -145,7 +158,6 @@ func find(ctx context.Context, rt elizago.Runtime, query elizago.TaskQuery) (fou
 			found = append(found, r)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b reminder) int { return a.DueAt.Compare(b.DueAt) })
 	return found, nil
 }
 

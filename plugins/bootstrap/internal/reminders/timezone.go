@@ -45,7 +45,7 @@ func tellZone(ctx context.Context, turn *elizago.Turn, args zoneArgs) (string, e
 	if err != nil {
 		return "", err
 	}
-	all, err := find(ctx, rt, elizago.TaskQuery{EntityID: person})
+	all, err := findOwn(ctx, rt, person, "")
 	if err != nil {
 		return "", err
 	}

@@ -34,15 +34,15 @@ func viewFor(ctx context.Context, rt elizago.Runtime, person elizago.ID, room el
 
 // reminders returns those of the person's own that may be shown here.
 func (v view) reminders(ctx context.Context, rt elizago.Runtime) ([]reminder, error) {
-	query := elizago.TaskQuery{EntityID: v.Speaker}
+	var room elizago.ID
 	if !v.Private {
-		query.RoomID = v.Room.ID
+		room = v.Room.ID
 	}
-	all, err := find(ctx, rt, query)
+	all, err := findOwn(ctx, rt, v.Speaker, room)
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}
-	key := fmt.Sprintf("reminders/%s/%s", query.EntityID, query.RoomID)
+	key := fmt.Sprintf("reminders/%s/%s", v.Identities[0], room)
 	return all, lookup.Atomic(rt).UpdateCache(ctx, key, func(doc *json.RawMessage, _ bool) (err error) {
 		var before numbering
 		_ = json.Unmarshal(*doc, &before) // There is none at first.

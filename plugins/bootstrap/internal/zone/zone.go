@@ -54,9 +54,13 @@ func OfAgent(rt elizago.Runtime) *time.Location {
 
 // Of returns a person's zone, or else the agent's. It is never nil, even with an error.
 func Of(ctx context.Context, rt elizago.Runtime, person elizago.ID) (*time.Location, error) {
-	entity, err := lookup.Entity(ctx, rt, person)
-	if zone := in(entity.Metadata, keyTold, keySent); zone != nil {
-		return zone, nil
+	identities, err := lookup.Person(ctx, rt, person)
+	for _, key := range []string{keyTold, keySent} {
+		for _, entity := range identities {
+			if zone := in(entity.Metadata, key); zone != nil {
+				return zone, nil
+			}
+		}
 	}
 	return OfAgent(rt), err
 }
@@ -75,6 +79,15 @@ func in(metadata map[string]any, keys ...string) *time.Location {
 
 // Tell records the zone that a person says they are in, which no client overrules. Nil takes it back.
 func Tell(ctx context.Context, rt elizago.Runtime, person elizago.ID, zone *time.Location) error {
+	identities, err := lookup.Person(ctx, rt, person)
+	for i := 1; i < len(identities) && err == nil; i++ {
+		if identities[i].Metadata[keyTold] != nil { // It is outdated.
+			err = record(ctx, rt, identities[i].ID, keyTold, nil)
+		}
+	}
+	if err != nil {
+		return err
+	}
 	return record(ctx, rt, person, keyTold, zone)
 }
 

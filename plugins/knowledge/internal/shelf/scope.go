@@ -19,7 +19,9 @@ func (s *Shelf) Limited(audience elizago.Audience) (scopes []Scope) {
 		return nil
 	}
 	if audience.Private {
-		scopes = []Scope{{room, audience.Speaker}, {s.Agent, audience.Speaker}}
+		for _, entity := range audience.Identities {
+			scopes = append(scopes, Scope{room, entity}, Scope{s.Agent, entity})
+		}
 	}
 	return append(scopes, Scope{room, s.Agent})
 }
