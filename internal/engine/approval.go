@@ -219,7 +219,7 @@ func (f approvalFlow) reportResult(ctx context.Context, cause error) error {
 		return cause
 	}
 	if t.isCleared() {
-		step := elizago.Step{Call: t.clearance.call, Error: "it was not run: " + t.agent.errorText(cmp.Or(context.Cause(ctx), cause))}
+		step := elizago.Step{Call: t.clearance.call, Error: notRun + ": " + t.agent.errorText(cmp.Or(context.Cause(ctx), cause))}
 		if t.Running {
 			step = cutOffByRestart(step.Call)
 		}
@@ -239,5 +239,5 @@ func (f approvalFlow) reportResult(ctx context.Context, cause error) error {
 
 func (f approvalFlow) result() elizago.Content {
 	t := f.turn
-	return elizago.Content{Text: approvals.ResultText(t.Steps[t.clearance.step].Step), InReplyTo: t.message.ID}
+	return elizago.Content{Text: t.resultText(t.Steps[t.clearance.step].Step), InReplyTo: t.message.ID}
 }

@@ -276,7 +276,9 @@ func TestTheRoomHearsHowAnApprovedCallWent(t *testing.T) {
 			scenario(t, func(t *testing.T, f *fixture) {
 				pay := f.action("PAY", silent)
 				f.startGuarded(pay)
-				approval := f.request(`PAY{"n":1}`)
+				operators := message(home, "pay")
+				operators.Trust = elizago.TrustOperator
+				approval := f.requestIn(f.answer(operators, call(`PAY{"n":1}`)))
 				f.crash()
 				c.change(&pay)
 				f.startGuarded(pay)
@@ -286,6 +288,14 @@ func TestTheRoomHearsHowAnApprovedCallWent(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAPersonIsNotToldWhyAnApprovedCallFailed(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.startGuarded(f.action("PAY", does(fail)))
+		f.wait(f.approve(f.request("PAY"), refuse(errBoom)))
+		equal(t, f.lastSaid(), "PAY failed.")
+	})
 }
 
 func TestCrashWhileAsking(t *testing.T) {
@@ -319,7 +329,7 @@ func TestCrashAfterTheDecision(t *testing.T) {
 		},
 		"long before the call": {
 			before: func(f *fixture, _ *elizago.Action) { f.onSend = stuck }, downtime: 2 * time.Hour,
-			status: elizago.StatusInterrupted, said: []string{"it was not run"},
+			status: elizago.StatusInterrupted, said: []string{"PAY failed: it was not run"},
 		},
 		"during the call": {
 			before: func(f *fixture, a *elizago.Action) { *a = f.action("PAY", does(f.hang)) },

@@ -184,7 +184,7 @@ func TestAnApprovedTurnHasItsAskersRights(t *testing.T) {
 
 		approval := f.requestIn(f.wait(f.submit(by(admin.ID, calling(home, "REFUND")))))
 		must(t, f.Store().PutWorld(t.Context(), elizago.World{ID: elizago.DeriveID("world")}.WithRole(owner.ID, elizago.RoleOwner)))
-		mentions(t, f.wait(f.approve(approval)).Text(), "it needs the role ADMIN")
+		mentions(t, f.wait(f.approve(approval)).Steps[0].Error, "it needs the role ADMIN")
 		lists(t, f.notes.all(), "PAY", "PAY", "WIPE")
 	})
 }

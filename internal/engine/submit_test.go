@@ -122,7 +122,7 @@ func TestMessageFromInsideATurn(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
-	const doubt = "The outcome of HANG is unknown: the turn was cancelled, so it may or may not have taken effect. Check before you ask for it again."
+	const doubt = "The outcome of HANG is unknown: it was cut off, so it may or may not have taken effect. Check before you ask for it again."
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.start(f.action("HANG", does(f.hang)))
 		f.model.will(never, call("HANG"))

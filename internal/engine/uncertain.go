@@ -27,9 +27,25 @@ func (t *turn) tellOfDoubts(ctx context.Context) {
 			return
 		}
 		if step.Uncertain {
-			t.sayOnce(ctx, approvals.ResultText(step.Step))
+			t.sayOnce(ctx, t.resultText(step.Step))
 		}
 	}
+}
+
+const notRun = "it was not run"
+
+// resultText tells the room how a call went. Only the operator gets the cause, which can name a setting or a machine.
+func (t *turn) resultText(step elizago.Step) string {
+	switch {
+	case step.Error == "", t.standing().Trust == elizago.TrustOperator:
+	case step.Uncertain:
+		step.Error = uncertain(errors.New("it was cut off")).Error()
+	case strings.HasPrefix(step.Error, notRun):
+		step.Error = notRun
+	default:
+		return step.Action + " failed."
+	}
+	return approvals.ResultText(step)
 }
 
 // sayOnce works in a turn that has been stopped, and holds it up only briefly.
