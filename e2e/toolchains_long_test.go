@@ -25,7 +25,10 @@ func buildCaches(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	build, modules, _ := strings.Cut(strings.TrimSpace(string(dirs)), "\n")
-	return []string{"GOCACHE=" + build, "GOMODCACHE=" + modules, "GOPROXY=off", "HOME=" + os.Getenv("HOME"), "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME")}
+	return []string{
+		"GOCACHE=" + build, "GOMODCACHE=" + modules, "GOPROXY=off", "HOME=" + os.Getenv("HOME"), "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME"),
+		"GOGC=" + os.Getenv("GOGC"), // CI raises it, which speeds the compiler up.
+	}
 }
 
 // typeScriptTools returns a node_modules with what a new plugin depends on.
