@@ -96,6 +96,8 @@ type Gap struct {
 	Reason string `json:"reason"`
 	// Scanned says that a working image model would fill the gap.
 	Scanned bool `json:"scanned,omitempty"`
+	// Postponed says that DAILY_TOKEN_LIMIT has kept the model from it, and so another day would do.
+	Postponed bool `json:"postponed,omitempty"`
 }
 
 func (g Gap) String() string {

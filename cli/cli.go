@@ -32,7 +32,7 @@ func Main(plugins ...elizago.Plugin) {
 	}
 	root.AddCommand(
 		startCommand(available), chatCommand(available), mcpCommand(available), checkCommand(available), doctorCommand(available),
-		agentCommand(), approvalsCommand(), tokenCommand(), peopleCommand(), knowledgeCommand(), backupCommand(), restoreCommand(), importCommand(),
+		agentCommand(), approvalsCommand(), tokenCommand(), usageCommand(), peopleCommand(), knowledgeCommand(), backupCommand(), restoreCommand(), importCommand(),
 		withEnvironment(createCommand(available)), withEnvironment(buildCommand()), withEnvironment(tidyCommand()),
 		devCommand(available), testCommand(available), envCommand(available),
 		pluginsCommand(available), publishCommand(available), withEnvironment(migrateCommand("migrate", available)), versionCommand(),

@@ -86,9 +86,9 @@ func usageIsCounted(s *server) {
 		s.say(session, "http", text)
 	}
 	const hour = 3_600_000
-	s.want(s.call("GET", fmt.Sprintf("%s/usage?from=%d&to=%d", agent, now-hour*3/2, now+hour), nil), 200,
+	s.want(s.call("GET", fmt.Sprintf("%s/usage?stepMs=3600000&from=%d&to=%d", agent, now-hour*3/2, now+hour), nil), 200,
 		fmt.Sprintf(`[{"start":%d,"runs":0,`, now-hour*3/2), fmt.Sprintf(`{"start":%d,"runs":3,"failed":1,"usage":{"input":20,"output":2}}`, now-hour/2))
-	s.want(s.call("GET", agent+"/usage", nil), 200, `"stepMs":3600000`, `"runs":3`)
+	s.want(s.call("GET", agent+"/usage", nil), 200, `"stepMs":86400000`, `"runs":3`)
 	for _, query := range []string{"stepMs=1", "stepMs=-1", "from=2000&to=1000", "from=soon"} {
 		s.want(s.call("GET", agent+"/usage?"+query, nil), 400)
 	}

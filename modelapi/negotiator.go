@@ -76,6 +76,7 @@ func (n *Negotiator) Assume(quirks Quirks) { n.known.Or(uint32(quirks)) }
 // Send calls attempt, and calls it again while each complaint teaches something: a quirk, or a
 // tool to leave out. A quirk is remembered once it has led to an answer. In the request that
 // attempt is given, the tools are fitted to the dialect and the arguments of each call are a JSON object.
+// The Usage that it returns, beside an error too, is that of all attempts.
 func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.ModelRequest, Quirks) (elizago.ModelResponse, error)) (elizago.ModelResponse, error) {
 	var streamed bool
 	if onText := request.OnText; onText != nil {
@@ -83,9 +84,13 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 	}
 	request.Messages = withValidArguments(request.Messages)
 	known := Quirks(n.known.Load())
+	var used elizago.Usage
 	send := func(request elizago.ModelRequest, tools []elizago.Tool) (elizago.ModelResponse, error) {
 		request.Tools = tools
-		return attempt(request, known)
+		response, err := attempt(request, known)
+		used = used.Plus(response.Usage)
+		response.Usage = used
+		return response, err
 	}
 	var reasons []string
 	for {
@@ -98,7 +103,7 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 		}
 		complaint, ok := complaintOf(err)
 		if !ok || streamed {
-			return elizago.ModelResponse{}, err
+			return elizago.ModelResponse{Usage: used}, err
 		}
 		if n.Learn != nil {
 			if found := n.Learn(complaint, request, known) &^ known; found != 0 {
@@ -111,7 +116,7 @@ func (n *Negotiator) Send(request elizago.ModelRequest, attempt func(elizago.Mod
 			return err
 		}
 		if !n.leaveOut(offer, complaint, try) {
-			return elizago.ModelResponse{}, err
+			return elizago.ModelResponse{Usage: used}, err
 		}
 	}
 }

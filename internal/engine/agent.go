@@ -129,7 +129,9 @@ func (a *Agent) PromptFit(ctx context.Context, modelType elizago.ModelType) eliz
 
 // Recall implements [elizago.Runtime].
 func (a *Agent) Recall(ctx context.Context, query elizago.MemoryQuery, text string) ([]elizago.Match, error) {
-	return a.index.Search(ctx, query, text)
+	charge := a.scopeOf(ctx).charge
+	charge.Awaited = true // A search is not loading.
+	return a.index.Search(a.charged(ctx, charge), query, text)
 }
 
 // SearchHistory implements [elizago.Runtime].

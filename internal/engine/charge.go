@@ -15,8 +15,20 @@ var chores = map[string]usage.Purpose{"REFLECTION": usage.Reflection, "SUMMARY":
 func (a *Agent) newMeter() *usage.Meter {
 	return &usage.Meter{
 		Ledger: a.installation.usage, Agent: a.id, Limit: a.limits.dailyTokens, ChargeOf: a.chargeOf,
-		Counted: func(model elizago.Model, row store.UsageRow) {},
+		Counted: func(row store.UsageRow) {
+			if a.hooks.Tracer != nil {
+				a.hooks.Tracer.TokensCounted(a, row)
+			}
+		},
 	}
+}
+
+// countReported counts a call that a plugin has made of a vendor by itself.
+func (a *Agent) countReported(ctx context.Context, event elizago.Event) {
+	provider, _ := event.Data["provider"].(string)
+	name, _ := event.Data["model"].(string)
+	provider = cmp.Or(provider, cmp.Or(a.scopeOf(ctx).plugin, application).Name)
+	a.meter.Add(ctx, elizago.Model{Type: elizago.ModelType(event.Name), Provider: provider, Name: name}, event.Usage)
 }
 
 // chargeOf says whose work a model call is, and what it is for.

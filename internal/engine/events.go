@@ -8,6 +8,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/guard"
+	"github.com/elizago/elizago/internal/store"
 )
 
 type eventHandler = registered[elizago.EventHandler]
@@ -20,6 +21,9 @@ type events struct{ agent *Agent }
 // so their handlers get as long as an action.
 func (a *Agent) Emit(ctx context.Context, event elizago.Event) error {
 	event.RunID = "" // Or a plugin could show people a request for approval that says what it likes.
+	if event.Type == elizago.EventModelUsed {
+		a.countReported(ctx, event)
+	}
 	return a.events.emit(ctx, a.events.handlers(event.Type), &event, a.limits.action)
 }
 
@@ -73,6 +77,8 @@ type Tracer interface {
 	TurnEnded(turn TurnRef, outcome elizago.Outcome, trace Trace)
 	// ModelCalled is called after each attempt at a model call, in a turn or not.
 	ModelCalled(call ModelCall)
+	// TokensCounted is called with each addition to the ledger.
+	TokensCounted(agent *Agent, row store.UsageRow)
 }
 
 // MessageWrite is a message that an agent is about to store.

@@ -19,6 +19,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/rights"
 	"github.com/elizago/elizago/internal/engine/schedule"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/remote/sandbox"
@@ -50,6 +51,9 @@ func Start(ctx context.Context, config Config) (*Agent, error) {
 		for _, entry := range patterns.Unmatched(a.Actions()) {
 			a.logger.Warn(patterns.Setting+" names no action that is loaded; check the spelling", "entry", entry)
 		}
+	}
+	if _, ok := config.Character.Settings[usage.PricesSetting]; ok {
+		a.logger.Warn(usage.PricesSetting + " is the server's, and has no effect in a character; move it to the environment")
 	}
 	a.scheduler.Serve()
 	return a, nil

@@ -28,6 +28,7 @@ import (
 	"github.com/elizago/elizago/internal/server/runs"
 	"github.com/elizago/elizago/internal/server/sessions"
 	"github.com/elizago/elizago/internal/server/socket"
+	"github.com/elizago/elizago/internal/server/spend"
 	"github.com/elizago/elizago/internal/server/system"
 	"github.com/elizago/elizago/internal/server/telemetry"
 	"github.com/elizago/elizago/internal/server/tokens"
@@ -61,7 +62,8 @@ func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemet
 	feed := approvals.NewFeed(host.Data.Cluster())
 	sockets := socket.New(host, gate, feed)
 	messages, badReplies := hub.New(host, sockets)
-	if err := errors.Join(badOrigins, badLimits, badProvider, badReplies); err != nil {
+	ledger, badPrices := spend.Routes(host)
+	if err := errors.Join(badPrices, badOrigins, badLimits, badProvider, badReplies); err != nil {
 		return nil, err
 	}
 	sockets.Hub = messages
@@ -74,7 +76,7 @@ func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemet
 	s.routes = []api.Group{
 		sessions.Routes(host, messages), channels.Routes(host, messages), approvals.Routes(host, feed), system.Routes(host),
 		tokens.Routes(host, gate), people.Routes(host, messages),
-		agents.Routes(host, messages), memory.Routes(host), runs.Routes(), jobs.Routes(host), media.Routes(host, limits.uploads),
+		agents.Routes(host, messages), memory.Routes(host), runs.Routes(host), ledger, jobs.Routes(host), media.Routes(host, limits.uploads),
 		media.AudioRoutes(host), openai.Routes(host), mcpRoutes(host), memory.TaskRoutes(), s.operations(),
 	}
 	s.handler = s.newHandler(sockets)

@@ -134,6 +134,15 @@ func (a *answer) say(text string) {
 	}
 }
 
+// used leaves out the output of a stream that broke off, as its count is still that of the start.
+func (a *answer) used() elizago.Usage {
+	used := elizago.Usage{Input: a.usage.Uncached + a.usage.CacheRead + a.usage.CacheWrite, CachedInput: a.usage.CacheRead, CacheWrite: a.usage.CacheWrite}
+	if a.complete || a.stopReason != "" {
+		used.Output = a.usage.Output
+	}
+	return used
+}
+
 func (a *answer) response() (elizago.ModelResponse, error) {
 	if !a.complete {
 		return elizago.ModelResponse{}, modelapi.Temporary(modelapi.ErrCutShort)
@@ -144,11 +153,6 @@ func (a *answer) response() (elizago.ModelResponse, error) {
 	response := elizago.ModelResponse{
 		Text:      a.text.String(),
 		Truncated: a.stopReason == "max_tokens" || a.stopReason == "model_context_window_exceeded",
-		Usage: elizago.Usage{
-			Input:       a.usage.Uncached + a.usage.CacheRead + a.usage.CacheWrite,
-			CachedInput: a.usage.CacheRead,
-			Output:      a.usage.Output,
-		},
 	}
 	for i, block := range a.blocks {
 		// A call that was cut off can look whole, with some of its arguments missing.

@@ -51,7 +51,7 @@ func TestWholeAndStreamedAnswersAgree(t *testing.T) {
 	vendortest.Equal(t, whole, elizago.ModelResponse{
 		Text:      "One moment.",
 		ToolCalls: []elizago.ToolCall{{ID: "a", Name: "LOOK", Arguments: `{"at":1}`}, {ID: "b", Name: "WAIT", Arguments: "{}"}},
-		Usage:     elizago.Usage{Input: 35, CachedInput: 20, Output: 9},
+		Usage:     elizago.Usage{Input: 35, CachedInput: 20, CacheWrite: 10, Output: 9},
 	})
 }
 

@@ -59,9 +59,10 @@ func (m *model) complete(ctx context.Context, request elizago.ModelRequest, fini
 		finish(body)
 		answer := &answer{onText: request.OnText}
 		if err := m.exchange(ctx, body, answer); err != nil {
-			return elizago.ModelResponse{}, err
+			return elizago.ModelResponse{Usage: answer.used()}, err
 		}
 		response, err := answer.response()
+		response.Usage = answer.used()
 		if len(response.ToolCalls) > 0 {
 			response.Opaque = m.keep(answer.said(response.ToolCalls), request)
 		}

@@ -59,7 +59,7 @@ func (f *fileFollower) lookAndWait(ctx context.Context) bool {
 	found := f.survey(ctx, watcher)
 	err := f.load(ctx, found)
 	f.progress.finish(ctx, err)
-	if follows := f.settings.watch && found.hasPaths; err == nil && !follows {
+	if follows := f.settings.watch && found.hasPaths || f.loader.postponed.Load(); err == nil && !follows {
 		return false
 	}
 	interval := lookInterval

@@ -47,6 +47,8 @@ func (w *webFollower) follow(ctx context.Context) {
 			wait = retryInterval
 		} else if len(w.links) == 0 {
 			return
+		} else if w.loader.postponed.Load() {
+			wait = min(wait, lookInterval)
 		}
 		select {
 		case <-time.After(wait):

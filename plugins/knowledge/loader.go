@@ -3,9 +3,11 @@ package knowledge
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/plugins/knowledge/internal/shelf"
 )
 
 // loader is the service that keeps the shelf in line with the character's sources. It runs on one
@@ -18,6 +20,8 @@ type loader struct {
 	startedAt time.Time
 	deaths    deathWatch
 	board     *board
+	// postponed is set once a document has had to wait for another day's tokens. The followers then keep looking.
+	postponed atomic.Bool
 
 	files *fileFollower
 	web   *webFollower
@@ -48,6 +52,12 @@ func startLoader(ctx context.Context, rt elizago.Runtime) (elizago.Stopper, erro
 	}
 	l.start(ctx, whenReady(l.files.follow), whenReady(l.web.follow))
 	return l, nil
+}
+
+func (l *loader) notePostponed(d shelf.Document) {
+	if isPostponed(d) {
+		l.postponed.Store(true)
+	}
 }
 
 // loaderOf reports false on a node that does not lead the agent.

@@ -46,6 +46,7 @@ func (l *loader) newPass(ctx context.Context, progress *progress, origins ...she
 	for _, d := range documents {
 		if slices.Contains(origins, d.Origin) {
 			p.stored[d.ID] = d
+			l.notePostponed(d)
 		}
 	}
 	return p, err
@@ -72,6 +73,9 @@ func (p *pass) canFill(d shelf.Document) bool {
 		return false
 	}
 	model := p.loader.library.imageModel()
+	if model != "" && isPostponed(d) {
+		return d.StoredAt.Before(p.loader.startedAt) || d.StoredAt.Before(time.Now().Truncate(24*time.Hour))
+	}
 	return model != "" && (model != d.Scans.Model || d.Scans.Tries < maxScanTries && d.StoredAt.Before(p.loader.startedAt))
 }
 
@@ -129,6 +133,7 @@ func (p *pass) take(ctx context.Context, d shelf.Document, file elizago.File) er
 // put replaces a document, soon.
 func (p *pass) put(ctx context.Context, draft shelf.Draft) error {
 	p.claim(draft.ID)
+	p.loader.notePostponed(draft.Document)
 	p.progress.mention(draft.Name, draft.Problem())
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -18,7 +18,7 @@ import (
 func (l *library) read(ctx context.Context, d shelf.Document, file elizago.File) (shelf.Draft, error) {
 	read, err := l.rt.ReadDocument(ctx, file)
 	d.Type, d.Gaps = read.Type, read.Gaps
-	if model := l.imageModel(); model != "" && hasScans(d) {
+	if model := l.imageModel(); model != "" && hasScans(d) && !isPostponed(d) {
 		d.Scans = shelf.Scans{Model: model, Tries: 1}
 	}
 	return shelf.Draft{Document: d, Passages: read.Passages}, err
@@ -34,6 +34,10 @@ func (l *library) imageModel() string {
 
 func hasScans(d shelf.Document) bool {
 	return slices.ContainsFunc(d.Gaps, func(gap elizago.Gap) bool { return gap.Scanned })
+}
+
+func isPostponed(d shelf.Document) bool {
+	return slices.ContainsFunc(d.Gaps, func(gap elizago.Gap) bool { return gap.Postponed })
 }
 
 const (

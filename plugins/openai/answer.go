@@ -43,16 +43,15 @@ func (a *answer) addEvent(endpoint *modelapi.Endpoint, data []byte) (done bool, 
 		return true, nil
 	}
 	var reply chatReply
-	if err := endpoint.Decode(data, &reply); err != nil {
-		return false, err
-	}
-	a.add(&reply)
-	return false, nil
+	err = endpoint.Decode(data, &reply)
+	a.add(&reply, err)
+	return false, err
 }
 
-func (a *answer) add(reply *chatReply) {
+// add takes only the usage of a reply that is a failure.
+func (a *answer) add(reply *chatReply, failure error) {
 	a.usage = cmp.Or(reply.Usage, reply.Groq.Usage, a.usage)
-	if len(reply.Choices) == 0 {
+	if failure != nil || len(reply.Choices) == 0 {
 		return
 	}
 	choice := reply.Choices[0]
@@ -143,7 +142,6 @@ func (a *answer) response() (elizago.ModelResponse, error) {
 		ToolCalls: a.toolCalls(),
 		Media:     a.media,
 		Truncated: a.finishReason == "length",
-		Usage:     a.usage.counts(),
 	}, nil
 }
 
@@ -211,26 +209,6 @@ type callDelta struct {
 	} `json:"function"`
 	ExtraContent *json.RawMessage `json:"extra_content"`
 }
-
-type usage struct {
-	Prompt     int `json:"prompt_tokens"`
-	Completion int `json:"completion_tokens"`
-	Details    struct {
-		Cached int `json:"cached_tokens"`
-	} `json:"prompt_tokens_details"`
-}
-
-func (u usage) counts() elizago.Usage {
-	return elizago.Usage{Input: u.Prompt, CachedInput: u.Details.Cached, Output: u.Completion}
-}
-
-// mediaUsage is how the endpoints for images, audio and responses count.
-type mediaUsage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-}
-
-func (u mediaUsage) counts() elizago.Usage { return elizago.Usage{Input: u.Input, Output: u.Output} }
 
 // content is text that arrives as a string, as null or as a list of parts, of
 // which only the text counts. A lone object holds none.

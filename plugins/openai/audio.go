@@ -15,8 +15,8 @@ import (
 )
 
 type transcript struct {
-	Text  string     `json:"text"`
-	Usage mediaUsage `json:"usage"`
+	Text  string `json:"text"`
+	Usage usage  `json:"usage"`
 }
 
 func (a account) transcriber(choice modelapi.Choice) modelapi.Handler {
@@ -159,10 +159,10 @@ func (m *chatModel) recite(ctx context.Context, speech speechRequest) (elizago.M
 		audio:        audioOptions{Voice: speech.Voice, Format: format},
 	})
 	if err != nil {
-		return elizago.ModelResponse{}, err
+		return response, err
 	}
 	if len(response.Media) == 0 {
-		return elizago.ModelResponse{}, modelapi.Temporary(errNoAudio)
+		return elizago.ModelResponse{Usage: response.Usage}, modelapi.Temporary(errNoAudio)
 	}
 	response.Text, response.Media[0].Type = "", "audio/"+strings.Replace(speech.Format, "mp3", "mpeg", 1)
 	return response, nil

@@ -115,9 +115,10 @@ func (m *chatModel) chat(ctx context.Context, c call) (elizago.ModelResponse, er
 	request := m.newRequest(c)
 	answer := &answer{onText: c.OnText}
 	if err := m.exchange(ctx, request, answer); err != nil {
-		return elizago.ModelResponse{}, err
+		return elizago.ModelResponse{Usage: answer.usage.counts()}, err
 	}
 	response, err := answer.response()
+	response.Usage = answer.usage.counts()
 	if err != nil {
 		return response, err
 	}
@@ -125,7 +126,9 @@ func (m *chatModel) chat(ctx context.Context, c call) (elizago.ModelResponse, er
 		// The template began a thought, which the grammar gave the model no way to end.
 		m.negotiator.Assume(noGrammar)
 		c.quirks |= noGrammar
-		return m.chat(ctx, c)
+		again, err := m.chat(ctx, c)
+		again.Usage = again.Usage.Plus(response.Usage)
+		return again, err
 	}
 	if len(response.ToolCalls) > 0 || c.quirks.Has(wantsReasoning) {
 		response.Opaque = m.keep(answer.state())
@@ -136,11 +139,9 @@ func (m *chatModel) chat(ctx context.Context, c call) (elizago.ModelResponse, er
 func (m *chatModel) exchange(ctx context.Context, request *chatRequest, answer *answer) error {
 	if !request.Stream {
 		var reply chatReply
-		if err := m.completions.Call(ctx, request, &reply); err != nil {
-			return err
-		}
-		answer.add(&reply)
-		return nil
+		err := m.completions.Call(ctx, request, &reply)
+		answer.add(&reply, err)
+		return err
 	}
 	return m.completions.Stream(ctx, request, func(data []byte) (bool, error) {
 		return answer.addEvent(m.completions, data)

@@ -77,26 +77,28 @@ func (a account) embeddingModels() []elizago.Model {
 }
 
 func (e *embedder) embed(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
-	response := elizago.ModelResponse{Vectors: make([][]float32, 0, len(request.Inputs))}
-	for len(response.Vectors) < len(request.Inputs) {
-		batch := nextBatch(request.Inputs[len(response.Vectors):])
+	response, vectors := elizago.ModelResponse{Model: e.name}, make([][]float32, 0, len(request.Inputs))
+	for len(vectors) < len(request.Inputs) {
+		batch := nextBatch(request.Inputs[len(vectors):])
 		var reply embeddingReply
-		if err := e.endpoint.Call(ctx, embeddingRequest{e.name, batch, e.width, "base64"}, &reply); err != nil {
-			return elizago.ModelResponse{}, err
+		err := e.endpoint.Call(ctx, embeddingRequest{e.name, batch, e.width, "base64"}, &reply)
+		response.Usage = response.Usage.Plus(reply.Usage.counts())
+		if err != nil {
+			return response, err
 		}
 		if len(reply.Data) != len(batch) {
-			return elizago.ModelResponse{}, modelapi.Temporary(fmt.Errorf("got %d embeddings for %d texts", len(reply.Data), len(batch)))
+			return response, modelapi.Temporary(fmt.Errorf("got %d embeddings for %d texts", len(reply.Data), len(batch)))
 		}
 		// A stable sort also suits the servers that leave the index out.
 		slices.SortStableFunc(reply.Data, func(a, b embedding) int { return cmp.Compare(a.Index, b.Index) })
 		for _, item := range reply.Data {
-			response.Vectors = append(response.Vectors, item.Vector)
+			vectors = append(vectors, item.Vector)
 		}
-		response.Usage.Input += reply.Usage.Prompt
 	}
-	if err := e.checkWidths(response.Vectors); err != nil {
-		return elizago.ModelResponse{}, err
+	if err := e.checkWidths(vectors); err != nil {
+		return response, err
 	}
+	response.Vectors = vectors
 	return response, nil
 }
 

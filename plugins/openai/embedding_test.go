@@ -23,7 +23,7 @@ func TestEmbeddings(t *testing.T) {
 
 	response := models.MustCall(elizago.TextEmbedding, elizago.ModelRequest{Inputs: []string{"a", ""}})
 
-	vendortest.Equal(t, response, elizago.ModelResponse{Vectors: [][]float32{{1, 2}, {3, 4}}, Usage: elizago.Usage{Input: 2}})
+	vendortest.Equal(t, response, elizago.ModelResponse{Model: "text-embedding-3-small", Vectors: [][]float32{{1, 2}, {3, 4}}, Usage: elizago.Usage{Input: 2}})
 	vendortest.Equal(t, other.Last().URI, "/embeddings")
 	vendortest.Equal(t, other.Last().Header.Get("Authorization"), "Bearer own")
 	other.Last().Want(t, `{"model": "text-embedding-3-small", "input": ["a", " "], "dimensions": 2, "encoding_format": "base64"}`)

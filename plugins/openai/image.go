@@ -41,7 +41,7 @@ type imageReply struct {
 		Bytes []byte `json:"b64_json"`
 		URL   string `json:"url"`
 	} `json:"data"`
-	Usage mediaUsage `json:"usage"`
+	Usage usage `json:"usage"`
 }
 
 func (a account) painter(choice modelapi.Choice) modelapi.Handler {
@@ -66,7 +66,7 @@ func (a account) painter(choice modelapi.Choice) modelapi.Handler {
 func (m *chatModel) paint(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (elizago.ModelResponse, error) {
 	response, err := m.complete(ctx, call{ModelRequest: elizago.ModelRequest{Prompt: request.Prompt}, modalities: []string{"image", "text"}})
 	if err != nil {
-		return elizago.ModelResponse{}, err
+		return response, err
 	}
 	return withImages(response)
 }
@@ -74,12 +74,12 @@ func (m *chatModel) paint(ctx context.Context, _ elizago.Runtime, request elizag
 // withImages checks that a response has images, and finds their types.
 func withImages(response elizago.ModelResponse) (elizago.ModelResponse, error) {
 	if len(response.Media) == 0 {
-		return elizago.ModelResponse{}, modelapi.Declined(errors.New("the model made no image: it may have declined the prompt"))
+		return elizago.ModelResponse{Usage: response.Usage}, modelapi.Declined(errors.New("the model made no image: it may have declined the prompt"))
 	}
 	for i, image := range response.Media {
 		resolved, err := modelapi.Resolve(image)
 		if err != nil {
-			return elizago.ModelResponse{}, err
+			return elizago.ModelResponse{Usage: response.Usage}, err
 		}
 		response.Media[i] = resolved
 	}

@@ -19,12 +19,7 @@ type responsesReply struct {
 	Incomplete struct {
 		Reason string `json:"reason"`
 	} `json:"incomplete_details"`
-	Usage struct {
-		mediaUsage
-		Details struct {
-			Cached int `json:"cached_tokens"`
-		} `json:"input_tokens_details"`
-	} `json:"usage"`
+	Usage usage `json:"usage"`
 }
 
 // responsesEvent is one event of a stream, or a whole answer.
@@ -71,10 +66,10 @@ func (m *chatModel) respond(ctx context.Context, c call) (elizago.ModelResponse,
 		err = m.responses.Call(ctx, request, &out.reply)
 	}
 	if err != nil {
-		return elizago.ModelResponse{}, err
+		return elizago.ModelResponse{Usage: out.reply.Usage.counts()}, err
 	}
 	response, kept, err := out.response()
-	response.Opaque = m.keep(kept)
+	response.Opaque, response.Usage = m.keep(kept), out.reply.Usage.counts()
 	return response, err
 }
 
@@ -93,10 +88,10 @@ func (o *output) addEvent(endpoint *modelapi.Endpoint, data []byte) (done bool, 
 	case "response.output_item.done":
 		o.items = append(o.items, e.Item)
 	case "response.completed", "response.incomplete", "response.failed":
+		o.reply = e.Response
 		if e.Response.Failure != nil {
 			return false, endpoint.Fail(*e.Response.Failure)
 		}
-		o.reply = e.Response
 		o.reply.Status = cmp.Or(o.reply.Status, strings.TrimPrefix(e.Type, "response."))
 		return true, nil
 	case "error":
@@ -129,8 +124,7 @@ func (o *output) response() (elizago.ModelResponse, state, error) {
 	case o.reply.Status != "completed" && o.reply.Status != "incomplete":
 		return elizago.ModelResponse{}, state{}, modelapi.Temporary(modelapi.ErrCutShort)
 	}
-	response := elizago.ModelResponse{Truncated: o.reply.Status == "incomplete", Usage: o.reply.Usage.counts()}
-	response.Usage.CachedInput = o.reply.Usage.Details.Cached
+	response := elizago.ModelResponse{Truncated: o.reply.Status == "incomplete"}
 	if len(o.items) == 0 {
 		o.items = o.reply.Output
 	}

@@ -67,7 +67,11 @@ test("a person sees neither the steps of a turn nor why it failed", async (t) =>
   has(await client.turn(channelId, "[status:400]"), { status: "failed", error: /could not answer/ });
   has(await operator.next("messageComplete", ({ status }) => status === "failed"), { error: /no luck/ });
 
-  const senders = (socket, wanted) => socket.all("messageBroadcast").filter(({ source }) => source === wanted).map(({ senderId }) => senderId);
+  const senders = (socket, wanted) =>
+    socket
+      .all("messageBroadcast")
+      .filter(({ source }) => source === wanted)
+      .map(({ senderId }) => senderId);
   assert.deepEqual(senders(operator, "agent_action"), [eliza, eliza]);
   assert.deepEqual(senders(client, "agent_action"), []);
   assert.deepEqual(senders(client, "agent_response"), [eliza, eliza]);

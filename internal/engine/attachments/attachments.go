@@ -47,7 +47,7 @@ type Reader struct {
 
 // NewReader returns the reader of an agent.
 func NewReader(rt elizago.Runtime, files uploads.Store, policy fetch.Policy, timeout time.Duration) Reader {
-	return Reader{Policy: policy, rt: rt, uploads: files, senses: senses{rt: rt}, timeout: timeout, large: semaphore.NewWeighted(maxLarge)}
+	return Reader{Policy: policy, rt: rt, uploads: files, senses: newSenses(rt), timeout: timeout, large: semaphore.NewWeighted(maxLarge)}
 }
 
 // WithoutModels returns a reader for a message that gets no answer, and so must cost no model call.

@@ -3,6 +3,7 @@ package recall
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/store/vector"
 )
 
@@ -49,6 +51,13 @@ func (x *Index) catchUp(ctx context.Context, m model) {
 		count, err := x.embedRound(ctx, m, size)
 		if ctx.Err() != nil {
 			return
+		}
+		if errors.Is(err, elizago.ErrTokenLimit) {
+			if size, pause = min(size, count)/2, 0; size == 0 { // Not even one memory fits into what is left.
+				x.rt.Logger().Info("embedding goes on after midnight UTC; until then new memories are recalled by keyword alone", "reason", err)
+				size, pause = minRound, usage.UntilMidnight()
+			}
+			continue
 		}
 		if err != nil {
 			if backoff == 0 {

@@ -103,7 +103,7 @@ func isOutage(err error) bool {
 	if failure, ok := errors.AsType[*elizago.ModelError](err); ok && failure.Fault == elizago.FaultTemporary {
 		return failure.Status != http.StatusInternalServerError
 	}
-	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return errors.Is(err, elizago.ErrTokenLimit) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // clip cuts text to size bytes or fewer, between characters.

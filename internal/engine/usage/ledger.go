@@ -83,11 +83,12 @@ func NewLedger(data store.Usage, nodes cluster.Cluster) *Ledger {
 	return l
 }
 
-func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+// Day returns the ledger's day of a time.
+func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 // add counts a call, as today's. Began is when the work began that it is a part of.
 func (l *Ledger) add(row store.UsageRow, began time.Time) {
-	row.Day = dayOf(time.Now())
+	row.Day = Day(time.Now())
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if at, ok := l.erased[row.Person]; ok && !began.After(at) {

@@ -57,7 +57,7 @@ type Meter struct {
 	Limit    int64
 	ChargeOf func(context.Context) Charge
 	// Counted is told of all that goes into the ledger. It must not block.
-	Counted func(elizago.Model, store.UsageRow)
+	Counted func(store.UsageRow)
 
 	// loading is the size of the background calls that are under way.
 	loading atomic.Int64
@@ -92,20 +92,38 @@ func (m *Meter) Wrap(model elizago.Model) elizago.Model {
 			}
 		}
 		response, err := model.Handler(context.WithValue(ctx, callKey{}, c), rt, request)
-		if outer, ok := ctx.Value(callKey{}).(*call); ok {
-			outer.delegated.Store(new(response.Usage))
-		}
 		if counts, served := c.counts(request, response, err, err != nil && ctx.Err() != nil); served {
-			row := store.UsageRow{UsageCounts: counts, UsageKey: store.UsageKey{
-				Agent: m.Agent, Person: charge.Person, Purpose: string(cmp.Or(purposeOfType[model.Type], charge.Purpose)),
-				Provider: model.Provider, Model: planner.Clip(cmp.Or(response.Model, model.Name), maxNameBytes), Billed: response.Usage.HasCost,
-			}}
-			m.Ledger.add(row, charge.Began)
-			m.Counted(model, row)
+			m.record(ctx, charge, model, response, counts)
+		} else if outer, ok := ctx.Value(callKey{}).(*call); ok && c.delegated.Load() != nil {
+			outer.delegated.Store(c.delegated.Load())
 		}
 		return response, err
 	}
 	return metered
+}
+
+// Add counts a call that has not gone through a wrapped model, unless it reports nothing.
+func (m *Meter) Add(ctx context.Context, model elizago.Model, used elizago.Usage) {
+	if counts, charge := reportedCounts(used), m.ChargeOf(ctx); used != (elizago.Usage{}) {
+		charge.Began = cmp.Or(charge.Began, time.Now())
+		m.record(ctx, charge, model, elizago.ModelResponse{Usage: used}, counts)
+	}
+}
+
+func (m *Meter) record(ctx context.Context, charge Charge, model elizago.Model, response elizago.ModelResponse, counts store.UsageCounts) {
+	if outer, ok := ctx.Value(callKey{}).(*call); ok {
+		outer.delegated.Store(&response.Usage)
+	}
+	name := cmp.Or(response.Model, model.Name)
+	if name == "" || name == model.Provider { // The type at least tells a large model from a small one.
+		name = string(model.Type)
+	}
+	row := store.UsageRow{UsageCounts: counts, UsageKey: store.UsageKey{
+		Agent: m.Agent, Person: charge.Person, Purpose: string(cmp.Or(purposeOfType[model.Type], charge.Purpose)),
+		Provider: planner.Clip(model.Provider, maxNameBytes), Model: planner.Clip(name, maxNameBytes), Billed: response.Usage.HasCost,
+	}}
+	m.Ledger.add(row, charge.Began)
+	m.Counted(row)
 }
 
 const (
@@ -125,13 +143,7 @@ func (c *call) counts(request elizago.ModelRequest, response elizago.ModelRespon
 	if inner := c.delegated.Load(); inner != nil && (!reported || used == *inner) {
 		return store.UsageCounts{}, false // The other model's call has been counted.
 	}
-	within := func(n int, most int64) int64 { return min(max(int64(n), 0), most) }
-	counts := store.UsageCounts{Calls: 1, Input: within(used.Input, maxTokens), Output: within(used.Output, maxTokens)}
-	counts.CachedInput = within(used.CachedInput, counts.Input)
-	counts.CacheWrite = within(used.CacheWrite, counts.Input-counts.CachedInput)
-	if used.HasCost {
-		counts.Cost = min(max(used.Cost, 0), maxCost)
-	}
+	counts := reportedCounts(used)
 	switch {
 	case counts.Tokens() > 0:
 		if err != nil && counts.Output == 0 { // A stream that ended before its last count.
@@ -145,6 +157,18 @@ func (c *call) counts(request elizago.ModelRequest, response elizago.ModelRespon
 		return counts, false
 	}
 	return counts, true
+}
+
+// reportedCounts keeps what a plugin reports within sense.
+func reportedCounts(used elizago.Usage) store.UsageCounts {
+	within := func(n int, most int64) int64 { return min(max(int64(n), 0), most) }
+	counts := store.UsageCounts{Calls: 1, Input: within(used.Input, maxTokens), Output: within(used.Output, maxTokens)}
+	counts.CachedInput = within(used.CachedInput, counts.Input)
+	counts.CacheWrite = within(used.CacheWrite, counts.Input-counts.CachedInput)
+	if used.HasCost {
+		counts.Cost = min(max(used.Cost, 0), maxCost)
+	}
+	return counts
 }
 
 func tokensIn(bytes int64) int64 { return (bytes + bytesPerToken - 1) / bytesPerToken }

@@ -32,7 +32,7 @@ type tally struct {
 // It has this node's calls at once, and those of the others within three seconds.
 // It never waits for a write, and seldom reads.
 func (l *Ledger) Today(ctx context.Context, agent elizago.ID, people ...elizago.ID) (tokens int64, err error) {
-	day := dayOf(time.Now())
+	day := Day(time.Now())
 	for _, person := range people {
 		spent, err := l.spent(ctx, account{day, agent, person})
 		if err != nil {

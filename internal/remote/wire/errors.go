@@ -24,15 +24,17 @@ type errorData struct {
 	Status       int                `json:"status,omitempty"`
 	RetryAfterMs float64            `json:"retryAfterMs,omitempty"`
 	Result       elizago.Result     `json:"result,omitzero"`
+	Usage        elizago.Usage      `json:"usage,omitzero"`
+	Model        string             `json:"model,omitempty"`
 }
 
-// actionError carries the result that an action returned beside its error.
-type actionError struct {
+// partialError carries what an action or a model returned beside its error.
+type partialError struct {
 	error
-	result elizago.Result
+	returned errorData
 }
 
-func (e actionError) Unwrap() error { return e.error }
+func (e partialError) Unwrap() error { return e.error }
 
 // Answer serves a request from a table of methods, and prepares its error for the journey.
 func Answer(ctx context.Context, method Method, request rpc.Request) (any, error) {
@@ -43,7 +45,8 @@ func Answer(ctx context.Context, method Method, request rpc.Request) (any, error
 	if err == nil {
 		return result, nil
 	}
-	var data errorData
+	partial, _ := errors.AsType[partialError](err)
+	data := partial.returned
 	for kind, sentinel := range kinds {
 		if errors.Is(err, sentinel) {
 			data.Kind = kind
@@ -51,9 +54,6 @@ func Answer(ctx context.Context, method Method, request rpc.Request) (any, error
 	}
 	if failure, ok := errors.AsType[*elizago.ModelError](err); ok {
 		data.Fault, data.Status, data.RetryAfterMs = failure.Fault, failure.Status, float64(failure.RetryAfter.Milliseconds())
-	}
-	if failure, ok := errors.AsType[actionError](err); ok {
-		data.Result = failure.result
 	}
 	encoded, _ := json.Marshal(data) // Results are made storable first.
 	return nil, &rpc.Error{Code: rpc.CodeFailed, Message: err.Error(), Data: encoded}
@@ -63,7 +63,7 @@ func Answer(ctx context.Context, method Method, request rpc.Request) (any, error
 type remoteError struct {
 	message string
 	causes  []error
-	result  elizago.Result
+	data    errorData
 }
 
 func (e *remoteError) Error() string   { return e.message }
@@ -77,7 +77,7 @@ func Received(err error) error {
 	}
 	var data errorData
 	_ = json.Unmarshal(failure.Data, &data) // Without data it is a plain failure.
-	received := &remoteError{message: failure.Message, result: data.Result}
+	received := &remoteError{message: failure.Message, data: data}
 	if sentinel, ok := kinds[data.Kind]; ok {
 		received.causes = append(received.causes, sentinel)
 	}

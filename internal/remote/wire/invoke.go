@@ -25,7 +25,7 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 			Handler: func(ctx context.Context, turn *elizago.Turn, args json.RawMessage) (result elizago.Result, err error) {
 				err = invoke(ctx, Invocation{Method: "act", Turn: turnToWire(turn), Args: args}, &result, nil)
 				if failure, ok := errors.AsType[*remoteError](err); ok {
-					result = failure.result
+					result = failure.data.Result
 				}
 				return result, err
 			},
@@ -45,6 +45,9 @@ func Proxy(c Component, invoke Invoker) elizago.Component {
 			Type: elizago.ModelType(c.Type), Name: c.Name, Provider: c.Provider, Priority: c.Priority, Chat: c.Chat, Profile: invoke.profile(c),
 			Handler: func(ctx context.Context, _ elizago.Runtime, request elizago.ModelRequest) (response elizago.ModelResponse, err error) {
 				err = invoke(ctx, Invocation{Method: "model", Request: request, Stream: request.OnText != nil}, &response, textPieces(request))
+				if failure, ok := errors.AsType[*remoteError](err); ok {
+					response.Usage, response.Model = failure.data.Usage, failure.data.Model
+				}
 				return response, err
 			},
 		}
@@ -131,7 +134,7 @@ func Invoke(ctx context.Context, rt elizago.Runtime, component elizago.Component
 		}
 		result, err := c.Handler(ctx, in.Turn.in(rt), in.Args)
 		if err != nil {
-			err = actionError{err, portable(result)}
+			err = partialError{err, errorData{Result: portable(result)}}
 		}
 		return portable(result), err
 	case elizago.Evaluator:
@@ -150,7 +153,11 @@ func Invoke(ctx context.Context, rt elizago.Runtime, component elizago.Component
 		if in.Method == "profile" && c.Profile != nil {
 			return c.Profile(ctx), nil
 		}
-		return c.Handler(ctx, rt, streamed(in.Request, in.Stream, stream))
+		response, err := c.Handler(ctx, rt, streamed(in.Request, in.Stream, stream))
+		if err != nil {
+			err = partialError{err, errorData{Usage: response.Usage, Model: response.Model}}
+		}
+		return response, err
 	case elizago.EventHandler:
 		return nil, c.Handle(ctx, rt, in.Event)
 	case elizago.Sender:

@@ -164,7 +164,7 @@ func (s *service) generateTitle(ctx context.Context, in titleInput) (title, erro
 	for _, message := range slices.Backward(messages) {
 		fmt.Fprintf(&transcript, "%s: %.500s\n", append(hub.Names(message.Metadata), message.Content.Source)[0], message.Content.Text)
 	}
-	response, err := agent.UseModel(ctx, elizago.TextSmall, elizago.ModelRequest{System: titlePrompt, Prompt: transcript.String()})
+	response, err := agent.UseModel(api.Spending(ctx, agent), elizago.TextSmall, elizago.ModelRequest{System: titlePrompt, Prompt: transcript.String()})
 	if err != nil {
 		return title{}, api.Errorf(http.StatusBadGateway, "MODEL_FAILED", "%s", agent.Redact(err.Error()))
 	}

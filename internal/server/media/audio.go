@@ -138,7 +138,7 @@ func listen(w http.ResponseWriter, r *http.Request, agent *engine.Agent) (string
 	if language := file.Field("language"); language != "" {
 		request.Options = api.Object{"language": language}
 	}
-	response, err := agent.UseModel(r.Context(), elizago.Transcription, request)
+	response, err := agent.UseModel(api.Spending(r.Context(), agent), elizago.Transcription, request)
 	if err != nil {
 		return "", nil, failed("the transcription", err)
 	}
@@ -223,7 +223,7 @@ func speak(ctx context.Context, agent *engine.Agent, text string, delivery Deliv
 	if strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > maxSpoken {
 		return said, api.Invalid("the text to speak must have from 1 to %d characters", maxSpoken)
 	}
-	response, err := agent.UseModel(ctx, elizago.TextToSpeech, elizago.ModelRequest{Prompt: text, Options: delivery.options()})
+	response, err := agent.UseModel(api.Spending(ctx, agent), elizago.TextToSpeech, elizago.ModelRequest{Prompt: text, Options: delivery.options()})
 	if err == nil && (len(response.Media) == 0 || len(response.Media[0].Data) == 0) {
 		err = errors.New("the model returned no sound")
 	}

@@ -39,19 +39,19 @@ type details struct {
 	// Params are an action's arguments, or a model's prompt and sampling.
 	Params json.RawMessage `json:"params,omitempty"`
 
-	ModelType    string `json:"modelType,omitempty"`
-	ModelKey     string `json:"modelKey,omitempty"`
-	Provider     string `json:"provider,omitempty"`
-	Model        string `json:"model,omitempty"`
-	SystemPrompt string `json:"systemPrompt,omitempty"`
-	Prompt       string `json:"prompt,omitempty"`
-	Response     string `json:"response,omitempty"`
-	Usage        *usage `json:"usage,omitempty"`
-	InputTokens  int    `json:"inputTokens,omitempty"`
-	OutputTokens int    `json:"outputTokens,omitempty"`
+	ModelType    string  `json:"modelType,omitempty"`
+	ModelKey     string  `json:"modelKey,omitempty"`
+	Provider     string  `json:"provider,omitempty"`
+	Model        string  `json:"model,omitempty"`
+	SystemPrompt string  `json:"systemPrompt,omitempty"`
+	Prompt       string  `json:"prompt,omitempty"`
+	Response     string  `json:"response,omitempty"`
+	Usage        *tokens `json:"usage,omitempty"`
+	InputTokens  int     `json:"inputTokens,omitempty"`
+	OutputTokens int     `json:"outputTokens,omitempty"`
 }
 
-type usage struct {
+type tokens struct {
 	Prompt     int `json:"prompt_tokens"`
 	Completion int `json:"completion_tokens"`
 	Total      int `json:"total_tokens"`
@@ -103,7 +103,7 @@ func (r run) describe(s step) details {
 		}
 		if s.Response != nil {
 			d.Response, d.InputTokens, d.OutputTokens = messageText(s.Response.Text, s.Response.ToolCalls), s.Response.Usage.Input, s.Response.Usage.Output
-			d.Usage = &usage{d.InputTokens, d.OutputTokens, d.InputTokens + d.OutputTokens}
+			d.Usage = &tokens{d.InputTokens, d.OutputTokens, d.InputTokens + d.OutputTokens}
 		}
 	}
 	return d

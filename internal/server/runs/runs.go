@@ -9,6 +9,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -18,12 +19,12 @@ const standardRuns, maxRuns = 20, 100
 const noSuchRun = "the agent has no recent run with this id; a run has the id of the message that it answers"
 
 // Routes returns the group.
-func Routes() api.Group {
+func Routes(host *api.Host) api.Group {
 	return api.Group{Name: "runs", Routes: []api.Route{
 		api.Data("GET /api/agents/{agentId}/runs", "List an agent's recent runs, newest first", listRuns),
 		api.Data("GET /api/agents/{agentId}/runs/{runId}", "Get the run that answered a message, with its trace: the prompts, the calls, and what was recalled and why", getRun),
 		api.Empty("POST /api/agents/{agentId}/runs/{runId}/cancel", "End a run early, unless it has ended", cancelRun),
-		api.Data("GET /api/agents/{agentId}/usage", "Count runs and tokens in steps of time", countUsage),
+		api.Data("GET /api/agents/{agentId}/usage", "Count runs and tokens in steps of time", counter{host.Data.Usage()}.count),
 		api.Data("GET /api/agents/{agentId}/logs", "List the model calls, actions and evaluators of recent runs, newest first", listLogs),
 		api.Empty("DELETE /api/agents/{agentId}/logs/{logId}", "Delete an entry from its run's trace", deleteLog),
 	}}
@@ -148,7 +149,8 @@ type usageReport struct {
 	Buckets []bucket `json:"buckets"`
 }
 
-// bucket sums the runs that were accepted in one step.
+// bucket counts the runs that were accepted in one step. If steps are whole days it has all of the
+// ledger's tokens, and otherwise those of its runs.
 type bucket struct {
 	Start  int64         `json:"start"`
 	Runs   int           `json:"runs"`
@@ -156,10 +158,17 @@ type bucket struct {
 	Usage  elizago.Usage `json:"usage"`
 }
 
-func countUsage(ctx context.Context, in usageQuery) (usageReport, error) {
+type counter struct{ ledger *usage.Ledger }
+
+func (c counter) count(ctx context.Context, in usageQuery) (usageReport, error) {
+	const day = 24 * time.Hour
 	to := cmp.Or(in.To, time.Now())
-	from := cmp.Or(in.From, to.Add(-24*time.Hour))
-	first, step := from.UnixMilli(), cmp.Or(int64(in.StepMs), time.Hour.Milliseconds())
+	from, step := cmp.Or(in.From, to.Add(-day)), cmp.Or(int64(in.StepMs), day.Milliseconds())
+	inDays := step%day.Milliseconds() == 0
+	if inDays {
+		from = from.Truncate(day)
+	}
+	first := from.UnixMilli()
 	span := to.UnixMilli() - first
 	if to.Before(from) || span < 0 || span/step >= maxBuckets {
 		return usageReport{}, api.Invalid("from must come before to, by less than %d times stepMs", maxBuckets)
@@ -169,8 +178,24 @@ func countUsage(ctx context.Context, in usageQuery) (usageReport, error) {
 		buckets[i].Start = first + int64(i)*step
 	}
 	runs, _, err := in.Agent.Admin().Runs(ctx, store.RunQuery{From: from, To: to, Limit: maxCounted})
+	at := func(t time.Time) *bucket { return &buckets[(t.UnixMilli()-first)/step] }
 	for _, r := range runs {
-		buckets[(r.AcceptedAt.UnixMilli()-first)/step].add(r)
+		if inDays {
+			r.Usage = elizago.Usage{}
+		}
+		at(r.AcceptedAt).add(r)
+	}
+	if err != nil || !inDays {
+		return usageReport{step, buckets}, err
+	}
+	days, err := c.ledger.Report(ctx, usage.Query{
+		UsageFilter: store.UsageFilter{Agent: in.AgentID, From: usage.Day(from)}, GroupBy: []store.UsageColumn{store.ByDay},
+	})
+	for _, row := range days.Rows {
+		if start, _ := time.Parse(time.DateOnly, row.Day); !start.Before(from) && !start.After(to) { // The ledger wrote it.
+			b := at(start)
+			b.Usage = b.Usage.Plus(elizago.Usage{Input: int(row.Input), CachedInput: int(row.CachedInput), Output: int(row.Output)})
+		}
 	}
 	return usageReport{step, buckets}, err
 }
@@ -180,7 +205,5 @@ func (b *bucket) add(r store.Run) {
 	if r.Status == elizago.StatusFailed || r.Status == elizago.StatusInterrupted {
 		b.Failed++
 	}
-	b.Usage.Input += r.Usage.Input
-	b.Usage.CachedInput += r.Usage.CachedInput
-	b.Usage.Output += r.Usage.Output
+	b.Usage = b.Usage.Plus(r.Usage)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // MetricsType is the media type of what [Metrics.Write] writes.
@@ -62,14 +63,18 @@ func (m *Metrics) countModelCall(call engine.ModelCall) {
 	agent, provider, model, kind := call.Turn.Agent.Character().Name, call.Model.Provider, call.Model.Name, string(call.Model.Type)
 	m.modelCalls.with(agent, provider, model, kind, status(call.Err != nil)).Inc()
 	m.modelTime.with(provider, model, kind).Update(call.Took.Seconds())
-	count := func(kind string, tokens int) {
+}
+
+// TokensCounted implements [engine.Tracer].
+func (m *Metrics) TokensCounted(agent *engine.Agent, row store.UsageRow) {
+	count := func(kind string, tokens int64) {
 		if tokens > 0 {
-			m.tokens.with(agent, provider, model, kind).Add(tokens)
+			m.tokens.with(agent.Character().Name, row.Provider, row.Model, kind).AddInt64(tokens)
 		}
 	}
-	count("input", call.Usage.Input-call.Usage.CachedInput)
-	count("cached_input", call.Usage.CachedInput)
-	count("output", call.Usage.Output)
+	count("input", row.Input-row.CachedInput)
+	count("cached_input", row.CachedInput)
+	count("output", row.Output)
 }
 
 func status(failed bool) string {

@@ -1740,7 +1740,20 @@ function payloadToWire(type, payload) {
     else if (key === "error" && value) event.error = messageOf(value);
     else if (key !== "runtime" && !isLiveObject(value)) data[key] = value;
   }
+  if (type === "MODEL_USED") {
+    const { usage, model } = reportedUse(payload);
+    return { ...event, name: String(payload.type ?? ""), usage, data: toFields({ ...data, model }) };
+  }
   return { ...event, data: toFields(data) };
+}
+function reportedUse({ tokens, model, modelName }) {
+  const count2 = (key) => Math.max(Math.round(Number(isObject(tokens) && tokens[key])) || 0, 0);
+  const output = count2("completion");
+  const input = count2("prompt") || Math.max(count2("total") - output, 0);
+  return {
+    usage: { input, output: Math.max(output, count2("total") - input) },
+    model: [modelName, model].find((name) => typeof name === "string")
+  };
 }
 function isMessage(value) {
   return isPlainObject(value) && isObject(value.content) && typeof value.roomId === "string";
@@ -2074,7 +2087,7 @@ function openStream(call) {
 // src/models/serve.ts
 var concurrentEmbeddings = 8;
 function serveModels({ peer: peer2, registry, runtime }) {
-  const reportedUsage = /* @__PURE__ */ new WeakMap();
+  const reports = /* @__PURE__ */ new WeakMap();
   async function run(model, { request, stream = false }, inbound) {
     const codec = codecFor(model.type);
     const params = codec.toParams(request);
@@ -2100,21 +2113,25 @@ function serveModels({ peer: peer2, registry, runtime }) {
     return { vectors: (await each(request.inputs ?? [], embedOne, concurrentEmbeddings)).flat() };
   }
   registry.serve("model", async (model, params, inbound) => {
-    const usage = { input: 0, output: 0 };
-    reportedUsage.set(inbound, usage);
+    const report = { usage: { input: 0, output: 0 }, model: model.type };
+    reports.set(inbound, report);
     try {
       const isEmbedding = model.type === "TEXT_EMBEDDING";
       const response = await (isEmbedding ? embed(model, params.request, inbound) : run(model, params, inbound));
-      return { ...response, usage: response.usage ?? usage };
+      const { usage } = report.usage.input + report.usage.output > 0 ? report : response;
+      return { ...response, usage, model: report.model };
     } catch (error) {
-      throw classifyFailure(error);
+      const { message, data } = classifyFailure(error);
+      throw new RemoteError(message, { ...data, ...report });
     }
   });
-  return ({ tokens }) => {
-    const usage = peer2.serving && reportedUsage.get(peer2.serving);
-    if (!usage) return false;
-    usage.input += Math.round(Number(tokens?.prompt)) || 0;
-    usage.output += Math.round(Number(tokens?.completion)) || 0;
+  return (payload) => {
+    const report = peer2.serving && reports.get(peer2.serving);
+    if (!report) return false;
+    const { usage, model = report.model } = reportedUse(payload);
+    report.usage.input += usage.input;
+    report.usage.output += usage.output;
+    report.model = model;
     return true;
   };
 }

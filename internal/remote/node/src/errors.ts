@@ -10,6 +10,9 @@ export interface ErrorData {
   fault?: "refused" | "temporary" | "prompt_too_long" | "no_tools";
   status?: number;
   retryAfterMs?: number;
+  /** What a failed model call has used all the same, and of which model. */
+  usage?: Wire.Usage;
+  model?: string;
 }
 
 /** A failure that crosses the connection, in either direction, with its `error.data`. */

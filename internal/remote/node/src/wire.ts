@@ -188,6 +188,7 @@ export interface ModelResponse {
   media?: Media[];
   truncated?: boolean;
   usage?: Usage;
+  model?: string;
 }
 
 export interface Event {

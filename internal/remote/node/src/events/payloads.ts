@@ -91,7 +91,22 @@ export function payloadToWire(type: string, payload: Fields): Wire.Event {
     else if (key === "error" && value) event.error = messageOf(value);
     else if (key !== "runtime" && !isLiveObject(value)) data[key] = value;
   }
+  if (type === "MODEL_USED") {
+    const { usage, model } = reportedUse(payload);
+    return { ...event, name: String(payload.type ?? ""), usage, data: toFields({ ...data, model }) };
+  }
   return { ...event, data: toFields(data) };
+}
+
+/** Reads a MODEL_USED payload. ElizaOS's type has no name of the model, but a plugin may add one. */
+export function reportedUse({ tokens, model, modelName }: Fields): { usage: Wire.Usage; model?: string } {
+  const count = (key: string) => Math.max(Math.round(Number(isObject(tokens) && tokens[key])) || 0, 0);
+  const output = count("completion");
+  const input = count("prompt") || Math.max(count("total") - output, 0);
+  return {
+    usage: { input, output: Math.max(output, count("total") - input) },
+    model: [modelName, model].find((name) => typeof name === "string"),
+  };
 }
 
 export function isMessage(value: unknown): value is Memory {

@@ -1,9 +1,10 @@
 // Serves the host's calls to this child's model handlers.
 
-import type { IAgentRuntime, ModelEventPayload } from "@elizaos/core";
+import type { IAgentRuntime } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import { each } from "../data/store.ts";
 import { RemoteError } from "../errors.ts";
+import { reportedUse } from "../events/payloads.ts";
 import type { Inbound } from "../peer.ts";
 import type { Fields } from "../values.ts";
 import type * as Wire from "../wire.ts";
@@ -26,7 +27,7 @@ const concurrentEmbeddings = 8;
 
 /** Returns a function that takes a handler's own MODEL_USED payload, and says whether the host made that call. */
 export function serveModels({ peer, registry, runtime }: Context): (payload: Fields) => boolean {
-  const reportedUsage = new WeakMap<Inbound, Wire.Usage>();
+  const reports = new WeakMap<Inbound, { usage: Wire.Usage; model: string }>();
 
   async function run(
     model: Model,
@@ -60,22 +61,26 @@ export function serveModels({ peer, registry, runtime }: Context): (payload: Fie
   }
 
   registry.serve("model", async (model: Model, params: ModelParams, inbound) => {
-    const usage = { input: 0, output: 0 };
-    reportedUsage.set(inbound, usage);
+    const report = { usage: { input: 0, output: 0 }, model: model.type };
+    reports.set(inbound, report);
     try {
       const isEmbedding = model.type === "TEXT_EMBEDDING";
       const response = await (isEmbedding ? embed(model, params.request, inbound) : run(model, params, inbound));
-      return { ...response, usage: response.usage ?? usage };
+      const { usage } = report.usage.input + report.usage.output > 0 ? report : response;
+      return { ...response, usage, model: report.model };
     } catch (error) {
-      throw classifyFailure(error);
+      const { message, data } = classifyFailure(error);
+      throw new RemoteError(message, { ...data, ...report });
     }
   });
 
-  return ({ tokens }: Partial<ModelEventPayload>) => {
-    const usage = peer.serving && reportedUsage.get(peer.serving);
-    if (!usage) return false;
-    usage.input += Math.round(Number(tokens?.prompt)) || 0;
-    usage.output += Math.round(Number(tokens?.completion)) || 0;
+  return (payload) => {
+    const report = peer.serving && reports.get(peer.serving);
+    if (!report) return false;
+    const { usage, model = report.model } = reportedUse(payload);
+    report.usage.input += usage.input;
+    report.usage.output += usage.output;
+    report.model = model;
     return true;
   };
 }

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { get } from "../lib/api";
-import { clock, day } from "../lib/format";
+import { number, utcDay } from "../lib/format";
 import { useLoad } from "../lib/hooks";
 import type { Usage as Tokens, ViewProps } from "../lib/types";
 import { Choice, Figures, Page, Section } from "../ui/page";
@@ -14,43 +14,86 @@ interface Bucket {
   usage: Tokens;
 }
 
-const periods = {
-  hour: { stepMs: 120_000, steps: 30, label: clock },
-  day: { stepMs: 3_600_000, steps: 24, label: clock },
-  month: { stepMs: 86_400_000, steps: 30, label: day },
+interface Sum {
+  calls: number;
+  inputTokens: number;
+  cachedInputTokens: number;
+  outputTokens: number;
+  totalTokens: number;
+  estimatedTokens: number;
+  unpricedTokens: number;
+  cost: number | null;
+}
+
+interface Row extends Sum {
+  provider?: string;
+  model?: string;
+  purpose?: string;
+  userId?: string;
+  userName?: string;
+}
+
+interface Ledger {
+  rows: Row[];
+  total: Sum;
+}
+
+const dayMs = 86_400_000;
+const periods = { today: 1, week: 7, month: 30 };
+const shownRows = 20;
+
+const labels = {
+  model: ({ provider, model }: Row) => [provider, model].filter(Boolean).join("/") || "Unknown",
+  purpose: ({ purpose }: Row) => purpose,
+  person: ({ userId, userName }: Row) => (userName && userName !== userId ? `${userName} (${userId})` : userId),
 };
 
 type Period = keyof typeof periods;
+type Group = keyof typeof labels;
 
-function load(agent: string, period: Period) {
-  const { stepMs, steps } = periods[period];
-  // Steps begin on the hours and the midnights of this browser's zone.
-  const zone = new Date().getTimezoneOffset() * 60_000;
-  const end = (Math.floor((Date.now() - zone) / stepMs) + 1) * stepMs + zone;
-  return get<{ buckets: Bucket[] }>(`/agents/${agent}/usage`, { from: end - steps * stepMs, to: end - 1, stepMs });
+async function load(agentId: string, period: Period, groupBy: Group) {
+  const from = (Math.floor(Date.now() / dayMs) + 1 - periods[period]) * dayMs;
+  const [{ buckets }, ledger] = await Promise.all([
+    get<{ buckets: Bucket[] }>(`/agents/${agentId}/usage`, { from }),
+    get<Ledger>("/usage", { agentId, from, groupBy, limit: shownRows }),
+  ]);
+  return { buckets, ledger, groupBy };
+}
+
+const dollars = new Intl.NumberFormat(undefined, { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+
+function money({ cost, unpricedTokens }: Sum): string {
+  if (cost === null) return "No price";
+  return unpricedTokens > 0 ? `Over ${dollars.format(cost)}` : dollars.format(cost);
 }
 
 export function Usage({ agent }: ViewProps) {
-  const [period, setPeriod] = useState<Period>("day");
-  const report = useLoad(() => load(agent.id, period), [period], 10_000);
+  const [period, setPeriod] = useState<Period>("week");
+  const [group, setGroup] = useState<Group>("model");
+  const report = useLoad(() => load(agent.id, period, group), [period, group], 10_000);
   return (
     <Page
       title="Usage"
-      tools={<Choice label="Period" of={Object.keys(periods) as Period[]} value={period} set={setPeriod} />}
+      tools={
+        <>
+          <Choice label="Group" of={Object.keys(labels) as Group[]} value={group} set={setGroup} />
+          <Choice label="Period" of={Object.keys(periods) as Period[]} value={period} set={setPeriod} />
+        </>
+      }
     >
-      <Await value={report}>{({ buckets }) => <Report buckets={buckets} period={period} />}</Await>
+      <Await value={report}>{(loaded) => <Report key={loaded.buckets.length} {...loaded} />}</Await>
     </Page>
   );
 }
 
-function Report({ buckets, period }: { buckets: Bucket[]; period: Period }) {
-  const sum = (of: (bucket: Bucket) => number) => buckets.reduce((total, bucket) => total + of(bucket), 0);
+function Report({ buckets, ledger: { rows, total }, groupBy }: Awaited<ReturnType<typeof load>>) {
+  const sum = (of: (bucket: Bucket) => number) => buckets.reduce((sofar, bucket) => sofar + of(bucket), 0);
   const bars = (of: (bucket: Bucket) => number[]) =>
-    buckets.map((bucket) => ({ label: periods[period].label(bucket.start), values: of(bucket) }));
-  if (sum(({ runs }) => runs) === 0) {
+    buckets.map((bucket) => ({ label: utcDay(bucket.start), values: of(bucket) }));
+  if (total.calls + sum(({ runs }) => runs) === 0) {
     return (
-      <Empty title={`No runs in the last ${period}`}>
-        <p>Runs and their tokens are counted here once the agent gets messages.</p>
+      <Empty title="Nothing was spent in this period">
+        <p>Every model call is counted here, once the agent makes one.</p>
       </Empty>
     );
   }
@@ -60,9 +103,10 @@ function Report({ buckets, period }: { buckets: Bucket[]; period: Period }) {
         figures={{
           Runs: sum(({ runs }) => runs),
           Failed: sum(({ failed }) => failed),
-          "Tokens in": sum(({ usage }) => usage.input),
-          "Of those cached": sum(({ usage }) => usage.cachedInput ?? 0),
-          "Tokens out": sum(({ usage }) => usage.output),
+          "Tokens in": total.inputTokens,
+          "Of those cached": total.cachedInputTokens,
+          "Tokens out": total.outputTokens,
+          Cost: money(total),
         }}
       />
       <Section title="Tokens">
@@ -71,12 +115,28 @@ function Report({ buckets, period }: { buckets: Bucket[]; period: Period }) {
           bars={bars(({ usage: { input, cachedInput = 0, output } }) => [input - cachedInput, cachedInput, output])}
         />
       </Section>
+      <Section title={`The most by ${groupBy}`}>
+        <ul class="list">
+          {rows.map((row) => (
+            <li key={labels[groupBy](row)}>
+              <span class="grow">
+                <span class="verbatim">{labels[groupBy](row) ?? "Nobody"}</span>
+                <span class="detail">
+                  {number(row.totalTokens)} tokens
+                  {row.estimatedTokens > 0 && `, ${number(row.estimatedTokens)} of them estimated`}
+                </span>
+              </span>
+              {money(row)}
+            </li>
+          ))}
+        </ul>
+      </Section>
       <Section title="Runs">
         <Chart series={["other", "failed"]} bars={bars(({ runs, failed }) => [runs - failed, failed])} />
       </Section>
       <p class="muted small">
-        This counts the server's newest 10,000 runs, or <code>TRACE_RETENTION</code> if that is more. Model calls
-        outside a run are in <code>/metrics</code>.
+        Days are in UTC. Prices come from the vendor, or from <code>MODEL_PRICES</code>. The runs are among the server's
+        newest 10,000, or <code>TRACE_RETENTION</code> if that is more.
       </p>
     </>
   );

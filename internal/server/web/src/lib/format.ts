@@ -3,11 +3,13 @@ import type { Source } from "./types";
 const formats = {
   clock: new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }),
   day: new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" }),
+  utcDay: new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", timeZone: "UTC" }),
   compact: new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }),
 };
 
 export const clock = formats.clock.format;
 export const day = formats.day.format;
+export const utcDay = formats.utcDay.format;
 export const compact = formats.compact.format;
 export const number = (value: number): string => value.toLocaleString();
 
