@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/elizago/elizago/internal/seal"
 )
@@ -17,10 +18,35 @@ var (
 	ErrTooLong = errors.New("the message is too long")
 )
 
+// ErrRateLimit matches every [RateLimitError].
+var ErrRateLimit = errors.New("the author is over a limit")
+
+// RateLimitError is why [Runtime.Submit] refuses the message of a person who is over their rate or their
+// daily allowance. Drop the message: the runtime tells the person, once. The text is for them to read.
+type RateLimitError struct {
+	RetryAfter time.Duration
+	// Daily says that it is the allowance, which is renewed at midnight UTC.
+	Daily bool
+}
+
+func (e *RateLimitError) Error() string {
+	if e.Daily {
+		return "Sorry, that is as much as I can do for you today. Please come back after midnight UTC."
+	}
+	return "Sorry, that is more than I can keep up with. Please wait a minute, and then send again what I have not answered."
+}
+
+// Is matches [ErrRateLimit].
+func (e *RateLimitError) Is(target error) bool { return target == ErrRateLimit }
+
+// MetadataNotice is true in a message that tells of a [RateLimitError]. It is delivered, but not stored.
+const MetadataNotice = "notice"
+
 // Incoming is a message for [Runtime.Submit].
 type Incoming struct {
 	// Message needs a RoomID that [Runtime.Connect] has seen, and an EntityID.
-	// Give it an ID if it may be submitted twice.
+	// Give it an ID if it may be submitted twice. Give one that has waited, as in an outage, the
+	// CreatedAt at which it was written: its author's rate is judged by that.
 	Message Memory
 	// Deliver is given each reply once it is stored, and its error fails the
 	// turn. If it is nil, the [Sender] of the room's source is used, if any.

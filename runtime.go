@@ -52,6 +52,9 @@ type Runtime interface {
 	//
 	// From inside a turn of the same room, the message is answered before Submit returns.
 	Submit(ctx context.Context, incoming Incoming) (Run, error)
+	// Admit counts a person's message that is kept without Submit, for now or for good. It returns
+	// a [RateLimitError] for one that is to be dropped. This leaves their rate for Submit untouched.
+	Admit(ctx context.Context, message Memory) error
 	// Send stores a message from the agent and delivers it to a room. It never
 	// waits for the room's queue. Known secrets are masked. The text may have 1 MiB,
 	// the attachments' data: URLs 16 MiB together, and all else 1 MiB.

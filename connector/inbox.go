@@ -47,7 +47,8 @@ type Inbox struct {
 }
 
 // Receive returns once the message is on disk; until then the platform must not forget it.
-// A message that comes twice is answered once. Receive waits while the store is down or the
+// A message that comes twice is answered once, and one that is over its author's limits is dropped.
+// Receive waits while the store is down or the
 // backlog is full, and fails only when ctx ends. A message that lacks a required field or
 // a JSON form is logged and dropped, since repeating it would hold up all that follow.
 func (in *Inbox) Receive(ctx context.Context, message Message) error {
@@ -102,12 +103,23 @@ func (in *Inbox) accept(ctx context.Context, message Message) error {
 			return err
 		}
 	}
+	if !message.StoreOnly && !in.admits(ctx, in.memory(message, in.connection(message.Place, message.Author))) {
+		return nil
+	}
+	if message.SentAt.IsZero() { // So that it is not taken for part of a flood when the backlog drains.
+		message.SentAt = time.Now()
+	}
 	err := in.backlog.push(ctx, message)
 	select {
 	case in.pushed <- struct{}{}:
 	default:
 	}
 	return err
+}
+
+// admits is false for a message that is over its author's limits, and may not be kept.
+func (in *Inbox) admits(ctx context.Context, memory elizago.Memory) bool {
+	return !errors.Is(in.service.rt.Admit(ctx, memory), elizago.ErrRateLimit)
 }
 
 // drain moves the backlog to the agent as its rooms have space, until ctx ends.
@@ -191,10 +203,18 @@ func (in *Inbox) submit(ctx context.Context, message Message) error {
 	}
 	if !message.StoreOnly {
 		_, err := s.rt.Submit(ctx, elizago.Incoming{Message: memory})
+		if errors.Is(err, elizago.ErrRateLimit) {
+			return nil // Its author has been told.
+		}
 		return err
 	}
 	if _, err := s.rt.Store().Memory(ctx, memory.ID); !errors.Is(err, elizago.ErrNotFound) {
 		return err
+	}
+	unaddressed := memory // Nobody expects an answer, so nobody is told of a refusal.
+	unaddressed.Content = elizago.Content{}
+	if !in.admits(ctx, unaddressed) {
+		return nil
 	}
 	return s.rt.Store().PutMemories(ctx, memory)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strconv"
@@ -319,3 +320,54 @@ func growTooOld(t *testing.T) {
 		t.Errorf("the bot posted %q, and %d more", got, len(p.posts))
 	}
 }
+
+var limited = plugintest.WithSettings(map[string]string{"PERSON_MESSAGES_PER_MINUTE": "1", "PERSON_MESSAGE_BURST": "3"})
+
+func TestAFloodIsDroppedAndItsAuthorToldOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPipe()
+		h := plugintest.New(t, p.spec("Pipe").Plugin(), withToken, limited)
+		inbox := <-p.inbox
+		for i := range 50 {
+			kept := direct("group", fmt.Sprint(i), "@Tester, listen")
+			kept.Place.Room.Type, kept.StoreOnly, kept.Mentions = elizago.RoomGroup, true, true
+			receive(t, inbox, kept, direct("a", fmt.Sprint(i), "Hello"))
+		}
+		got := []string{<-p.posts, <-p.posts, <-p.posts, <-p.posts}
+		<-time.After(time.Hour) // Nothing comes out of a backlog.
+		if slices.Sort(got); !slices.Equal(got, []string{"OK.", "OK.", "OK.", new(elizago.RateLimitError).Error()}) || len(p.posts) > 0 {
+			t.Errorf("the bot posted %q, and %d more", got, len(p.posts))
+		}
+		if stored, err := h.Runtime.Store().Memories(t.Context(), elizago.MemoryQuery{}); err != nil || len(stored) != 9 {
+			t.Errorf("%d messages are stored (%v), want three that were kept, three that were answered and their replies", len(stored), err)
+		}
+	})
+}
+
+func TestAFloodStaysOutOfTheBacklogOfAFullRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, release := newPipe(), make(chan struct{})
+		h := plugintest.New(t, p.spec("Pipe").Plugin(), withToken, limited, plugintest.WithSettings(map[string]string{"ROOM_QUEUE_LIMIT": "1"}))
+		h.Script(func(elizago.ModelRequest) (elizago.ModelResponse, error) {
+			<-release
+			return elizago.ModelResponse{Text: "OK."}, nil
+		})
+		inbox, first := <-p.inbox, direct("a", "first", "Hello")
+		first.Author.ID = "someone else"
+		receive(t, inbox, first)
+		for i := range 50 {
+			receive(t, inbox, direct("a", fmt.Sprint(i), "Hello"))
+		}
+		if q := inbox.backlog.queues()["a"]; q.Next-q.First != 3 {
+			t.Errorf("the backlog is %+v", q)
+		}
+		<-time.After(10 * time.Second) // Being offered to the full room again costs them nothing.
+		close(release)
+		got := []string{<-p.posts, <-p.posts, <-p.posts, <-p.posts, <-p.posts}
+		if slices.Sort(got); !slices.Equal(got, []string{"OK.", "OK.", "OK.", "OK.", new(elizago.RateLimitError).Error()}) {
+			t.Errorf("the bot posted %q", got)
+		}
+	})
+}
+
+func (*faulty) Admit(context.Context, elizago.Memory) error { return nil }

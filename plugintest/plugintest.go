@@ -58,7 +58,8 @@ func WithPlugins(plugins ...elizago.Plugin) Option {
 }
 
 // WithSettings stands in for the environment. That of the process is never read.
-// Reflection and summaries are off unless REFLECTION_INTERVAL or CONVERSATION_SUMMARY is given.
+// Reflection and summaries are off unless REFLECTION_INTERVAL or CONVERSATION_SUMMARY is given,
+// and so are the limits on people.
 func WithSettings(values map[string]string) Option {
 	return func(c *config) { maps.Copy(c.env, values) }
 }
@@ -95,6 +96,8 @@ func Start(t testing.TB, plugin elizago.Plugin, options ...Option) (*Harness, er
 		"MODEL_RETRY_DELAY_MS": "1",
 		"REFLECTION_INTERVAL":  "0", // These two would take answers that were scripted for something else.
 		"CONVERSATION_SUMMARY": "false",
+
+		"PERSON_MESSAGES_PER_MINUTE": "0", "PERSON_DAILY_TOKEN_LIMIT": "0", "PERSON_TURN_LIMIT": "0",
 	}}
 	for _, option := range options {
 		option(&c)

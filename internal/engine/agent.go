@@ -26,6 +26,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/planner"
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/schedule"
+	"github.com/elizago/elizago/internal/engine/throttle"
 	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/format/jsonx"
 	"github.com/elizago/elizago/internal/platform/secret"
@@ -82,6 +83,7 @@ type Agent struct {
 	leader      leader
 	scheduler   schedule.Scheduler
 	evaluations evaluations
+	throttle    *throttle.Throttle
 	models      *models.Router
 	meter       *usage.Meter
 	approvals   *approvals.Manager

@@ -11,7 +11,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/models"
 	"github.com/elizago/elizago/internal/engine/planner"
-	"github.com/elizago/elizago/internal/format/words"
 )
 
 // planAttempts is how often a model may give an unusable answer in one round.
@@ -151,10 +150,8 @@ func (q *inquiry) isPlainTalk(plan planner.Plan) bool {
 
 // owesAnswer reports whether the message is a question to the agent, which has said nothing yet.
 func (q *inquiry) owesAnswer() bool {
-	content := q.turn.message.Content
-	addressed := q.turn.Room.Type.Direct() || content.Mention.IsMention || content.Mention.IsReply ||
-		words.Names(content.Text, q.in.Character.Name, q.in.Character.Username)
-	return addressed && planner.IsQuestion(content.Text) && len(q.turn.outbox.sent()) == 0
+	t := q.turn
+	return t.agent.isAddressed(t.message, t.Room) && planner.IsQuestion(t.message.Content.Text) && len(t.outbox.sent()) == 0
 }
 
 // searchesInVain reports whether a plan only looks for an action that is not there. The

@@ -63,6 +63,12 @@ func (t *turn) shouldRespond(ctx context.Context) (respond bool, reason string, 
 	return false, "the model chose not to answer", err
 }
 
+// isAddressed reports whether a message speaks to the agent, or of it.
+func (a *Agent) isAddressed(message elizago.Memory, room elizago.Room) bool {
+	content, character := message.Content, a.Character()
+	return room.Type.Direct() || content.Mention.IsMention || content.Mention.IsReply || words.Names(content.Text, character.Name, character.Username)
+}
+
 func (t *turn) askGate(ctx context.Context) (bool, error) {
 	a := t.agent
 	// A character's own template may use any value. Ours needs two providers.

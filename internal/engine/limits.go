@@ -34,7 +34,9 @@ type limits struct {
 
 	rounds, promptActions int
 	roomQueue, agentQueue int
-	dailyTokens           int64
+
+	personRate, personBurst, personTurns, personTokens int
+	dailyTokens                                        int64
 
 	planner                    string
 	alwaysRooms, alwaysSources []string
@@ -60,6 +62,11 @@ func readLimits(s *settings.Settings) (limits, error) {
 		promptActions: r.Count("PROMPT_ACTION_LIMIT", 64),
 		roomQueue:     r.Count("ROOM_QUEUE_LIMIT", 256),
 		agentQueue:    r.Count("AGENT_QUEUE_LIMIT", 10_000),
+
+		personRate:   r.AtLeast(0, "PERSON_MESSAGES_PER_MINUTE", 20),
+		personBurst:  r.AtLeast(0, "PERSON_MESSAGE_BURST", 40),
+		personTurns:  r.AtLeast(0, "PERSON_TURN_LIMIT", 2),
+		personTokens: r.AtLeast(0, "PERSON_DAILY_TOKEN_LIMIT", 2_000_000),
 
 		planner:             strings.ToLower(s.Get("PLANNER").String()),
 		alwaysRooms:         list(s.Get("ALWAYS_RESPOND_CHANNELS")),

@@ -19,6 +19,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/recall"
 	"github.com/elizago/elizago/internal/engine/rights"
 	"github.com/elizago/elizago/internal/engine/schedule"
+	"github.com/elizago/elizago/internal/engine/throttle"
 	"github.com/elizago/elizago/internal/engine/usage"
 	"github.com/elizago/elizago/internal/platform/fetch"
 	"github.com/elizago/elizago/internal/platform/settings"
@@ -131,6 +132,7 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 		Limits: a.limits.models, Runtime: a, Redactor: &a.redactor,
 		Handlers: a.registry.modelHandlers, Admit: a.meter.Admit, Before: worker{a}.beforeModelCall, After: worker{a}.afterModelCall,
 	})
+	a.throttle = throttle.New(a.limits.personRate, a.limits.personBurst)
 	a.approvals = approvals.New(approvals.Config{
 		Policy: a.limits.approvals, Runtime: a, Journal: a.journal, Redactor: &a.redactor, Life: a.life,
 		Identities: a.Identities, Resume: worker{a}.resume, Requested: worker{a}.approvalRequested,
@@ -138,7 +140,7 @@ func (s startup) assemble(ctx context.Context) (builtIn elizago.Store, err error
 	a.scheduler, err = schedule.New(ctx, schedule.Config{
 		Agent: a.id, Worker: worker{a}, Journal: a.journal, Cluster: a.installation.Cluster(), Logger: a.logger, Redactor: &a.redactor, Life: a.life,
 		Terms:     store.LeaseTerms{Pinned: slices.ContainsFunc(a.plugins, pinsTurns), Sole: s.config.Sole},
-		RoomLimit: a.limits.roomQueue, AgentLimit: a.limits.agentQueue,
+		RoomLimit: a.limits.roomQueue, AgentLimit: a.limits.agentQueue, PersonLimit: a.limits.personTurns,
 	})
 	return builtIn, err
 }

@@ -38,7 +38,7 @@ func (a *Agent) submit(ctx context.Context, incoming elizago.Incoming) (elizago.
 	if a.stopping.Load() && !nested {
 		return nil, elizago.ErrStopped
 	}
-	room, err := admit(ctx, a.store, &incoming)
+	room, err := prepare(ctx, a.store, &incoming)
 	if err != nil {
 		return nil, err
 	}
@@ -53,15 +53,23 @@ func (a *Agent) submit(ctx context.Context, incoming elizago.Incoming) (elizago.
 	}
 	r := newRun(parent, scope{agent: a, depth: s.depth}, incoming, room)
 	r.Inline, r.Ceiling = inline, standing.Ceiling
+	refund, err := doorkeeper{a}.admit(ctx, r, nested)
+	if err != nil {
+		r.Cancel()
+		return nil, err
+	}
 	accepted, err := a.scheduler.Submit(ctx, r.Run)
+	if err != nil || accepted != r.Run || r.Repeat {
+		refund()
+	}
 	if err != nil {
 		return nil, err
 	}
 	return handle{runOf(accepted)}, nil
 }
 
-// admit checks a message, and fills in what the caller left out.
-func admit(ctx context.Context, rooms elizago.RoomStore, incoming *elizago.Incoming) (elizago.Room, error) {
+// prepare checks a message, and fills in what the caller left out.
+func prepare(ctx context.Context, rooms elizago.RoomStore, incoming *elizago.Incoming) (elizago.Room, error) {
 	message := cloneMemory(incoming.Message)
 	switch {
 	case message.RoomID == "" || message.EntityID == "":

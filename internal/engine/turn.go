@@ -77,6 +77,9 @@ func (t *turn) answer(ctx context.Context) error {
 	case t.Incoming.Call != nil:
 		t.Round, t.Pending = 1, []planner.Call{{Call: *t.Incoming.Call}}
 	default:
+		if err := t.checkAllowance(ctx); err != nil {
+			return err
+		}
 		if err := t.gate(ctx); errors.Is(err, errIgnored) { // The next message may ask about its files.
 			return cmp.Or(t.readAttachments(ctx, t.agent.attachments.WithoutModels()), err)
 		} else if err != nil {
@@ -178,7 +181,10 @@ func (t *turn) end(ctx context.Context, cause error) {
 	}
 	ending := store.Ending{Status: outcome.Status, Error: a.errorText(outcome.Err), Usage: outcome.Usage}
 	t.keepResults(ctx, outcome.Steps)
-	evaluation := evaluationOf(t, outcome.Status)
+	var evaluation *evaluation
+	if !errors.Is(cause, errOverspent) {
+		evaluation = evaluationOf(t, outcome.Status)
+	}
 	err := t.retry(a.life, "the end of a turn", unlessGone, func() error { return a.journal.End(ctx, t.ID, ending, t.traceJSON(), evaluation.pending()) })
 	if err != nil && !errors.Is(err, elizago.ErrNotFound) {
 		t.Finish(elizago.Outcome{Status: elizago.StatusQueued, Replies: outcome.Replies}, elizago.ErrStopped)

@@ -43,6 +43,8 @@ type OpenRun struct {
 	Message elizago.Memory `json:"message"`
 	Call    *elizago.Call  `json:"call,omitempty"`
 	Standing
+	// Person is set for an author who has to leave room for others. See [FloodAfter].
+	Person   elizago.ID      `json:"person,omitempty"`
 	Progress json.RawMessage `json:"-"`
 	// Held is set for a run that follows a decision. See [Approvals].
 	Held []byte `json:"held,omitempty"`
@@ -54,6 +56,9 @@ type OpenRun struct {
 	// Moved says that an earlier [Lease] has had the run, and may have begun it.
 	Moved bool `json:"-"`
 }
+
+// FloodAfter is how many open runs a person may have in a room before others go ahead of those that wait.
+const FloodAfter = 4
 
 // Standing is how far a run is trusted.
 type Standing struct {
@@ -209,8 +214,8 @@ type Lease interface {
 	Drain(ctx context.Context) error
 	Release(ctx context.Context) error
 
-	// Enqueue opens a run at the end of its room's queue, and changes nothing for an id that it
-	// knows. If the queue is as long as limit it fails with [elizago.ErrBusy].
+	// Enqueue opens a run at the end of its room's queue, though ahead of a flood, and changes nothing for
+	// an id that it knows. If the queue is as long as limit it fails with [elizago.ErrBusy].
 	Enqueue(ctx context.Context, run OpenRun, limit int) (Position, error)
 	// Position reports where a run is. It takes over one that is first and has no lease.
 	Position(ctx context.Context, id elizago.ID) (Position, error)

@@ -20,7 +20,7 @@ func (l local) Recover(ctx context.Context) error {
 		}
 		r.Recovered, r.SavedProgress = true, open.Progress
 		if l.add(r) == nil {
-			l.Restore(r.Room.ID, l.job(r, l.Worker.Answer))
+			l.restore(r.Room.ID, queued{l.job(r, l.answer), r.Person})
 		}
 	}
 	if len(left) > 0 {
@@ -36,11 +36,11 @@ func (l local) Submit(ctx context.Context, r *Run) (*Run, error) {
 			return err
 		}
 		return l.repeat(ctx, r)
-	}, l.Worker.Answer)
+	}, l.answer)
 }
 
 func (l local) Resume(r *Run, settle func() ([]byte, error)) error {
-	return l.resume(r, r.Room.ID, settle, l.Worker.Answer)
+	return l.resume(r, r.Room.ID, settle, l.answer)
 }
 
 func (l local) Serve() {

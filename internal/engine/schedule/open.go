@@ -13,7 +13,8 @@ import (
 type openRuns struct {
 	Config
 	*Queue
-	runs sync.Map // elizago.ID → *Run
+	runs  sync.Map // elizago.ID → *Run
+	slots slots
 	// serving is closed by Serve.
 	serving chan struct{}
 }
@@ -54,7 +55,7 @@ func (o *openRuns) accept(r *Run, key elizago.ID, write func() error, turn func(
 	job := o.job(r, turn)
 	if !r.Inline {
 		var ahead int
-		ahead, err = o.Push(key, job)
+		ahead, err = o.push(key, queued{job, r.Person})
 		r.Waited = ahead > 0
 	}
 	if err == nil {
@@ -65,6 +66,7 @@ func (o *openRuns) accept(r *Run, key elizago.ID, write func() error, turn func(
 		r.release()
 	}
 	close(r.accepted)
+	o.slots.arrived(r.Room.ID)
 	if r.Inline {
 		job()
 	}
@@ -94,6 +96,7 @@ func (o *openRuns) reopen(ctx context.Context, open store.OpenRun) (*Run, error)
 
 // repeat finishes a run whose id has been answered before, with that outcome.
 func (o *openRuns) repeat(ctx context.Context, r *Run) error {
+	r.Repeat = true
 	if original, err := o.Worker.Message(ctx, r.ID); err == nil {
 		r.Incoming.Message = original
 	}

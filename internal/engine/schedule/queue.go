@@ -2,9 +2,11 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/elizago/elizago"
+	"github.com/elizago/elizago/internal/store"
 )
 
 // Queue runs each room's jobs one at a time and in order, and rooms in parallel. It is
@@ -13,21 +15,31 @@ type Queue struct {
 	roomLimit, totalLimit int
 
 	mu     sync.Mutex
-	rooms  map[elizago.ID][]func() // the first job is the one that is running
+	rooms  map[elizago.ID][]queued // the first job is the one that is running
 	total  int
 	idle   sync.Cond
 	closed bool
 }
 
+// queued is a job, and the person whose flood it may be a part of.
+type queued struct {
+	run    func()
+	person elizago.ID
+}
+
 // NewQueue returns a queue with a limit for each room, and one for all.
 func NewQueue(roomLimit, totalLimit int) *Queue {
-	q := &Queue{roomLimit: roomLimit, totalLimit: totalLimit, rooms: map[elizago.ID][]func(){}}
+	q := &Queue{roomLimit: roomLimit, totalLimit: totalLimit, rooms: map[elizago.ID][]queued{}}
 	q.idle.L = &q.mu
 	return q
 }
 
 // Push reports how many jobs of the room are ahead. A full queue refuses.
 func (q *Queue) Push(room elizago.ID, job func()) (int, error) {
+	return q.push(room, queued{run: job})
+}
+
+func (q *Queue) push(room elizago.ID, job queued) (int, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	ahead := len(q.rooms[room])
@@ -45,6 +57,10 @@ func (q *Queue) Push(room elizago.ID, job func()) (int, error) {
 
 // Restore is Push for work that was accepted before, which only a closed queue refuses.
 func (q *Queue) Restore(room elizago.ID, job func()) bool {
+	return q.restore(room, queued{run: job})
+}
+
+func (q *Queue) restore(room elizago.ID, job queued) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if !q.closed {
@@ -53,16 +69,34 @@ func (q *Queue) Restore(room elizago.ID, job func()) bool {
 	return !q.closed
 }
 
-func (q *Queue) add(room elizago.ID, job func()) {
+func (q *Queue) add(room elizago.ID, job queued) {
 	q.total++
-	q.rooms[room] = append(q.rooms[room], job)
-	if len(q.rooms[room]) == 1 {
+	jobs := q.rooms[room]
+	q.rooms[room] = slices.Insert(jobs, placeFor(job, jobs), job)
+	if len(jobs) == 0 {
 		go func() {
-			for ; job != nil; job = q.next(room) {
-				job()
+			for run := job.run; run != nil; run = q.next(room) {
+				run()
 			}
 		}()
 	}
+}
+
+// placeFor puts a job ahead of the floods at the end of a room's queue, unless it belongs to one.
+func placeFor(job queued, jobs []queued) int {
+	at := len(jobs)
+	if at <= store.FloodAfter || jobs[at-1].person == "" {
+		return at
+	}
+	counts := map[elizago.ID]int{}
+	for _, other := range jobs {
+		counts[other.person]++
+	}
+	floods := func(person elizago.ID) bool { return person != "" && counts[person] > store.FloodAfter }
+	for !floods(job.person) && at > 1 && floods(jobs[at-1].person) {
+		at--
+	}
+	return at
 }
 
 // next retires the job that has run, and returns the one after it.
@@ -78,8 +112,8 @@ func (q *Queue) next(room elizago.ID) func() {
 		delete(q.rooms, room)
 		return nil
 	}
-	jobs[0], q.rooms[room] = nil, jobs[1:]
-	return jobs[1]
+	jobs[0], q.rooms[room] = queued{}, jobs[1:]
+	return jobs[1].run
 }
 
 // Len counts the jobs that run or wait.

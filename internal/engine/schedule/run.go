@@ -24,6 +24,10 @@ type Run struct {
 	Incoming elizago.Incoming
 	// Ceiling is as in [store.Standing].
 	Ceiling elizago.Role
+	// Person is as in [store.OpenRun].
+	Person elizago.ID
+	// Repeat is set by Submit for an id that has had its turn.
+	Repeat bool
 	// Inline is set for a run that a turn of the same room has handed in, and waits for.
 	Inline bool
 	// Waited says that other turns of the room may have ended since the message's date.
@@ -63,12 +67,15 @@ func NewRun(parent context.Context, incoming elizago.Incoming, room elizago.Room
 
 // record is the run as the journal keeps it.
 func (r *Run) record() store.OpenRun {
-	return store.OpenRun{Message: r.Incoming.Message, Call: r.Incoming.Call, Standing: store.Standing{Trust: r.Incoming.Trust, Ceiling: r.Ceiling}}
+	return store.OpenRun{
+		Message: r.Incoming.Message, Call: r.Incoming.Call, Person: r.Person,
+		Standing: store.Standing{Trust: r.Incoming.Trust, Ceiling: r.Ceiling},
+	}
 }
 
 // restore takes from the journal what its message does not say.
 func (r *Run) restore(open store.OpenRun) {
-	r.HeldTurn, r.Incoming.Call, r.Incoming.Trust, r.Ceiling = open.Held, open.Call, open.Trust, open.Ceiling
+	r.HeldTurn, r.Incoming.Call, r.Incoming.Trust, r.Ceiling, r.Person = open.Held, open.Call, open.Trust, open.Ceiling, open.Person
 }
 
 // Context ends when the run is cancelled or finished.

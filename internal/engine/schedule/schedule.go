@@ -12,7 +12,7 @@ import (
 )
 
 // Scheduler gives each accepted message one turn: one at a time in a room, in order, and
-// rooms in parallel. A message is on disk before it is accepted, and one whose turn was cut
+// rooms in parallel. Only a person who floods a room is overtaken there. A message is on disk before it is accepted, and one whose turn was cut
 // off gets another. There are two: for a database that one process has to itself, and for
 // one that nodes share. Both are safe for concurrent use.
 type Scheduler interface {
@@ -81,6 +81,8 @@ type Config struct {
 	// Life ends when the agent waits for its turns no longer.
 	Life                  context.Context
 	RoomLimit, AgentLimit int
+	// PersonLimit is how many turns of one [Run.Person] run at once on this node.
+	PersonLimit int
 }
 
 // New returns the scheduler that suits the journal.

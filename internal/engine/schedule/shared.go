@@ -119,7 +119,7 @@ func (s *shared) turn(r *Run) {
 		r.Incoming.Deliver = func(context.Context, elizago.Memory) error { return nil }
 	}
 	r.onEnd = func(steps []elizago.Step) { s.broadcastEnd(r, steps) }
-	s.Worker.Answer(r)
+	s.answer(r)
 }
 
 // await returns once the run is due here, or has been finished with another node's outcome.

@@ -14,7 +14,7 @@ import (
 var kinds = map[string]error{
 	"not_found": elizago.ErrNotFound, "no_model": elizago.ErrNoModel, "token_limit": elizago.ErrTokenLimit,
 	"busy": elizago.ErrBusy, "too_long": elizago.ErrTooLong, "stopped": elizago.ErrStopped, "cancelled": context.Canceled,
-	"not_approver": elizago.ErrNotApprover, "not_pending": elizago.ErrNotPending,
+	"not_approver": elizago.ErrNotApprover, "not_pending": elizago.ErrNotPending, "rate_limit": elizago.ErrRateLimit,
 }
 
 // errorData is what an error keeps of its type on the other side.
@@ -23,6 +23,7 @@ type errorData struct {
 	Fault        elizago.ModelFault `json:"fault,omitempty"`
 	Status       int                `json:"status,omitempty"`
 	RetryAfterMs float64            `json:"retryAfterMs,omitempty"`
+	Daily        bool               `json:"daily,omitempty"`
 	Result       elizago.Result     `json:"result,omitzero"`
 	Usage        elizago.Usage      `json:"usage,omitzero"`
 	Model        string             `json:"model,omitempty"`
@@ -55,6 +56,9 @@ func Answer(ctx context.Context, method Method, request rpc.Request) (any, error
 	if failure, ok := errors.AsType[*elizago.ModelError](err); ok {
 		data.Fault, data.Status, data.RetryAfterMs = failure.Fault, failure.Status, float64(failure.RetryAfter.Milliseconds())
 	}
+	if refusal, ok := errors.AsType[*elizago.RateLimitError](err); ok {
+		data.Daily, data.RetryAfterMs = refusal.Daily, float64(refusal.RetryAfter.Milliseconds())
+	}
 	encoded, _ := json.Marshal(data) // Results are made storable first.
 	return nil, &rpc.Error{Code: rpc.CodeFailed, Message: err.Error(), Data: encoded}
 }
@@ -81,9 +85,13 @@ func Received(err error) error {
 	if sentinel, ok := kinds[data.Kind]; ok {
 		received.causes = append(received.causes, sentinel)
 	}
+	retryAfter := time.Duration(data.RetryAfterMs * float64(time.Millisecond))
+	if errors.Is(received, elizago.ErrRateLimit) {
+		received.causes = append(received.causes, &elizago.RateLimitError{RetryAfter: retryAfter, Daily: data.Daily})
+	}
 	if data.Fault != "" {
 		received.causes = append(received.causes, &elizago.ModelError{
-			Fault: data.Fault, Status: data.Status, RetryAfter: time.Duration(data.RetryAfterMs * float64(time.Millisecond)), Err: errors.New(failure.Message),
+			Fault: data.Fault, Status: data.Status, RetryAfter: retryAfter, Err: errors.New(failure.Message),
 		})
 	}
 	return received

@@ -21,6 +21,8 @@ func RuntimeMethod(rt elizago.Runtime, name string) Method {
 		return Does(rt.Connect)
 	case "identities":
 		return With(rt.Identities)
+	case "admit":
+		return Does(rt.Admit)
 	case "send":
 		return With(func(ctx context.Context, in send) (elizago.Memory, error) { return rt.Send(ctx, in.Room, in.Content) })
 	case "sendOnce":
@@ -98,6 +100,11 @@ func (rt Runtime) Connect(ctx context.Context, connection elizago.Connection) er
 // Identities implements [elizago.Runtime].
 func (rt Runtime) Identities(ctx context.Context, entity elizago.ID) ([]elizago.ID, error) {
 	return ask[[]elizago.ID](ctx, rt.Call, "identities", entity)
+}
+
+// Admit implements [elizago.Runtime].
+func (rt Runtime) Admit(ctx context.Context, message elizago.Memory) error {
+	return rt.Call(ctx, "admit", message, nil, nil)
 }
 
 type send struct {

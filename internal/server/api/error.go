@@ -15,13 +15,15 @@ import (
 type Error struct {
 	Status        int
 	Code, Message string
+	// RetryAfter is the wait that a refusal asks for, if it is longer than a second.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // Errorf returns an [Error].
 func Errorf(status int, code, format string, args ...any) *Error {
-	return &Error{status, code, fmt.Sprintf(format, args...)}
+	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 // Invalid returns the error for a malformed request.
@@ -48,7 +50,7 @@ func OrNotFound(err error, format string, args ...any) error {
 }
 
 // ErrInternal stands for an error that only the log may hold.
-var ErrInternal = &Error{http.StatusInternalServerError, "INTERNAL_ERROR", "the request failed; the server's log has the cause"}
+var ErrInternal = &Error{Status: http.StatusInternalServerError, Code: "INTERNAL_ERROR", Message: "the request failed; the server's log has the cause"}
 
 // Explain returns what the client may read of an error.
 func Explain(err error) *Error {
@@ -58,16 +60,23 @@ func Explain(err error) *Error {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Errorf(http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the body is over the limit of %d bytes", tooLarge.Limit)
 	}
+	if refusal, ok := errors.AsType[*elizago.RateLimitError](err); ok {
+		failure := &Error{http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", refusal.Error(), refusal.RetryAfter}
+		if refusal.Daily {
+			failure.Code = "ALLOWANCE_SPENT"
+		}
+		return failure
+	}
 	if outage, ok := outages[store.Outage(err)]; ok {
 		return outage
 	}
 	switch {
 	case errors.Is(err, elizago.ErrBusy):
-		return &Error{http.StatusTooManyRequests, "QUEUE_FULL", err.Error()}
+		return &Error{Status: http.StatusTooManyRequests, Code: "QUEUE_FULL", Message: err.Error()}
 	case errors.Is(err, cluster.ErrUnavailable):
 		return ErrUnavailable
 	case errors.Is(err, elizago.ErrStopped):
-		return &Error{http.StatusServiceUnavailable, "AGENT_STOPPED", err.Error()}
+		return &Error{Status: http.StatusServiceUnavailable, Code: "AGENT_STOPPED", Message: err.Error()}
 	}
 	return ErrInternal
 }
@@ -137,7 +146,7 @@ func (shape ErrorShape) Body(failure *Error) any {
 // Write answers with a failure.
 func (shape ErrorShape) Write(w http.ResponseWriter, failure *Error) {
 	if (failure.Status == http.StatusTooManyRequests || failure == ErrUnavailable) && w.Header().Get("Retry-After") == "" {
-		w.Header().Set("Retry-After", "1")
+		w.Header().Set("Retry-After", WholeSeconds(max(failure.RetryAfter, time.Second)))
 	}
 	if failure.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")

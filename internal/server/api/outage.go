@@ -13,9 +13,9 @@ import (
 
 // The answers of a node whose database is out of order.
 var (
-	ErrUnavailable = &Error{http.StatusServiceUnavailable, "DATABASE_UNAVAILABLE", cluster.ErrUnavailable.Error()}
-	ErrUnwritable  = &Error{http.StatusServiceUnavailable, "DATABASE_UNWRITABLE", store.ErrUnwritable.Error()}
-	ErrDiskFull    = &Error{http.StatusInsufficientStorage, "DISK_FULL", store.ErrDiskFull.Error()}
+	ErrUnavailable = &Error{Status: http.StatusServiceUnavailable, Code: "DATABASE_UNAVAILABLE", Message: cluster.ErrUnavailable.Error()}
+	ErrUnwritable  = &Error{Status: http.StatusServiceUnavailable, Code: "DATABASE_UNWRITABLE", Message: store.ErrUnwritable.Error()}
+	ErrDiskFull    = &Error{Status: http.StatusInsufficientStorage, Code: "DISK_FULL", Message: store.ErrDiskFull.Error()}
 )
 
 var outages = map[error]*Error{store.ErrDiskFull: ErrDiskFull, store.ErrUnwritable: ErrUnwritable}

@@ -69,7 +69,7 @@ type PostResult struct {
 // putOff reads an error of [elizago.Run.Wait], and returns nil unless it says that the turn will go on later.
 func putOff(err error) *Error {
 	if errors.Is(err, elizago.ErrStopped) {
-		return &Error{http.StatusServiceUnavailable, "AGENT_STOPPED", "the agent is stopping; the message is stored and will be answered when it starts again"}
+		return &Error{Status: http.StatusServiceUnavailable, Code: "AGENT_STOPPED", Message: "the agent is stopping; the message is stored and will be answered when it starts again"}
 	}
 	held, _ := errors.AsType[*Error](err)
 	return held

@@ -248,6 +248,12 @@ func (h *Hub) deliver(ctx context.Context, rt elizago.Runtime, room elizago.Room
 	message = fromAgent(rt, message)
 	channel, isInChannel := h.undelivered.Peek(message.ID)
 	h.undelivered.Remove(message.ID)
+	if message.Metadata[elizago.MetadataNotice] == true {
+		if channel, err := h.Channel(ctx, room.ID); err == nil { // Elsewhere the refusal of the request says the same.
+			h.announce(describe(channel, message))
+		}
+		return nil
+	}
 	if !isInChannel { // It may be from before a crash, and in a plugin's store alone.
 		channel, err = h.Channel(ctx, room.ID)
 		if err == nil {

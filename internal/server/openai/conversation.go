@@ -31,6 +31,12 @@ type conversation struct {
 
 // begin submits the last line of a history, in a room that holds exactly the others.
 func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, stream bool) (*conversation, elizago.Run, error) {
+	// The earlier lines are read and stored before Submit could refuse.
+	if person := api.PersonOf(ctx); person != nil {
+		if err := agent.Admit(ctx, elizago.Memory{EntityID: person.ID}); err != nil {
+			return nil, nil, err
+		}
+	}
 	c := &conversation{history: h, agent: agent, rooms: r, began: time.Now()}
 	if err := c.identify(ctx); err != nil {
 		return nil, nil, err

@@ -87,6 +87,35 @@ func TestARoomHasOneQueueOnAllNodes(t *testing.T) {
 	}
 }
 
+func TestOthersGoAheadOfAFloodOnAllNodes(t *testing.T) {
+	ctx := t.Context()
+	a, b := twoNodes(t)
+	_, journal, first := serve(t, a)
+	_, _, second := serve(t, b)
+	enqueue := func(lease store.Lease, ids ...elizago.ID) {
+		for _, id := range ids {
+			run := inLobby(id)
+			run.Message.EntityID, run.Person = id[:1], id[:1]
+			must(lease.Enqueue(ctx, run, 99))
+		}
+	}
+	enqueue(first, "a1", "a2", "a3", "a4", "a5")
+	enqueue(second, "b1", "a6", "c1", "b2")
+	order := []elizago.ID{"a1", "b1", "c1", "b2", "a2", "a3", "a4", "a5", "a6"}
+	for i, id := range order {
+		for _, other := range order[i:] {
+			if due := must(first.Position(ctx, other)).Due != nil || must(second.Position(ctx, other)).Due != nil; due != (other == id) {
+				t.Fatalf("it is the turn of %s, and %s is due: %t", id, other, due)
+			}
+		}
+		check(t, journal.End(ctx, id, store.Ending{Status: elizago.StatusCompleted}, nil, nil))
+	}
+	enqueue(first, "a7", "a8", "a9", "a0")
+	if position := must(second.Enqueue(ctx, inLobby("d1"), 99)); position.Behind != "a0" {
+		t.Errorf("four messages were overtaken: %+v", position)
+	}
+}
+
 func TestANodeWhoseLeaseHasLapsedCannotWrite(t *testing.T) {
 	ctx := t.Context()
 	a, b := twoNodes(t)

@@ -17,7 +17,8 @@ import (
 	"github.com/elizago/elizago/internal/store/sqlstore"
 )
 
-// A room's queue is its open runs, by seq. Only the first may be worked on.
+// A room's queue is its open runs, by place and then by seq. Only the first may be worked on.
+// A run's place is its seq, unless it has gone ahead of a flood. Then it is that of the run before it.
 
 // entry is a run in its queue, as selectEntry reads it.
 type entry struct {
@@ -29,7 +30,8 @@ type entry struct {
 }
 
 const selectEntry = `SELECT ended_at IS NOT NULL, lease, EXISTS (SELECT FROM leases WHERE id = r.lease),
-	coalesce((SELECT id FROM runs WHERE agent = r.agent AND room_id = r.room_id AND ended_at IS NULL AND seq < r.seq ORDER BY seq DESC LIMIT 1), ''),
+	coalesce((SELECT id FROM runs WHERE agent = r.agent AND room_id = r.room_id AND ended_at IS NULL
+		AND (coalesce(place, seq), seq) < (coalesce(r.place, r.seq), r.seq) ORDER BY coalesce(place, seq) DESC, seq DESC LIMIT 1), ''),
 	request, progress, moved FROM runs r WHERE agent = $1 AND id = $2`
 
 func scanEntry(row sqlstore.Row) (e entry, err error) {
@@ -40,6 +42,22 @@ func scanEntry(row sqlstore.Row) (e entry, err error) {
 	}
 	return e, err
 }
+
+// insertRun locks the first run before it goes ahead of a flood. Otherwise that could end meanwhile, and the next begin.
+const insertRun = `
+	WITH waiting AS (
+		SELECT coalesce(place, seq) AS place, entity_id, yields FROM runs WHERE agent = $1 AND room_id = $3 AND ended_at IS NULL
+	), floods AS (
+		SELECT entity_id FROM waiting WHERE yields GROUP BY entity_id HAVING count(*) > $10
+	), head AS (
+		SELECT coalesce(place, seq) AS place FROM runs WHERE agent = $1 AND room_id = $3 AND ended_at IS NULL
+			AND EXISTS (TABLE floods) AND NOT ($9 AND $4 IN (TABLE floods))
+		ORDER BY 1, seq LIMIT 1 FOR SHARE
+	)
+	INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, request, lease, yields, place)
+	SELECT $1, $2, $3, $4, $5, $6, $7, $9,
+		(SELECT greatest(place, (SELECT max(place) FROM waiting WHERE NOT (yields AND entity_id IN (TABLE floods)))) FROM head)
+	WHERE (SELECT count(*) FROM waiting) < $8 ON CONFLICT DO NOTHING`
 
 func (l *lease) Enqueue(ctx context.Context, run store.OpenRun, limit int) (store.Position, error) {
 	request, err := jsonx.Marshal(run)
@@ -61,9 +79,8 @@ func (l *lease) Enqueue(ctx context.Context, run store.OpenRun, limit int) (stor
 	}
 	err = l.conn.together(ctx, func(batch *pgx.Batch) {
 		queue(batch, l.data.Lock(string(message.RoomID))) // So that a room's runs commit in the order of their seq.
-		batch.Queue(`INSERT INTO runs (agent, id, room_id, entity_id, accepted_at, request, lease) SELECT $1, $2, $3, $4, $5, $6, $7
-			WHERE (SELECT count(*) FROM runs WHERE agent = $1 AND room_id = $3 AND ended_at IS NULL) < $8 ON CONFLICT DO NOTHING`,
-			l.data.Agent, message.ID, message.RoomID, message.EntityID, message.CreatedAt.UnixMilli(), string(request), here, limit)
+		batch.Queue(insertRun, l.data.Agent, message.ID, message.RoomID, message.EntityID, message.CreatedAt.UnixMilli(), string(request), here, limit,
+			run.Person != "", store.FloodAfter)
 		queue(batch, toChannel)
 		batch.Queue(selectEntry, l.data.Agent, message.ID).QueryRow(func(row pgx.Row) (err error) {
 			e, err = scanEntry(row)

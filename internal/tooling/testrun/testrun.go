@@ -83,7 +83,10 @@ func Run(ctx context.Context, config Config) (_ []Result, err error) {
 	r.level.Set(slog.LevelWarn)
 	r.Scratch.Logger = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: &r.level, ReplaceAttr: withoutNoise}))
 	// Reflection would take answers that were scripted for something else.
-	r.Scratch.Env = settings.Environment{"REFLECTION_INTERVAL": "0", "CONVERSATION_SUMMARY": "false"}
+	r.Scratch.Env = settings.Environment{
+		"REFLECTION_INTERVAL": "0", "CONVERSATION_SUMMARY": "false",
+		"PERSON_MESSAGES_PER_MINUTE": "0", "PERSON_DAILY_TOKEN_LIMIT": "0", "PERSON_TURN_LIMIT": "0",
+	}
 	maps.Copy(r.Scratch.Env, config.Scratch.Env)
 	for _, b := range r.Blueprints {
 		settings.New(b.Character, r.Scratch.Env).Teach(&r.redactor)

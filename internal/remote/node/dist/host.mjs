@@ -3233,6 +3233,7 @@ function describeEvaluator(evaluator) {
 
 // src/turn/messages.ts
 import { randomUUID as randomUUID9 } from "node:crypto";
+var unanswered = { status: "ignored" };
 var directRooms = /* @__PURE__ */ new Set(["DM", "VOICE_DM", "SELF", "API"]);
 function createMessageService({ peer: peer2, registry, runtime }, turns) {
   const callbacks = /* @__PURE__ */ new Map();
@@ -3277,6 +3278,9 @@ function createMessageService({ peer: peer2, registry, runtime }, turns) {
         const outcome = await peer2.call("submit", params, onStream);
         await streamed;
         return resultOf(outcome, message.id);
+      } catch (error) {
+        if (error instanceof RemoteError && error.kind === "rate_limit") return resultOf(unanswered, message.id);
+        throw error;
       } finally {
         if (!isAccepted) callbacks.delete(deliver);
       }

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import type * as Wire from "./wire.ts";
 
-export type ErrorKind = "not_found" | "no_model" | "token_limit" | "busy" | "stopped" | "cancelled";
+export type ErrorKind = "not_found" | "no_model" | "token_limit" | "rate_limit" | "busy" | "stopped" | "cancelled";
 
 export interface ErrorData {
   kind?: ErrorKind;

@@ -44,6 +44,9 @@ CREATE TABLE channel_changes (
 -- The progress of a run that has ended is that of its evaluators, and is cleared once they have run.
 CREATE INDEX runs_unevaluated ON runs (agent) WHERE ended_at IS NOT NULL AND progress IS NOT NULL;
 
+-- Others go ahead of a person who floods a room.
+ALTER TABLE runs ADD COLUMN yields boolean NOT NULL DEFAULT false, ADD COLUMN place bigint;
+
 -- The words of memories are indexed in memory. This rewrites no row.
 ALTER TABLE memories DROP COLUMN words;
 

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { HandlerCallback, IMessageService, Memory, MessageProcessingResult, UUID } from "@elizaos/core";
 import type { Context } from "../context.ts";
 import { memoryFromWire, memoryToWire } from "../data/convert.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf, RemoteError } from "../errors.ts";
 import type { Inbound } from "../peer.ts";
 import type * as Wire from "../wire.ts";
 import type { Turns } from "./turns.ts";
@@ -13,6 +13,7 @@ interface SubmitPiece {
   update?: { kind: string; text?: string; replyId?: UUID };
 }
 
+const unanswered: Wire.Outcome = { status: "ignored" };
 const directRooms = new Set<string | undefined>(["DM", "VOICE_DM", "SELF", "API"]);
 
 export function createMessageService({ peer, registry, runtime }: Context, turns: Turns) {
@@ -66,6 +67,10 @@ export function createMessageService({ peer, registry, runtime }: Context, turns
         const outcome = await peer.call<Wire.Outcome>("submit", params, onStream);
         await streamed;
         return resultOf(outcome, message.id);
+      } catch (error) {
+        // The person has been told once. A connector would answer each error with an apology.
+        if (error instanceof RemoteError && error.kind === "rate_limit") return resultOf(unanswered, message.id);
+        throw error;
       } finally {
         // An accepted message may be answered later still, and the host releases its handle.
         if (!isAccepted) callbacks.delete(deliver);
