@@ -75,7 +75,9 @@ func (c *client) noteUpgrade(ctx context.Context, upgrade chat) error {
 	defer c.upgrading.Unlock()
 	ids := []string{upgrade.First, upgrade.Current}
 	for _, id := range ids {
-		if known, err := c.chat(ctx, id); err != nil || known.isUpgraded() && known != upgrade {
+		known, err := c.chat(ctx, id)
+		// If only the group knows of this upgrade, a crash came between the two writes.
+		if halfNoted := known == upgrade && id == upgrade.First; err != nil || known.isUpgraded() && !halfNoted {
 			return err
 		}
 	}
