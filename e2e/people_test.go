@@ -39,7 +39,9 @@ func TestAUserIDIsOnePersonEverywhere(t *testing.T) {
 
 	// A conversation of format 1 goes on in its room.
 	f.branch(0, object{"user": "bo"}).add("user", "My locker code is 4711. [say:Noted.]").add("assistant", "Noted.").ask(question)
-	s.want(s.call("GET", "/api/memory/"+string(eliza)+"/memories?tableName=messages&search=4711", nil), 200, `"total":1`)
+	if found := s.want(s.call("GET", "/api/memory/"+string(eliza)+"/memories?tableName=messages&search=4711", nil), 200); strings.Count(found.text, "is 4711") != 1 {
+		t.Errorf("the conversation was stored again: %s", found.text)
+	}
 
 	for user, refusal := range map[string]string{string(eliza): "the agent's own", strings.Repeat("x", 513): "512 bytes"} {
 		s.want(f.branch(0, object{"user": user}).add("user", "Hello").submit(), 400, refusal)

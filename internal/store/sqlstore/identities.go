@@ -136,7 +136,7 @@ func (s identities) Search(ctx context.Context, agent elizago.ID, match func(eli
 			}
 		}
 		return nil
-	}, `SELECT id, person_id, user_id FROM identities`)
+	}, `SELECT id, person_id, user_id FROM identities WHERE user_id <> '' OR links <> ''`)
 	if err != nil {
 		return nil, err
 	}
