@@ -32,6 +32,8 @@ func TestAUserIDIsOnePersonEverywhere(t *testing.T) {
 	f.wantPrompt([]string{"Keeps a walrus"})
 	s.want(s.call("POST", audioRoutes+"speech/conversation", object{"text": question, "entityId": ann}), 200)
 	f.wantPrompt([]string{"\nMy parrot is called Iago", "Keeps a walrus", "Ann: My boat is called Tern"})
+	posted := object{"author_id": ann, "content": "Hello", "transport": "websocket"}
+	s.want(s.call("POST", messagingAPI+"/channels/"+string(elizago.NewID())+"/messages", posted), 201, string(elizago.PersonID(ann)))
 	s.want(s.call("POST", messagingAPI+"/jobs", object{"userId": ann, "content": "[say:Done.]"}), 201, string(elizago.PersonID(ann)))
 	s.awaitIdle("Eliza")
 	f.branch(0, object{"user": ann, "safety_identifier": "somebody"}).ask(question)

@@ -42,6 +42,8 @@ type postInput struct {
 	Body struct {
 		messageFields
 		api.TransportChoice
+		// AuthorID hides that of messageFields, which is a UUID.
+		AuthorID  string        `json:"author_id,omitempty" jsonschema:"a UUID, or the user id of someone known"`
 		MessageID string        `json:"messageId,omitempty" jsonschema:"makes a retry safe: the same one twice is one message"`
 		Call      *elizago.Call `json:"call,omitempty" jsonschema:"has the agent in metadata.targetAgentId run this action, without asking its model"`
 	}
@@ -65,8 +67,12 @@ func (s *service) postMessage(w http.ResponseWriter, r *http.Request, in postInp
 	if err := errors.Join(hub.Check(post.Message, s.MaxMessageLength), s.checkCall(post), err); err != nil {
 		return err
 	}
+	author, err := s.Speaker(ctx, "author_id", body.AuthorID)
+	if err != nil {
+		return err
+	}
 	post.Message.ID, post.Stream = hub.MessageID(in.Channel, body.MessageID), transport == api.OverSSE
-	post.Message.EntityID = cmp.Or(body.AuthorID, hub.IDIn(body.Metadata, "author_id", "authorId", "userId"))
+	post.Message.EntityID = cmp.Or(author, hub.IDIn(body.Metadata, "author_id", "authorId", "userId"))
 	post.Channel, err = s.hub.EnsureChannel(ctx, hub.FirstChannel(in.Channel, body.server(), post.Message.EntityID, body.Metadata))
 	if err == nil && post.Message.EntityID == "" {
 		post.Message.EntityID, err = s.impliedAuthor(ctx, post.Channel)
