@@ -35,9 +35,10 @@ const (
 // order of the calls, also across a crash, and a busy room does not hold up another.
 // It is safe for concurrent use, until the [Platform.Listen] that was given it returns.
 type Inbox struct {
-	service *service
-	owners  []string
-	backlog backlog
+	service  *service
+	owners   []string
+	backlog  backlog
+	refusals refusals
 	// pushed wakes drain.
 	pushed chan struct{}
 
@@ -58,6 +59,12 @@ func (in *Inbox) Receive(ctx context.Context, message Message) error {
 	}
 	if in.botStreak(message) > maxBotStreak {
 		message.StoreOnly = true
+	}
+	if message.SentAt.IsZero() { // Its author's rate is judged by this, however long it waits.
+		message.SentAt = time.Now()
+	}
+	if in.refusals.covers(message) {
+		return nil
 	}
 	var backoff Backoff
 	for {
@@ -105,9 +112,6 @@ func (in *Inbox) accept(ctx context.Context, message Message) error {
 	}
 	if !message.StoreOnly && !in.admits(ctx, in.memory(message, in.connection(message.Place, message.Author))) {
 		return nil
-	}
-	if message.SentAt.IsZero() { // So that it is not taken for part of a flood when the backlog drains.
-		message.SentAt = time.Now()
 	}
 	err := in.backlog.push(ctx, message)
 	select {
@@ -203,7 +207,8 @@ func (in *Inbox) submit(ctx context.Context, message Message) error {
 	}
 	if !message.StoreOnly {
 		_, err := s.rt.Submit(ctx, elizago.Incoming{Message: memory})
-		if errors.Is(err, elizago.ErrRateLimit) {
+		if refused, ok := errors.AsType[*elizago.RateLimitError](err); ok {
+			in.refusals.note(message, refused.RetryAfter)
 			return nil // Its author has been told.
 		}
 		return err

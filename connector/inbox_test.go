@@ -331,7 +331,10 @@ func TestAFloodIsDroppedAndItsAuthorToldOnce(t *testing.T) {
 		for i := range 50 {
 			kept := direct("group", fmt.Sprint(i), "@Tester, listen")
 			kept.Place.Room.Type, kept.StoreOnly, kept.Mentions = elizago.RoomGroup, true, true
-			receive(t, inbox, kept, direct("a", fmt.Sprint(i), "Hello"))
+			receive(t, inbox, kept, direct(fmt.Sprint(i), "1", "Hello"))
+		}
+		if rooms, err := h.Runtime.Store().Rooms(t.Context(), elizago.RoomQuery{}); err != nil || len(rooms) > 10 {
+			t.Errorf("there are %d rooms (%v)", len(rooms), err)
 		}
 		got := []string{<-p.posts, <-p.posts, <-p.posts, <-p.posts}
 		<-time.After(time.Hour) // Nothing comes out of a backlog.

@@ -32,3 +32,7 @@ func TestAGoChildHasGatesAndCannotClaimTheOperator(t *testing.T) {
 	h.SetRole(elizago.RoleAdmin)
 	says(t, h, "CLAIM", "<nil>")
 }
+
+func TestATypeScriptConnectorsPersonIsToldOnce(t *testing.T) {
+	plugintest.RunTests(t, nodeGuest(t, "testdata/gates.mjs"), plugintest.WithSettings(map[string]string{"PERSON_MESSAGE_BURST": "1", "PERSON_MESSAGES_PER_MINUTE": "1"}))
+}

@@ -106,3 +106,10 @@ test("a person who is taken out of a channel hears no more of it", async (t) => 
   has(await client.next("messageError"), { code: "NOT_FOUND" });
   assert.deepEqual(client.all("messageBroadcast"), []);
 });
+
+test("a flood is refused, and the room is told", async (t) => {
+  const { client, channelId } = await person(t, "mallory");
+  for (let n = 0; n < 60; n++) client.socket.emit("2", { channelId, message: `Number ${n}` });
+  has(await client.next("messageError"), { code: "RATE_LIMIT_EXCEEDED" });
+  await client.next("messageBroadcast", ({ text }) => text.startsWith("Sorry"));
+});

@@ -1,4 +1,6 @@
 // Actions with each form of ElizaOS 2.0's role gate, and one that runs the others by itself.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 
 const gates = {
   OPEN: { roleGate: { minRole: "GUEST" } },
@@ -37,4 +39,17 @@ const tryAll = {
   },
 };
 
-export default { name: "guest", description: "Has gated actions", actions: [...actions, tryAll] };
+/** Hands in messages as a connector does. */
+async function flood(runtime) {
+  const [entityId, roomId, heard] = [randomUUID(), randomUUID(), []];
+  for (const text of ["One", "Two", "Three"]) {
+    const message = { entityId, roomId, content: { text } };
+    const result = await runtime.messageService.handleMessage(runtime, message, (reply) => heard.push(reply.text));
+    heard.push(result.didRespond);
+  }
+  assert.match(heard.join(" "), /^OK\. true Sorry, [^.]*\. [^.]*\. false false$/);
+}
+
+const tests = [{ name: "limits", tests: [{ name: "flood", fn: flood }] }];
+
+export default { name: "guest", description: "Has gated actions", actions: [...actions, tryAll], tests };
