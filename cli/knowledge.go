@@ -73,7 +73,7 @@ func (l *librarian) withAgent(cmd *cobra.Command, run func(*cobra.Command, []str
 func (l *librarian) findLibrary(cmd *cobra.Command) (err error) {
 	// An empty one, as from an unset variable, must not mean everyone.
 	if cmd.Flags().Changed("entity") && l.entity == "" {
-		return errors.New("--entity is empty; give a person's user id, or their entity's UUID")
+		return errors.New("--entity: it is empty; give a person's user id, or their entity's UUID")
 	}
 	if _, err := elizago.ParseID(l.room); cmd.Flags().Changed("room") && err != nil {
 		return fmt.Errorf("--room: %w", err)
