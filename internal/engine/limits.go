@@ -37,6 +37,7 @@ type limits struct {
 
 	personRate, personBurst, personTurns, personTokens int
 	dailyTokens                                        int64
+	retentionDays                                      int
 
 	planner                    string
 	alwaysRooms, alwaysSources []string
@@ -104,7 +105,8 @@ func readLimits(s *settings.Settings) (limits, error) {
 	}
 	var badSampling error
 	l.models.Sampling, badSampling = models.ReadSampling(s)
-	_, badRetention := RetentionDays(s.Get)
+	var badRetention error
+	l.retentionDays, badRetention = RetentionDays(s.Get)
 	return l, r.Err(badSampling, badRetention)
 }
 

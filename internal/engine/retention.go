@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -62,42 +63,9 @@ func (in *Installation) Retain(keeper Keeper) (stop func()) {
 }
 
 func (in *Installation) sweep(ctx context.Context, keeper Keeper) (int, error) {
-	retention, now, isOn := erasure.Retention{Database: in.Database, Forget: in.forgetLapsed}, time.Now(), false
-	before := func(get func(string) elizago.Setting) time.Time {
-		days, err := RetentionDays(get)
-		if err != nil {
-			keeper.Logger.Warn("a stopped agent keeps its old conversations", "error", err)
-		}
-		if days == 0 {
-			return time.Time{}
-		}
-		isOn = true
-		return now.Add(-time.Duration(days) * erasure.Day)
-	}
-	records, err := in.Agents(ctx)
-	if err != nil {
+	retention, err := in.retention(ctx, keeper)
+	if err != nil || retention.Before.IsZero() && !slices.ContainsFunc(retention.Agents, func(t erasure.Term) bool { return !t.Before.IsZero() }) {
 		return 0, err
-	}
-	if keeper.Env != nil {
-		retention.Before = before(keeper.Env().Get)
-	}
-	for _, record := range records {
-		if agent, ok := keeper.Running(record.ID); ok {
-			retention.Agents = append(retention.Agents, erasure.Term{Eraser: agent.admin.Eraser, Before: before(agent.Setting)})
-			continue
-		}
-		admin, err := in.Admin(ctx, record.ID)
-		if err != nil {
-			return 0, err
-		}
-		term := erasure.Term{Eraser: admin.Eraser}
-		if character, _, err := DecryptRecord(in.keys, record); err == nil && keeper.Env != nil {
-			term.Before = before(settings.New(character, keeper.Env()).Get)
-		}
-		retention.Agents = append(retention.Agents, term)
-	}
-	if !isOn {
-		return 0, nil
 	}
 	unlock, err := in.Cluster().Lock(ctx, "retention") // The next node finds nothing left.
 	if err != nil {
@@ -105,6 +73,40 @@ func (in *Installation) sweep(ctx context.Context, keeper Keeper) (int, error) {
 	}
 	defer unlock()
 	return retention.Sweep(ctx)
+}
+
+// retention reads how far back each agent remembers.
+func (in *Installation) retention(ctx context.Context, keeper Keeper) (erasure.Retention, error) {
+	retention, now := erasure.Retention{Database: in.Database, Forget: in.forgetLapsed}, time.Now()
+	ago := func(days int, err error) time.Time {
+		if err != nil {
+			keeper.Logger.Warn("a stopped agent keeps its old conversations", "error", err)
+		}
+		if days == 0 {
+			return time.Time{}
+		}
+		return now.Add(-time.Duration(days) * erasure.Day)
+	}
+	if keeper.Env != nil {
+		retention.Before = ago(RetentionDays(keeper.Env().Get))
+	}
+	records, err := in.Agents(ctx)
+	for _, record := range records {
+		if agent, ok := keeper.Running(record.ID); ok {
+			retention.Agents = append(retention.Agents, erasure.Term{Eraser: agent.admin.Eraser, Before: ago(agent.limits.retentionDays, nil)})
+			continue
+		}
+		admin, err := in.Admin(ctx, record.ID)
+		if err != nil {
+			return retention, err
+		}
+		term := erasure.Term{Eraser: admin.Eraser}
+		if character, _, err := DecryptRecord(in.keys, record); err == nil && keeper.Env != nil {
+			term.Before = ago(RetentionDays(settings.New(character, keeper.Env()).Get))
+		}
+		retention.Agents = append(retention.Agents, term)
+	}
+	return retention, err
 }
 
 // forgetLapsed is for an identity that no agent knows any more. Its links stay for as long as one of the person's others is known.

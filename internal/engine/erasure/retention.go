@@ -41,15 +41,23 @@ func (r Retention) Sweep(ctx context.Context) (dropped int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	var lapsed []channelTerm
+	for _, channel := range channels {
+		count, isLapsed, err := r.sweepChannel(ctx, channel)
+		if dropped += count; err != nil {
+			return dropped, err
+		} else if isLapsed {
+			lapsed = append(lapsed, channel)
+		}
+	}
 	for _, s := range sweeps {
 		if !s.Before.IsZero() {
 			err = errors.Join(err, s.run(ctx))
 			dropped += s.dropped
 		}
 	}
-	for _, channel := range channels {
-		count, failure := r.sweepChannel(ctx, channel)
-		if dropped += count; failure != nil {
+	for _, channel := range lapsed {
+		if failure := r.deleteChannel(ctx, channel); failure != nil {
 			return dropped, errors.Join(err, failure)
 		}
 	}
@@ -143,45 +151,50 @@ func inBatches(ctx context.Context, step func() (more bool, err error)) error {
 	}
 }
 
-func (r Retention) sweepChannel(ctx context.Context, c channelTerm) (dropped int, err error) {
-	list, channels := channelMessages(r.Database), r.Database.Channels()
+// sweepChannel drops its old messages, and reports whether the channel itself has lapsed. A group's is the operator's to delete.
+func (r Retention) sweepChannel(ctx context.Context, c channelTerm) (dropped int, isLapsed bool, err error) {
 	err = inBatches(ctx, func() (bool, error) {
-		old, err := list(ctx, elizago.MemoryQuery{RoomID: c.ID, Before: c.before, OldestFirst: true, Limit: batchSize})
+		old, err := channelMessages(r.Database)(ctx, elizago.MemoryQuery{RoomID: c.ID, Before: c.before, OldestFirst: true, Limit: batchSize})
 		if err != nil {
 			return false, err
 		}
 		dropped += len(old)
-		return len(old) == batchSize, channels.DeleteMessages(ctx, idsOf(old)...)
+		return len(old) == batchSize, r.Database.Channels().DeleteMessages(ctx, idsOf(old)...)
 	})
-	// A group's channel is the operator's to delete.
 	if err != nil || !c.Type.Direct() || dropped == 0 && !c.UpdatedAt.Before(c.before) {
-		return dropped, err
+		return dropped, false, err
 	}
-	if inUse, err := r.isInUse(ctx, c); inUse || err != nil {
-		return dropped, err
+	isLapsed, err = r.isIdle(ctx, c)
+	for i := 0; i < len(c.agents) && isLapsed && err == nil; i++ {
+		err = c.agents[i].noteThinned(ctx, []elizago.ID{c.ID}) // Nobody may ever have written there.
 	}
-	if err := errors.Join(r.Database.DeleteSession(ctx, c.Session), r.Database.Uploads().Delete(ctx, c.ID, uploads.Channels)); err != nil {
-		return dropped, err
-	}
-	return dropped, channels.DeleteChannel(ctx, c.ID)
+	return dropped, isLapsed, err
 }
 
-// isInUse reports whether a channel has a message, an open session, or a room in which its agent may yet write.
-func (r Retention) isInUse(ctx context.Context, c channelTerm) (bool, error) {
+// isIdle reports whether a channel has neither a message nor a session in use.
+func (r Retention) isIdle(ctx context.Context, c channelTerm) (bool, error) {
 	left, err := channelMessages(r.Database)(ctx, elizago.MemoryQuery{RoomID: c.ID, Limit: 1})
 	if len(left) > 0 || err != nil {
-		return true, err
-	}
-	for _, term := range c.agents {
-		if _, err := term.data.Room(ctx, c.ID); !errors.Is(err, elizago.ErrNotFound) {
-			return true, err
-		}
-		if !term.IsInUse(ctx) { // Its store is a plugin's, and out of reach.
-			return true, nil
-		}
+		return false, err
 	}
 	session, err := r.Database.Session(ctx, c.Session)
-	return session.ExpiresAt.After(time.Now()) && !session.LastActivity.Before(c.before), ignoreGone(err)
+	return session.ExpiresAt.Before(time.Now()) || session.LastActivity.Before(c.before), ignoreGone(err)
+}
+
+// deleteChannel spares one that an agent may yet write to: it has kept its room, or its store is out of reach.
+func (r Retention) deleteChannel(ctx context.Context, c channelTerm) error {
+	for _, term := range c.agents {
+		if _, err := term.data.Room(ctx, c.ID); !errors.Is(err, elizago.ErrNotFound) || !term.IsInUse(ctx) {
+			return ignoreGone(err)
+		}
+	}
+	if isIdle, err := r.isIdle(ctx, c); !isIdle || err != nil { // Somebody may have come back meanwhile.
+		return err
+	}
+	if err := errors.Join(r.Database.DeleteSession(ctx, c.Session), r.Database.Uploads().Delete(ctx, c.ID, uploads.Channels)); err != nil {
+		return err
+	}
+	return r.Database.Channels().DeleteChannel(ctx, c.ID)
 }
 
 // sweep is one pass over an agent's data.

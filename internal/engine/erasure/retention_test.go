@@ -13,7 +13,7 @@ import (
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
-// sweep keeps what is said from now on, and returns who has been forgotten.
+// sweep returns who has been forgotten.
 func (f *fixture) sweep(before time.Time, others ...erasure.Term) (forgotten []elizago.ID) {
 	retention := erasure.Retention{
 		Database: f.db, Agents: append(others, erasure.Term{Eraser: f.eraser(), Before: before}),
@@ -30,7 +30,7 @@ func TestRetentionDropsOldConversationsAndNothingElse(t *testing.T) {
 	onBoth(t, func(f *fixture) {
 		ctx, cy, di := f.Context(), id("Cy"), id("Di")
 		lapsed, active, reminded := f.room("lapsed", elizago.RoomDM, ines), f.room("active", elizago.RoomDM, bo), f.room("reminded", elizago.RoomDM, cy)
-		admins, unused, group := f.room("admins", elizago.RoomGroup, di), f.room("unused", elizago.RoomDM, id("Ed")), f.room("group", elizago.RoomGroup, ines)
+		admins, mute, group := f.room("admins", elizago.RoomGroup, di), f.room("mute", elizago.RoomDM, ines), f.room("group", elizago.RoomGroup, ines)
 		oldFile, reused := f.upload(uploads.Agents, ada, "old"), f.upload(uploads.Agents, ada, "reused")
 
 		old := f.say(lapsed, ines, "old", attaching(oldFile), attaching(reused))
@@ -55,6 +55,8 @@ func TestRetentionDropsOldConversationsAndNothingElse(t *testing.T) {
 			f.db.Channels().UpdateChannel(ctx, lapsed, func(c *store.Channel, _ bool) error { c.Session = id("session"); return nil }),
 		)
 		before := f.now.Add(time.Millisecond)
+		f.now = before
+		unused := f.room("unused", elizago.RoomDM, id("Ed"))
 		recent := f.say(active, bo, "recent", attaching(reused))
 		f.remember(elizago.TableFacts, active, bo, "drawn from an old message", id("299"), recent)
 		f.remember(elizago.TableFacts, active, bo, "drawn from a recent one", recent)
@@ -73,6 +75,7 @@ func TestRetentionDropsOldConversationsAndNothingElse(t *testing.T) {
 		f.wantAll(false, map[string]bool{
 			"an old file": f.hasFile(oldFile), "an old trace": exists(f.journal.Trace(ctx, old)), "a trace that quotes": exists(f.journal.Trace(ctx, recent)),
 			"her room": exists(f.data.Room(ctx, lapsed)), "its world": exists(f.data.World(ctx, lapsed)), "her entity": exists(f.data.Entity(ctx, ines)),
+			"a room that she never wrote in": exists(f.data.Room(ctx, mute)), "its channel": exists(f.db.Channels().Channel(ctx, mute)),
 			"her channel": exists(f.db.Channels().Channel(ctx, lapsed)), "her session": exists(f.db.Session(ctx, id("session"))),
 		})
 		f.wantAll(true, map[string]bool{

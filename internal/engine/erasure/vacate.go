@@ -10,8 +10,8 @@ import (
 	"github.com/elizago/elizago/internal/store/uploads"
 )
 
-// A room has no date, and an empty one may be new. So only a room that retention has taken something from can
-// go, and such a room is noted until it has gone or proved to be in use.
+// A room has no date, and an empty one may be new. So a room can go only if retention has taken something
+// from it, or its channel has lapsed. Such a room is noted until it has gone or proved to be in use.
 
 // tableThinned has those notes, in the common store. The EntityID of each is the agent.
 const tableThinned elizago.Table = "thinned_rooms"
@@ -23,12 +23,12 @@ func (e *Eraser) noteID(room elizago.ID) elizago.ID {
 // reflectionTask only marks the messages that reflection has yet to read, and is no reason to keep a room that has none.
 const reflectionTask = "REFLECTION"
 
-func (s *sweep) noteThinned(ctx context.Context, rooms []elizago.ID) error {
+func (e *Eraser) noteThinned(ctx context.Context, rooms []elizago.ID) error {
 	notes := make([]elizago.Memory, len(rooms))
 	for i, room := range rooms {
-		notes[i] = elizago.Memory{ID: s.noteID(room), Table: tableThinned, EntityID: s.agent, RoomID: room}
+		notes[i] = elizago.Memory{ID: e.noteID(room), Table: tableThinned, EntityID: e.agent, RoomID: room}
 	}
-	return s.db.Common().PutMemories(ctx, notes...)
+	return e.db.Common().PutMemories(ctx, notes...)
 }
 
 // vacate deletes the noted rooms that are left with nothing, and the people who are left with nothing but those.
