@@ -101,10 +101,10 @@ type History interface {
 	DeleteRuns(ctx context.Context, runs []Run) error
 }
 
-// RunScope selects the runs that are in one of the rooms, answer one of the people, or ended before a time.
+// RunScope selects the runs that are in one of the rooms, answer one of the people, or were accepted before a time.
 type RunScope struct {
 	Rooms, People []elizago.ID
-	EndedBefore   time.Time
+	Before        time.Time
 	// Limit is none unless it is positive.
 	Limit int
 }

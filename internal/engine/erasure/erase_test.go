@@ -270,10 +270,7 @@ func (f *fixture) crowd() {
 			asked := elizago.Memory{ID: elizago.NewID(), EntityID: people[i%len(people)], RoomID: room, Content: elizago.Content{Text: text}, CreatedAt: f.now}
 			answer := elizago.Memory{ID: store.ReplyID(ada, asked.ID, 0), EntityID: ada, RoomID: room, Content: elizago.Content{Text: text, InReplyTo: asked.ID}, CreatedAt: f.now}
 			messages = append(messages, asked, answer)
-			runs.Go(func() error {
-				f.trace(room, asked.EntityID, asked.ID, trace)
-				return nil
-			})
+			runs.Go(func() error { return f.run(asked, trace) })
 		}
 		f.ok(f.data.PutMemories(f.Context(), messages...), f.db.Channels().ImportMessages(f.Context(), messages...))
 	}

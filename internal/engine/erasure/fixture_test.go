@@ -161,8 +161,12 @@ func (f *fixture) remember(table elizago.Table, room, entity elizago.ID, text st
 
 // trace ends a run.
 func (f *fixture) trace(room, entity, message elizago.ID, text string) {
-	must(f.journal.Accept(f.Context(), store.OpenRun{Message: elizago.Memory{ID: message, RoomID: room, EntityID: entity}}))
-	f.ok(f.journal.End(f.Context(), message, store.Ending{Status: elizago.StatusCompleted}, must(json.Marshal(text)), nil))
+	f.ok(f.run(elizago.Memory{ID: message, RoomID: room, EntityID: entity, CreatedAt: f.now}, text))
+}
+
+func (f *fixture) run(message elizago.Memory, trace string) error {
+	_, err := f.journal.Accept(f.Context(), store.OpenRun{Message: message})
+	return errors.Join(err, f.journal.End(f.Context(), message.ID, store.Ending{Status: elizago.StatusCompleted}, must(json.Marshal(trace)), nil))
 }
 
 // wantTexts checks all that the agent has in a table, oldest first.

@@ -211,7 +211,7 @@ func (s *sweep) isOld(m elizago.Memory) bool { return m.CreatedAt.Before(s.Befor
 func (s *sweep) run(ctx context.Context) error {
 	// The runs first, or each batch of messages would look through their traces.
 	err := inBatches(ctx, func() (bool, error) {
-		runs, err := s.journal.FindRuns(ctx, store.RunScope{EndedBefore: s.Before, Limit: batchSize})
+		runs, err := s.journal.FindRuns(ctx, store.RunScope{Before: s.Before, Limit: batchSize})
 		if err != nil {
 			return false, err
 		}

@@ -36,6 +36,7 @@ func TestRetentionDropsOldConversationsAndNothingElse(t *testing.T) {
 		old := f.say(lapsed, ines, "old", attaching(oldFile), attaching(reused))
 		f.trace(lapsed, ines, old, "old")
 		f.say(group, ines, "old in a group")
+		must(f.journal.Accept(ctx, store.OpenRun{Message: elizago.Memory{ID: id("unanswered"), RoomID: lapsed, EntityID: ines, CreatedAt: f.now}}))
 		f.remember(elizago.TableFacts, lapsed, ines, "a fact that names no source")
 		f.remember(elizago.TableFacts, "", bo, "a given fact")
 		f.remember(elizago.TableKnowledge, ada, ada, "knowledge")
@@ -76,7 +77,8 @@ func TestRetentionDropsOldConversationsAndNothingElse(t *testing.T) {
 			"an old file": f.hasFile(oldFile), "an old trace": exists(f.journal.Trace(ctx, old)), "a trace that quotes": exists(f.journal.Trace(ctx, recent)),
 			"her room": exists(f.data.Room(ctx, lapsed)), "its world": exists(f.data.World(ctx, lapsed)), "her entity": exists(f.data.Entity(ctx, ines)),
 			"a room that she never wrote in": exists(f.data.Room(ctx, mute)), "its channel": exists(f.db.Channels().Channel(ctx, mute)),
-			"her channel": exists(f.db.Channels().Channel(ctx, lapsed)), "her session": exists(f.db.Session(ctx, id("session"))),
+			"an old unanswered message": exists(f.journal.Ending(ctx, id("unanswered"))),
+			"her channel":               exists(f.db.Channels().Channel(ctx, lapsed)), "her session": exists(f.db.Session(ctx, id("session"))),
 		})
 		f.wantAll(true, map[string]bool{
 			"a file in use": f.hasFile(reused), "the reminder": exists(f.data.Task(ctx, id("reminder"))), "its channel": exists(f.db.Channels().Channel(ctx, reminded)),

@@ -254,7 +254,7 @@ func (j Journal) ForgetTraces(ctx context.Context, scope store.TraceScope) error
 // FindRuns implements [store.History].
 func (j Journal) FindRuns(ctx context.Context, scope store.RunScope) ([]store.Run, error) {
 	where := j.data.Filter()
-	where.Add(true, "(room_id = ANY (?) OR entity_id = ANY (?) OR ended_at < ?)", scope.Rooms, scope.People, scope.EndedBefore.UnixMilli())
+	where.Add(true, "(room_id = ANY (?) OR entity_id = ANY (?) OR accepted_at < ?)", scope.Rooms, scope.People, scope.Before.UnixMilli())
 	statement := selectRuns + ` FROM ` + runsInOrder + ` WHERE ` + where.String() + ` ORDER BY seq` + where.Page(scope.Limit, 0)
 	return All(ctx, j.data.DB, scanRun, statement, where.Args...)
 }
