@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -32,10 +33,8 @@ func TestOnPostgres(t *testing.T) {
 
 	t.Run("EveryNodeFollows", func(t *testing.T) {
 		second := openPostgres(t, url)
-		for _, node := range []store.Database{db, second} {
-			if _, err := node.Cluster().Join(t.Context()); err != nil {
-				t.Fatal(err)
-			}
+		for !db.Cluster().HasPeers() || !second.Cluster().HasPeers() {
+			runtime.Gosched() // A node has no signal for meeting another.
 		}
 		here := newSuite(t, db)
 		there := suite{t, second, people.NewDirectory(second), here.agent, here.data}
