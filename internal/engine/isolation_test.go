@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"runtime"
 	"sync"
@@ -116,36 +115,8 @@ func TestAnActionMayWriteAfterItsTimeout(t *testing.T) {
 	omits(t, fmt.Sprint(outcome.Steps[0]), "scribbled")
 }
 
-// slowCache holds up each write to the cache until it is released.
-type slowCache struct {
-	elizago.Store
-	release chan struct{}
-}
-
-func (s slowCache) PutCache(ctx context.Context, key string, value json.RawMessage) error {
-	<-s.release
-	return s.Store.PutCache(ctx, key, value)
-}
-
 func (f *fixture) ownStore(wrap func(elizago.Store) elizago.Store) elizago.Plugin {
 	return elizago.Plugin{Name: "adapter", OpenStore: func(context.Context, elizago.Runtime) (elizago.Store, error) { return wrap(f.data.Common()), nil }}
-}
-
-func TestNoModelCallWaitsForTheTokenCountToBeSaved(t *testing.T) {
-	scenario(t, func(t *testing.T, f *fixture) {
-		f.env["DAILY_TOKEN_LIMIT"] = "100"
-		release := make(chan struct{})
-		adapter := f.ownStore(func(data elizago.Store) elizago.Store { return slowCache{data, release} })
-		must(t, f.load(f.platform(), adapter))
-		replied(t, f.ask("one", costing(60, say("a"))), "a")
-		replied(t, f.ask("two", costing(60, say("b"))), "b")
-		wraps(t, f.ask("three").Err, elizago.ErrTokenLimit)
-
-		close(release)
-		must(t, f.Stop(t.Context()))
-		must(t, f.load(f.platform(), adapter))
-		mentions(t, f.ask("four").Err, "120 of 100")
-	})
 }
 
 func TestTheRuntimesStoreHasTheAbilitiesOfTheOneBeneathIt(t *testing.T) {

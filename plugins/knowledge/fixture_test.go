@@ -94,6 +94,8 @@ func (r stagedReader) ReadDocument(ctx context.Context, file elizago.File) (eliz
 			read.Passages = append(read.Passages, elizago.Passage{Text: fmt.Sprint("Rule r", i), Place: elizago.Place{Page: 1 + i/3}})
 		}
 		return read, nil
+	case "[postponed]":
+		return elizago.Document{Gaps: []elizago.Gap{{Reason: "not today", Scanned: true, Postponed: true}}}, nil
 	case "[scan]":
 		return elizago.Document{Passages: []elizago.Passage{slide}, Gaps: []elizago.Gap{scan}}, nil
 	}

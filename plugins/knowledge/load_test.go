@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/elizago/elizago"
@@ -175,6 +176,21 @@ func TestScansAreReadAgainForAnImageModel(t *testing.T) {
 	}
 	p.load(eyes("second"))
 	p.wantReads(1)
+}
+
+func TestAPostponedScanIsReadAgainEachDay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newProject(t, docs)
+		p.write("docs/a.pdf", "[postponed]")
+		p.load(elizago.Plugin{Name: "eyes", Models: []elizago.Model{{
+			Type: elizago.ImageDescription,
+			Handler: func(context.Context, elizago.Runtime, elizago.ModelRequest) (elizago.ModelResponse, error) {
+				return elizago.ModelResponse{}, errors.ErrUnsupported
+			},
+		}}})
+		<-time.After(4*24*time.Hour + time.Hour)
+		p.wantReads(5)
+	})
 }
 
 // The records are as the first release wrote them.
