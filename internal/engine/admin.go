@@ -67,7 +67,7 @@ func (a *Admin) Outcome(ctx context.Context, id elizago.ID) (elizago.Outcome, er
 	}
 	outcome := elizago.Outcome{Status: ending.Status, Usage: ending.Usage}
 	if ending.Error != "" {
-		outcome.Err = errors.New(ending.Error)
+		outcome.Err = storedError(ending.Error)
 	}
 	outcome.Replies, err = a.Replies(ctx, id)
 	return outcome, err

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/usage"
@@ -62,6 +63,18 @@ func (a *Agent) charged(ctx context.Context, charge usage.Charge) context.Contex
 // They are counted as a person's, unless that is empty.
 func (a *Agent) ForClient(ctx context.Context, person elizago.ID) context.Context {
 	return a.charged(ctx, usage.Charge{Person: person, Purpose: usage.Request, Awaited: true})
+}
+
+// CheckTokenLimit fails with [elizago.ErrTokenLimit] if a turn would.
+func (a *Agent) CheckTokenLimit(ctx context.Context) error { return a.meter.Check(ctx) }
+
+// storedError is the cause of a turn's end, of which the journal keeps the text.
+type storedError string
+
+func (e storedError) Error() string { return string(e) }
+
+func (e storedError) Is(target error) bool {
+	return target == elizago.ErrTokenLimit && strings.Contains(string(e), target.Error())
 }
 
 // chargingTasks has what a worker spends counted as that of its task's person.

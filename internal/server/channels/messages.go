@@ -165,7 +165,9 @@ func (s *service) generateTitle(ctx context.Context, in titleInput) (title, erro
 		fmt.Fprintf(&transcript, "%s: %.500s\n", append(hub.Names(message.Metadata), message.Content.Source)[0], message.Content.Text)
 	}
 	response, err := agent.UseModel(api.Spending(ctx, agent), elizago.TextSmall, elizago.ModelRequest{System: titlePrompt, Prompt: transcript.String()})
-	if err != nil {
+	if refusal := api.OutOfTokens(err); refusal != nil {
+		return title{}, refusal
+	} else if err != nil {
 		return title{}, api.Errorf(http.StatusBadGateway, "MODEL_FAILED", "%s", agent.Redact(err.Error()))
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(response.Text), "\n")

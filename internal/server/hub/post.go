@@ -178,7 +178,7 @@ func (h *Hub) submit(ctx context.Context, agent *engine.Agent, channel store.Cha
 		return nil, err
 	}
 	incoming.Stream = incoming.Stream || h.audience.HasListeners(channel.ID)
-	return agent.Submit(ctx, incoming)
+	return api.Submit(ctx, agent, incoming)
 }
 
 // PostToSession is Post for a session's own user. As in ElizaOS, it is not broadcast.
@@ -196,7 +196,7 @@ func (h *Hub) PostToSession(ctx context.Context, agent *engine.Agent, message el
 	message.ID = cmp.Or(message.ID, elizago.NewID())
 	ctx = (&store.ChannelWrite{Message: fromPerson(message)}).Share(ctx)
 	incoming := elizago.Incoming{Message: message, Stream: stream || h.audience.HasListeners(channel.ID), Trust: api.TrustOf(ctx)}
-	run, err := agent.Submit(ctx, incoming)
+	run, err := api.Submit(ctx, agent, incoming)
 	if errors.Is(err, elizago.ErrNotFound) { // The agent's room has been deleted.
 		return h.submit(ctx, agent, channel, incoming)
 	}

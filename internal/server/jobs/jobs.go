@@ -74,7 +74,7 @@ func (s *service) create(ctx context.Context, in createInput) (job, error) {
 	if err := hub.Join(ctx, agent, store.Channel{ID: id, Type: elizago.RoomDM}, elizago.Entity{ID: user, Names: hub.Names(body.Metadata)}); err != nil {
 		return job{}, err
 	}
-	run, err := agent.Submit(ctx, elizago.Incoming{Message: message, Trust: api.TrustOf(ctx)})
+	run, err := api.Submit(ctx, agent, elizago.Incoming{Message: message, Trust: api.TrustOf(ctx)})
 	if err != nil {
 		return job{}, err
 	}

@@ -86,8 +86,8 @@ func (in *talkingAgent) Resolve(_ context.Context, h *api.Host) error {
 
 // failed takes an error from which the agent has removed its secrets.
 func failed(what string, err error) error {
-	if errors.Is(err, elizago.ErrTokenLimit) {
-		return api.Errorf(http.StatusTooManyRequests, "TOKEN_LIMIT", "%v", err)
+	if refusal := api.OutOfTokens(err); refusal != nil {
+		return refusal
 	}
 	return api.Errorf(http.StatusInternalServerError, "PROCESSING_ERROR", "%s failed: %v", what, err)
 }

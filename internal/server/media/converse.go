@@ -62,7 +62,7 @@ func (a audio) converse(ctx context.Context, agent *engine.Agent, speaker Speake
 	if err := agent.Connect(ctx, connection); err != nil {
 		return "", err
 	}
-	run, err := agent.Submit(ctx, elizago.Incoming{
+	run, err := api.Submit(ctx, agent, elizago.Incoming{
 		Message: elizago.Memory{RoomID: connection.Room.ID, EntityID: connection.Entity.ID, Content: elizago.Content{Text: text}},
 		Trust:   api.TrustOf(ctx),
 	})

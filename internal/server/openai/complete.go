@@ -89,7 +89,10 @@ func (s server) complete(w http.ResponseWriter, r *http.Request, _ api.None) err
 		return err
 	}
 	c, run, err := s.rooms.begin(ctx, agent, h, body.Stream)
-	if err != nil {
+	if errors.Is(err, elizago.ErrTokenLimit) {
+		w.Header().Set("X-Should-Retry", "false")
+		return outOfQuota(err)
+	} else if err != nil {
 		return err
 	}
 	run = s.Watch(run)
@@ -134,11 +137,18 @@ func (c *conversation) await(ctx context.Context, run elizago.Run) (elizago.Outc
 	outcome.Replies = slices.Concat(c.missed, outcome.Replies)
 	switch {
 	case errors.Is(outcome.Err, elizago.ErrTokenLimit):
-		return outcome, api.Errorf(http.StatusTooManyRequests, "insufficient_quota", "%v", outcome.Err)
+		return outcome, outOfQuota(outcome.Err)
 	case outcome.Err != nil:
 		return outcome, api.Errorf(http.StatusInternalServerError, "turn_"+string(outcome.Status), "%v", outcome.Err)
 	}
 	return outcome, nil
+}
+
+// outOfQuota has OpenAI's code for it.
+func outOfQuota(err error) error {
+	refusal := api.OutOfTokens(err)
+	refusal.Code = "insufficient_quota"
+	return refusal
 }
 
 // chatBody has the fields that are honoured or refused. All others are ignored.

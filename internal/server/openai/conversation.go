@@ -63,7 +63,7 @@ func (r *rooms) begin(ctx context.Context, agent *engine.Agent, h history, strea
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := agent.Submit(ctx, elizago.Incoming{Message: c.message(h.last()), Stream: stream, Trust: api.TrustOf(ctx)})
+	run, err := api.Submit(ctx, agent, elizago.Incoming{Message: c.message(h.last()), Stream: stream, Trust: api.TrustOf(ctx)})
 	switch {
 	case err == nil:
 		c.takeMissed(ctx)
