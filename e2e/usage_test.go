@@ -22,6 +22,9 @@ import (
 type till struct {
 	mu                   sync.Mutex
 	chats, input, output int
+	// unembedded counts down, and embedded is closed at 0.
+	unembedded int
+	embedded   chan struct{}
 }
 
 func (v *till) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -41,6 +44,9 @@ func (v *till) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		var data []object
 		for _, text := range request.Input {
 			data = append(data, object{"embedding": []int{len(text), 1}})
+			if v.unembedded--; v.unembedded == 0 {
+				close(v.embedded)
+			}
 		}
 		_ = json.NewEncoder(w).Encode(object{"data": data, "usage": object{"prompt_tokens": input}})
 		return
@@ -62,11 +68,11 @@ func (v *till) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
-	books := &till{}
+	books := &till{unembedded: 50, embedded: make(chan struct{})}
 	vendor := httptest.NewServer(vendortest.OpenAI.Without("key").Guard(t, books))
 	t.Cleanup(vendor.Close)
-	s := newServer(t, "OPENAI_BASE_URL="+vendor.URL+"/v1", "TRACE_RETENTION=1", "REFLECTION_INTERVAL=2", "CONVERSATION_LENGTH=4",
-		"OPENAI_EMBEDDING_MODEL=embed", "OPENAI_SMALL_MODEL=small", "OPENAI_LARGE_MODEL=large").start()
+	s := newServer(t, "OPENAI_BASE_URL="+vendor.URL+"/v1", "TRACE_RETENTION=1", "REFLECTION_INTERVAL=2",
+		"OPENAI_SMALL_MODEL=small", "OPENAI_LARGE_MODEL=large").withCharacter("eliza.json", `{"name": "Eliza", "settings": {"conversationLength": 4}}`).start()
 	for _, person := range []string{"ann", "bob"} {
 		session := sessions + "/" + s.want(s.call("POST", sessions, object{"agentId": elizago.DeriveID("Eliza"), "userId": person}), 201).str("sessionId")
 		for i := range 6 {
@@ -75,23 +81,26 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 		}
 	}
 	s.stop()
-	s.env = append(s.env, `MODEL_PRICES={"large": {"input": 2, "output": 8}}`, "OPENAI_EMBEDDING_MODEL=none", "REFLECTION_INTERVAL=0")
+	s.env = append(s.env, `MODEL_PRICES={"large": {"input": 2, "output": 8}}`, "OPENAI_EMBEDDING_MODEL=embed", "REFLECTION_INTERVAL=0")
 	s.start()
 	s.want(s.call("POST", "/v1/chat/completions", object{"model": "Eliza", "user": "ann", "messages": []object{{"role": "user", "content": "Hi"}}}), 200)
 	metrics := s.want(s.call("GET", "/metrics", nil), 200).text
 	daily := s.want(s.call("GET", agentAt("Eliza")+"/usage", nil), 200)
-	s.tellAgent("Eliza", "stop")
+	<-books.embedded
 
 	figure := func(r reply, path string) int {
 		number, _ := r.get(path).(float64)
 		return int(number)
 	}
-	report := s.want(s.call("GET", "/api/usage?groupBy=purpose", nil), 200, `"turn"`, `"reflection"`, `"summary"`, `"embedding"`)
 	books.mu.Lock()
 	defer books.mu.Unlock()
-	// An embedding that the stop has cut off is estimated, and the vendor may have served it.
-	input, output := figure(report, "data.total.inputTokens"), figure(report, "data.total.outputTokens")
-	if cutOff := figure(report, "data.total.estimatedTokens"); output != books.output || cutOff == 0 && input != books.input {
+	var report reply
+	for deadline := time.Now().Add(time.Minute); figure(report, "data.total.inputTokens") < books.input && time.Now().Before(deadline); {
+		report = s.call("GET", "/api/usage?groupBy=purpose", nil) // The last answer may still be on its way.
+	}
+	s.want(report, 200, `"turn"`, `"reflection"`, `"summary"`, `"embedding"`)
+	output := figure(report, "data.total.outputTokens")
+	if figure(report, "data.total.inputTokens") != books.input || output != books.output || figure(report, "data.total.estimatedTokens") != 0 {
 		t.Errorf("the vendor served %d and %d tokens, and the ledger has %s", books.input, books.output, report.text)
 	}
 	if got := figure(daily, "data.buckets.0.usage.output") + figure(daily, "data.buckets.1.usage.output"); got != output {
@@ -113,9 +122,11 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 		s.want(s.call("GET", "/api/usage?"+query, nil), 400)
 	}
 
+	s.tellAgent("Eliza", "stop")
+	s.args = nil
 	table, err := s.command("usage", "--remote-url", s.url, "--agent", "Eliza").CombinedOutput()
 	s.check(err)
-	for _, want := range []string{`Eliza +bob +openai/large .* \$0\.\d+\n`, `Eliza +- +openai/embed .* \?\n`, fmt.Sprintf(`Total .* ~?%d +\$0\.\d+ \+ \?\n`, input+output), "MODEL_PRICES"} {
+	for _, want := range []string{`Eliza +bob +openai/large .* \$0\.\d+\n`, `Eliza +- +openai/embed .* \?\n`, fmt.Sprintf(`Total .* %d +~?\d+ +\$0\.\d+ \+ \?\n`, output), "MODEL_PRICES"} {
 		if !regexp.MustCompile(want).Match(table) {
 			t.Errorf("the table lacks %s:\n%s", want, table)
 		}

@@ -1,6 +1,10 @@
 // A model plugin that reports its tokens as ElizaOS's do.
 const used = (runtime, type, prompt, completion) =>
-  runtime.emitEvent("MODEL_USED", { provider: "thrifty", type, tokens: { prompt, completion, total: prompt + completion } });
+  runtime.emitEvent("MODEL_USED", {
+    provider: "thrifty",
+    type,
+    tokens: { prompt, completion, total: prompt + completion },
+  });
 
 export default {
   name: "thrifty",
