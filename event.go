@@ -50,7 +50,7 @@ const (
 	EventActionCompleted    EventType = "ACTION_COMPLETED"               // Name, Result, Error
 	EventEvaluatorStarted   EventType = "EVALUATOR_STARTED"              // Name
 	EventEvaluatorCompleted EventType = "EVALUATOR_COMPLETED"            // Name, Result, Error
-	EventModelUsed          EventType = "MODEL_USED"                     // Name, Usage; "provider" and "model" in Data
+	EventModelUsed          EventType = "MODEL_USED"                     // Name, Usage; "provider" and "model" in Data. One that a plugin emits is counted as spent
 	EventWorldJoined        EventType = "WORLD_JOINED"                   // World
 	EventRoomJoined         EventType = "ROOM_JOINED"                    // Room, World
 	EventEntityJoined       EventType = "ENTITY_JOINED"                  // Entity, Room, World

@@ -111,7 +111,7 @@ func usageFigures(sum usage.Sum) []string {
 		tokens = "~" + tokens
 	}
 	if sum.Dollars != nil {
-		cost = "$" + sum.Dollars.String()
+		cost = "$" + strconv.FormatFloat(*sum.Dollars, 'f', -1, 64)
 		if sum.Unpriced > 0 {
 			cost += " + ?"
 		}

@@ -68,12 +68,12 @@ func (v *till) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
-	books := &till{unembedded: 50, embedded: make(chan struct{})}
+	bob, books := elizago.NewID(), &till{unembedded: 50, embedded: make(chan struct{})}
 	vendor := httptest.NewServer(vendortest.OpenAI.Without("key").Guard(t, books))
 	t.Cleanup(vendor.Close)
 	s := newServer(t, "OPENAI_BASE_URL="+vendor.URL+"/v1", "TRACE_RETENTION=1", "REFLECTION_INTERVAL=2",
 		"OPENAI_SMALL_MODEL=small", "OPENAI_LARGE_MODEL=large").withCharacter("eliza.json", `{"name": "Eliza", "settings": {"conversationLength": 4}}`).start()
-	for _, person := range []string{"ann", "bob"} {
+	for _, person := range []elizago.ID{user, bob} {
 		session := sessions + "/" + s.want(s.call("POST", sessions, object{"agentId": elizago.DeriveID("Eliza"), "userId": person}), 201).str("sessionId")
 		for i := range 6 {
 			s.want(s.say(session, "http", fmt.Sprint("I keep bees, in hive number ", i)), 201)
@@ -83,7 +83,7 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 	s.stop()
 	s.env = append(s.env, `MODEL_PRICES={"large": {"input": 2, "output": 8}}`, "OPENAI_EMBEDDING_MODEL=embed", "REFLECTION_INTERVAL=0")
 	s.start()
-	s.want(s.call("POST", "/v1/chat/completions", object{"model": "Eliza", "user": "ann", "messages": []object{{"role": "user", "content": "Hi"}}}), 200)
+	s.want(s.call("POST", "/v1/chat/completions", object{"model": "Eliza", "user": user, "messages": []object{{"role": "user", "content": "Hi"}}}), 200)
 	metrics := s.want(s.call("GET", "/metrics", nil), 200).text
 	daily := s.want(s.call("GET", agentAt("Eliza")+"/usage", nil), 200)
 	<-books.embedded
@@ -110,10 +110,10 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 		t.Errorf("the metrics lack the call since the restart:\n%s", metrics)
 	}
 
-	byModel := s.want(s.call("GET", "/api/usage?userId=ann&groupBy=person,model", nil), 200, `"userId":"ann"`, `"model":"small"`, `"cost":null`)
+	byModel := s.want(s.call("GET", "/api/usage?groupBy=person,model&userId="+string(user), nil), 200, `"userId":"`+string(user), `"model":"small"`, `"cost":null`)
 	micros := 2*figure(byModel, "data.rows.0.inputTokens") + 8*figure(byModel, "data.rows.0.outputTokens")
-	if cost, _ := byModel.get("data.total.cost").(float64); byModel.str("data.rows.0.model") != "large" || cost != float64(micros)/1e6 || strings.Contains(byModel.text, "bob") {
-		t.Errorf("ann's usage should cost %d millionths: %s", micros, byModel.text)
+	if cost, _ := byModel.get("data.total.cost").(float64); byModel.str("data.rows.0.model") != "large" || cost != float64(micros)/1e6 || strings.Contains(byModel.text, string(bob)) {
+		t.Errorf("the user's usage should cost %d millionths: %s", micros, byModel.text)
 	}
 	s.want(s.call("GET", "/api/usage?to=2020-01-01", nil), 200, `"rows":[]`)
 	s.want(s.call("GET", "/api/usage?limit=1", nil), 200, `"hasMore":true`)
@@ -126,7 +126,7 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 	s.args = nil
 	table, err := s.command("usage", "--remote-url", s.url, "--agent", "Eliza").CombinedOutput()
 	s.check(err)
-	for _, want := range []string{`Eliza +bob +openai/large .* \$0\.\d+\n`, `Eliza +- +openai/embed .* \?\n`, fmt.Sprintf(`Total .* %d +~?\d+ +\$0\.\d+ \+ \?\n`, output), "MODEL_PRICES"} {
+	for _, want := range []string{`Eliza +` + string(bob) + `.* openai/large .* \$0\.\d+\n`, `Eliza +- +openai/embed .* \?\n`, fmt.Sprintf(`Total .* %d +~?\d+ +\$0\.\d+ \+ \?\n`, output), "MODEL_PRICES"} {
 		if !regexp.MustCompile(want).Match(table) {
 			t.Errorf("the table lacks %s:\n%s", want, table)
 		}

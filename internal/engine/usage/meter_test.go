@@ -3,6 +3,7 @@ package usage
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -72,11 +73,14 @@ func TestMoney(t *testing.T) {
 		"0.000000123 and 0": {row("a", "big", true)},
 		"0 and 0":           {row("a", "free", false)},
 		"0.00002 and 10":    {row("a", "embed", false)},
-		"<nil> and 1010":    {row("a", "other", false)},
+		"unknown and 1010":  {row("a", "other", false)},
 		"0.002685 and 1010": {row("a", "big", false), row("a", "other", false)},
 	} {
-		sum := prices.sum(rows)
-		equal(t, fmt.Sprintf("%v and %d", sum.Dollars, sum.Unpriced), want)
+		sum, cost := prices.sum(rows), "unknown"
+		if sum.Dollars != nil {
+			cost = strconv.FormatFloat(*sum.Dollars, 'f', -1, 64)
+		}
+		equal(t, fmt.Sprint(cost, " and ", sum.Unpriced), want)
 	}
 }
 

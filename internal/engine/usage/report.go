@@ -3,10 +3,9 @@ package usage
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"math/big"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store"
@@ -52,8 +51,8 @@ type Sum struct {
 	store.UsageCounts
 	Total int64 `json:"totalTokens"`
 	// Dollars leaves out the Unpriced tokens. It is nil if that is all of them.
-	Dollars  *json.Number `json:"cost"`
-	Unpriced int64        `json:"unpricedTokens"`
+	Dollars  *float64 `json:"cost"`
+	Unpriced int64    `json:"unpricedTokens"`
 }
 
 // Report sums what all nodes have counted until now.
@@ -111,7 +110,8 @@ func (prices Prices) sum(rows []store.UsageRow) (s Sum) {
 	}
 	s.Total = s.Tokens()
 	if s.Unpriced == 0 || s.Unpriced < s.Total {
-		s.Dollars = new(json.Number(strings.TrimSuffix(strings.TrimRight(dollars.FloatString(9), "0"), ".")))
+		shown, _ := strconv.ParseFloat(dollars.FloatString(9), 64) // It is a decimal number.
+		s.Dollars = &shown
 	}
 	return s
 }

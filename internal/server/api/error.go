@@ -57,6 +57,9 @@ func Explain(err error) *Error {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return failure
 	}
+	if refusal := OutOfTokens(err); refusal != nil {
+		return refusal
+	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Errorf(http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the body is over the limit of %d bytes", tooLarge.Limit)
 	}
