@@ -72,7 +72,7 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 	vendor := httptest.NewServer(vendortest.OpenAI.Without("key").Guard(t, books))
 	t.Cleanup(vendor.Close)
 	s := newServer(t, "OPENAI_BASE_URL="+vendor.URL+"/v1", "TRACE_RETENTION=1", "REFLECTION_INTERVAL=2",
-		"OPENAI_SMALL_MODEL=small", "OPENAI_LARGE_MODEL=large").withCharacter("eliza.json", `{"name": "Eliza", "settings": {"conversationLength": 4}}`).start()
+		"OPENAI_SMALL_MODEL=small", "OPENAI_LARGE_MODEL=large", "CONVERSATION_LENGTH=4").start()
 	for _, person := range []elizago.ID{user, bob} {
 		session := sessions + "/" + s.want(s.call("POST", sessions, object{"agentId": elizago.DeriveID("Eliza"), "userId": person}), 201).str("sessionId")
 		for i := range 6 {
@@ -123,7 +123,6 @@ func TestUsageEqualsWhatTheVendorServed(t *testing.T) {
 	}
 
 	s.tellAgent("Eliza", "stop")
-	s.args = nil
 	table, err := s.command("usage", "--remote-url", s.url, "--agent", "Eliza").CombinedOutput()
 	s.check(err)
 	for _, want := range []string{`Eliza +` + string(bob) + `.* openai/large .* \$0\.\d+\n`, `Eliza +- +openai/embed .* \?\n`, fmt.Sprintf(`Total .* %d +~?\d+ +\$0\.\d+ \+ \?\n`, output), "MODEL_PRICES"} {

@@ -25,7 +25,11 @@ func TestDailyTokenLimitHoldsAcrossARestartAndLiftsAtMidnight(t *testing.T) {
 		replied(t, f.ask("two", costing(60, say("b"))), "b")
 		f.crash()
 		f.start()
-		wraps(t, f.ask("three").Err, elizago.ErrTokenLimit)
+		refused := message(home, "three")
+		wraps(t, f.answer(refused).Err, elizago.ErrTokenLimit)
+		stored, err := f.Admin().Outcome(t.Context(), refused.Message.ID) // Another node reads this.
+		must(t, err)
+		wraps(t, stored.Err, elizago.ErrTokenLimit)
 		<-time.After(24 * time.Hour)
 		replied(t, f.ask("four", say("d")), "d")
 	})

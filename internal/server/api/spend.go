@@ -7,6 +7,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
+	"github.com/elizago/elizago/internal/engine/usage"
 )
 
 // Spending returns the context for a model call that a request makes outside any turn.
@@ -36,5 +37,5 @@ func OutOfTokens(err error) *Error {
 	if !errors.Is(err, elizago.ErrTokenLimit) {
 		return nil
 	}
-	return Errorf(http.StatusTooManyRequests, "TOKEN_LIMIT", "%v", err)
+	return &Error{http.StatusTooManyRequests, "TOKEN_LIMIT", err.Error(), usage.UntilMidnight()}
 }

@@ -95,6 +95,10 @@ func Answer[Body any](w http.ResponseWriter, r *http.Request, transport Transpor
 			if outcome.Err != nil {
 				status, result.Success, result.Error = http.StatusInternalServerError, false, outcome.Err.Error()
 			}
+			if refusal := OutOfTokens(outcome.Err); refusal != nil {
+				status = refusal.Status
+				w.Header().Set("Retry-After", WholeSeconds(refusal.RetryAfter))
+			}
 		}
 	}
 	return WriteJSON(w, status, body(result))
