@@ -165,7 +165,7 @@ func (c counter) count(ctx context.Context, in usageQuery) (usageReport, error) 
 	to := cmp.Or(in.To, time.Now())
 	from, step := cmp.Or(in.From, to.Add(-day)), cmp.Or(int64(in.StepMs), day.Milliseconds())
 	inDays := step%day.Milliseconds() == 0
-	if inDays {
+	if inDays && !to.Before(from) {
 		from = from.Truncate(day)
 	}
 	first := from.UnixMilli()
