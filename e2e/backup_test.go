@@ -118,7 +118,11 @@ func eachFormat1(t *testing.T, dir string, test func(*server)) {
 }
 
 func TestFormat1KeepsOpening(t *testing.T) {
-	eachFormat1(t, "testdata/format1", func(s *server) { s.start().wantFurniture() })
+	eachFormat1(t, "testdata/format1", func(s *server) {
+		s.start()
+		s.want(s.call("GET", "/api/usage?groupBy=model,purpose", nil), 200, `[{"purpose":"turn","calls":`, `"cost":null`)
+		s.wantFurniture()
+	})
 }
 
 // The fixture has a server with a group that Bob has left, a session of Bob's, who is stopped,
