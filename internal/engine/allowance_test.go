@@ -220,3 +220,31 @@ func TestTheAllowanceEndsAtMidnight(t *testing.T) {
 		replied(t, f.wait(f.submit(message(home, "Good morning"))), "Noted.")
 	})
 }
+
+func TestAStrangerCannotUseUpTheRequestsForApproval(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.startGuarded(f.action("PAY", silent))
+		pay := func(author elizago.ID, room elizago.Room, n int) elizago.Status {
+			incoming := by(author, calling(room, "PAY"))
+			incoming.Call.Args = fmt.Appendf(nil, `{"n": %d}`, n)
+			return f.wait(f.submit(incoming)).Status
+		}
+		for n := range 20 {
+			equal(t, pay(user.ID, group, n), elizago.StatusAwaitingApproval)
+		}
+		equal(t, pay(user.ID, elsewhere, 0), elizago.StatusFailed)
+		equal(t, pay(bystander, group, 0), elizago.StatusAwaitingApproval)
+	})
+}
+
+func TestLinkedIdentitiesShareARateAndARole(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.env["PERSON_MESSAGE_BURST"], f.env["ADMINS"] = "3", string(admin.ID)
+		close(f.startPaced().next)
+		must(t, f.People().Link(t.Context(), user.ID, bystander))
+		equal(t, f.flood(2, in(home)), 2)
+		equal(t, f.flood(2, func(int) elizago.Incoming { return by(bystander, message(elsewhere, "Hello")) }), 1)
+		must(t, f.People().Link(t.Context(), user.ID, admin.ID))
+		equal(t, f.flood(5, in(home)), 5)
+	})
+}

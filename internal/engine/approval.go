@@ -72,7 +72,7 @@ func (f approvalFlow) request(ctx context.Context, action elizago.Action, call e
 	}
 	asked, sealed := approval, a.installation.keys.Seal(held, string(approval.ID))
 	err = t.retry(ctx, "a request for approval", isOutage, func() (err error) {
-		approval, err = a.approvals.Request(ctx, asked, sealed, deliver)
+		approval, err = a.approvals.Request(ctx, asked, t.Person != "", sealed, deliver)
 		return err
 	})
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -232,6 +234,19 @@ func TestAVoucherHoldsForOneRequest(t *testing.T) {
 		replied(t, f.answer(trusted(voucher, message(home, "wipe")), call("WIPE")), "Wiped.")
 		for _, other := range []elizago.Incoming{message(home, "wipe more"), message(elsewhere, "wipe"), by(admin.ID, message(home, "wipe"))} {
 			replied(t, f.answer(trusted(voucher, other), call("WIPE"), say("No.")), "No.")
+		}
+	})
+}
+
+func TestTheDocumentedCharacterHasItsGates(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		page, err := os.ReadFile("../../docs/rights.md")
+		must(t, err)
+		must(t, json.Unmarshal(regexp.MustCompile("(?s)```json\n(.*?)```").FindSubmatch(page)[1], &f.character))
+		f.start(f.action("REFUND", silent), f.action("GITHUB_MERGE", silent))
+		for _, c := range [][2]string{{"ada", "REFUND"}, {"auth0|bo", "GITHUB_MERGE"}} {
+			equal(t, f.runs(by(people.ID(c[0]), calling(home, c[1]))), true)
+			equal(t, f.runs(calling(home, c[1])), false)
 		}
 	})
 }

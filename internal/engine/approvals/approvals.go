@@ -24,7 +24,7 @@ import (
 // docs/configuration.md lists these limits.
 const (
 	maxBytes        = 64 << 10
-	maxInRoom       = 20
+	maxOfAsker      = 20
 	maxPending      = 1000
 	maxReasonLength = 500
 )
@@ -78,8 +78,9 @@ func New(config Config) *Manager {
 
 // Request stores a pending request, with what the next turn needs and, if it is not nil, where
 // that turn's replies go. If the same call is pending already it returns that request, so
-// that whoever insists does not get the call made twice.
-func (m *Manager) Request(ctx context.Context, approval elizago.Approval, held []byte, deliver func(context.Context, elizago.Memory) error) (elizago.Approval, error) {
+// that whoever insists does not get the call made twice. An asker who is limited has one share
+// of the requests for all rooms, and any other has one for each.
+func (m *Manager) Request(ctx context.Context, approval elizago.Approval, limited bool, held []byte, deliver func(context.Context, elizago.Memory) error) (elizago.Approval, error) {
 	if size := len(approval.Args) + len(approval.MessageText); size > maxBytes {
 		return approval, Refusal{fmt.Errorf("it needs approval, and %d bytes are too many to show to a person; the limit is %d", size, maxBytes)}
 	}
@@ -92,14 +93,16 @@ func (m *Manager) Request(ctx context.Context, approval elizago.Approval, held [
 	if err != nil {
 		return approval, err
 	}
-	inRoom := slices.DeleteFunc(slices.Clone(pending), func(other elizago.Approval) bool { return other.RoomID != approval.RoomID })
-	for _, other := range inRoom {
-		if other.EntityID == approval.EntityID && other.MessageText == approval.MessageText &&
+	own := slices.DeleteFunc(slices.Clone(pending), func(other elizago.Approval) bool {
+		return other.EntityID != approval.EntityID || !limited && other.RoomID != approval.RoomID
+	})
+	for _, other := range own {
+		if other.RoomID == approval.RoomID && other.MessageText == approval.MessageText &&
 			planner.SameCall(other.Call, approval.Call) && time.Now().Before(other.ExpiresAt) {
 			return other, nil
 		}
 	}
-	if len(inRoom) >= maxInRoom || len(pending) >= maxPending {
+	if len(own) >= maxOfAsker || len(pending) >= maxPending {
 		return approval, Refusal{errors.New("it needs approval, and too many requests are waiting; an owner or an admin has to decide those first")}
 	}
 	if err := m.config.Journal.AddApproval(ctx, approval, held); err != nil {
