@@ -74,19 +74,16 @@ export function Usage({ agent }: ViewProps) {
   return (
     <Page
       title="Usage"
-      tools={
-        <>
-          <Choice label="Group" of={Object.keys(labels) as Group[]} value={group} set={setGroup} />
-          <Choice label="Period" of={Object.keys(periods) as Period[]} value={period} set={setPeriod} />
-        </>
-      }
+      tools={<Choice label="Period" of={Object.keys(periods) as Period[]} value={period} set={setPeriod} />}
     >
-      <Await value={report}>{(loaded) => <Report key={loaded.buckets.length} {...loaded} />}</Await>
+      <Await value={report}>{(loaded) => <Report key={loaded.buckets.length} {...loaded} regroup={setGroup} />}</Await>
     </Page>
   );
 }
 
-function Report({ buckets, ledger: { rows, total }, groupBy }: Awaited<ReturnType<typeof load>>) {
+type ReportProps = Awaited<ReturnType<typeof load>> & { regroup: (by: Group) => void };
+
+function Report({ buckets, ledger: { rows, total }, groupBy, regroup }: ReportProps) {
   const sum = (of: (bucket: Bucket) => number) => buckets.reduce((sofar, bucket) => sofar + of(bucket), 0);
   const bars = (of: (bucket: Bucket) => number[]) =>
     buckets.map((bucket) => ({ label: utcDay(bucket.start), values: of(bucket) }));
@@ -115,7 +112,10 @@ function Report({ buckets, ledger: { rows, total }, groupBy }: Awaited<ReturnTyp
           bars={bars(({ usage: { input, cachedInput = 0, output } }) => [input - cachedInput, cachedInput, output])}
         />
       </Section>
-      <Section title={`The most by ${groupBy}`}>
+      <Section title="The largest shares">
+        <div class="row">
+          <Choice label="Group" of={Object.keys(labels) as Group[]} value={groupBy} set={regroup} />
+        </div>
         <ul class="list">
           {rows.map((row) => (
             <li key={labels[groupBy](row)}>
