@@ -165,6 +165,8 @@ func TestWhatAPersonsTokenHolds(t *testing.T) {
 
 	ann.want(ann.uploadFile(agentUploads, "a.txt", "text/plain", strings.Repeat("a", 600_000)), 200)
 	ann.want(ann.uploadFile(agentUploads, "a.txt", "text/plain", strings.Repeat("a", 600_000)), 429, "1 MiB a day")
+	ann.want(ann.call("POST", session+"/messages", object{"attachments": []object{{"text": strings.Repeat("a", 600_000)}}}), 429, "1 MiB a day")
+	ann.want(ann.say(session, "http", "[say:Still here.]"), 201)
 	s.want(s.uploadFile(agentUploads, "a.txt", "text/plain", strings.Repeat("a", 2<<20)), 200)
 
 	// It outlasts a restart, and only its hash is stored.

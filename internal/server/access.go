@@ -89,6 +89,7 @@ func (s *Server) requireToken(shape api.ErrorShape, people bool, next http.Handl
 				return
 			}
 			r = r.WithContext(visit.Context)
+			r.Body = visit.Meter(r.Body)
 		} else if !s.host.Admits(r.Header) {
 			shape.Write(w, errNoToken)
 			return

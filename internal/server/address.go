@@ -81,14 +81,12 @@ func (l addressLimit) guard(shape api.ErrorShape, next http.Handler) http.Handle
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		now := time.Now()
 		a := l.Take(l.proxies.clientOf(r), 1, now)
-		reset := api.WholeSeconds(a.Ends.Sub(now))
 		w.Header().Set("RateLimit-Policy", policy)
 		w.Header().Set("RateLimit-Limit", strconv.Itoa(l.Limit))
 		w.Header().Set("RateLimit-Remaining", strconv.Itoa(max(a.Left, 0)))
-		w.Header().Set("RateLimit-Reset", reset)
+		w.Header().Set("RateLimit-Reset", api.WholeSeconds(a.Ends.Sub(now)))
 		if a.Left < 0 {
-			w.Header().Set("Retry-After", reset)
-			shape.Write(w, api.Errorf(http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", "too many requests (RATE_LIMIT_REQUESTS is %d); try again in %s s", l.Limit, reset))
+			shape.Write(w, a.Refusal("too many requests (RATE_LIMIT_REQUESTS is %d)", l.Limit))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -11,6 +11,7 @@ import (
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/media"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
 
 const (
@@ -27,11 +28,11 @@ type limits struct {
 	rate    int
 	window  time.Duration
 	proxies proxies
-	// personRate is the number of requests that a person may make in a minute. Zero means any.
-	personRate int
+	person  tokens.Limits
 	// notice is how long a node of a cluster goes on serving after /health has said that it stops.
-	notice  time.Duration
-	uploads media.Limits
+	notice time.Duration
+	// uploadMegabytes is for all uploads together.
+	uploadMegabytes int
 }
 
 // readLimits reports every bad setting at once.
@@ -49,8 +50,12 @@ func readLimits(host *api.Host, address net.Addr) (limits, error) {
 		window:      r.Millis("RATE_LIMIT_WINDOW_MS", time.Minute),
 		notice:      r.Millis("SHUTDOWN_NOTICE_MS", 5*time.Second),
 		proxies:     proxies,
-		personRate:  r.AtLeast(0, "PERSON_REQUESTS_PER_MINUTE", 1200),
-		uploads:     media.Limits{All: r.Count(media.SpaceSetting, 10<<10), Daily: r.AtLeast(0, "PERSON_DAILY_UPLOAD_MB", 250)},
+
+		uploadMegabytes: r.Count(media.SpaceSetting, 10<<10),
+		person: tokens.Limits{
+			RequestsPerMinute: r.AtLeast(0, "PERSON_REQUESTS_PER_MINUTE", 1200),
+			MegabytesPerDay:   r.AtLeast(0, "PERSON_DAILY_UPLOAD_MB", 500),
+		},
 	}
 	return l, r.Err(badProxies)
 }

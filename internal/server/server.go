@@ -58,7 +58,7 @@ type Server struct {
 func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemetry.Telemetry) (*Server, error) {
 	origins, badOrigins := readOrigins(host)
 	limits, badLimits := readLimits(host, address)
-	gate, badProvider := tokens.NewGate(ctx, host, limits.personRate)
+	gate, badProvider := tokens.NewGate(ctx, host, limits.person)
 	feed := approvals.NewFeed(host.Data.Cluster())
 	sockets := socket.New(host, gate, feed)
 	messages, badReplies := hub.New(host, sockets)
@@ -75,8 +75,8 @@ func New(ctx context.Context, host *api.Host, address net.Addr, reports *telemet
 	reports.Gauge("elizago_http_requests_in_flight", s.load.requests.Load)
 	s.routes = []api.Group{
 		sessions.Routes(host, messages), channels.Routes(host, messages), approvals.Routes(host, feed), system.Routes(host),
-		tokens.Routes(host, gate), people.Routes(host, messages),
-		agents.Routes(host, messages), memory.Routes(host), runs.Routes(host), ledger, jobs.Routes(host), media.Routes(host, limits.uploads),
+		tokens.Routes(host, gate), people.Routes(host, messages, gate),
+		agents.Routes(host, messages), memory.Routes(host), runs.Routes(host), ledger, jobs.Routes(host), media.Routes(host, limits.uploadMegabytes),
 		media.AudioRoutes(host), openai.Routes(host), mcpRoutes(host), memory.TaskRoutes(), s.operations(),
 	}
 	s.handler = s.newHandler(sockets)

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"fmt"
+	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -47,6 +49,12 @@ func (r *Rate[Client]) Take(client Client, amount int, now time.Time) Allowance 
 	a.Left -= amount
 	r.clients.Add(client, a)
 	return a
+}
+
+// Refusal returns the error for a client that has taken too much.
+func (a Allowance) Refusal(format string, args ...any) *Error {
+	wait := max(time.Until(a.Ends), time.Second)
+	return &Error{http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", fmt.Sprintf(format, args...) + "; try again in " + wait.Round(time.Second).String(), wait}
 }
 
 // WholeSeconds rounds up, as Retry-After needs.

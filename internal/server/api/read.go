@@ -45,7 +45,7 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, &http.MaxBytesError{Limit: limit}
 	}
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
+	if err != nil && Explain(err) == ErrInternal {
 		return nil, Invalid("the body did not arrive whole: %v", err)
 	}
 	return data, err

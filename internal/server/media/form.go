@@ -131,6 +131,8 @@ func (f *form) nextFile() (*multipart.Part, error) {
 func explain(err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errTooLarge
+	} else if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return refusal
 	} else if err != nil {
 		return api.Invalid("the form did not arrive whole: %v", err)
 	}

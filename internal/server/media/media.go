@@ -4,10 +4,8 @@ package media
 import (
 	"cmp"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/format/filetype"
@@ -19,18 +17,14 @@ import (
 // SpaceSetting names the limit of all uploads together.
 const SpaceSetting = "UPLOAD_SPACE_MB"
 
-// Limits are in MiB: for all uploads together, and for what one person adds in a day. Daily is 0 for no limit.
-type Limits struct{ All, Daily int }
-
 type media struct {
 	*api.Host
-	limits Limits
-	daily  *api.Rate[elizago.ID]
+	megabytes int
 }
 
-// Routes returns the group.
-func Routes(host *api.Host, limits Limits) api.Group {
-	m := media{host, limits, api.NewRate[elizago.ID](limits.Daily<<20, 24*time.Hour)}
+// Routes returns the group, whose uploads may take so many megabytes together.
+func Routes(host *api.Host, megabytes int) api.Group {
+	m := media{host, megabytes}
 	return api.Group{Name: "media", Routes: []api.Route{
 		takingFile("POST /api/media/agents/{agent}/upload-media", "Upload a file to an agent", m.toAgent).ForPeople(),
 		takingFile("POST /api/messaging/channels/{channel}/upload-media", "Upload a file to a channel", m.toChannel).
@@ -94,31 +88,11 @@ func (m media) keep(w http.ResponseWriter, r *http.Request, area uploads.Area, o
 	if err != nil {
 		return receipt{}, err
 	}
-	var content io.Reader = file
-	if person := api.PersonOf(r.Context()); person != nil {
-		m.daily.Take(person.ID, uploads.Overhead, time.Now())
-		content = metered{file, m.daily, person.ID}
-	}
-	size, err := m.Data.Uploads().Put(r.Context(), key, content, int64(m.limits.All)<<20)
+	size, err := m.Data.Uploads().Put(r.Context(), key, file, int64(m.megabytes)<<20)
 	if errors.Is(err, uploads.ErrFull) {
-		err = api.Errorf(http.StatusRequestEntityTooLarge, "STORAGE_FULL", "all uploads together may take %d MiB; delete some, or raise %s", m.limits.All, SpaceSetting)
+		err = api.Errorf(http.StatusRequestEntityTooLarge, "STORAGE_FULL", "all uploads together may take %d MiB; delete some, or raise %s", m.megabytes, SpaceSetting)
 	}
 	return receipt{key.URL(), file.Type, key.Name, file.Name, size}, err
-}
-
-// metered counts a person's upload as it arrives, so that several at once cannot pass the limit.
-type metered struct {
-	file   io.Reader
-	daily  *api.Rate[elizago.ID]
-	person elizago.ID
-}
-
-func (m metered) Read(buffer []byte) (int, error) {
-	n, err := m.file.Read(buffer)
-	if a := m.daily.Take(m.person, n, time.Now()); a.Left < 0 {
-		return 0, api.Errorf(http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", "you may upload %d MiB a day; try again tomorrow", m.daily.Limit>>20)
-	}
-	return n, err
 }
 
 const anyBytes = "application/octet-stream"

@@ -12,6 +12,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/erasure"
 	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
 
 // What the other nodes are told before an erasure, and after it.
@@ -29,11 +30,12 @@ type notice struct {
 // dataRoutes export and erase.
 type dataRoutes struct {
 	*api.Host
-	hub erasure.Hub
+	hub  erasure.Hub
+	gate *tokens.Gate
 }
 
-func newDataRoutes(host *api.Host, hub erasure.Hub) dataRoutes {
-	r := dataRoutes{host, hub}
+func newDataRoutes(host *api.Host, hub erasure.Hub, gate *tokens.Gate) dataRoutes {
+	r := dataRoutes{host, hub, gate}
 	follow := func(err error) {
 		if err != nil {
 			host.Logger.Warn("this node could not follow an erasure; repeat it", "error", err)
@@ -127,6 +129,11 @@ func (r dataRoutes) erase(ctx context.Context, in holder) (out Erasure, err erro
 		return out, err
 	}
 	defer unlock()
+	for _, id := range ids { // First, so that they add nothing meanwhile.
+		if _, err := r.gate.Revoke(ctx, id); err != nil {
+			return out, err
+		}
+	}
 	if err := r.eachQueue(ctx, func(queue erasure.Queue) error { return queue.Add(ctx, ids) }); err != nil {
 		return out, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/elizago/elizago/internal/platform/settings"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/people"
+	"github.com/elizago/elizago/internal/server/tokens"
 	"github.com/elizago/elizago/internal/store/sqlite"
 	"github.com/elizago/elizago/plugins/bootstrap"
 )
@@ -46,7 +47,8 @@ func startErasing(t *testing.T, plugin elizago.Plugin, env settings.Environment)
 	e.ok(err)
 	t.Cleanup(func() { e.ok(agents.Stop(), agents.Close()) })
 	e.host = &api.Host{Fleet: agents, Data: agents.Installation(), Logger: logger, Logbook: &logbook.Book{}}
-	group := people.Routes(e.host, nil) // There are no channels.
+	gate, _ := tokens.NewGate(context.Background(), e.host, tokens.Limits{}) // There are no settings to be wrong.
+	group := people.Routes(e.host, nil, gate)                                // There are no channels.
 	for _, route := range group.Routes {
 		e.routes.Handle(route.Pattern, e.host.Handler(group, route))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/elizago/elizago/internal/engine/erasure"
 	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/server/tokens"
 )
 
 const standardPage, largestPage = 50, 500
@@ -17,8 +18,8 @@ const standardPage, largestPage = 50, 500
 type routes struct{ *api.Host }
 
 // Routes returns the group.
-func Routes(host *api.Host, channels erasure.Hub) api.Group {
-	r, data := routes{host}, newDataRoutes(host, channels)
+func Routes(host *api.Host, channels erasure.Hub, gate *tokens.Gate) api.Group {
+	r, data := routes{host}, newDataRoutes(host, channels, gate)
 	return api.Group{Name: "people", Routes: []api.Route{
 		api.Data("GET /api/people", "List or search the people whom agents know", r.list),
 		api.Data("GET /api/people/{personId}", "Get a person, with their identities", r.get),

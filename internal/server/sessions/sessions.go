@@ -20,16 +20,20 @@ import (
 
 var errNoSession = api.Errorf(http.StatusNotFound, "SESSION_NOT_FOUND", "no session has this id; create one with POST /api/messaging/sessions")
 
+// dailySessions is how many a person may open, as each leaves a channel behind.
+const dailySessions = 1000
+
 type service struct {
 	*api.Host
 	hub *hub.Hub
 	// sweep forgets long-expired sessions now and then. Their messages stay.
-	sweep rate.Sometimes
+	sweep  rate.Sometimes
+	opened *api.Rate[elizago.ID]
 }
 
 // Routes returns the group.
 func Routes(host *api.Host, channels *hub.Hub) api.Group {
-	s := &service{Host: host, hub: channels, sweep: rate.Sometimes{Interval: time.Hour}}
+	s := &service{Host: host, hub: channels, sweep: rate.Sometimes{Interval: time.Hour}, opened: api.NewRate[elizago.ID](dailySessions, 24*time.Hour)}
 	const all, one = "/api/messaging/sessions", "/api/messaging/sessions/{session}"
 	return api.Group{Name: "sessions", Routes: []api.Route{
 		api.Bare("POST "+all, "Open a session", s.create).Answering(http.StatusCreated).ForPeople(),
@@ -110,6 +114,11 @@ func (s *service) create(ctx context.Context, in createInput) (sessionInfo, erro
 	agent, err := s.agent(agentID)
 	if err != nil {
 		return sessionInfo{}, err
+	}
+	if api.PersonOf(ctx) != nil {
+		if a := s.opened.Take(userID, 1, now); a.Left < 0 {
+			return sessionInfo{}, a.Refusal("you may open %d sessions a day", dailySessions)
+		}
 	}
 	session := store.Session{
 		ID: elizago.NewID(), AgentID: agentID, UserID: userID, RoomID: elizago.NewID(),

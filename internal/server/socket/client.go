@@ -115,7 +115,7 @@ func (c *client) receive(event string, payload any, handle handler) {
 		defer close(handled)
 		defer c.waiting.Add(-1)
 		<-earlier
-		ctx, err := c.begin()
+		ctx, err := c.begin(doc)
 		if err == nil {
 			err = handle(ctx, doc)
 		}

@@ -51,14 +51,14 @@ func (c *client) followVisit() {
 }
 
 // begin returns the context of one of the client's events. It outlasts the socket, as a message that was sent is kept.
-func (c *client) begin() (context.Context, error) {
+func (c *client) begin(payload []byte) (context.Context, error) {
 	if c.visit == nil {
 		return context.Background(), nil
 	}
 	if failure, ok := errors.AsType[*api.Error](context.Cause(c.visit.Context)); ok {
 		return nil, failure
 	}
-	return context.WithoutCancel(c.visit.Context), c.visit.Count()
+	return context.WithoutCancel(c.visit.Context), c.visit.Count(len(payload))
 }
 
 // pass sends the client what it may read of a channel's event.

@@ -97,7 +97,7 @@ func (s *Server) signIn(socket *socketio.Socket) error {
 	userID, _ := auth["entityId"].(string)
 	entity, err := s.host.Speaker(ctx, "entityId", userID)
 	switch {
-	case visit == nil && entity == "":
+	case visit == nil && (err != nil || entity == ""):
 		return api.Invalid("Valid entityId required")
 	case err != nil:
 		visit.Leave()

@@ -33,17 +33,16 @@ type Gate struct {
 	host *api.Host
 	// provider is nil unless JWTs are taken.
 	provider *provider
-	requests *api.Rate[elizago.ID]
+	meters   meters
 
 	mu     sync.Mutex
 	visits map[elizago.ID]map[*Visit]bool
 }
 
 // NewGate reads the settings of the identity provider, if there is one. Its keys are kept fresh until ctx ends.
-// Rate is how many requests and socket events a person may send in a minute, or 0 for any number.
-func NewGate(ctx context.Context, host *api.Host, rate int) (*Gate, error) {
+func NewGate(ctx context.Context, host *api.Host, limits Limits) (*Gate, error) {
 	provider, err := newProvider(ctx, host)
-	g := &Gate{host: host, provider: provider, requests: api.NewRate[elizago.ID](rate, time.Minute), visits: map[elizago.ID]map[*Visit]bool{}}
+	g := &Gate{host: host, provider: provider, meters: newMeters(limits), visits: map[elizago.ID]map[*Visit]bool{}}
 	revoked.Subscribe(host.Data.Cluster(), func(person elizago.ID) { g.review(ctx, person) })
 	cluster.Resync.Subscribe(host.Data.Cluster(), func(struct{}) { go g.review(ctx, "") })
 	return g, err
@@ -80,7 +79,7 @@ type grant struct {
 	issuedAt, expiresAt time.Time
 }
 
-// Enter checks a token. Call [Visit.Leave] when the request or the socket has ended.
+// Enter checks a token, and counts a request. Call [Visit.Leave] when the request or the socket has ended.
 func (g *Gate) Enter(ctx context.Context, token string) (*Visit, error) {
 	if !g.host.Data.Cluster().Available() {
 		return nil, cluster.ErrUnavailable
@@ -92,23 +91,17 @@ func (g *Gate) Enter(ctx context.Context, token string) (*Visit, error) {
 	v := &Visit{grant: granted, gate: g}
 	v.Context, v.end = context.WithCancelCause(api.WithPerson(ctx, granted.person))
 	// Only once the visit is listed is no revocation missed.
-	if err = cmp.Or(v.Count(), g.list(v)); err == nil {
+	if err = cmp.Or(v.Count(0), g.list(v)); err == nil {
 		err = g.confirm(ctx, granted)
+	}
+	if err == nil && granted.id == "" { // A JWT may bring someone new.
+		_, err = g.host.Data.People().Note(ctx, granted.person.UserID)
 	}
 	if err != nil {
 		v.Leave()
 		return nil, err
 	}
 	return v, nil
-}
-
-// Count holds the person to their rate. Enter has counted once, and a socket counts each event.
-func (v *Visit) Count() error {
-	now := time.Now()
-	if a := v.gate.requests.Take(v.person.ID, 1, now); a.Left < 0 {
-		return api.Errorf(http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", "you have sent too many requests; try again in %s s", api.WholeSeconds(a.Ends.Sub(now)))
-	}
-	return nil
 }
 
 func (g *Gate) read(ctx context.Context, token string) (grant, error) {
@@ -196,7 +189,7 @@ func (g *Gate) announce(ctx context.Context, person elizago.ID) {
 	revoked.BroadcastAndWait(ctx, g.host.Data.Cluster(), person)
 }
 
-// Revoke revokes all that a person has been issued so far, JWTs too. It counts the others.
+// Revoke revokes all that a person has been issued so far, JWTs too. It returns the number of the issued tokens.
 func (g *Gate) Revoke(ctx context.Context, person elizago.ID) (int, error) {
 	count, err := g.host.Data.Tokens().RevokeTokens(ctx, person)
 	if err == nil {

@@ -79,7 +79,7 @@ CREATE TABLE revocations (
 );
 
 ALTER TABLE sessions ADD COLUMN user_id text NOT NULL DEFAULT '';
-UPDATE sessions SET user_id = substring(doc FROM '"userId":"([^"]*)"'); -- The JSON operators refuse a document with a NUL.
+UPDATE sessions SET user_id = coalesce(substring(doc FROM '"userId":"([^"]*)"'), ''); -- The JSON operators refuse a document with a NUL.
 CREATE INDEX sessions_by_user ON sessions (user_id);
 
 -- What models have been paid for. An agent's rows outlast it.

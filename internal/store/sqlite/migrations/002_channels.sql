@@ -88,7 +88,7 @@ CREATE TABLE revocations (
 ) STRICT;
 
 ALTER TABLE sessions ADD COLUMN user_id TEXT NOT NULL DEFAULT '';
-UPDATE sessions SET user_id = doc ->> 'userId';
+UPDATE sessions SET user_id = coalesce(doc ->> 'userId', '');
 CREATE INDEX sessions_by_user ON sessions (user_id);
 
 -- What models have been paid for. An agent's rows outlast it.
