@@ -11,7 +11,7 @@ import (
 
 var (
 	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	elizagoCall = regexp.MustCompile(`(?m)(?:^|[ /])(?:elizago|examples/dice) ([a-z]+[^#\n]*)`)
+	elizagoCall = regexp.MustCompile(`(?m)(?:^|[ /])(?:elizago|examples/dice) ([a-z]+[^#>\n]*)`)
 )
 
 func shellBlocks(t *testing.T, page string) []string {

@@ -8,12 +8,17 @@ import { cue, eliza, has, rest, server, token } from "./stage.mjs";
 
 async function signIn(userId) {
   const { token: apiKey } = await rest("POST", "/tokens", { agentId: eliza, userId });
-  const call = (path, body) => fetch(`${server}/api${path}`, { method: "POST", headers: { Authorization: `Bearer ${apiKey}` }, body });
+  const call = (path, body) =>
+    fetch(`${server}/api${path}`, { method: "POST", headers: { Authorization: `Bearer ${apiKey}` }, body });
   const openai = new OpenAI({ baseURL: `${server}/v1`, apiKey, maxRetries: 0 });
   return {
     call,
     async ask(content, fields) {
-      const { choices } = await openai.chat.completions.create({ model: "Eliza", messages: [{ role: "user", content }], ...fields });
+      const { choices } = await openai.chat.completions.create({
+        model: "Eliza",
+        messages: [{ role: "user", content }],
+        ...fields,
+      });
       return choices[0].message.content;
     },
     /** Opens a session, and a socket that has joined it. */
@@ -71,7 +76,8 @@ test("an action needs its role, and a tool that writes needs approval", async (t
 test("200 messages from a stranger hold up nobody else", async (t) => {
   const stranger = await signIn("stranger");
   const [flooder, channelId] = await stranger.connect(t);
-  for (let i = 0; i < 200; i++) flooder.socket.emit("2", flooder.message(channelId, `[hold:Enough.] ${i}`));
+  for (let i = 0; i < 200; i++)
+    flooder.socket.emit("2", flooder.message(channelId, `[${i ? "say" : "hold"}:Enough.] ${i}`));
   await cue("held");
   await flooder.join(channelId); // Events are handled in order.
   const accepted = flooder.all("messageAck").length;
@@ -96,5 +102,8 @@ test("the operator exports a person, and erases her", async (t) => {
   await socket.next("disconnect");
   for (const person of [ann, annAtWork]) await assert.rejects(person.ask("Hello?"), OpenAI.AuthenticationError);
   const { people } = await rest("GET", "/people");
-  assert.deepEqual(people.map(({ userId }) => userId), ["bob", "stranger"]);
+  assert.deepEqual(
+    people.map(({ userId }) => userId),
+    ["bob", "stranger"],
+  );
 });
