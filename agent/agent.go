@@ -21,8 +21,8 @@ type Agent struct {
 
 	engine *engine.Agent
 	// ownData is set when the agent opened its data folder itself.
-	ownData       *Data
-	stopRetention func()
+	ownData   *Data
+	retention *engine.Sweeper
 }
 
 // New starts an agent with bootstrap and the plugins of [WithPlugins], and
@@ -51,7 +51,7 @@ func New(character elizago.Character, options ...Option) (*Agent, error) {
 		return nil, errors.Join(err, a.closeData())
 	}
 	a.Runtime = a.engine
-	a.stopRetention = c.data.installation.Retain(engine.Keeper{
+	a.retention = c.data.installation.Retain(engine.Keeper{
 		Running: func(id elizago.ID) (*engine.Agent, bool) { return a.engine, id == a.AgentID() }, Logger: a.Logger(),
 	})
 	return &a, nil
@@ -86,7 +86,7 @@ func (a *Agent) Ask(ctx context.Context, person, text string) (elizago.Outcome, 
 // Stop finishes the accepted messages, and then stops the services in reverse
 // order. Turns that outlast ctx are taken up again at the next start.
 func (a *Agent) Stop(ctx context.Context) error {
-	a.stopRetention()
+	a.retention.Stop()
 	return errors.Join(a.engine.Stop(ctx), a.closeData())
 }
 

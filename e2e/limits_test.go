@@ -17,7 +17,7 @@ func TestAPersonOverALimitGets429AndTheModelIsNotCalled(t *testing.T) {
 	ann.want(ann.say(session, "http", "Three"), 429, "RATE_LIMIT_EXCEEDED", "wait a minute")
 	ann.want(ann.say(session, "sse", "Four"), 429)
 
-	request, err := http.NewRequestWithContext(t.Context(), "POST", s.url+"/v1/chat/completions",
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.url+"/v1/chat/completions",
 		strings.NewReader(`{"model": "Eliza", "messages": [{"role": "user", "content": "Five"}, {"role": "user", "content": "Six"}]}`))
 	s.check(err)
 	request.Header = ann.header

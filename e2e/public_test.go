@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -88,8 +89,10 @@ func TestPublicAgentWalkThrough(t *testing.T) {
 	}
 	shell := exec.CommandContext(t.Context(), "bash", "-e", "-o", "pipefail", "-c", script.String())
 	shell.Dir, shell.SysProcAttr = s.dir, &syscall.SysProcAttr{Setpgid: true}
-	shell.Env = append(s.env, "SERVER_PORT="+port, "SHOP_URL="+shop, "HOME="+s.dir,
-		"XDG_DATA_HOME="+s.dir, "CURL_CA_BUNDLE="+filepath.Join(s.dir, "caddy/pki/authorities/local/root.crt"))
+	shell.Env = slices.Concat(s.env, []string{
+		"SERVER_PORT=" + port, "SHOP_URL=" + shop, "HOME=" + s.dir,
+		"XDG_DATA_HOME=" + s.dir, "CURL_CA_BUNDLE=" + filepath.Join(s.dir, "caddy/pki/authorities/local/root.crt"),
+	})
 	output, err := shell.CombinedOutput()
 	_ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) // The server and the proxy are in its group.
 

@@ -147,14 +147,14 @@ func TestTheDailyLimitIsA429Everywhere(t *testing.T) {
 	wantRefusal := func(path string, body object) string {
 		t.Helper()
 		doc, _ := json.Marshal(body)
-		request, _ := http.NewRequestWithContext(t.Context(), "POST", s.url+path, bytes.NewReader(doc))
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.url+path, bytes.NewReader(doc))
 		request.Header = s.header.Clone()
 		response, err := http.DefaultClient.Do(request)
 		s.check(err)
 		defer response.Body.Close()
 		text, _ := io.ReadAll(response.Body)
 		wait, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		if then := time.Now().UTC().Add(time.Duration(wait) * time.Second); response.StatusCode != 429 || then.Hour() != 0 || then.Minute() > 5 {
+		if then := time.Now().UTC().Add(time.Duration(wait) * time.Second); response.StatusCode != http.StatusTooManyRequests || then.Hour() != 0 || then.Minute() > 5 {
 			t.Errorf("%s %s: got %d, a wait of %d s, and %s", path, doc, response.StatusCode, wait, text)
 		}
 		return string(text)

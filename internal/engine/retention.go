@@ -38,11 +38,23 @@ type Keeper struct {
 	Logger *slog.Logger
 }
 
-// Retain drops what has outlived RETENTION_DAYS: now, and then every hour until stop has returned.
-func (in *Installation) Retain(keeper Keeper) (stop func()) {
+// Sweeper applies the retention in the background.
+type Sweeper struct {
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Stop returns once a sweep that is under way has ended.
+func (s *Sweeper) Stop() {
+	s.cancel()
+	s.running.Wait()
+}
+
+// Retain drops what has outlived RETENTION_DAYS: now, and then every hour.
+func (in *Installation) Retain(keeper Keeper) *Sweeper {
 	ctx, cancel := context.WithCancel(context.Background())
-	var sweeping sync.WaitGroup
-	sweeping.Go(func() {
+	sweeper := &Sweeper{cancel: cancel}
+	sweeper.running.Go(func() {
 		for ctx.Err() == nil {
 			dropped, err := in.sweep(ctx, keeper)
 			if err != nil && ctx.Err() == nil {
@@ -56,10 +68,7 @@ func (in *Installation) Retain(keeper Keeper) (stop func()) {
 			}
 		}
 	})
-	return func() {
-		cancel()
-		sweeping.Wait()
-	}
+	return sweeper
 }
 
 func (in *Installation) sweep(ctx context.Context, keeper Keeper) (int, error) {

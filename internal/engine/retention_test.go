@@ -23,7 +23,7 @@ func TestRetentionGoesOnWhileAnAgentIsStopped(t *testing.T) {
 		running := true
 		defer f.data.Retain(engine.Keeper{
 			Running: func(elizago.ID) (*engine.Agent, bool) { return f.Agent, running }, Env: func() settings.Environment { return f.env }, Logger: f.Logger(),
-		})()
+		}).Stop()
 		synctest.Wait()
 		if len(f.conversation(home)) != 0 || len(f.conversation(elsewhere)) != 1 {
 			t.Errorf("at the start, %q and %q are left", f.conversation(home), f.conversation(elsewhere))

@@ -61,8 +61,8 @@ type Fleet struct {
 	// named are the agents of the latest launch or reload.
 	named []Blueprint
 
-	// stopRetention is set by a launch.
-	stopRetention atomic.Pointer[func()]
+	// retention is set by a launch.
+	retention atomic.Pointer[engine.Sweeper]
 
 	// life ends when the fleet begins to stop.
 	life context.Context
@@ -118,8 +118,8 @@ func (f *Fleet) Condition(id elizago.ID) (Condition, error) { return f.roster.co
 // stays open for those who still read it. A second call waits for the first.
 func (f *Fleet) Stop() error {
 	f.end(elizago.ErrStopped)
-	if stop := f.stopRetention.Load(); stop != nil {
-		(*stop)()
+	if sweeper := f.retention.Load(); sweeper != nil {
+		sweeper.Stop()
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), f.config.Grace)
 	defer cancel()

@@ -68,8 +68,7 @@ func (f *Fleet) Launch(ctx context.Context, frontEnd FrontEnd) error {
 }
 
 func (f *Fleet) retain() {
-	stop := f.installation.Retain(engine.Keeper{Running: f.Agent, Env: f.Env, Logger: f.logger})
-	f.stopRetention.Store(&stop)
+	f.retention.Store(f.installation.Retain(engine.Keeper{Running: f.Agent, Env: f.Env, Logger: f.logger}))
 }
 
 // LaunchOne starts the first agent of the command line, and no other. If that names none, it is the first that Launch would start.

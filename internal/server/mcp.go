@@ -25,7 +25,7 @@ type mcpEndpoint struct {
 type mcpAddress struct {
 	Agent        string `path:"agent"`
 	Conversation string `query:"conversation" jsonschema:"The conversation of the calls that name none. The default is main."`
-	User string `query:"user" jsonschema:"The user id of the person who makes the calls that name none."`
+	User         string `query:"user" jsonschema:"The user id of the person who makes the calls that name none."`
 }
 
 func mcpRoutes(host *api.Host) api.Group {

@@ -43,11 +43,12 @@ func (w *webFollower) follow(ctx context.Context) {
 		w.progress.begin()
 		wait, err := w.load(ctx)
 		w.progress.finish(ctx, err)
-		if err != nil {
+		switch {
+		case err != nil:
 			wait = retryInterval
-		} else if len(w.links) == 0 {
+		case len(w.links) == 0:
 			return
-		} else if w.loader.postponed.Load() {
+		case w.loader.postponed.Load():
 			wait = min(wait, lookInterval)
 		}
 		select {

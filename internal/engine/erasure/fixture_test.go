@@ -114,7 +114,7 @@ func (f *fixture) EraseMessages(ctx context.Context, _ elizago.ID, ids []elizago
 
 // room makes one with a world of its own, and a channel.
 func (f *fixture) room(name string, kind elizago.RoomType, people ...elizago.ID) elizago.ID {
-	ctx, room, members := f.Context(), id(name), append(people, ada)
+	ctx, room, members := f.Context(), id(name), slices.Concat(people, []elizago.ID{ada})
 	f.ok(f.data.PutWorld(ctx, elizago.World{ID: room, Name: name}), f.data.PutRoom(ctx, elizago.Room{ID: room, WorldID: room, Name: name, Type: kind, Source: "telegram"}))
 	for _, member := range members {
 		f.ok(f.data.PutParticipant(ctx, elizago.Participant{RoomID: room, EntityID: member}))

@@ -134,18 +134,16 @@ func (h *Holdings) findIn(ctx context.Context, a *agentHoldings) error {
 func (h *Holdings) findMemories(ctx context.Context, a *agentHoldings) (rooms idSet, err error) {
 	tables, err := a.tables(ctx)
 	list, rooms := lister(a.data.Memories), idSet{}
-	keep := func(m elizago.Memory) error {
-		a.memories = append(a.memories, outline(m))
-		return nil
-	}
-	visit := func(m elizago.Memory) (err error) {
+	var visit func(elizago.Memory) error
+	visit = func(m elizago.Memory) (err error) {
 		switch m.Table {
 		case elizago.TableMessages, store.TableUndelivered:
 			h.theirs[m.ID], rooms[m.RoomID] = true, true
 		case elizago.TableFiles:
-			err = list.each(ctx, elizago.MemoryQuery{Table: elizago.TablePassages, RoomID: m.RoomID, EntityID: m.ID}, keep)
+			err = list.each(ctx, elizago.MemoryQuery{Table: elizago.TablePassages, RoomID: m.RoomID, EntityID: m.ID}, visit)
 		}
-		return errors.Join(err, keep(m))
+		a.memories = append(a.memories, outline(m))
+		return err
 	}
 	for _, table := range tables {
 		for i := 0; i < len(h.IDs) && err == nil; i++ {

@@ -77,13 +77,14 @@ func joinsWord(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) ||
 // if its key or its value is one of their ids, and so does an object in a list that has it as its own.
 func (p *Person) scrub(metadata map[string]any) (changed bool) {
 	for key, value := range metadata {
-		if p.is(elizago.ID(key)) || p.isValue(value) {
+		switch {
+		case p.is(elizago.ID(key)), p.isValue(value):
 			delete(metadata, key)
 			changed = true
-		} else if key == "roles" { // Somebody may be called OWNER.
+		case key == "roles": // Somebody may be called OWNER.
 			changed = p.withoutNames().scrubValue(&value) || changed
 			metadata[key] = value
-		} else if p.scrubValue(&value) {
+		case p.scrubValue(&value):
 			metadata[key], changed = value, true
 		}
 	}

@@ -94,7 +94,7 @@ func (g *Gate) Enter(ctx context.Context, token string) (*Visit, error) {
 	if err = cmp.Or(v.Count(0), g.list(v)); err == nil {
 		err = g.confirm(ctx, granted)
 	}
-	if err == nil && granted.id == "" { // A JWT may bring someone new.
+	if err == nil { // They may be new, or have been forgotten by retention.
 		_, err = g.host.Data.People().Note(ctx, granted.person.UserID)
 	}
 	if err != nil {
