@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/approvals"
+	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/frontend/terminal"
 	"github.com/elizago/elizago/internal/server/api"
+	"github.com/elizago/elizago/internal/tooling/ui"
 )
 
 // approver is the command "approvals".
@@ -47,12 +51,26 @@ func (a *approver) listCommand() *cobra.Command {
 			}
 			for _, view := range slices.Backward(pending.Approvals) {
 				fmt.Fprint(cmd.OutOrStdout(), terminal.Harmless(names[view.AgentID]+"  "+approvals.Entry(view.Approval)))
+				fmt.Fprintln(cmd.OutOrStdout(), "Asked by", ui.Line(a.asker(cmd.Context(), view.EntityID)))
 			}
 			return err
 		},
 	}
 	cmd.Flags().BoolVarP(&asJSON, "json", "j", false, "print the list as JSON")
 	return cmd
+}
+
+// asker gives the user id or the handle first, as people choose their own names.
+func (a *approver) asker(ctx context.Context, entity elizago.ID) string {
+	var found struct{ Person people.Person }
+	if a.call(ctx, http.MethodGet, "/api/people/"+string(entity), nil, &found) != nil { // It may be an agent.
+		return string(entity)
+	}
+	known := slices.Concat([]string{found.Person.UserID}, found.Person.Handles)
+	for _, name := range found.Person.Names {
+		known = append(known, strconv.Quote(name))
+	}
+	return strings.Join(known, ", ")
 }
 
 func (a *approver) decideCommand(verb, short string) *cobra.Command {

@@ -122,6 +122,9 @@ func (i *issuer) revoke(cmd *cobra.Command, args []string) error {
 	if i.asJSON {
 		return writeJSON(cmd.OutOrStdout(), result)
 	}
+	if result.Revoked == 0 {
+		cmd.PrintErrf("No token was issued to %q, so only JWTs of theirs are revoked. If you expected one, check the spelling with elizago token list.\n", i.user)
+	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), "Tokens revoked:", result.Revoked)
 	return err
 }

@@ -82,7 +82,7 @@ func writeUsage(cmd *cobra.Command, report spend.Report) error {
 		cmd.PrintErrf("~ %d tokens are estimated, as no vendor reported them.\n", n)
 	}
 	if n := report.Total.Unpriced; n > 0 {
-		cmd.PrintErrf("? %d tokens have no price; give the server %s.\n", n, usage.PricesSetting)
+		cmd.PrintErrf("? %d tokens have no price; add the models that are marked so to the server's %s.\n", n, usage.PricesSetting)
 	}
 	return err
 }

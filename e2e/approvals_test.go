@@ -234,6 +234,7 @@ func TestApprovalsCommand(t *testing.T) {
 	bo, cy := id(s.request(session, payBo)), id(s.request(session, `[do:PAY:{"to":"Cy\u202e"}]`))
 
 	run(true, "Eliza  "+bo[:8]+"  PAY, until ", "list")
+	run(true, "Asked by "+string(user), "list")
 	run(true, `"to": "Cy\u202e"`, "list")
 	run(true, `"id": "`+cy, "list", "--json")
 	run(false, "refused the token", "approve", bo, "--auth-token", "not-the-token")

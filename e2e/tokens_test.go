@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
@@ -111,6 +112,39 @@ func TestEveryRouteWithAnotherPersonsToken(t *testing.T) {
 			ann.want(ann.call("GET", file, nil), 200, secret)
 			ann.want(ann.call("POST", session+"/messages", attach), 201)
 		}
+	}
+}
+
+func TestAChannelIsOpenOnlyToWhomItWasMadeFor(t *testing.T) {
+	s := newServer(t).start()
+	agent, ann, bob := elizago.DeriveID("Eliza"), s.asPerson("ann"), s.asPerson("bob")
+	annID, bobID := elizago.PersonID("ann"), elizago.PersonID("bob")
+	create := func(kind string, members ...elizago.ID) string {
+		return s.want(s.call("POST", "/api/messaging/channels", object{"name": "Talk", "type": kind, "participantCentralUserIds": members}), 201).str("data.id")
+	}
+	_, ofSession := ann.ownSession()
+	for id, status := range map[string]int{ofSession: 200, create("DM", annID, agent): 200, create("GROUP", annID, agent): 404, create("DM", annID, bobID, agent): 404} {
+		channel := "/api/messaging/channels/" + id
+		ann.want(ann.call("GET", channel+"/messages", nil), status)
+		s.want(s.call("PATCH", channel, object{"participantCentralUserIds": []elizago.ID{bobID, agent}}), 200)
+		ann.want(ann.call("GET", channel+"/messages", nil), 404)
+		bob.want(bob.call("GET", channel+"/messages", nil), 404)
+	}
+}
+
+func TestAHistoryThatAPersonBringsIsNotEmbedded(t *testing.T) {
+	s := newServer(t, "OPENAI_EMBEDDING_MODEL=embed").start()
+	ann := s.asPerson("ann")
+	lines := []object{{"role": "user", "content": "A tale of otters."}, {"role": "assistant", "content": "Go on."}, {"role": "user", "content": "The end."}}
+	ann.want(ann.call("POST", "/v1/chat/completions", object{"model": "Eliza", "messages": lines}), 200)
+	embedded := regexp.MustCompile(`"input":\[[^]]*No orders`) // The reply is embedded last.
+	for deadline := time.Now().Add(time.Minute); !embedded.MatchString(s.model.received()); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the reply was never embedded")
+		}
+	}
+	if found := regexp.MustCompile(`"input":\[[^]]*"A tale of otters."`).FindString(s.model.received()); found != "" {
+		t.Errorf("the history was embedded: %s", found)
 	}
 }
 

@@ -53,6 +53,13 @@ func Start(ctx context.Context, config Config) (*Agent, error) {
 			a.logger.Warn(patterns.Setting+" names no action that is loaded; check the spelling", "entry", entry)
 		}
 	}
+	for _, setting := range []string{"OWNERS", "ADMINS", "APPROVERS"} {
+		for _, sender := range a.Senders() {
+			if slices.ContainsFunc(list(a.Setting(setting)), func(entry string) bool { return strings.HasPrefix(entry, sender.Source+":") }) {
+				a.logger.Warn(setting+" takes a handle for a user id, so it gives that account nothing; list the id that elizago people show gives for it", "platform", sender.Source)
+			}
+		}
+	}
 	if _, ok := config.Character.Settings[usage.PricesSetting]; ok {
 		a.logger.Warn(usage.PricesSetting + " is the server's, and has no effect in a character; move it to the environment")
 	}

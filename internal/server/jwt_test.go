@@ -21,7 +21,10 @@ import (
 	"github.com/elizago/elizago/internal/server/telemetry"
 )
 
-const jwtSecret = "a-secret-of-more-than-thirty-two-bytes"
+const (
+	jwtSecret = "a-secret-of-more-than-thirty-two-bytes"
+	someAgent = "5c3cb098-d52d-0b3f-a7e9-7b7fba960c4c"
+)
 
 func newKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
 
@@ -47,7 +50,7 @@ func TestJWTsByAJWKSAddress(t *testing.T) {
 	}))
 	t.Cleanup(provider.Close)
 	f := start(t, settings.Environment{
-		"AUTH_JWKS_URL": provider.URL, "AUTH_JWT_ISSUER": "https://login.example/", "AUTH_JWT_AUDIENCE": "chat", "AUTH_JWT_AGENTS": "Ada",
+		"AUTH_JWKS_URL": provider.URL, "AUTH_JWT_ISSUER": "https://login.example/", "AUTH_JWT_AUDIENCE": "chat", "AUTH_JWT_AGENTS": someAgent,
 	}, nil)
 	first := func(changes jwt.MapClaims) string {
 		return bearer(jwt.SigningMethodES256, "first", keys["first"], changes)
@@ -90,7 +93,7 @@ func TestJWTsByAJWKSAddress(t *testing.T) {
 }
 
 func TestAPersonsRequestsHaveARate(t *testing.T) {
-	f := start(t, settings.Environment{"AUTH_JWT_SECRET": jwtSecret, "AUTH_JWT_AGENTS": "Ada", "AUTH_JWT_USER_CLAIM": "email", "PERSON_REQUESTS_PER_MINUTE": "2"}, nil)
+	f := start(t, settings.Environment{"AUTH_JWT_SECRET": jwtSecret, "AUTH_JWT_AGENTS": someAgent, "AUTH_JWT_USER_CLAIM": "email", "PERSON_REQUESTS_PER_MINUTE": "2"}, nil)
 	for i, step := range []struct {
 		email  string
 		status int
@@ -98,6 +101,13 @@ func TestAPersonsRequestsHaveARate(t *testing.T) {
 		if got := f.call("GET /v1/models", bearer(jwt.SigningMethodHS256, "", []byte(jwtSecret), jwt.MapClaims{"email": step.email})); got.status != step.status {
 			t.Errorf("request %d gave %d %s", i, got.status, got.body)
 		}
+	}
+}
+
+func TestAMisspeltAgentIsNamedAsTheCause(t *testing.T) {
+	f := start(t, settings.Environment{"AUTH_JWT_SECRET": jwtSecret, "AUTH_JWT_AGENTS": "Soll"}, nil)
+	if got := f.call("GET /v1/models", bearer(jwt.SigningMethodHS256, "", []byte(jwtSecret), nil)); got.status != 403 || !strings.Contains(got.body, "AUTH_JWT_AGENTS") {
+		t.Errorf("got %d %s", got.status, got.body)
 	}
 }
 

@@ -23,6 +23,9 @@ const (
 	RawMessageKey = "rawMessage"
 )
 
+// KeywordOnly is true in the metadata of a memory that is not to be embedded.
+const KeywordOnly = "keywordOnly"
+
 // Channels is the one home of message servers, channels and their messages. None of it
 // depends on an agent. A message is an [elizago.Memory] whose RoomID is its channel's id,
 // and no two have the same id.
@@ -88,6 +91,8 @@ type Channel struct {
 	Participants []elizago.ID     `json:"participants,omitempty"`
 	// PastAgents have been in the channel. Whether or not they still are, they may remember it.
 	PastAgents []elizago.ID `json:"pastAgents,omitempty"`
+	// Pair are the two for whom a direct channel was made. Unlike its participants, they do not change.
+	Pair []elizago.ID `json:"pair,omitempty"`
 	// Session and SessionAgent are set for a session's channel, and stay when the session ends.
 	Session      elizago.ID `json:"session,omitempty"`
 	SessionAgent elizago.ID `json:"sessionAgent,omitempty"`

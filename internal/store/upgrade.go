@@ -101,6 +101,9 @@ func upgradeRoom(ctx context.Context, db Database, room elizago.Room, agents []e
 	if sessionAgent == "" {
 		err = CopyMessages(ctx, db.Common(), db.Channels(), channel)
 	} else {
+		if user, _ := channel.Metadata["userId"].(string); user != "" {
+			channel.Pair = []elizago.ID{elizago.ID(user), channel.SessionAgent}
+		}
 		err = upgradeSession(ctx, db, channel)
 	}
 	if err != nil {

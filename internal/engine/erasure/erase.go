@@ -198,7 +198,7 @@ func (h *Holdings) eraseFromSharedChannel(ctx context.Context, hub Hub, channel 
 func (h *Holdings) scrubChannel(ctx context.Context, id elizago.ID) error {
 	return ignoreGone(h.db.Channels().UpdateChannel(ctx, id, existing(func(channel *store.Channel) {
 		channel.Name, channel.SourceID = h.scrubText(channel.Name), h.scrubText(channel.SourceID)
-		channel.Participants = slices.DeleteFunc(channel.Participants, h.is)
+		channel.Participants, channel.Pair = slices.DeleteFunc(channel.Participants, h.is), slices.DeleteFunc(channel.Pair, h.is)
 		h.scrub(channel.Metadata)
 	})))
 }

@@ -95,12 +95,24 @@ func (h *Holdings) eraseTraces(ctx context.Context, a *agentHoldings, _ *Counts)
 	return a.journal.ForgetTraces(ctx, scope)
 }
 
-// eraseMentioningTraces finds the rest, as a provider may show any prompt who has a role, say.
+// minMarkBytes is the shortest name that traces are searched for. A shorter one is part of too many words.
+const minMarkBytes = 5
+
+// eraseMentioningTraces finds the rest. Any prompt may name those who have a role. A stranger's name may be any word, and is not looked for.
 func (h *Holdings) eraseMentioningTraces(ctx context.Context, a *agentHoldings, _ *Counts) error {
 	if a.isEmpty() {
 		return nil
 	}
-	return a.journal.ForgetTraces(ctx, store.TraceScope{Texts: h.marks()})
+	var marks []string
+	for _, id := range h.IDs {
+		marks = append(marks, string(id))
+	}
+	for _, name := range h.Names {
+		if a.hadRole && len(name) >= minMarkBytes {
+			marks = append(marks, name)
+		}
+	}
+	return a.journal.ForgetTraces(ctx, store.TraceScope{Texts: marks})
 }
 
 func (h *Holdings) eraseFromSharedRooms(ctx context.Context, a *agentHoldings, _ *Counts) error {
@@ -211,12 +223,18 @@ func (h *Holdings) supplied(ctx context.Context, a *agentHoldings) (supplied []e
 }
 
 // eraseFromWorlds takes away their roles, and their name from the worlds that they were in.
-func (h *Holdings) eraseFromWorlds(ctx context.Context, a *agentHoldings, _ *Counts) error {
+func (h *Holdings) eraseFromWorlds(ctx context.Context, a *agentHoldings, counts *Counts) error {
 	visited := idSet{}
 	for _, room := range a.rooms {
 		visited[room.WorldID] = true
 	}
 	worlds, err := a.data.Worlds(ctx)
+	a.hadRole = slices.ContainsFunc(worlds, func(world elizago.World) bool {
+		return !a.private[world.ID] && slices.ContainsFunc(h.IDs, func(id elizago.ID) bool { return world.Role(id) != elizago.RoleNone })
+	})
+	if a.hadRole { // Now too, as a second try would not know of the role.
+		err = h.eraseMentioningTraces(ctx, a, counts)
+	}
 	for _, world := range worlds {
 		if err == nil && (visited[world.ID] && !a.private[world.ID] || h.withoutNames().scrub(world.Metadata)) {
 			err = ignoreGone(a.atomic().UpdateWorld(ctx, world.ID, existing(func(world *elizago.World) {

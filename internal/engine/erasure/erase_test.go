@@ -197,6 +197,19 @@ func TestAReaderWhoNeverSpokeLeavesTheRoomToTheOthers(t *testing.T) {
 	f.wantText(must(f.data.Room(t.Context(), watched)).Name, []string{"[erased]'s club"})
 }
 
+func TestAStrangersChoiceOfNameTakesNothingOfOthers(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "SQLite")
+	shared := f.room("Bikes", elizago.RoomGroup, ines, bo)
+	f.ok(f.data.PutWorld(t.Context(), elizago.World{ID: shared, Metadata: map[string]any{"url": "https://shop.example/support"}}))
+	f.ok(f.data.PutEntity(t.Context(), elizago.Entity{ID: ines, Names: []string{"support"}}))
+	f.say(shared, ines, "hers")
+	f.trace(id("elsewhere"), id("Cy"), id("unrelated"), "You give support.")
+	must(f.find(ines).Erase(t.Context(), f))
+	f.wantText(fmt.Sprint(must(f.data.World(t.Context(), shared)).Metadata), []string{"example/support"})
+	f.wantAll(true, map[string]bool{"another trace": exists(f.journal.Trace(t.Context(), id("unrelated")))})
+}
+
 func TestAConnectorsBacklogIsErased(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "SQLite")

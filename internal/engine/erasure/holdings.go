@@ -40,6 +40,8 @@ type agentHoldings struct {
 	runs      []store.Run
 	// memories has the outlines of those that are no part of a conversation, each after what depends on it.
 	memories []elizago.Memory
+	// hadRole is set as their roles are taken away.
+	hadRole bool
 }
 
 type heldRoom struct {
@@ -268,7 +270,7 @@ func (h *Holdings) findChannels(ctx context.Context) error {
 		}
 	}
 	return eachChannel(ctx, h.db, func(channel store.Channel) error {
-		if wroteIn[channel.ID] || slices.ContainsFunc(channel.Participants, h.is) {
+		if wroteIn[channel.ID] || slices.ContainsFunc(slices.Concat(channel.Participants, channel.Pair), h.is) {
 			h.channels = append(h.channels, heldChannel{Channel: channel})
 		}
 		return nil

@@ -29,23 +29,25 @@ func (p *Person) addNames(names ...string) {
 	slices.SortStableFunc(p.Names, func(a, b string) int { return len(b) - len(a) }) // One may be part of another.
 }
 
-// marks are the texts that point to the person wherever they stand. A short name is part of too many words.
-func (p *Person) marks() (marks []string) {
-	for _, id := range p.IDs {
-		marks = append(marks, string(id))
-	}
-	return append(marks, slices.DeleteFunc(slices.Clone(p.Names), func(name string) bool { return len(name) < 5 })...)
-}
-
 // erased stands where a person's name or id was.
 const erased = "[erased]"
 
 // scrubText takes the person out of a name, such as a room's.
-func (p *Person) scrubText(text string) string {
+func (p *Person) scrubText(text string) string { return p.replace(text, p.Names) }
+
+// scrubString takes them out of a value of metadata. People choose what they are called, so
+// a name of one plain word, which may be the "support" of an address, counts only if it is the whole value.
+func (p *Person) scrubString(text string) string {
+	return p.replace(text, slices.DeleteFunc(slices.Clone(p.Names), func(name string) bool {
+		return name != text && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	}))
+}
+
+func (p *Person) replace(text string, names []string) string {
 	for _, id := range p.IDs {
 		text = strings.ReplaceAll(text, string(id), erased)
 	}
-	for _, name := range p.Names {
+	for _, name := range names {
 		text = replaceWord(text, name)
 	}
 	return text
@@ -94,7 +96,7 @@ func (p *Person) scrub(metadata map[string]any) (changed bool) {
 func (p *Person) scrubValue(value *any) (changed bool) {
 	switch before := (*value).(type) {
 	case string:
-		*value = p.scrubText(before)
+		*value = p.scrubString(before)
 		return *value != before
 	case map[string]any:
 		return p.scrub(before)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/usage"
+	"github.com/elizago/elizago/internal/store"
 	"github.com/elizago/elizago/internal/store/vector"
 )
 
@@ -122,7 +123,7 @@ func (x *Index) embedRound(ctx context.Context, m model, size int) (int, error) 
 func (x *Index) embedBatch(ctx context.Context, m model, memories []elizago.Memory) error {
 	var spoken, blank []elizago.Embedding
 	for _, memory := range memories {
-		if embedding := (elizago.Embedding{MemoryID: memory.ID, Text: memory.Content.Text}); strings.TrimSpace(embedding.Text) == "" {
+		if embedding := (elizago.Embedding{MemoryID: memory.ID, Text: memory.Content.Text}); strings.TrimSpace(embedding.Text) == "" || memory.Metadata[store.KeywordOnly] == true {
 			blank = append(blank, embedding)
 		} else {
 			spoken = append(spoken, embedding)

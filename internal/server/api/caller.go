@@ -56,18 +56,10 @@ func (p *Person) OwnsSession(session store.Session) bool {
 	return p == nil || session.UserID == p.ID && p.MayUse(session.AgentID)
 }
 
-// OwnsChannel reports whether a channel is open to the caller: it is that of their
-// session, or one that the operator has made for only them and the agent.
+// OwnsChannel reports whether a channel is open to the caller: it was made for only them and the
+// agent, as a session's is, and they are still in it. Whoever is added later would read its past.
 func (p *Person) OwnsChannel(channel store.Channel) bool {
-	switch {
-	case p == nil:
-		return true
-	case !slices.Contains(channel.Participants, p.ID):
-		return false
-	case channel.SessionAgent != "":
-		return p.MayUse(channel.SessionAgent)
-	}
-	return len(channel.Participants) == 2 && slices.ContainsFunc(channel.Participants, p.MayUse)
+	return p == nil || slices.Contains(channel.Pair, p.ID) && slices.ContainsFunc(channel.Pair, p.MayUse) && slices.Contains(channel.Participants, p.ID)
 }
 
 // Speaker returns the entity of the user id in a request's field, which is empty if that is. A person is always

@@ -73,6 +73,9 @@ func (h *Hub) EnsureChannel(ctx context.Context, channel store.Channel) (store.C
 	if err := normalize(&channel); err != nil {
 		return channel, err
 	}
+	if channel.Type.Direct() && len(channel.Participants) == 2 {
+		channel.Pair = channel.Participants
+	}
 	if err := h.store.UpdateChannel(ctx, channel.ID, store.CreateOnly(channel)); err != nil {
 		return channel, err
 	}

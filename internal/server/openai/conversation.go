@@ -137,6 +137,9 @@ func (c *conversation) catchUp(ctx context.Context) error {
 	now := time.Now()
 	for i := range messages {
 		messages[i].Metadata = api.Object{elizago.MetadataUndated: true}
+		if api.PersonOf(ctx) != nil { // Embedding counts against nobody's allowance, and a history can be made up.
+			messages[i].Metadata[store.KeywordOnly] = true
+		}
 		if c.stored == 0 { // A window's start is told by its time.
 			messages[i].CreatedAt = now.Add(time.Duration(i-len(messages)) * time.Millisecond)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -123,6 +124,9 @@ func (p *provider) verify(token string) (grant, error) {
 		return grant{}, api.Unauthorized("the JWT is refused: its claim %s %v", p.userClaim, err)
 	}
 	granted := grant{person: &api.Person{ID: people.ID(userID), UserID: userID, Agents: p.agentIDs()}}
+	if len(granted.person.Agents) == 0 {
+		return grant{}, api.Errorf(http.StatusForbidden, "FORBIDDEN", "the JWT is valid, but AUTH_JWT_AGENTS names no agent that runs; check the spelling")
+	}
 	expiry, _ := claims.GetExpirationTime() // The parser has checked both.
 	granted.expiresAt = expiry.Add(clockSkew)
 	if issued, _ := claims.GetIssuedAt(); issued != nil {
