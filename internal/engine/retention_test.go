@@ -3,6 +3,7 @@ package engine_test
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,16 +21,16 @@ func TestRetentionGoesOnWhileAnAgentIsStopped(t *testing.T) {
 			said := elizago.Memory{ID: room, RoomID: room, EntityID: user.ID, Content: elizago.Content{Text: "Hello"}, CreatedAt: time.Now().Add(-age)}
 			must(t, f.Store().PutMemories(t.Context(), said))
 		}
-		running := true
+		var stopped atomic.Bool
 		defer f.data.Retain(engine.Keeper{
-			Running: func(elizago.ID) (*engine.Agent, bool) { return f.Agent, running }, Env: func() settings.Environment { return f.env }, Logger: f.Logger(),
+			Running: func(elizago.ID) (*engine.Agent, bool) { return f.Agent, !stopped.Load() }, Env: func() settings.Environment { return f.env }, Logger: f.Logger(),
 		}).Stop()
 		synctest.Wait()
 		if len(f.conversation(home)) != 0 || len(f.conversation(elsewhere)) != 1 {
 			t.Errorf("at the start, %q and %q are left", f.conversation(home), f.conversation(elsewhere))
 		}
 
-		running = false
+		stopped.Store(true)
 		must(t, f.Stop(t.Context()))
 		time.Sleep(time.Hour + time.Second)
 		synctest.Wait()

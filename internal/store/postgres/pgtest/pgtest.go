@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -122,16 +123,13 @@ func (s *Server) Start() error {
 	var log bytes.Buffer
 	if !s.running() {
 		options := append([]string{"-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-N", "500"}, s.options...)
-		process, ended := s.command("postgres", options...), make(chan struct{})
+		process := s.command("postgres", options...)
 		process.Stderr = &log
-		if err := process.Start(); err != nil {
+		ended, err := launch(process)
+		if err != nil {
 			return err
 		}
 		s.process, s.ended = process, ended
-		go func() {
-			_ = process.Wait() // Start reports an early end.
-			close(ended)
-		}()
 	}
 	for Exec(s.url("postgres"), "SELECT") != nil {
 		select {
@@ -141,6 +139,21 @@ func (s *Server) Start() error {
 		}
 	}
 	return nil
+}
+
+// launch starts a program from a thread that is kept for it. Linux ends a confined
+// program with the thread that started it, and another test may end a shared one.
+func launch(process *exec.Cmd) (ended chan struct{}, err error) {
+	ended, started := make(chan struct{}), make(chan error)
+	go func() {
+		defer close(ended)
+		runtime.LockOSThread()
+		err := process.Start()
+		if started <- err; err == nil {
+			_ = process.Wait() // The caller reports an early end.
+		}
+	}()
+	return ended, <-started
 }
 
 func (s *Server) running() bool {
@@ -229,10 +242,14 @@ func Pooler(t testing.TB, database string, settings ...string) string {
 	process := exec.CommandContext(t.Context(), program, path) //nolint:gosec // The names are ours.
 	process.SysProcAttr = confined()
 	log, err := process.StderrPipe()
-	if err := errors.Join(err, listener.Close(), os.WriteFile(path, []byte(config), 0o600), process.Start()); err != nil {
+	if err := errors.Join(err, listener.Close(), os.WriteFile(path, []byte(config), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = process.Wait() }) // The end of the test has killed it.
+	ended, err := launch(process)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { <-ended }) // The end of the test has killed it.
 	var said strings.Builder
 	for lines := bufio.NewScanner(log); !strings.Contains(said.String(), "process up"); said.WriteString(lines.Text() + "\n") {
 		if !lines.Scan() {
