@@ -44,11 +44,7 @@ func (a *approver) listCommand() *cobra.Command {
 				cmd.PrintErrln("No call waits for approval.")
 				return nil
 			}
-			agents, err := a.agents(cmd.Context())
-			names := map[elizago.ID]string{}
-			for _, agent := range agents {
-				names[agent.ID] = agent.Name
-			}
+			names, err := a.agentNames(cmd.Context())
 			for _, view := range slices.Backward(pending.Approvals) {
 				fmt.Fprint(cmd.OutOrStdout(), terminal.Harmless(names[view.AgentID]+"  "+approvals.Entry(view.Approval)))
 				fmt.Fprintln(cmd.OutOrStdout(), "Asked by", ui.Line(a.asker(cmd.Context(), view.EntityID)))
@@ -63,7 +59,7 @@ func (a *approver) listCommand() *cobra.Command {
 // asker gives the user id or the handle first, as people choose their own names.
 func (a *approver) asker(ctx context.Context, entity elizago.ID) string {
 	var found struct{ Person people.Person }
-	if a.call(ctx, http.MethodGet, "/api/people/"+string(entity), nil, &found) != nil { // It may be an agent.
+	if a.call(ctx, http.MethodGet, personPath(string(entity)), nil, &found) != nil { // It may be an agent.
 		return string(entity)
 	}
 	known := slices.Concat([]string{found.Person.UserID}, found.Person.Handles)

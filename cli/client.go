@@ -157,6 +157,16 @@ func (c *client) agents(ctx context.Context) ([]listed, error) {
 	return list.Agents, err
 }
 
+// agentNames maps ids to names.
+func (c *client) agentNames(ctx context.Context) (map[elizago.ID]string, error) {
+	agents, err := c.agents(ctx)
+	names := map[elizago.ID]string{}
+	for _, agent := range agents {
+		names[agent.ID] = agent.Name
+	}
+	return names, err
+}
+
 // find takes a name, an id or a number from the list, in that order.
 func (c *client) find(ctx context.Context, name string) (listed, error) {
 	agents, err := c.agents(ctx)

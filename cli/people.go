@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
 )
@@ -32,7 +33,7 @@ func personPath(id string) string { return "/api/people/" + pathSegment(id) }
 
 func pathSegment(id string) string {
 	if id == "." || id == ".." { // A router would resolve these.
-		return string(people.ID(id))
+		return string(elizago.PersonID(id))
 	}
 	return url.PathEscape(id)
 }

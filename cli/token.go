@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/server/tokens"
 	"github.com/elizago/elizago/internal/store"
 )
@@ -93,13 +92,9 @@ func (i *issuer) list(cmd *cobra.Command, _ []string) error {
 		cmd.PrintErrln("There are no tokens.")
 		return nil
 	}
-	agents, err := i.agents(cmd.Context())
+	names, err := i.agentNames(cmd.Context())
 	if err != nil {
 		return err
-	}
-	names := map[elizago.ID]string{}
-	for _, agent := range agents {
-		names[agent.ID] = agent.Name
 	}
 	rows := [][]string{{"ID", "USER", "AGENT", "EXPIRES"}}
 	for _, token := range all {

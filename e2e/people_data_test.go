@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/store/postgres/pgtest"
 )
 
@@ -29,7 +28,7 @@ func TestAPersonIsExportedAndErased(t *testing.T) {
 	s := newServer(t, "OPENAI_EMBEDDING_MODEL=ruler", "CONVERSATION_LENGTH=2").
 		withCharacter("a.json", `{"name": "Ada", "plugins": ["probe"], "settings": {"REFLECTION_INTERVAL": 2, "APPROVAL_REQUIRED": "PAY"}, "templates": {"reflectionTemplate": `+reflection+`}}`).
 		withCharacter("b.json", `{"name": "Bob", "secrets": {"BOBS_KEY": "hunter2-hunter2"}}`).start()
-	her, ada, named := people.ID(userID), elizago.DeriveID("Ada"), object{"user_display_name": name}
+	her, ada, named := elizago.PersonID(userID), elizago.DeriveID("Ada"), object{"user_display_name": name}
 	open := func(agent string) string {
 		body := object{"agentId": elizago.DeriveID(agent), "userId": userID, "metadata": object{"hobby": "falconry"}}
 		return sessions + "/" + s.want(s.call("POST", sessions, body), 201).str("sessionId")

@@ -11,7 +11,6 @@ import (
 
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
-	"github.com/elizago/elizago/internal/engine/people"
 )
 
 func (f *fixture) wipe() elizago.Action {
@@ -91,12 +90,12 @@ func TestWhoHasWhichRole(t *testing.T) {
 			"an admin":               {admin.ID, home, "", "[LOOK DB_READ]"},
 			"an owner":               {owner.ID, home, "", "[LOOK DB_READ DB_DROP WIPE]"},
 			"another world's owner":  {owner.ID, elsewhere, "", "[LOOK]"},
-			"one of ADMINS":          {people.ID("auth0|7"), elsewhere, "", "[LOOK DB_READ]"},
-			"one of OWNERS":          {people.ID("Ada Lovelace"), elsewhere, "", "[LOOK DB_READ DB_DROP WIPE]"},
-			"a name in another case": {people.ID("BO"), elsewhere, "", "[LOOK]"},
+			"one of ADMINS":          {elizago.PersonID("auth0|7"), elsewhere, "", "[LOOK DB_READ]"},
+			"one of OWNERS":          {elizago.PersonID("Ada Lovelace"), elsewhere, "", "[LOOK DB_READ DB_DROP WIPE]"},
+			"a name in another case": {elizago.PersonID("BO"), elsewhere, "", "[LOOK]"},
 			"who opened the chat":    {user.ID, founded(user.ID), "", "[LOOK]"},
 			"whom they appointed":    {admin.ID, founded(user.ID), "", "[LOOK]"},
-			"whom an owner did":      {admin.ID, founded(people.ID("Ada Lovelace")), "", "[LOOK DB_READ]"},
+			"whom an owner did":      {admin.ID, founded(elizago.PersonID("Ada Lovelace")), "", "[LOOK DB_READ]"},
 			"a forged voucher":       {user.ID, home, "vouched:AAAA", "[LOOK]"},
 			"the operator":           {user.ID, home, elizago.TrustOperator, "[LOOK DB_READ DB_DROP WIPE ROOT]"},
 		} {
@@ -245,7 +244,7 @@ func TestTheDocumentedCharacterHasItsGates(t *testing.T) {
 		must(t, json.Unmarshal(regexp.MustCompile("(?s)```json\n(.*?)```").FindSubmatch(page)[1], &f.character))
 		f.start(f.action("REFUND", silent), f.action("GITHUB_MERGE", silent))
 		for _, c := range [][2]string{{"ada", "REFUND"}, {"auth0|bo", "GITHUB_MERGE"}} {
-			equal(t, f.runs(by(people.ID(c[0]), calling(home, c[1]))), true)
+			equal(t, f.runs(by(elizago.PersonID(c[0]), calling(home, c[1]))), true)
 			equal(t, f.runs(calling(home, c[1])), false)
 		}
 	})

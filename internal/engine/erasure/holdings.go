@@ -287,9 +287,14 @@ func (h *Holdings) siftChannels(ctx context.Context) (err error) {
 }
 
 func (h *Holdings) findSessions(ctx context.Context) error {
-	sessions, err := h.db.Sessions(ctx)
-	h.sessions = slices.DeleteFunc(sessions, func(session store.Session) bool { return !h.is(session.UserID) })
-	return err
+	for _, id := range h.IDs {
+		sessions, err := h.db.SessionsOf(ctx, id)
+		if err != nil {
+			return err
+		}
+		h.sessions = append(h.sessions, sessions...)
+	}
+	return nil
 }
 
 // findJobs does not go by their rooms, which may be in a plugin's store.

@@ -23,7 +23,7 @@ func (d *Directory) Find(ctx context.Context, given string) (elizago.ID, error) 
 	if err != nil {
 		return "", err
 	}
-	if slices.Contains(agents, ID(given)) {
+	if slices.Contains(agents, elizago.PersonID(given)) {
 		return "", ErrAgent
 	}
 	found, err := d.onPlatform(ctx, agents, given)
@@ -33,7 +33,7 @@ func (d *Directory) Find(ctx context.Context, given string) (elizago.ID, error) 
 	if isKnown, err := d.IsUser(ctx, given); err != nil {
 		return "", err
 	} else if isKnown {
-		found = slices.Insert(found, 0, ID(given))
+		found = slices.Insert(found, 0, elizago.PersonID(given))
 	}
 	if len(found) == 0 {
 		return "", elizago.ErrNotFound
@@ -62,7 +62,7 @@ func (d *Directory) IsUser(ctx context.Context, userID string) (bool, error) {
 	if userID == "" || len(userID) > MaxUserIDBytes {
 		return false, nil
 	}
-	id := ID(userID)
+	id := elizago.PersonID(userID)
 	p, err := d.load(ctx, id)
 	if err != nil || len(p) > 1 || p[0].UserID != "" {
 		return true, err

@@ -30,9 +30,6 @@ var ErrBadUserID = fmt.Errorf("a user id has from 1 to %d bytes", MaxUserIDBytes
 // changed names identities that a node must read again.
 const changed cluster.Topic[[]elizago.ID] = "identities"
 
-// ID returns the entity of a client's user id.
-func ID(userID string) elizago.ID { return elizago.PersonID(userID) }
-
 // Directory is that of an installation. It is safe for concurrent use.
 type Directory struct {
 	db store.Database
@@ -64,12 +61,12 @@ func NewDirectory(db store.Database) *Directory {
 	return d
 }
 
-// Note is [ID], and remembers the user id, so that the person can be listed under it.
+// Note is [elizago.PersonID], and remembers the user id, so that the person can be listed under it.
 func (d *Directory) Note(ctx context.Context, userID string) (elizago.ID, error) {
 	if userID == "" || len(userID) > MaxUserIDBytes {
 		return "", ErrBadUserID
 	}
-	id := ID(userID)
+	id := elizago.PersonID(userID)
 	known, err := d.read(ctx, "", id)
 	if err != nil || known.get(id).UserID != "" {
 		return id, err

@@ -194,12 +194,12 @@ func formerEntitiesAreTheirUsers(s suite) {
 		s.scoped(`openai user "cy" ""`), s.scoped(`openai user "" "cy"`), s.scoped(`openai user "cy" "cy"`), s.scoped("audio speaker cy"),
 	}
 	pair := s.scoped(`openai user "cy" "hash"`)
-	s.want(people.ID("cy"))(s.Find(ctx, "cy"))
-	s.same(append([]elizago.ID{people.ID("cy")}, former...)...)
+	s.want(elizago.PersonID("cy"))(s.Find(ctx, "cy"))
+	s.same(append([]elizago.ID{elizago.PersonID("cy")}, former...)...)
 	s.same(s.note(`"cy" "hash"`), pair)
 	s.same(s.note(`"cy" ""`))
-	s.want([]elizago.ID{people.ID("cy")})(s.Identities(ctx, elizago.NewID(), people.ID("cy")))
-	s.fails(people.ErrSame, s.Unlink(ctx, people.ID("cy"), former[0]))
+	s.want([]elizago.ID{elizago.PersonID("cy")})(s.Identities(ctx, elizago.NewID(), elizago.PersonID("cy")))
+	s.fails(people.ErrSame, s.Unlink(ctx, elizago.PersonID("cy"), former[0]))
 
 	// A session names a UUID without a note, and in lower case.
 	uuid := elizago.NewID()
@@ -245,11 +245,11 @@ func searchFindsEachPersonOnce(s suite) {
 
 	s.want(append([]elizago.ID{fay}, min(gus, former), max(gus, former)))(s.Search(ctx, s.agent, ""))
 	for text, want := range map[string][]elizago.ID{
-		"0|fay": {fay}, "@ФЕ": {fay}, "telegram:77": {fay}, string(phone): {fay}, `"g" <`: {gus}, "hal": {people.ID("hal")}, "names": nil, "%": nil, "Ada": nil,
+		"0|fay": {fay}, "@ФЕ": {fay}, "telegram:77": {fay}, string(phone): {fay}, `"g" <`: {gus}, "hal": {elizago.PersonID("hal")}, "names": nil, "%": nil, "Ada": nil,
 	} {
 		s.want(want)(s.Search(ctx, s.agent, text))
 	}
-	s.want([]elizago.ID{fay, people.ID("hal"), gus})(s.Search(ctx, s.agent, ""))
+	s.want([]elizago.ID{fay, elizago.PersonID("hal"), gus})(s.Search(ctx, s.agent, ""))
 
 	onPhone := people.Profile{
 		ID: phone, UserID: string(phone), Names: []string{"Фея"}, Handles: []string{"telegram:777"},

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/people"
 )
 
 // Policy is what the settings say of roles.
@@ -68,7 +67,7 @@ func ParsePeople(setting elizago.Setting) (listed People, err error) {
 	}
 	for _, entry := range entries {
 		if entry = strings.TrimSpace(entry); entry != "" {
-			listed = append(listed, people.ID(entry))
+			listed = append(listed, elizago.PersonID(entry))
 		}
 	}
 	return listed, nil

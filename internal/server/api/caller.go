@@ -66,7 +66,7 @@ func (p *Person) OwnsChannel(channel store.Channel) bool {
 // themselves. The operator gives any UUID, as in ElizaOS, or the user id of someone known.
 func (h *Host) Speaker(ctx context.Context, field, userID string) (elizago.ID, error) {
 	if person := PersonOf(ctx); person != nil {
-		if userID != "" && people.ID(userID) != person.ID {
+		if userID != "" && elizago.PersonID(userID) != person.ID {
 			return "", Errorf(http.StatusForbidden, "FORBIDDEN", "%s is not the user of this token; leave it out", field)
 		}
 		return person.ID, nil
@@ -79,12 +79,12 @@ func (h *Host) Speaker(ctx context.Context, field, userID string) (elizago.ID, e
 	if err == nil && !known {
 		err = Invalid("%s: %v, nor the user id of anyone in GET /api/people", field, notUUID)
 	}
-	return people.ID(userID), err
+	return elizago.PersonID(userID), err
 }
 
 // NoteSpeaker returns the entity of a user id in a field that takes any text, and so may bring someone new.
 func NoteSpeaker(ctx context.Context, agent *engine.Agent, field, userID string) (elizago.ID, error) {
-	if people.ID(userID) == agent.AgentID() {
+	if elizago.PersonID(userID) == agent.AgentID() {
 		return "", Invalid("%s is the agent's own id; give the speaker's", field)
 	}
 	id, err := agent.People().Note(ctx, userID)

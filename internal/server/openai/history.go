@@ -10,7 +10,6 @@ import (
 	"github.com/elizago/elizago"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/engine/attachments"
-	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/store/uploads"
 )
@@ -47,7 +46,7 @@ func readHistory(body chatBody) (history, error) {
 		h.user = fmt.Sprintf("%q %q", body.User, body.SafetyIdentifier)
 		h.userID = cmp.Or(body.User, body.SafetyIdentifier)
 		// Either may be shared by many people, so only both together name one.
-		if body.SafetyIdentifier != "" && people.ID(body.SafetyIdentifier) != people.ID(h.userID) {
+		if body.SafetyIdentifier != "" && elizago.PersonID(body.SafetyIdentifier) != elizago.PersonID(h.userID) {
 			h.userID = h.user
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/elizago/elizago/internal/cluster"
 	"github.com/elizago/elizago/internal/engine"
 	"github.com/elizago/elizago/internal/engine/erasure"
-	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
 	"github.com/elizago/elizago/internal/server/tokens"
 )
@@ -56,7 +55,7 @@ func (in *holder) Resolve(ctx context.Context, h *api.Host) error {
 	entity, err := find(ctx, h, in.Given)
 	if failure := api.Explain(err); err != nil && failure.Status == http.StatusNotFound {
 		// The directory cannot see into a plugin's store, or find somebody who has only a file.
-		entity = people.ID(in.Given)
+		entity = elizago.PersonID(in.Given)
 		if holdings, unread := findHoldings(ctx, h, erasure.Person{IDs: []elizago.ID{entity}}); unread != nil || !holdings.IsEmpty() {
 			err = unread
 		}

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/elizago/elizago"
-	"github.com/elizago/elizago/internal/engine/people"
 	"github.com/elizago/elizago/internal/server/api"
 )
 
@@ -123,7 +122,7 @@ func (p *provider) verify(token string) (grant, error) {
 	if err := checkUserID(p.host, userID); err != nil {
 		return grant{}, api.Unauthorized("the JWT is refused: its claim %s %v", p.userClaim, err)
 	}
-	granted := grant{person: &api.Person{ID: people.ID(userID), UserID: userID, Agents: p.agentIDs()}}
+	granted := grant{person: &api.Person{ID: elizago.PersonID(userID), UserID: userID, Agents: p.agentIDs()}}
 	if len(granted.person.Agents) == 0 {
 		return grant{}, api.Errorf(http.StatusForbidden, "FORBIDDEN", "the JWT is valid, but AUTH_JWT_AGENTS names no agent that runs; check the spelling")
 	}

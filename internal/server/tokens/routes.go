@@ -124,7 +124,7 @@ func checkUserID(host *api.Host, userID string) error {
 	if strings.TrimSpace(userID) == "" || len(userID) > people.MaxUserIDBytes {
 		return fmt.Errorf("must be a text of 1 to %d bytes", people.MaxUserIDBytes)
 	}
-	if _, isAgent := host.Fleet.Agent(people.ID(userID)); isAgent {
+	if _, isAgent := host.Fleet.Agent(elizago.PersonID(userID)); isAgent {
 		return errors.New("is the id of an agent; give the person one of their own")
 	}
 	return nil
@@ -146,7 +146,7 @@ func (s service) list(ctx context.Context, in listInput) (List, error) {
 	limit, offset := in.Bounds(defaultPage, maxPage)
 	query := store.TokenQuery{AgentID: in.AgentID, Limit: limit + 1, Offset: offset}
 	if in.UserID != "" {
-		query.EntityID = people.ID(in.UserID)
+		query.EntityID = elizago.PersonID(in.UserID)
 	}
 	tokens, err := s.Data.Tokens().Tokens(ctx, query)
 	return List{api.List(tokens[:min(limit, len(tokens))]), len(tokens) > limit}, err
@@ -181,6 +181,6 @@ func (s service) revokeAll(ctx context.Context, in revokeAllInput) (Revocation, 
 	if in.UserID == "" {
 		return Revocation{}, api.Invalid("say whose tokens to revoke, with ?userId=")
 	}
-	count, err := s.gate.Revoke(ctx, people.ID(in.UserID))
+	count, err := s.gate.Revoke(ctx, elizago.PersonID(in.UserID))
 	return Revocation{count}, err
 }
